@@ -1,0 +1,1 @@
+"""The autograder. `grader.exercises` is the course; the rest knows no machine learning."""

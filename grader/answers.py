@@ -1,0 +1,47 @@
+"""What it means for two answers to agree. Laws may import this module."""
+
+from typing import Any, TypeGuard
+
+TOLERANCE = 1e-6
+_NUMBERS = (float, int, bool)
+_SEQUENCES = (list, tuple)
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    """Whether `value` is a finite bool, int or float."""
+    return isinstance(value, _NUMBERS) and value - value == 0
+
+
+def is_sequence(value: object) -> TypeGuard[list[Any]]:
+    """Whether `value` is a list or a tuple, which do for each other."""
+    return isinstance(value, _SEQUENCES)
+
+
+def close(got: Any, want: Any, relative: float = TOLERANCE, absolute: float = TOLERANCE) -> bool:
+    """Whether `got` has the shape of `want`, with every number within either tolerance.
+
+    >>> close((1, 0.3333333), [True, 1 / 3])
+    True
+    >>> close([[1.0]], [1.0])
+    False
+    """
+    kind = type(want)
+    if kind in _NUMBERS:
+        if type(got) not in _NUMBERS:
+            return False
+        gap = abs(got - want)
+        return bool(gap <= absolute or got == want or gap <= relative * abs(want) < float("inf"))
+    if kind in _SEQUENCES:
+        if type(got) not in _SEQUENCES or len(got) != len(want):
+            return False
+        for got_item, want_item in zip(got, want):
+            if got_item != want_item and not close(got_item, want_item, relative, absolute):
+                return False
+        return True
+    if kind is dict:
+        return (
+            type(got) is dict
+            and got.keys() == want.keys()
+            and all(close(got[key], want[key], relative, absolute) for key in want)
+        )
+    return bool(got == want)

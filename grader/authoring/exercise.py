@@ -1,0 +1,89 @@
+"""An exercise as data: its solution, its named checks, its likely mistakes and its hints."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from hypothesis.strategies import SearchStrategy
+
+from grader.answers import TOLERANCE
+from grader.authoring.cases import Case
+
+
+@dataclass(frozen=True)
+class Check:
+    """A named group of cases. The name completes "Your function ...": "handles ties".
+
+    `always_try` comes first, then `cases` distinct fair draws from `inputs`.
+
+    `law(answers, arguments)` must also hold, over each case's list of answers and list of
+    argument tuples. It lives where judges do: see `satisfying`.
+
+    `expect` replaces the exercise's own for this check, say to admit a wider range.
+    """
+
+    name: str
+    inputs: SearchStrategy[Any] | None = None
+    _: KW_ONLY
+    always_try: Sequence[Case] = ()
+    cases: int = 30
+    law: Callable[[list[Any], list[tuple[Any, ...]]], bool] | None = None
+    expect: Callable[..., Any] | None = None
+
+
+@dataclass(frozen=True)
+class Exercise:
+    """A function or class for students to write. Its id is the solution's `MODULE.NAME`.
+
+    inputs, always_try, cases: the main check, on ordinary inputs. It holds 60% of the points,
+        and the other checks count only when it passes.
+    checks: edges, stability and laws, which share the rest. They run in order on one CPU budget,
+        so one that a slow answer cannot finish goes last. The engine adds checks that arguments
+        are left unchanged, and that reusing an argument or emptying an answer does no harm.
+    expect: takes the solution's arguments, and returns the right value or an `Expectation`; it
+        calls `require` to turn down an unfair input. For a class, it is a class whose methods do
+        so. The default is the solution itself.
+    mistakes: wrong implementations, each with the sentence that a student reads whose answers
+        match it to within `resemblance`. Where one goes wrong, `always_try` should hold a
+        small case that shows it.
+    symptoms: for errors that no one implementation stands for, such as a fit that stopped early.
+        `symptom(answer, right_answer, *arguments)` lives where judges do, and its sentence is
+        given if it is true on the failing cases and no mistake matches.
+    hints: from gentle to direct.
+    needs: ids of earlier exercises that a solution may call; theirs are included. If a student's
+        is broken, right answers are supplied for it, so never list an equivalent exercise.
+    cpu_seconds: for all the calls together.
+    """
+
+    solution: Callable[..., Any]
+    _: KW_ONLY
+    inputs: SearchStrategy[Any]
+    always_try: Sequence[Case] = ()
+    cases: int = 200
+    checks: Sequence[Check] = ()
+    expect: Callable[..., Any] | None = None
+    mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
+    resemblance: float = TOLERANCE
+    symptoms: Mapping[Callable[..., bool], str] = field(default_factory=dict)
+    hints: Sequence[str] = ()
+    needs: Sequence[str] = ()
+    cpu_seconds: float = 2.0
+
+    @property
+    def module(self) -> str:
+        return self.solution.__module__.rpartition(".")[2]
+
+    @property
+    def name(self) -> str:
+        return self.solution.__name__
+
+    @property
+    def id(self) -> str:
+        return f"{self.module}.{self.name}"
+
+    @property
+    def all_checks(self) -> list[Check]:
+        main = Check(
+            "is right on ordinary inputs", self.inputs, always_try=self.always_try, cases=self.cases
+        )
+        return [main, *self.checks]

@@ -1,0 +1,59 @@
+"""What an exercise's `expect` function may return, besides a plain value."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+
+class Unfair(BaseException):
+    """The input is outside the contract, or its answer hinges on rounding. It is left out.
+
+    This is not an `Exception`, so that it is never mistaken for an answer.
+    """
+
+
+def require(condition: object) -> None:
+    """Inside `expect`: leave this case out of the bank unless `condition` holds."""
+    if not condition:
+        raise Unfair
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Every answer that is allowed. `example` is one of them."""
+
+    kind: str
+    example: Any
+    detail: Any = None
+    judge: Callable[..., bool] | None = None
+    text: str = ""
+
+
+def relatively(value: Any) -> Expectation:
+    """Close to `value` by the relative tolerance alone."""
+    return Expectation("relative", value)
+
+
+def one_of(options: Iterable[Any], *, exact: bool = False) -> Expectation:
+    """Close to any of `options`, or with `exact`, equal to one."""
+    distinct: list[Any] = []
+    for option in options:
+        if option not in distinct:
+            distinct.append(option)
+    return Expectation("exactly" if exact else "any", distinct[0], distinct)
+
+
+def raises(kind: type[Exception]) -> Expectation:
+    """The call raises `kind`, or a subclass."""
+    return Expectation("raises", None, kind.__name__)
+
+
+def satisfying(judge: Callable[..., bool], *data: Any, example: Any, text: str) -> Expectation:
+    """Any answer for which `judge(answer, *data)` is true. `data` is plain values.
+
+    The student reads "expected {text}, such as {example}". `judge` is a top-level function in a
+    file that is copied into the bank, and so imports only the standard library and
+    `grader.answers`. It is given whatever a student returned: if that makes it raise TypeError,
+    ValueError, LookupError, AttributeError or ArithmeticError, the answer is wrong.
+    """
+    return Expectation("judged", example, data, judge, text)

@@ -1,0 +1,20 @@
+"""The two ways in which a command can fail without a submission being at fault."""
+
+from collections.abc import Iterable
+
+
+class UsageError(Exception):
+    """A wrong call or a bad input file. The message is shown as it is."""
+
+
+class GraderFault(Exception):
+    """A fault of the grader or the course. It is never turned into a zero."""
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """A sentence naming the near match, with a leading space; empty if there is none."""
+    import difflib
+
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    near = difflib.get_close_matches(word.lower(), by_lower_case, n=1, cutoff=0.7)
+    return f" Did you mean `{by_lower_case[near[0]]}`?" if near else ""

@@ -1,0 +1,13 @@
+"""The classification course. Each module lists its `EXERCISES` in teaching order."""
+
+MODULES = [
+    "logistic",
+    "linear",
+    "multinomial",
+    "metrics",
+    "imbalance",
+    "distances",
+    "knn",
+    "selection",
+    "classifiers",
+]

@@ -1,0 +1,1 @@
+"""Small wrong implementations, one file per module. They never reach students."""

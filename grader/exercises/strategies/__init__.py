@@ -1,0 +1,1 @@
+"""Hypothesis strategies for inputs, and the rules that say whether an input is fair."""

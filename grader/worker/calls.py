@@ -1,0 +1,148 @@
+"""Carry out one case. Students, the oracle and known mistakes all go through `perform`."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cache
+from types import FrameType
+from typing import Any
+
+from .values import ITSELF, encode
+
+# (arguments, keyword arguments, variable, method, flags). A function call has no variable;
+# a constructor call has a variable and no method.
+Step = tuple[tuple[Any, ...], dict[str, Any], str, str, int]
+
+HAS_FUNCTIONS = 1  # arguments of type bytes are the source text of functions
+SAME_LISTS = 2  # list arguments are the previous call's objects, refilled
+EMPTY_ANSWER = 4  # afterwards, the caller empties the answer
+
+# Student code is compiled under file names that start with this, which tells its frames from ours.
+STUDENT_PREFIX = "submission/"
+
+
+@cache
+def function_from(source: bytes) -> Any:
+    return eval(source, {"math": math})
+
+
+def perform(
+    target: Callable[..., Any],
+    steps: Sequence[Step],
+    pristine: Sequence[Step],
+    before_call: Callable[[], None] | None = None,
+    record: Callable[[Any], Any] = encode,
+) -> tuple[list[Any], tuple[int, int] | None]:
+    """Each step's recorded answer, and the (step, position) of a changed argument, if any.
+
+    `steps` is used up; `pristine` is an equal copy that shares no object with it.
+    """
+    answers = []
+    changed = None
+    objects: dict[str, Any] = {}
+    passed: Sequence[Any] = ()
+    for number, (args, kwargs, variable, method, flags) in enumerate(steps):
+        if flags & SAME_LISTS:
+            args = _refill(passed, args)
+        passed = args
+        if flags & HAS_FUNCTIONS:
+            args = tuple(map(_function_or_value, args))
+            kwargs = {name: _function_or_value(value) for name, value in kwargs.items()}
+        if before_call:
+            before_call()
+        answer = None
+        try:
+            if not variable:
+                answer = target(*args, **kwargs)
+            elif not method:
+                objects[variable] = target(*args, **kwargs)
+            else:
+                answer = getattr(objects[variable], method)(*args, **kwargs)
+                if answer is objects[variable]:
+                    answer = ITSELF
+            answers.append(record(answer))
+        except MemoryError:
+            raise
+        except BaseException as error:
+            answers.append(encode_error(error))
+            if not _is_students_to_answer_for(error):
+                raise
+            if variable:
+                break
+        changed = changed or _changed_argument(number, passed, pristine)
+        if flags & EMPTY_ANSWER:
+            _empty(answer)
+    if objects:  # an object may keep an argument, and change it in a later call
+        for number, step in enumerate(steps):
+            changed = changed or _changed_argument(number, step[0], pristine)
+    return answers, changed
+
+
+def _is_students_to_answer_for(error: BaseException) -> bool:
+    # Ctrl-C must still stop the grader when it runs the oracle in its own process.
+    return isinstance(error, Exception) or bool(_frames_of(error))
+
+
+def _function_or_value(argument: Any) -> Any:
+    return function_from(argument) if type(argument) is bytes else argument
+
+
+def _refill(earlier: Sequence[Any], wanted: Sequence[Any]) -> tuple[Any, ...]:
+    arguments = list(wanted)
+    for position, (old, new) in enumerate(zip(earlier, wanted)):
+        if type(old) is list and type(new) is list:
+            old[:] = new
+            arguments[position] = old
+    return tuple(arguments)
+
+
+def _empty(answer: Any) -> None:
+    parts = [*answer, answer] if isinstance(answer, (list, tuple)) else [answer]
+    for part in parts:
+        if isinstance(part, (list, set, dict)):
+            part.clear()
+
+
+def _changed_argument(
+    number: int, passed: Sequence[Any], pristine: Sequence[Step]
+) -> tuple[int, int] | None:
+    before = pristine[number][0]
+    try:
+        if passed == before:
+            return None
+    except Exception:  # an array was stored in an argument, and refuses to be compared
+        pass
+    for position, (now, then) in enumerate(zip(passed, before)):
+        if type(then) is not bytes and repr(now) != repr(then):
+            return number, position
+    return None
+
+
+def _frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
+    frames = []
+    trace = error.__traceback__
+    while trace:
+        if trace.tb_frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+            frames.append((trace.tb_frame, trace.tb_lineno))
+        trace = trace.tb_next
+    return frames
+
+
+def place(file_name: str, line: int | None) -> str:
+    """`knn.py:12`, from the name that student code was compiled under."""
+    return f"{file_name.removeprefix(STUDENT_PREFIX)}:{line}"
+
+
+def encode_error(error: BaseException) -> dict[str, list[str]]:
+    """The exception, with the innermost line of the student's own code."""
+    location = function = ""
+    if frames := _frames_of(error):
+        frame, line = frames[-1]
+        location, function = place(frame.f_code.co_filename, line), frame.f_code.co_name
+    try:
+        message = str(error)[:300]
+    except Exception:
+        message = ""
+    kinds = [kind.__name__ for kind in type(error).__mro__[:-2]] or ["BaseException"]
+    return {"raised": [message, location, function, *kinds]}
