@@ -1,0 +1,185 @@
+"""Logistic regression: P(y = 1 | x) = sigmoid(w·x), fitted by maximum likelihood."""
+
+import math
+from collections.abc import Callable
+from operator import mul
+
+from .checks import (
+    Matrix,
+    Vector,
+    as_count,
+    as_matrix,
+    as_number,
+    as_vector,
+    check_lengths,
+    labelled_rows,
+)
+from .linalg import add_scaled, dot
+from .objective import Loss
+from .training import train
+
+
+def sigmoid(z: float) -> float:
+    """e^z / (1 + e^z), which turns a score into a probability.
+
+    >>> sigmoid(0.0), sigmoid(-1000.0), sigmoid(1000.0)
+    (0.5, 0.0, 1.0)
+    """
+    return sigmoids([as_number("z", z, finite=False)])[0]
+
+
+def sigmoids(scores: Vector) -> list[float]:
+    """The sigmoid of each score. The two forms are equal, and neither lets exp overflow."""
+    exp = math.exp
+    return [1 / (1 + exp(-z)) if z >= 0 else (e := exp(z)) / (1 + e) for z in scores]
+
+
+def log_sigmoids(scores: Vector) -> list[float]:
+    """The logarithm of each sigmoid, right even where the sigmoid itself rounds to 0 or 1.
+
+    >>> log_sigmoids([-1000.0])
+    [-1000.0]
+    """
+    exp, log1p = math.exp, math.log1p
+    return [-log1p(exp(-z)) if z >= 0 else z - log1p(exp(z)) for z in scores]
+
+
+def add_bias(X: Matrix) -> list[list[float]]:
+    """New rows that end in 1.0, so that the last weight acts as an intercept.
+
+    >>> add_bias([[158.0, 58.0], [170.0, 68.0]])
+    [[158.0, 58.0, 1.0], [170.0, 68.0, 1.0]]
+    """
+    return [[*row, 1.0] for row in as_matrix("X", X)]
+
+
+def score(w: Vector, x: Vector) -> float:
+    """w·x, the log-odds of class 1."""
+    w, x = as_vector("w", w), as_vector("x", x)
+    check_lengths("w", w, "x", x)
+    return dot(w, x)
+
+
+def row_scores(w: Vector, rows: Matrix) -> list[float]:
+    """w·x for each row of a checked matrix."""
+    w = as_vector("w", w)
+    check_lengths("w", w, "a row of X", rows[0])
+    return [dot(w, x) for x in rows]
+
+
+def predict_proba(w: Vector, x: Vector) -> float:
+    """P(y = 1 | x) = sigmoid(w·x).
+
+    >>> predict_proba([2.0, -6.0], [3.0, 1.0])
+    0.5
+    """
+    return sigmoid(score(w, x))
+
+
+def predict(w: Vector, x: Vector, tau: float = 0.0) -> int:
+    """1 if the score w·x is at least tau, else 0.
+
+    >>> predict([2.0, -6.0], [3.0, 1.0]), predict([2.0, -6.0], [3.0, 1.0], tau=0.25)
+    (1, 0)
+    """
+    return int(score(w, x) >= as_number("tau", tau, finite=False))
+
+
+def sigmoid_squared_error(w: Vector, X: Matrix, y: list[int]) -> float:
+    """Σ (yᵢ − sigmoid(w·xᵢ))², the loss that the lecture tries first. It is not convex.
+
+    >>> sigmoid_squared_error([0.0], [[1.0], [2.0]], [0, 1])
+    0.5
+    """
+    X, y = labelled_rows(X, y, 2)
+    return SquaredErrorLoss(y, [1.0] * len(y)).evaluate([row_scores(w, X)])[0]
+
+
+def likelihood(w: Vector, X: Matrix, y: list[int]) -> float:
+    """Π P(yᵢ | xᵢ), the probability that the model gives to all the labels at once.
+
+    >>> likelihood([0.0], [[1.0], [2.0]], [0, 1])
+    0.25
+    """
+    X, y = labelled_rows(X, y, 2)
+    return math.prod(sigmoids([z if label else -z for z, label in zip(row_scores(w, X), y)]))
+
+
+def nll(w: Vector, X: Matrix, y: list[int]) -> float:
+    """The negative log-likelihood, −Σ log P(yᵢ | xᵢ) = −Σ [yᵢ w·xᵢ − log(1 + e^(w·xᵢ))].
+
+    >>> nll([1000.0], [[1.0]], [0])  # confident and wrong: large, yet finite
+    1000.0
+    """
+    X, y = labelled_rows(X, y, 2)
+    return LogisticLoss(y, [1.0] * len(y)).evaluate([row_scores(w, X)])[0]
+
+
+def nll_gradient(w: Vector, X: Matrix, y: list[int]) -> list[float]:
+    """Σ (sigmoid(w·xᵢ) − yᵢ) xᵢ.
+
+    >>> nll_gradient([0.0, 0.0], [[4.0, 1.0]], [1])
+    [-2.0, -0.5]
+    """
+    X, y = labelled_rows(X, y, 2)
+    return LogisticLoss(y, [1.0] * len(y)).gradient(X, [row_scores(w, X)])[0]
+
+
+def gradient_descent(
+    gradient: Callable[[list[float]], Vector], start: Vector, learning_rate: float, steps: int
+) -> list[float]:
+    """The point after `steps` updates w ← w − learning_rate · gradient(w).
+
+    >>> gradient_descent(lambda w: [2 * w[0]], [8.0], 0.25, 3)
+    [1.0]
+    """
+    w, learning_rate = as_vector("start", start), as_number("learning_rate", learning_rate)
+    for _ in range(as_count("steps", steps, 0)):
+        slopes = as_vector("gradient(w)", gradient(list(w)))
+        check_lengths("gradient(w)", slopes, "start", w)
+        w = add_scaled(w, -learning_rate, slopes)
+    return w
+
+
+def fit_logistic(X: Matrix, y: list[int]) -> list[float]:
+    """The w that minimises `nll`. On separable rows there is none, and a warning says so.
+
+    >>> w = fit_logistic([[1.0]] * 4, [1, 1, 1, 0])
+    >>> round(predict_proba(w, [1.0]), 9)
+    0.75
+    """
+    X, y = labelled_rows(X, y, 2)
+    return train(list(zip(*X)), LogisticLoss(y, [1.0] * len(y))).weights[0]
+
+
+class LogisticLoss(Loss):
+    """−Σ weightᵢ · log P(yᵢ | xᵢ).
+
+    A row's margin m is its score, negated if its label is 0. Then P(yᵢ | xᵢ) = sigmoid(m), and
+    the wrong class has probability sigmoid(−m), which is more exact than 1 − sigmoid(m).
+    """
+
+    def margins(self, scores: Matrix) -> list[float]:
+        return [z if label else -z for z, label in zip(scores[0], self.y)]
+
+    def evaluate(self, scores: Matrix) -> tuple[float, Matrix, list[Matrix]]:
+        margins = self.margins(scores)
+        wrong = sigmoids([-m for m in margins])
+        costs = list(map(mul, self.row_weights, wrong))
+        slopes = [-cost if label else cost for cost, label in zip(costs, self.y)]
+        bends = [cost * (1 - q) for cost, q in zip(costs, wrong)]
+        return abs(dot(self.row_weights, log_sigmoids(margins))), [slopes], [[bends]]
+
+
+class SquaredErrorLoss(LogisticLoss):
+    """Σ weightᵢ · (yᵢ − sigmoid(scoreᵢ))², in which each error is the wrong class's probability."""
+
+    convex = False
+
+    def evaluate(self, scores: Matrix) -> tuple[float, Matrix, list[Matrix]]:
+        wrong = sigmoids([-m for m in self.margins(scores)])
+        costs = [weight * q * q for weight, q in zip(self.row_weights, wrong)]
+        pushes = [2 * cost * (1 - q) for cost, q in zip(costs, wrong)]
+        slopes = [-push if label else push for push, label in zip(pushes, self.y)]
+        bends = [push * (2 - 3 * q) for push, q in zip(pushes, wrong)]
+        return math.fsum(costs), [slopes], [[bends]]

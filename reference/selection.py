@@ -1,0 +1,136 @@
+"""Choosing a model fairly: put columns on one scale, hold rows out, and cross-validate."""
+
+from __future__ import annotations
+
+import math
+import random
+from collections.abc import Hashable, Sequence
+
+from .checks import Matrix, Vector, as_count, as_list, as_matrix, as_vector, check_lengths
+from .knn import labels_for, scan, vote_shares, winner
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from .knn import Distance
+
+Folds = Sequence[Sequence[int]]
+
+
+def column_stats(X: Matrix) -> tuple[list[float], list[float]]:
+    """Each column's mean and population standard deviation (dividing by n).
+
+    >>> column_stats([[158.0, 0.1], [170.0, 0.1]])
+    ([164.0, 0.1], [6.0, 0.0])
+    """
+    means, stds = [], []
+    for column in zip(*as_matrix("X", X)):
+        n = len(column)
+        # Rounding could put a constant column's mean beside its value, and so invent a spread.
+        mean = column[0] if min(column) == max(column) else math.fsum(column) / n
+        means.append(mean)
+        stds.append(math.sqrt(math.fsum([(x - mean) ** 2 for x in column]) / n))
+    return means, stds
+
+
+def standardize(X: Matrix, means: Vector, stds: Vector) -> list[list[float]]:
+    """New rows of (x − mean) / std. Where std is 0, the column is only centred.
+
+    >>> standardize([[158.0, 7.0]], [164.0, 5.0], [6.0, 0.0])
+    [[-1.0, 2.0]]
+    """
+    X, means, stds = as_matrix("X", X), as_vector("means", means), as_vector("stds", stds)
+    check_lengths("means", means, "a row of X", X[0])
+    check_lengths("stds", stds, "a row of X", X[0])
+    if min(stds) < 0:
+        raise ValueError(f"stds holds {min(stds)}, but a standard deviation is never negative")
+    return [[(x - mean) / (std or 1.0) for x, mean, std in zip(row, means, stds)] for row in X]
+
+
+def split_indices(
+    n: int, n_val: int, n_test: int, seed: int
+) -> tuple[list[int], list[int], list[int]]:
+    """A random partition of range(n) into training, validation and test rows.
+
+    >>> [len(part) for part in split_indices(10, 2, 3, seed=0)]
+    [5, 2, 3]
+    """
+    n = as_count("n", n, 1)
+    n_val = as_count("n_val", n_val, 0, n - 1)
+    n_test = as_count("n_test", n_test, 0, n - 1 - n_val)
+    rows = random.Random(seed).sample(range(n), n)
+    return rows[n_val + n_test :], rows[:n_val], rows[n_val : n_val + n_test]
+
+
+def k_fold(n: int, n_folds: int) -> list[list[int]]:
+    """range(n) dealt out like cards into folds whose sizes differ by at most 1.
+
+    >>> k_fold(5, 2)
+    [[0, 2, 4], [1, 3]]
+    """
+    n_folds = as_count("n_folds", n_folds, 2, as_count("n", n, 2))
+    return [list(range(start, n, n_folds)) for start in range(n_folds)]
+
+
+def _as_folds(folds: Folds, n: int) -> list[list[int]]:
+    checked = [
+        [as_count(f"an index in folds[{f}]", i, 0, n - 1) for i in as_list(f"folds[{f}]", fold)]
+        for f, fold in enumerate(as_list("folds", folds))
+    ]
+    if len(checked) < 2 or sorted(i for fold in checked for i in fold) != list(range(n)):
+        raise ValueError(f"folds must be two or more lists that hold each of the {n} rows once")
+    return checked
+
+
+def accuracy_by_k(
+    X: Sequence[Any],
+    y: Sequence[Hashable],
+    candidates: Sequence[int],
+    folds: Folds,
+    distance: Distance,
+) -> dict[int, float]:
+    """`cross_val_accuracy` for each candidate k, from a single neighbour search per row."""
+    X, y = as_list("X", X), labels_for(X, y)
+    folds = _as_folds(folds, len(X))
+    fewest = len(X) - max(map(len, folds))
+    ks = [as_count("k", k, 1, fewest) for k in as_list("candidates", candidates)]
+    # Every fold is worth the same whole number of points, so that equal accuracies tie exactly.
+    worth = math.lcm(*map(len, folds))
+    points = dict.fromkeys(ks, 0)
+    for fold in folds:
+        train = sorted(set(range(len(X))).difference(fold))
+        rows, labels = [X[i] for i in train], [y[i] for i in train]
+        for i in fold:
+            neighbors = scan(rows, X[i], max(ks), distance)
+            for k in points:
+                if winner(vote_shares(neighbors[:k], labels)) == y[i]:
+                    points[k] += worth // len(fold)
+    return {k: earned / (worth * len(folds)) for k, earned in points.items()}
+
+
+def cross_val_accuracy(
+    X: Sequence[Any], y: Sequence[Hashable], k: int, folds: Folds, distance: Distance
+) -> float:
+    """The mean over the folds of kNN's accuracy on the fold, trained on all the other rows.
+
+    >>> cross_val_accuracy([[0], [1], [3], [9]], [0, 0, 1, 1], 1, [[0, 2], [1, 3]], math.dist)
+    0.75
+    """
+    return accuracy_by_k(X, y, [k], folds, distance)[k]
+
+
+def choose_k(
+    X: Sequence[Any],
+    y: Sequence[Hashable],
+    candidates: Sequence[int],
+    folds: Folds,
+    distance: Distance,
+) -> int:
+    """The candidate with the highest `cross_val_accuracy`; the first, if several tie.
+
+    >>> choose_k([[0], [1], [8], [9]], [0, 0, 1, 1], [3, 1], [[0], [1], [2], [3]], math.dist)
+    1
+    """
+    accuracies = accuracy_by_k(X, y, candidates, folds, distance)
+    return max(accuracies, key=accuracies.__getitem__)
