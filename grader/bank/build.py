@@ -1,0 +1,246 @@
+"""Build an exercise's bank: draw fair cases, and answer them with the oracle and each mistake."""
+
+import hashlib
+import inspect
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from grader.authoring import Check, Exercise, Expectation, Unfair
+from grader.authoring.cases import steps_of
+from grader.bank.draw import Enough, explore
+from grader.bank.judge import wrong_step
+from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
+from grader.errors import GraderFault
+from grader.storage import freeze, thaw
+from grader.worker.batches import replay
+from grader.worker.calls import EMPTY_ANSWER, HAS_FUNCTIONS, SAME_LISTS, Step, perform
+from grader.worker.values import decode, encode
+
+Answered = tuple[list[Step], list[Expectation]]
+
+_DRAWS_PER_CASE = 30  # the most that a strategy may need, on average, for a new fair case
+
+
+def build_bank(
+    exercise: Exercise,
+    seed: int = 0,
+    *,
+    siblings: Sequence[Exercise] = (),
+    secret: str | None = None,
+    stored: Bank | None = None,
+    key: str = "",
+) -> Bank:
+    """The practice cases for `seed`, and with a `secret`, half as many again in every check.
+
+    A check that `stored` holds keeps those inputs, and only their expectations are made anew.
+    """
+    builder = Builder(exercise, key)
+    kept = {(batch.check, batch.secret): batch.cases for batch in stored.batches} if stored else {}
+    for is_secret in (False, True) if secret else (False,):
+        groups: list[tuple[Check, list[Answered]]] = []
+        for check in exercise.all_checks:
+            if (check.name, is_secret) in kept:
+                cases = builder.admit(check, kept[check.name, is_secret])
+            elif is_secret:
+                cases = builder.draw(check, f"secret {secret}", (check.cases + 1) // 2)
+            else:
+                cases = builder.admit(check, map(steps_of, check.always_try))
+                cases += builder.draw(check, str(seed), check.cases)
+            if not cases and not is_secret:
+                raise GraderFault(f"{exercise.id}: the check “{check.name}” has no fair case")
+            groups.append((check, cases))
+        # Second, because the last check may be one that a slow answer cannot finish.
+        groups.insert(1, (Check(STATELESS_CHECK), _with_reuse(groups[0][1])))
+        for check, cases in groups:
+            if cases:
+                builder.add(check, cases, is_secret)
+    return builder.finish(siblings)
+
+
+class Builder:
+    def __init__(self, exercise: Exercise, key: str = "") -> None:
+        self.exercise = exercise
+        self.seen: set[tuple[str, bytes]] = set()
+        self.laws: dict[str, str] = {}
+        self.bank = Bank(
+            {
+                "id": exercise.id,
+                "key": key,
+                "batches": [],
+                "checks": [],
+                "mistakes": [],
+                "listed_mistakes": len(exercise.mistakes),
+                "resemblance": exercise.resemblance,
+                "symptoms": [(self._name(f), text) for f, text in exercise.symptoms.items()],
+                "laws": self.laws,
+            }
+        )
+
+    def admit(self, check: Check, cases: Iterable[list[Step]]) -> list[Answered]:
+        """Those of `cases` that are new and fair, with what is expected of each step."""
+        admitted = []
+        for steps in cases:
+            frozen = freeze(steps)
+            if (check.name, frozen) in self.seen:
+                continue
+            self.seen.add((check.name, frozen))
+            try:
+                admitted.append((thaw(frozen), self.expectations(check, frozen)))
+            except Unfair:
+                continue
+        return admitted
+
+    def expectations(self, check: Check, frozen: bytes) -> list[Expectation]:
+        expect = check.expect or self.exercise.expect or self.exercise.solution
+        answers, _ = perform(expect, thaw(frozen), thaw(frozen), record=_as_expectation)
+        for answer in answers:
+            if not isinstance(answer, Expectation):
+                raise GraderFault(
+                    f"{self.exercise.id}: the oracle raised {decode(answer)!r} "
+                    f"on {[step[:2] for step in thaw(frozen)]!r:.500}"
+                )
+        return answers
+
+    def draw(self, check: Check, seed: str, count: int) -> list[Answered]:
+        drawn: list[Answered] = []
+
+        def visit(case: Any) -> None:
+            drawn.extend(self.admit(check, [steps_of(case)]))
+            if len(drawn) == count:
+                raise Enough
+
+        if check.inputs is not None and count:
+            start = _number_from(seed, self.exercise.id, check.name)
+            explore(check.inputs, visit, start, count * _DRAWS_PER_CASE)
+        return drawn
+
+    def batch(self, check: Check, cases: list[Answered], secret: bool = False) -> Batch:
+        expected = [
+            [(e.kind, e.example, e.detail, self._name(e.judge), e.text) for e in expectations]
+            for _, expectations in cases
+        ]
+        examples = [[_encoded_example(e) for e in expectations] for _, expectations in cases]
+        return Batch(
+            {
+                "check": check.name,
+                "secret": secret,
+                "law": self._name(check.law),
+                "size": len(cases),
+                "seed": _number_from(self.exercise.id, check.name, str(secret)) % 2**31,
+                "calls": freeze([steps for steps, _ in cases]),
+                "examples": freeze(examples),
+                "expected": freeze([list(map(_storable, case)) for case in expected]),
+            }
+        )
+
+    def add(self, check: Check, cases: list[Answered], secret: bool) -> None:
+        batch = self.batch(check, cases, secret)
+        for index, example in enumerate(batch.examples):
+            # The runner passes an answer that equals the example without judging it.
+            if wrong_step(self.bank, batch, index, list(map(decode, example))) is not None:
+                raise GraderFault(
+                    f"{self.exercise.id}: the check “{check.name}” fails its own example "
+                    f"{example!r:.300} on {[step[:2] for step in batch.cases[index]]!r:.500}"
+                )
+        self.bank.batches.append(batch)
+
+    def finish(self, siblings: Sequence[Exercise]) -> Bank:
+        mistakes = {**self.exercise.mistakes}
+        for sibling in siblings:
+            if sibling is not self.exercise and _parameters(sibling) == _parameters(self.exercise):
+                sentence = f"That is what `{sibling.name}` returns, which is another exercise."
+                mistakes.setdefault(sibling.solution, sentence)
+        batches = self.bank.batches
+        outcomes = [[self._try(mistake, batch) for batch in batches] for mistake in mistakes]
+        for position, batch in enumerate(batches):
+            batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
+        checks = list(dict.fromkeys(batch.check for batch in batches))
+        if any(type(value) is list for c in batches[0].cases for step in c for value in step[0]):
+            checks.append(UNCHANGED_CHECK)
+        only_changes = [
+            any(changed for _, changed in outcome) and not outcome[0][0] for outcome in outcomes
+        ]
+        return Bank(
+            self.bank.data
+            | {
+                "batches": [batch.data for batch in batches],
+                "checks": checks,
+                "mistakes": list(zip(mistakes.values(), only_changes)),
+            }
+        )
+
+    def _try(self, mistake: Callable[..., Any], batch: Batch) -> tuple[dict[int, Any], bool]:
+        """The mistake's wrong answers by case, and whether it ever changes an argument."""
+        wrong, changes = {}, False
+        for index, (answers, changed) in enumerate(replay(mistake, batch.calls, batch.seed)):
+            changes = changes or changed is not None
+            if answers == batch.examples[index]:
+                continue
+            if wrong_step(self.bank, batch, index, list(map(decode, answers))) is not None:
+                wrong[index] = list(map(_without_message, answers))
+        return wrong, changes
+
+    def _name(self, function: Callable[..., bool] | None) -> str:
+        """Copy the function's file into the bank, and return the name it has there."""
+        if function is None:
+            return ""
+        module = sys.modules[function.__module__]
+        if getattr(module, function.__name__, None) is not function:
+            raise GraderFault(f"{self.exercise.id}: {function!r} must be a top-level function")
+        if module.__name__ not in self.laws:
+            self.laws[module.__name__] = inspect.getsource(module)
+        return f"{module.__name__}:{function.__name__}"
+
+
+def _with_reuse(ordinary: list[Answered]) -> list[Answered]:
+    """Scripts in which the caller empties an answer, and refills and reuses the argument lists."""
+    calls = [(steps[0], expected[0]) for steps, expected in ordinary if not steps[0][2]]
+    # Neighbours in size often have one shape, which a cache keyed on id and length mixes up.
+    calls.sort(key=lambda call: len(freeze(call[0])))
+    pairs = [
+        (first, second)
+        for first, second in zip(calls, calls[1:])
+        if first[1].example != second[1].example and len(first[0][0]) == len(second[0][0])
+    ]
+    pairs = pairs[: len(pairs) * 2 // 3 + 1]
+    wanted = min(10, len(ordinary) // 10 + 1)
+    scripts: list[Answered] = []
+    for first, second in pairs[:: max(1, len(pairs) // wanted)][:wanted]:
+        plan = [(first, EMPTY_ANSWER), (first, SAME_LISTS), (second, SAME_LISTS), (first, 0)]
+        steps = [(*step[:4], step[4] & HAS_FUNCTIONS | flags) for (step, _), flags in plan]
+        scripts.append((steps, [expectation for (_, expectation), _ in plan]))
+    return scripts
+
+
+def _as_expectation(answer: Any) -> Expectation:
+    return answer if isinstance(answer, Expectation) else Expectation("close", answer)
+
+
+def _encoded_example(expectation: Expectation) -> Any:
+    if expectation.kind == "raises":
+        return {"raised": ["", "", "", expectation.detail]}
+    return encode(expectation.example)
+
+
+def _storable(expected: tuple[Any, ...]) -> tuple[Any, ...]:
+    kind, example, detail, judge, text = expected
+    if kind in ("any", "exactly"):
+        detail = [decode(encode(option)) for option in detail]
+    return kind, encode(example), detail, judge, text
+
+
+def _without_message(answer: Any) -> Any:
+    # An exception's message can quote the mistake's code, which must not reach students.
+    if type(answer) is dict and "raised" in answer:
+        return {"raised": ["", "", "", answer["raised"][3]]}
+    return answer
+
+
+def _parameters(exercise: Exercise) -> list[str]:
+    parameters = inspect.signature(exercise.solution).parameters.values()
+    return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
+
+
+def _number_from(*words: str) -> int:
+    return int.from_bytes(hashlib.sha256("\n".join(words).encode()).digest()[:16])

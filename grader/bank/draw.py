@@ -1,0 +1,50 @@
+"""Run Hypothesis so that it gives the same cases wherever it runs."""
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+from hypothesis import HealthCheck, Phase, Verbosity, configuration, given, seed, settings
+from hypothesis.errors import Unsatisfiable
+from hypothesis.internal.conjecture import providers
+from hypothesis.internal.constants_ast import Constants
+from hypothesis.strategies import SearchStrategy
+
+from grader.storage import cache_folder
+
+
+class Enough(BaseException):
+    """Raised by a visitor to end the search. Hypothesis would take an `Exception` for a failure."""
+
+
+def explore(
+    inputs: SearchStrategy[Any], visit: Callable[[Any], None], start: int, limit: int
+) -> None:
+    """Call `visit` on up to `limit` draws. If it raises an Exception, Hypothesis shrinks."""
+    configuration.set_hypothesis_home_dir(cache_folder() / "hypothesis")
+
+    # Every setting is given, because Hypothesis changes its defaults under CI.
+    @seed(start)
+    @settings(
+        max_examples=limit,
+        database=None,
+        deadline=None,
+        derandomize=False,
+        phases=[Phase.generate, Phase.shrink],
+        print_blob=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @given(inputs)
+    def search(case: Any) -> None:
+        visit(case)
+
+    # Hypothesis mixes in literals from whichever modules are imported, and has no setting for it.
+    original = providers._get_local_constants
+    providers._get_local_constants = Constants
+    try:
+        with contextlib.suppress(Enough, Unsatisfiable):
+            search()
+    finally:
+        providers._get_local_constants = original

@@ -1,0 +1,47 @@
+"""Decide whether a case's answers are right."""
+
+from typing import Any
+
+from grader.answers import close
+from grader.bank.model import Bank, Batch, Expected
+from grader.worker.values import Raised
+
+LAW = -1
+
+# What a judge raises when an answer has the wrong type or shape.
+_WRONG_SHAPE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+
+
+def holds(bank: Bank, judge: str, *arguments: Any) -> bool:
+    try:
+        return bool(bank.function(judge)(*arguments))
+    except _WRONG_SHAPE:
+        return False
+
+
+def is_allowed(bank: Bank, answer: Any, expected: Expected) -> bool:
+    kind = expected.kind
+    if kind == "close":
+        return close(answer, expected.example)
+    if type(answer) is Raised:
+        return kind == "raises" and expected.detail in answer.kinds
+    if kind == "judged":
+        return holds(bank, expected.judge, answer, *expected.detail)
+    if kind == "relative":
+        return close(answer, expected.example, absolute=0.0)
+    if kind == "any":
+        return any(close(answer, option) for option in expected.detail)
+    return kind == "exactly" and any(close(answer, each, 0.0, 0.0) for each in expected.detail)
+
+
+def wrong_step(bank: Bank, batch: Batch, index: int, answers: list[Any]) -> int | None:
+    """The first step with a wrong answer, `LAW` if only the law is broken, or None."""
+    expected = batch.expected[index]
+    for step, answer in enumerate(answers):
+        if not is_allowed(bank, answer, expected[step]):
+            return step
+    if len(answers) < len(expected):
+        return len(answers) - 1
+    if batch.law and not holds(bank, batch.law, answers, [s[0] for s in batch.cases[index]]):
+        return LAW
+    return None

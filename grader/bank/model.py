@@ -1,0 +1,111 @@
+"""A bank: one exercise's cases and all that is needed to judge them, with no solution present."""
+
+import zlib
+from collections.abc import Callable
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.errors import UsageError
+from grader.storage import freeze, require_format, thaw, write_atomically
+from grader.worker.calls import Step
+from grader.worker.values import decode
+
+FORMAT = 1
+_MAGIC = b"grader bank"
+
+UNCHANGED_CHECK = "leaves its arguments unchanged"
+STATELESS_CHECK = "does not depend on earlier calls"
+
+
+class Expected(NamedTuple):
+    """The stored form of an `Expectation`. `judge` is `module:function`."""
+
+    kind: str
+    example: Any
+    detail: Any
+    judge: str
+    text: str
+
+
+class Batch:
+    """The practice cases, or the secret cases, of one check. Parts are thawed on first use."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self.check: str = data["check"]
+        self.secret: bool = data["secret"]
+        self.law: str = data["law"]
+        self.size: int = data["size"]
+        self.seed: int = data["seed"]
+        self.calls: bytes = data["calls"]
+
+    @cached_property
+    def cases(self) -> list[list[Step]]:
+        return list(thaw(self.calls))
+
+    @cached_property
+    def examples(self) -> list[list[Any]]:
+        """One right list of answers per case, encoded as a worker would send it."""
+        return list(thaw(self.data["examples"]))
+
+    @cached_property
+    def expected(self) -> list[list[Expected]]:
+        return [
+            [Expected(kind, decode(example), *rest) for kind, example, *rest in case]
+            for case in thaw(self.data["expected"])
+        ]
+
+    @cached_property
+    def mistaken(self) -> list[dict[int, list[Any]]]:
+        """Per known mistake, its encoded answers on the cases that it gets wrong."""
+        return list(thaw(self.data["mistaken"]))
+
+
+class Bank:
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.data = data
+        self.id: str = data["id"]
+        self.key: str = data["key"]
+        self.batches = [Batch(batch) for batch in data["batches"]]
+        self.checks: list[str] = data["checks"]
+        # (sentence, whether it only changes its arguments), in the order of `Batch.mistaken`
+        self.mistakes: list[tuple[str, bool]] = data["mistakes"]
+        self.listed_mistakes: int = data["listed_mistakes"]  # the rest are other exercises
+        self.resemblance: float = data["resemblance"]
+        self.symptoms: list[tuple[str, str]] = data["symptoms"]
+
+    @property
+    def size(self) -> int:
+        return sum(batch.size for batch in self.batches)
+
+    def function(self, reference: str) -> Callable[..., bool]:
+        """The law, judge or symptom named `module:function`."""
+        module, name = reference.split(":")
+        function: Callable[..., bool] = _namespace_of(module, self.data["laws"][module])[name]
+        return function
+
+    def to_bytes(self) -> bytes:
+        body = freeze(self.data)
+        return b"%s %d %d\n%s" % (_MAGIC, FORMAT, zlib.crc32(body), body)
+
+    def save(self, path: Path) -> None:
+        write_atomically(path, self.to_bytes(), mode=0o600)
+
+    @classmethod
+    def load(cls, path: Path) -> "Bank":
+        header, _, body = path.read_bytes().partition(b"\n")
+        version, _, checksum = header.removeprefix(_MAGIC).strip().partition(b" ")
+        if not (header.startswith(_MAGIC) and version.isdigit()):
+            raise UsageError(f"{path} is not a case bank.")
+        require_format(int(version), FORMAT, path)
+        if checksum != b"%d" % zlib.crc32(body):
+            raise UsageError(f"{path} is damaged. Restore it from a copy.")
+        return cls(thaw(body))
+
+
+@cache
+def _namespace_of(module: str, source: str) -> dict[str, Any]:
+    namespace = {"__name__": module}
+    exec(compile(source, f"<{module}>", "exec"), namespace)
+    return namespace

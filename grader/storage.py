@@ -1,0 +1,52 @@
+"""Files that the grader keeps: written whole or not at all, and marked with their format."""
+
+import marshal
+import os
+from pathlib import Path
+from typing import Any
+
+from grader.errors import UsageError
+
+# This version keeps no references between objects, so equal rows never load as one shared list.
+# Every supported Python reads and writes it alike.
+_MARSHAL_VERSION = 2
+
+
+def freeze(data: Any) -> bytes:
+    """Our own plain data as bytes. Nothing that a student made is ever thawed by the grader."""
+    return marshal.dumps(data, _MARSHAL_VERSION)
+
+
+thaw = marshal.loads
+
+
+def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    """Replace `path` in one step, so that no reader and no crash sees half of it."""
+    data = content.encode() if isinstance(content, str) else content
+    if path.exists() and not path.is_file():  # /dev/stdout and its like must not be replaced
+        path.write_bytes(data)
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{os.urandom(6).hex()}.partial")
+    try:
+        with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(data)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def require_format(found: object, known: int, what: object) -> None:
+    if found != known:
+        raise UsageError(
+            f"{what} has format {found!r}, and this grader reads format {known}. "
+            "Open it with the release that wrote it, or a newer one."
+        )
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("GRADER_CACHE"):
+        return Path(chosen)
+    import platformdirs
+
+    return platformdirs.user_cache_path("classification-lab")
