@@ -1,0 +1,87 @@
+"""Judge fitted weights by the scores that they give, and tell how a fit went wrong."""
+
+import math
+from operator import mul
+from typing import Any
+
+from grader.answers import close, is_number, is_sequence
+
+Matrix = list[list[float]]
+
+SCORE_TOLERANCE = 0.01
+
+
+def scores(W: Matrix, X: Matrix) -> Matrix:
+    """Entry [c][i] is the score that weights c give to row i."""
+    return [[sum(map(mul, w, x)) for x in X] for w in W]
+
+
+def gaps(class_scores: Matrix) -> Matrix:
+    """Each class's scores minus class 0's."""
+    return [[z - base for z, base in zip(row, class_scores[0])] for row in class_scores]
+
+
+def within(got: Matrix, want: Matrix, tolerance: float = SCORE_TOLERANCE) -> bool:
+    return close(got, want, relative=0.0, absolute=tolerance)
+
+
+def same_scores(answer: Any, X: Matrix, best: list[float]) -> bool:
+    return same_class_scores([answer], X, [best])
+
+
+def same_class_scores(answer: Any, X: Matrix, best: Matrix) -> bool:
+    return _is_shaped_like(answer, best) and within(scores(answer, X), scores(best, X))
+
+
+def same_gaps(answer: Any, X: Matrix, best: Matrix) -> bool:
+    return _is_shaped_like(answer, best) and within(gaps(scores(answer, X)), gaps(scores(best, X)))
+
+
+def diverged(answer: Any, best: Any, *_: Any) -> bool:
+    """Some weight is not finite, or dwarfs all of the optimum's."""
+    answer, best = _as_rows(answer, best)
+    if not (is_sequence(answer) and all(map(is_sequence, answer))):
+        return False
+    ceiling = 20 * max(1.0, *map(abs, _flat(best)))
+    return any(isinstance(v, float) and not abs(v) <= ceiling for v in _flat(answer))
+
+
+def fell_short(answer: Any, best: Any, X: Matrix, *_: Any) -> bool:
+    """The scores are on the way from zeros to the optimum's."""
+    answer, best = _as_rows(answer, best)
+    return _is_shaped_like(answer, best) and _on_the_way(scores(answer, X), scores(best, X))
+
+
+def gaps_fell_short(answer: Any, best: Matrix, X: Matrix, *_: Any) -> bool:
+    """The same where only the differences between classes count."""
+    return _is_shaped_like(answer, best) and _on_the_way(
+        _centred(scores(answer, X)), _centred(scores(best, X))
+    )
+
+
+def _on_the_way(got: Matrix, want: Matrix) -> bool:
+    # Descent on a bowl stays in the ball that has the start and the bottom at opposite poles.
+    here, goal = _flat(got), _flat(want)
+    off_centre = math.dist(here, [z / 2 for z in goal])
+    return any(here) and off_centre <= 0.501 * math.hypot(*goal)
+
+
+def _centred(class_scores: Matrix) -> Matrix:
+    return [[z - sum(row) / len(row) for z in row] for row in zip(*class_scores)]
+
+
+def _is_shaped_like(answer: Any, best: Matrix) -> bool:
+    return (
+        is_sequence(answer)
+        and len(answer) == len(best)
+        and all(is_sequence(w) and len(w) == len(best[0]) for w in answer)
+        and all(map(is_number, _flat(answer)))
+    )
+
+
+def _as_rows(answer: Any, best: Any) -> tuple[Any, Matrix]:
+    return (answer, best) if is_sequence(best[0]) else ([answer], [best])
+
+
+def _flat(rows: Matrix) -> list[float]:
+    return [value for row in rows for value in row]
