@@ -58,7 +58,7 @@ def as_positive(name: str, value: Any) -> float:
     return number
 
 
-def as_count(name: str, value: Any, low: int, high: float = math.inf) -> int:
+def as_count(name: str, value: Any, low: float, high: float = math.inf) -> int:
     """A whole number from `low` to `high`."""
     try:
         count = operator.index(value)
@@ -109,7 +109,7 @@ def as_classes(name: str, values: Any, n_classes: int) -> list[int]:
 
 
 def distinct_labels(name: str, labels: Iterable[Any]) -> list[Any]:
-    """The distinct labels in sorted order. Missing values and fractions are not labels."""
+    """The distinct labels in sorted order. A missing value is not a label."""
     try:
         distinct = set(labels)
     except TypeError:
@@ -117,8 +117,6 @@ def distinct_labels(name: str, labels: Iterable[Any]) -> list[Any]:
     for label in distinct:
         if label is None or type(label).__name__ in ("NAType", "NaTType") or label != label:
             raise ValueError(f"{name} has a missing label ({label!r})")
-        if isinstance(label, float) and not label.is_integer():
-            raise ValueError(f"{name} holds {label!r}, which is a measurement, not a class label")
     try:
         return sorted(distinct)
     except TypeError:  # labels with no order of their own, such as the members of an Enum

@@ -125,10 +125,15 @@ def _ngrams(name: str, text: str, n: int) -> set[str]:
     return {padded[i : i + n] for i in range(len(padded) - n + 1)}
 
 
-def overlap(a: set[str], b: set[str]) -> float:
+def _overlap(a: set[str], b: set[str]) -> float:
     """|A ∩ B| / |A ∪ B|, and 1.0 for two empty sets."""
     shared = len(a & b)
     return shared / (len(a) + len(b) - shared) if a or b else 1.0
+
+
+def set_distance(a: set[str], b: set[str]) -> float:
+    """The Jaccard distance of two strings that are already cut into n-grams."""
+    return 1 - _overlap(a, b)
 
 
 def jaccard_similarity(s: str, t: str, n: int = 3) -> float:
@@ -137,7 +142,7 @@ def jaccard_similarity(s: str, t: str, n: int = 3) -> float:
     >>> jaccard_similarity("ROBOT", "BOT") == 3 / 9
     True
     """
-    return overlap(_ngrams("s", s, n), _ngrams("t", t, n))
+    return _overlap(_ngrams("s", s, n), _ngrams("t", t, n))
 
 
 def jaccard_distance(s: str, t: str, n: int = 3) -> float:
@@ -146,4 +151,4 @@ def jaccard_distance(s: str, t: str, n: int = 3) -> float:
     >>> round(jaccard_distance("ROBOT", "BOT"), 4)  # 6 / 9
     0.6667
     """
-    return 1 - jaccard_similarity(s, t, n)
+    return set_distance(_ngrams("s", s, n), _ngrams("t", t, n))

@@ -173,7 +173,7 @@ def weighted_nll(w: Vector, X: Matrix, y: list[int], class_weights: Vector) -> f
     2.773
     """
     X, loss = _weighted_loss(X, y, class_weights)
-    return loss.evaluate([row_scores(w, X)])[0]
+    return loss.value([row_scores(w, X)])
 
 
 def weighted_nll_gradient(w: Vector, X: Matrix, y: list[int], class_weights: Vector) -> list[float]:

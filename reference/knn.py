@@ -5,30 +5,19 @@ Of equally distant points the earlier row is nearer. A tied vote goes to the sma
 
 from __future__ import annotations
 
-import heapq
 import math
-from collections.abc import Callable, Hashable, Sequence
-from itertools import repeat
+from collections.abc import Hashable, Sequence
 
 from .checks import Vector, as_count, as_list, as_vector, check_lengths, distinct_labels
+from .search import Neighbors, scan
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeVar
 
+    from .search import Distance
+
     Label = TypeVar("Label", bound=Hashable)
-    Distance = Callable[[Any, Any], float]
-
-Neighbors = list[tuple[float, int]]  # (distance, row), nearest first
-
-
-def scan(points: Sequence[Any], query: Any, k: int, distance: Distance) -> Neighbors:
-    """The k nearest points, found by measuring the distance to every one."""
-    gaps = list(map(distance, points, repeat(query)))
-    if math.isnan(sum(gaps)) or min(gaps) < 0:
-        i = next(i for i, gap in enumerate(gaps) if not gap >= 0)
-        raise ValueError(f"the distance from X[{i}] to the query is {gaps[i]}, but must be ≥ 0")
-    return [(gaps[i], i) for i in heapq.nsmallest(k, range(len(gaps)), key=gaps.__getitem__)]
 
 
 def vote_weights(neighbors: Neighbors, by_distance: bool) -> list[float]:

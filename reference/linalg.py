@@ -5,7 +5,7 @@ from operator import mul
 
 from .checks import Matrix, Vector
 
-DEPENDENT = 1e-12  # a column is redundant if the earlier ones explain all but this share of it
+ROUNDING = 1e-14  # a result this much smaller than the terms that made it is rounding error
 
 
 def dot(a: Vector, b: Vector) -> float:
@@ -19,7 +19,13 @@ def dot(a: Vector, b: Vector) -> float:
 
 def quick_dot(a: Vector, b: Vector) -> float:
     """`dot` with an ordinary sum, for a solver's inner loop, where later steps absorb the error."""
-    return sum(map(mul, a, b))
+    total: float = sum(map(mul, a, b))
+    return total
+
+
+def times(a: Vector, b: Vector) -> list[float]:
+    """The products aⱼ bⱼ."""
+    return list(map(mul, a, b))
 
 
 def add_scaled(a: Vector, factor: float, b: Vector) -> list[float]:
@@ -47,6 +53,7 @@ def orthonormalize(columns: Matrix) -> tuple[list[list[float]], list[list[float]
     """
     basis: list[list[float]] = []
     recipes: list[list[float]] = []
+    sizes = [math.hypot(*column) for column in columns]
     for j, column in enumerate(columns):
         rest, recipe = column, [float(i == j) for i in range(len(columns))]
         for unit, unit_recipe in zip(basis, recipes):
@@ -54,7 +61,7 @@ def orthonormalize(columns: Matrix) -> tuple[list[list[float]], list[list[float]
             rest = add_scaled(rest, -shadow, unit)
             recipe = add_scaled(recipe, -shadow, unit_recipe)
         length = math.hypot(*rest)
-        if length > DEPENDENT * math.hypot(*column) and len(basis) < len(column):
+        if length > ROUNDING * dot(sizes, list(map(abs, recipe))) and len(basis) < len(column):
             basis.append([x / length for x in rest])
             recipes.append([x / length for x in recipe])
     return basis, recipes

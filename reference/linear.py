@@ -50,5 +50,9 @@ def fit_one_vs_rest(X: Matrix, y: list[int], n_classes: int) -> list[list[float]
     [[0.75], [0.0], [0.25]]
     """
     X, y = labelled_rows(X, y, as_count("n_classes", n_classes, 2))
-    indicators = [[float(label == c) for label in y] for c in range(n_classes)]
-    return least_squares(list(zip(*X)), indicators)
+    return least_squares(list(zip(*X)), indicators(y, n_classes))
+
+
+def indicators(y: list[int], n_classes: int) -> list[list[float]]:
+    """For each class, the target that is 1 on its rows and 0 on the rest."""
+    return [[float(label == c) for label in y] for c in range(n_classes)]

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from operator import mul
 
 from .checks import (
     Matrix,
@@ -92,7 +91,7 @@ def sigmoid_squared_error(w: Vector, X: Matrix, y: list[int]) -> float:
     0.5
     """
     X, y = labelled_rows(X, y, 2)
-    return SquaredErrorLoss(y, [1.0] * len(y)).evaluate([row_scores(w, X)])[0]
+    return SquaredErrorLoss(y, [1.0] * len(y)).value([row_scores(w, X)])
 
 
 def likelihood(w: Vector, X: Matrix, y: list[int]) -> float:
@@ -112,7 +111,7 @@ def nll(w: Vector, X: Matrix, y: list[int]) -> float:
     1000.0
     """
     X, y = labelled_rows(X, y, 2)
-    return LogisticLoss(y, [1.0] * len(y)).evaluate([row_scores(w, X)])[0]
+    return LogisticLoss(y, [1.0] * len(y)).value([row_scores(w, X)])
 
 
 def nll_gradient(w: Vector, X: Matrix, y: list[int]) -> list[float]:
@@ -155,20 +154,27 @@ def fit_logistic(X: Matrix, y: list[int]) -> list[float]:
 class LogisticLoss(Loss):
     """−Σ weightᵢ · log P(yᵢ | xᵢ).
 
-    A row's margin m is its score, negated if its label is 0. Then P(yᵢ | xᵢ) = sigmoid(m), and
-    the wrong class has probability sigmoid(−m), which is more exact than 1 − sigmoid(m).
+    A row's margin m is its score, negated if its label is 0. Then P(yᵢ | xᵢ) = sigmoid(m).
     """
 
     def margins(self, scores: Matrix) -> list[float]:
         return [z if label else -z for z, label in zip(scores[0], self.y)]
 
-    def evaluate(self, scores: Matrix) -> tuple[float, Matrix, list[Matrix]]:
-        margins = self.margins(scores)
-        wrong = sigmoids([-m for m in margins])
-        costs = list(map(mul, self.row_weights, wrong))
-        slopes = [-cost if label else cost for cost, label in zip(costs, self.y)]
-        bends = [cost * (1 - q) for cost, q in zip(costs, wrong)]
-        return abs(dot(self.row_weights, log_sigmoids(margins))), [slopes], [[bends]]
+    def misses(self, scores: Matrix) -> list[float]:
+        """The wrong class's probability, sigmoid(−m), which is more exact than 1 − sigmoid(m)."""
+        return sigmoids([-z if label else z for z, label in zip(scores[0], self.y)])
+
+    def value(self, scores: Matrix) -> float:
+        return abs(dot(self.row_weights, log_sigmoids(self.margins(scores))))
+
+    def slopes(self, scores: Matrix) -> Matrix:
+        rows = zip(self.row_weights, self.misses(scores), self.y)
+        return [[-weight * q if label else weight * q for weight, q, label in rows]]
+
+    def bends(self, scores: Matrix) -> list[Matrix]:
+        return [
+            [[weight * q * (1 - q) for weight, q in zip(self.row_weights, self.misses(scores))]]
+        ]
 
 
 class SquaredErrorLoss(LogisticLoss):
@@ -176,10 +182,14 @@ class SquaredErrorLoss(LogisticLoss):
 
     convex = False
 
-    def evaluate(self, scores: Matrix) -> tuple[float, Matrix, list[Matrix]]:
-        wrong = sigmoids([-m for m in self.margins(scores)])
-        costs = [weight * q * q for weight, q in zip(self.row_weights, wrong)]
-        pushes = [2 * cost * (1 - q) for cost, q in zip(costs, wrong)]
-        slopes = [-push if label else push for push, label in zip(pushes, self.y)]
-        bends = [push * (2 - 3 * q) for push, q in zip(pushes, wrong)]
-        return math.fsum(costs), [slopes], [[bends]]
+    def value(self, scores: Matrix) -> float:
+        return dot(self.row_weights, [q * q for q in self.misses(scores)])
+
+    def slopes(self, scores: Matrix) -> Matrix:
+        # The likelihood's slope times 2q(1 − q), so a confident mistake hardly pulls at all.
+        rows = zip(super().slopes(scores)[0], self.misses(scores))
+        return [[slope * 2 * q * (1 - q) for slope, q in rows]]
+
+    def bends(self, scores: Matrix) -> list[Matrix]:
+        rows = zip(super().bends(scores)[0][0], self.misses(scores))
+        return [[[bend * 2 * q * (2 - 3 * q) for bend, q in rows]]]

@@ -72,10 +72,11 @@ class Confusion:
     def __str__(self) -> str:
         heads = [f"predicted {label}" for label in self.labels]
         sides = [f"actual {label}" for label in self.labels]
+        cells = [heads, *([str(count) for count in row] for row in self.matrix())]
         width = max(map(len, sides))
         return "\n".join(
-            "  ".join([side.ljust(width), *(str(x).rjust(len(h)) for x, h in zip(row, heads))])
-            for side, row in zip(["", *sides], [heads, *self.matrix()])
+            "  ".join([side.ljust(width), *(x.rjust(len(h)) for x, h in zip(row, heads))])
+            for side, row in zip(["", *sides], cells)
         )
 
 
@@ -128,9 +129,13 @@ def _right_and_total(y_true: Labels, y_pred: Labels, positive: Hashable) -> tupl
     actual, predicted = _paired(y_true, y_pred)
     if positive is not None:
         binary_labels("y_true and y_pred", actual + predicted, positive)
-    first, other = distinct_labels("y_true", actual)[0], distinct_labels("y_pred", predicted)[0]
-    if isinstance(first, str) != isinstance(other, str):
-        raise ValueError(f"y_true has labels like {first!r}, but y_pred has labels like {other!r}")
+    classes, guesses = distinct_labels("y_true", actual), distinct_labels("y_pred", predicted)
+    for guess in guesses:
+        fraction = isinstance(guess, float) and not guess.is_integer()
+        if guess not in classes and (
+            fraction or isinstance(guess, str) != isinstance(classes[0], str)
+        ):
+            raise ValueError(f"y_pred holds {guess!r}, but y_true has labels like {classes[0]!r}")
     return countOf(map(eq, actual, predicted), True), len(actual)
 
 

@@ -1,11 +1,10 @@
 """More than two classes: one row of weights per class, and scores turned into probabilities."""
 
 import math
-from operator import mul
 
 from .checks import Matrix, Vector, as_count, as_matrix, as_vector, check_lengths, labelled_rows
-from .linalg import dot
-from .logistic import log_sigmoids
+from .linalg import dot, times
+from .logistic import log_sigmoids, sigmoids
 from .objective import Loss
 from .training import train
 
@@ -16,15 +15,20 @@ def softmax(scores: Vector) -> list[float]:
     >>> softmax([1000.0, 1000.0, 0.0])
     [0.5, 0.5, 0.0]
     """
-    return _softmax_and_log_total(as_vector("scores", scores))[0]
+    return _softmax(as_vector("scores", scores))
 
 
-def _softmax_and_log_total(scores: Vector) -> tuple[list[float], float]:
-    """The softmax, and the logarithm of its denominator."""
+def _softmax(scores: Vector) -> list[float]:
     top = max(scores)  # subtracting it changes no ratio, and keeps exp from overflowing
     powers = [math.exp(s - top) for s in scores]
     total = math.fsum(powers)
-    return [power / total for power in powers], top + math.log(total)
+    return [power / total for power in powers]
+
+
+def _surprise(scores: Vector, label: int) -> float:
+    """−log softmax(scores)[label], right even where that probability rounds to 0 or 1."""
+    *others, top = sorted(scores)
+    return top - scores[label] + math.log1p(math.fsum([math.exp(s - top) for s in others]))
 
 
 def normalized_sigmoids(scores: Vector) -> list[float]:
@@ -81,7 +85,7 @@ def multinomial_nll(W: Matrix, X: Matrix, y: list[int]) -> float:
     1000.0
     """
     loss, _, scores = _loss_and_scores(W, X, y)
-    return loss.evaluate(scores)[0]
+    return loss.value(scores)
 
 
 def multinomial_gradient(W: Matrix, X: Matrix, y: list[int]) -> list[list[float]]:
@@ -112,26 +116,57 @@ class SoftmaxLoss(Loss):
         rows = zip(zip(*scores), self.y)
         return [row[label] - s for row, label in rows for c, s in enumerate(row) if c != label]
 
-    def evaluate(self, scores: Matrix) -> tuple[float, Matrix, list[Matrix]]:
-        probabilities, costs, errors = [], [], []
-        for row, label in zip(zip(*scores), self.y):
-            p, cost = _softmax_and_log_total([s - row[label] for s in row])
-            error = [*p[:label], 0.0, *p[label + 1 :]]
+    def value(self, scores: Matrix) -> float:
+        return dot(self.row_weights, list(map(_surprise, zip(*scores), self.y)))
+
+    def slopes(self, scores: Matrix) -> Matrix:
+        errors = list(map(_softmax, zip(*scores)))
+        for error, label in zip(errors, self.y):
+            error[label] = 0.0
             error[label] = -math.fsum(error)  # p − 1, without losing the digits of a p near 1
-            probabilities.append(p)
-            costs.append(cost)
-            errors.append(error)
-        weights = self.row_weights
-        slopes = [list(map(mul, weights, column)) for column in zip(*errors)]
-        by_class = list(zip(*probabilities))
-        bends: list[Matrix] = [
-            [
-                [
-                    w * (p * ((c == d) - q) + 1 / len(scores))
-                    for w, p, q in zip(weights, by_class[c], by_class[d])
-                ]
-                for d in range(c + 1)
-            ]
-            for c in range(len(scores))
-        ]
-        return dot(weights, costs), slopes, bends
+        return [times(self.row_weights, of_class) for of_class in zip(*errors)]
+
+    def bends(self, scores: Matrix) -> list[Matrix]:
+        # Adding one number to all of a row's scores changes nothing, so the true Hessian is flat
+        # in that direction. No gradient points along it, so bending it alters no Newton step.
+        return self.softmax_bends(scores, extra=1 / self.n_outputs**2)
+
+    def softmax_bends(self, scores: Matrix, extra: float) -> list[Matrix]:
+        """weight · (p_c · ([c = d] − p_d) + extra)."""
+        P = list(zip(*map(_softmax, zip(*scores))))
+
+        def bend(c: int, d: int) -> list[float]:
+            same = float(c == d)
+            return [w * (p * (same - q) + extra) for w, p, q in zip(self.row_weights, P[c], P[d])]
+
+        return [[bend(c, d) for d in range(c + 1)] for c in range(self.n_outputs)]
+
+
+class NormalizedSigmoidLoss(SoftmaxLoss):
+    """The same under the slides' model, which is the softmax of u = log sigmoid(score).
+
+    The chain rule needs u′ = sigmoid(−score) and u″ = −u′ · (1 − u′).
+    """
+
+    convex = False
+
+    def value(self, scores: Matrix) -> float:
+        return super().value(list(map(log_sigmoids, scores)))
+
+    def slopes(self, scores: Matrix) -> Matrix:
+        in_u = super().slopes(list(map(log_sigmoids, scores)))
+        return list(map(times, in_u, self._u_slopes(scores)))
+
+    def bends(self, scores: Matrix) -> list[Matrix]:
+        in_u = self.softmax_bends(list(map(log_sigmoids, scores)), extra=0.0)
+        du, slopes = self._u_slopes(scores), self.slopes(scores)
+        bends: list[Matrix] = []
+        for c, of_class in enumerate(in_u):
+            row = [times(bend, times(du[c], du[d])) for d, bend in enumerate(of_class)]
+            row[c] = [bend - slope * (1 - u) for bend, slope, u in zip(row[c], slopes[c], du[c])]
+            bends.append(row)
+        return bends
+
+    @staticmethod
+    def _u_slopes(scores: Matrix) -> Matrix:
+        return [sigmoids([-s for s in of_class]) for of_class in scores]

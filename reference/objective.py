@@ -7,10 +7,9 @@ So the objective works in a well-behaved basis of the same space, and translates
 import math
 from abc import ABC, abstractmethod
 from functools import cached_property
-from operator import mul
 
 from .checks import Matrix, Vector
-from .linalg import cholesky, cholesky_solve, combine, dot, orthonormalize, quick_dot
+from .linalg import cholesky, cholesky_solve, combine, dot, orthonormalize, quick_dot, times
 
 
 class Loss(ABC):
@@ -25,8 +24,16 @@ class Loss(ABC):
         self.y, self.row_weights, self.n_outputs = y, row_weights, n_outputs
 
     @abstractmethod
-    def evaluate(self, scores: Matrix) -> tuple[float, Matrix, list[Matrix]]:
-        """The loss, its derivatives `slopes[c][i]`, and its second ones `bends[c][d ≤ c][i]`."""
+    def value(self, scores: Matrix) -> float:
+        """The loss."""
+
+    @abstractmethod
+    def slopes(self, scores: Matrix) -> Matrix:
+        """Its derivative in each score, shaped like `scores`."""
+
+    @abstractmethod
+    def bends(self, scores: Matrix) -> list[Matrix]:
+        """Its second derivatives: `bends[c][d][i]` in row i's scores c and d, for d ≤ c."""
 
     @abstractmethod
     def margins(self, scores: Matrix) -> list[float]:
@@ -35,14 +42,14 @@ class Loss(ABC):
     def gradient(self, X: Matrix, scores: Matrix) -> list[list[float]]:
         """The derivative in each output's weights: Σ slopeᵢ · xᵢ, by the chain rule."""
         columns = list(zip(*X))
-        return [[dot(slopes, column) for column in columns] for slopes in self.evaluate(scores)[1]]
+        return [[dot(slopes, column) for column in columns] for slopes in self.slopes(scores)]
 
 
 class Objective:
     """loss(scores) + l2/2 · Σ w². With a penalty, column 0 is all ones and goes unpenalised."""
 
     def __init__(self, columns: Matrix, loss: Loss, l2: float = 0.0) -> None:
-        self.loss, self.l2, self.n_columns = loss, l2, len(columns)
+        self.loss, self.l2 = loss, l2
         if l2:
             self.basis, self.recipes, penalties = _rescale(columns, l2)
         else:
@@ -54,7 +61,7 @@ class Objective:
     def per_output(self, position: Vector) -> list[Vector]:
         """A flat list of coordinates, cut into one piece for each output."""
         width = len(self.basis)
-        return [position[start : start + width] for start in range(0, self.size, width)]
+        return [position[c * width : (c + 1) * width] for c in range(self.loss.n_outputs)]
 
     def scores(self, position: Vector) -> list[list[float]]:
         """Every output's score for every row."""
@@ -91,21 +98,20 @@ class Point:
     def __init__(self, objective: Objective, position: list[float]) -> None:
         self.objective, self.position = objective, position
         self.scores = objective.scores(position)
-        loss, self._slopes, self._bends = objective.loss.evaluate(self.scores)
-        self._pull = list(map(mul, objective.penalties, position))
-        self.value = loss + dot(self._pull, position) / 2
+        self._pull = times(objective.penalties, position)
+        self.value = objective.loss.value(self.scores) + dot(self._pull, position) / 2
 
     @cached_property
     def gradient(self) -> list[float]:
         """Xᵀ · slopes by the chain rule, plus the penalty's pull towards zero."""
-        basis = self.objective.basis
-        of_loss = (quick_dot(slopes, column) for slopes in self._slopes for column in basis)
+        basis, slopes = self.objective.basis, self.objective.loss.slopes(self.scores)
+        of_loss = (quick_dot(of_output, column) for of_output in slopes for column in basis)
         return [slope + pull for slope, pull in zip(of_loss, self._pull)]
 
     def hessian(self) -> list[list[float]]:
         """The lower triangle of Xᵀ · bends · X, with a block for each pair of outputs."""
         rows: list[list[float]] = []
-        for bends in self._bends:
+        for bends in self.objective.loss.bends(self.scores):
             blocks = [_weighted_products(self.objective.basis, bend) for bend in bends]
             for j in range(len(self.objective.basis)):
                 row = [entry for block in blocks for entry in block[j]][: len(rows) + 1]
@@ -137,7 +143,7 @@ def _weighted_products(columns: Matrix, weights: Vector) -> list[list[float]]:
     """The symmetric matrix of Σᵢ weightᵢ · aᵢ · bᵢ over all pairs of columns a and b."""
     rows: list[list[float]] = []
     for column in columns:
-        weighted = list(map(mul, weights, column))
+        weighted = times(weights, column)
         row = [quick_dot(weighted, other) for other in columns[: len(rows) + 1]]
         for earlier, entry in zip(rows, row):
             earlier.append(entry)

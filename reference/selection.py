@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
-import random
 from collections.abc import Hashable, Sequence
+from operator import sub, truediv
 
 from .checks import Matrix, Vector, as_count, as_list, as_matrix, as_vector, check_lengths
-from .knn import labels_for, scan, vote_shares, winner
+from .knn import labels_for, winner
+from .linalg import dot
+from .search import Space
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .knn import Distance
+    from .search import Distance
 
 Folds = Sequence[Sequence[int]]
 
@@ -24,14 +26,18 @@ def column_stats(X: Matrix) -> tuple[list[float], list[float]]:
     >>> column_stats([[158.0, 0.1], [170.0, 0.1]])
     ([164.0, 0.1], [6.0, 0.0])
     """
-    means, stds = [], []
-    for column in zip(*as_matrix("X", X)):
-        n = len(column)
-        # Rounding could put a constant column's mean beside its value, and so invent a spread.
-        mean = column[0] if min(column) == max(column) else math.fsum(column) / n
-        means.append(mean)
-        stds.append(math.sqrt(math.fsum([(x - mean) ** 2 for x in column]) / n))
-    return means, stds
+    means, stds = zip(*map(mean_and_std, zip(*as_matrix("X", X))))
+    return list(means), list(stds)
+
+
+def mean_and_std(column: Vector) -> tuple[float, float]:
+    """The mean, and the root of the mean squared distance from it."""
+    n = len(column)
+    if column.count(column[0]) == n:
+        return column[0], 0.0  # a rounded mean could miss the value, and so invent a spread
+    mean = math.fsum(column) / n
+    deviations = [x - mean for x in column]
+    return mean, math.sqrt(dot(deviations, deviations) / n)
 
 
 def standardize(X: Matrix, means: Vector, stds: Vector) -> list[list[float]]:
@@ -45,7 +51,20 @@ def standardize(X: Matrix, means: Vector, stds: Vector) -> list[list[float]]:
     check_lengths("stds", stds, "a row of X", X[0])
     if min(stds) < 0:
         raise ValueError(f"stds holds {min(stds)}, but a standard deviation is never negative")
-    return [[(x - mean) / (std or 1.0) for x, mean, std in zip(row, means, stds)] for row in X]
+    return list(map(list, standard_rows(X, means, stds)))
+
+
+def standard_rows(rows: Matrix, means: Vector, stds: Vector) -> list[tuple[float, ...]]:
+    """`standardize` for arguments that are already checked."""
+    scales = [std or 1.0 for std in stds]
+    return [tuple(map(truediv, map(sub, row, means), scales)) for row in rows]
+
+
+def shuffled(n: int, seed: int) -> list[int]:
+    """range(n) in an order that depends on the seed alone."""
+    from random import Random  # slow to import, and most programs never shuffle
+
+    return Random(as_count("seed", seed, -math.inf)).sample(range(n), n)
 
 
 def split_indices(
@@ -59,18 +78,21 @@ def split_indices(
     n = as_count("n", n, 1)
     n_val = as_count("n_val", n_val, 0, n - 1)
     n_test = as_count("n_test", n_test, 0, n - 1 - n_val)
-    rows = random.Random(seed).sample(range(n), n)
+    rows = shuffled(n, seed)
     return rows[n_val + n_test :], rows[:n_val], rows[n_val : n_val + n_test]
 
 
-def k_fold(n: int, n_folds: int) -> list[list[int]]:
+def k_fold(n: int, n_folds: int, *, seed: int | None = None) -> list[list[int]]:
     """range(n) dealt out like cards into folds whose sizes differ by at most 1.
+
+    With a seed, the rows are shuffled first.
 
     >>> k_fold(5, 2)
     [[0, 2, 4], [1, 3]]
     """
     n_folds = as_count("n_folds", n_folds, 2, as_count("n", n, 2))
-    return [list(range(start, n, n_folds)) for start in range(n_folds)]
+    rows = list(range(n)) if seed is None else shuffled(n, seed)
+    return [rows[start::n_folds] for start in range(n_folds)]
 
 
 def _as_folds(folds: Folds, n: int) -> list[list[int]]:
@@ -88,10 +110,11 @@ def accuracy_by_k(
     y: Sequence[Hashable],
     candidates: Sequence[int],
     folds: Folds,
-    distance: Distance,
+    distance: str | Distance,
 ) -> dict[int, float]:
     """`cross_val_accuracy` for each candidate k, from a single neighbour search per row."""
-    X, y = as_list("X", X), labels_for(X, y)
+    space = Space(distance)
+    X, y = space.points(X), labels_for(X, y)
     folds = _as_folds(folds, len(X))
     fewest = len(X) - max(map(len, folds))
     ks = [as_count("k", k, 1, fewest) for k in as_list("candidates", candidates)]
@@ -100,17 +123,19 @@ def accuracy_by_k(
     points = dict.fromkeys(ks, 0)
     for fold in folds:
         train = sorted(set(range(len(X))).difference(fold))
-        rows, labels = [X[i] for i in train], [y[i] for i in train]
+        search = space.searcher([X[i] for i in train], max(ks))
         for i in fold:
-            neighbors = scan(rows, X[i], max(ks), distance)
-            for k in points:
-                if winner(vote_shares(neighbors[:k], labels)) == y[i]:
+            votes: dict[Hashable, float] = {}
+            for k, (_, row) in enumerate(search(X[i], max(ks)), 1):
+                label = y[train[row]]
+                votes[label] = votes.get(label, 0) + 1
+                if k in points and winner(votes) == y[i]:
                     points[k] += worth // len(fold)
     return {k: earned / (worth * len(folds)) for k, earned in points.items()}
 
 
 def cross_val_accuracy(
-    X: Sequence[Any], y: Sequence[Hashable], k: int, folds: Folds, distance: Distance
+    X: Sequence[Any], y: Sequence[Hashable], k: int, folds: Folds, distance: str | Distance
 ) -> float:
     """The mean over the folds of kNN's accuracy on the fold, trained on all the other rows.
 
@@ -125,7 +150,7 @@ def choose_k(
     y: Sequence[Hashable],
     candidates: Sequence[int],
     folds: Folds,
-    distance: Distance,
+    distance: str | Distance,
 ) -> int:
     """The candidate with the highest `cross_val_accuracy`; the first, if several tie.
 
