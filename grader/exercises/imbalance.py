@@ -1,0 +1,321 @@
+"""The exercises of `imbalance`. Those that weight the loss are defined in `class_weights`."""
+
+from collections.abc import Callable
+from functools import partial
+from random import Random
+from typing import Any
+
+from grader.authoring import Check, Exercise, Script
+from grader.exercises import class_weights
+from grader.exercises.laws.invariance import is_unchanged
+from grader.exercises.mistakes import imbalance as mistakes
+from grader.exercises.strategies import scores, thresholds
+from grader.exercises.strategies.numbers import constructed, seeded
+from grader.exercises.strategies.scores import EXTREME, TIED, in_a_row
+from reference import imbalance
+
+_IN_A_ROW = "is right on similar calls in a row"
+_EXTREMES = "tells close, tiny and huge scores apart"
+_TIES = "handles tied scores, and candidates equal to a score"
+_METRICS = ("accuracy", "f1")
+
+# Each pair is merged or skipped by rounding, an epsilon, a sigmoid, or a finite stand-in for ∞.
+_LOW_AND_HIGH = [
+    (0.411, 0.412),
+    (1.0, 1.000003),
+    (-1.000003, -1.0),
+    (0.0, 1e-6),
+    (-1e-6, 0.0),
+    (1e-6, 1.00001e-6),
+    (40.0, 50.0),
+    (-900.0, -800.0),
+    (99999700.0, 1e8),
+    (-1e8, -99999700.0),
+]
+
+_APPLY_THRESHOLD = Exercise(
+    imbalance.apply_threshold,
+    inputs=constructed(scores.with_tau, 14),
+    always_try=[
+        ([1.0], 0.0),
+        ([1.0], 2.0),
+        ([0.25], 0.0),
+        ([-1.0], -2.0),
+        ([0.0], 0.5),
+        ([0.0], -0.5),
+        ([2.0, -1.0], 1.0),
+        ([1.0, 1.0, -1.0, 1.0], 0.5),
+        *(scores.with_tau(Random(size), size) for size in (130, 900)),
+    ],
+    cases=170,
+    expect=thresholds.expect_labels,
+    checks=[
+        Check(
+            "labels a score equal to tau 1",
+            seeded(partial(scores.with_tau, kind=TIED), 8),
+            always_try=[
+                ([2.0, -1.0, 0.5], 0.5),
+                *(([tau], tau) for tau in (0.0, 1.0, -1.0, 0.1, 1e-6, 1e8)),
+                scores.with_tau(Random(0), 600, TIED),
+            ],
+            cases=20,
+        ),
+        Check(
+            _EXTREMES,
+            seeded(partial(scores.with_tau, kind=EXTREME), 6),
+            always_try=[
+                case for low, high in _LOW_AND_HIGH for case in (([low], high), ([high], low))
+            ],
+            cases=20,
+        ),
+        Check(_IN_A_ROW, seeded(in_a_row(scores.with_tau, -20.0, 20.0), 8), cases=6),
+    ],
+    mistakes=mistakes.APPLY_THRESHOLD,
+    hints=[
+        "Each score is judged by itself, against the same threshold.",
+        "tau is on the scale of the scores, so no sigmoid is needed.",
+        "Build a new list with a 1 for every score that is at least tau, and a 0 for every other.",
+    ],
+)
+
+
+def _roc(solution: Callable[..., Any], **details: Any) -> Exercise:
+    return Exercise(
+        solution,
+        inputs=constructed(scores.labelled, 12),
+        always_try=[
+            ([0, 1], [0.2, 0.8]),
+            ([1, 0], [0.2, 0.8]),
+            ([1, 0], [2.0, 1.0]),
+            ([0, 1], [-2.0, -1.0]),
+            ([1, 0], [0.0, -1.0]),
+            ([0, 0, 1], [1.0, 3.0, 2.0]),
+            ([1, 1, 0], [1.0, 3.0, 2.0]),
+            ([0, 0, 0, 1], [1.0, 2.0, 3.0, 4.0]),
+            ([1, 1, 0, 0], [4.0, 3.0, 2.0, 1.0]),
+            # Counting afresh for every threshold is quadratic, so only one case is this long.
+            ([int(i % 7 < 2) for i in range(263)], [i * 100 % 263 / 100 for i in range(263)]),
+        ],
+        cases=150,
+        expect=thresholds.on_fair_scores(solution),
+        checks=[
+            Check(
+                "handles tied scores",
+                seeded(partial(scores.labelled, kind=TIED), 12),
+                always_try=[
+                    ([0, 1], [0.5, 0.5]),
+                    ([1, 0], [0.5, 0.5]),
+                    ([1, 0, 0], [2.0, 1.0, 1.0]),
+                    ([1, 1, 0], [2.0, 2.0, 1.0]),
+                    ([1, 0, 1], [0.0, 0.0, 1.0]),
+                    ([1, 0, 0], [0.0, 0.0, -1.0]),
+                    ([0, 1, 0], [1.0, 1.0, 1.0]),
+                    ([0, 1, 1, 0], [-1.0, 3.0, 0.5, 0.5]),
+                    ([int(i % 5 < i % 3) for i in range(601)], [i % 9 / 4 for i in range(601)]),
+                    ([int(i % 7 > i % 3) for i in range(520)], [i % 6 / 2 for i in range(520)]),
+                ],
+                cases=35,
+            ),
+            Check(
+                _EXTREMES,
+                seeded(partial(scores.labelled, kind=EXTREME), 7),
+                always_try=[(y, list(pair)) for pair in _LOW_AND_HIGH for y in ([0, 1], [1, 0])],
+                cases=15,
+            ),
+            Check(_IN_A_ROW, seeded(in_a_row(scores.labelled), 7), cases=6),
+            Check(
+                "depends only on how the scores rank the rows",
+                seeded(scores.reordered_and_stretched, 7),
+                cases=6,
+                law=is_unchanged,
+            ),
+        ],
+        **details,
+    )
+
+
+_ROC_CURVE = _roc(
+    imbalance.roc_curve,
+    mistakes=mistakes.ROC_CURVE,
+    hints=[
+        "Picture a threshold that starts above every score and slides down. The rates change "
+        "only when it reaches a score.",
+        "The thresholds to try are the distinct scores, sorted from the highest to the lowest.",
+        "Start the list with (0, 0). For each threshold, find the share of real 0s predicted 1, "
+        "then the share of real 1s predicted 1, and add that pair.",
+    ],
+    needs=["imbalance.apply_threshold", "metrics.specificity", "metrics.recall"],
+)
+
+_ROC_AUC = _roc(
+    imbalance.roc_auc,
+    mistakes=mistakes.ROC_AUC,
+    hints=[
+        "Draw the curve of the example, and cut the area under it into vertical strips.",
+        "Each strip lies between two neighbouring points, and is a trapezoid.",
+        "A strip's area is its width, the change in false positive rate, times the mean of its "
+        "two true positive rates. Add up the strips.",
+    ],
+    needs=["imbalance.roc_curve"],
+)
+
+_FIVE_ROWS = [0, 1, 0, 0, 1], [1.0, 2.0, 3.0, 4.0, 5.0]
+_FOUR_ROWS = [0, 1, 0, 1], [1.0, 2.0, 3.0, 4.0]
+# Only the last of these, 20.5, parts the classes.
+_MANY_CANDIDATES = [0, 0, 1, 1], [10.0, 20.4, 20.6, 30.0], [*(i / 15 for i in range(300)), 20.5]
+_MANY_ROWS = [scores.with_floor(Random(size), size) for size in (130, 400, 900)]
+
+_BEST_THRESHOLD = Exercise(
+    imbalance.best_threshold,
+    inputs=constructed(scores.with_metric, 16),
+    always_try=[
+        *(
+            (*rows, metric)
+            for metric in _METRICS
+            for rows in [
+                ([0, 1], [1.0, 2.0], [1.5]),
+                ([0, 1], [1.0, 2.0], [0.5, 1.5]),
+                ([0, 1], [1.0, 2.0], [1.5, 0.5]),
+                ([0, 1], [-1.0, 1.0], [0.0, -2.0]),
+                ([0, 1], [-1.0, 1.0], [-2.0, 0.0]),
+                ([0, 1], [0.7, 0.9], [0.5, 0.8, 0.5]),
+                ([0, 1], [1.0, 2.0], [0.5]),
+                ([1, 0, 0, 1], [1.0, 2.0, 3.0, 4.0], [0.5, 3.5]),
+                (*_FIVE_ROWS, [4.5, 0.5, 1.5]),
+                ([1, 1, 0, 0, 0, 1], [1.0, 2.0, 3.0, 4.0, 5.0, 6.0], [5.5, 0.5]),
+                _MANY_CANDIDATES,
+                *(case[:3] for case in _MANY_ROWS),
+            ]
+        ),
+        *(
+            scores.nearly_equal_metrics(false_alarms, metric, high_first)
+            for false_alarms, metric in [(49, "f1"), (51, "f1"), (51, "accuracy")]
+            for high_first in (True, False)
+        ),
+    ],
+    cases=150,
+    expect=thresholds.ordinary_best_threshold,
+    checks=[
+        Check(
+            _TIES,
+            seeded(partial(scores.with_metric, kind=TIED), 14),
+            always_try=[
+                (*rows, metric)
+                for metric in _METRICS
+                for rows in [
+                    ([0, 1], [1.0, 2.0], [1.0, 2.0]),
+                    ([0, 1, 1], [1.0, 1.0, 2.0], [1.0, 2.0]),
+                    ([0, 0, 0, 1, 1], [1.0, 1.0, 1.0, 1.0, 2.0], [1.0, 2.0]),
+                    ([1, 1, 0, 1], [1.0, 1.0, 1.0, 2.0], [2.0, 1.0]),
+                ]
+            ],
+            cases=35,
+        ),
+        Check(
+            "handles candidates that find no real 1",
+            always_try=[
+                (*rows, metric)
+                for metric in _METRICS
+                for rows in [
+                    ([0, 1], [1.0, 2.0], [3.0]),
+                    ([0, 1], [1.0, 2.0], [3.0, 1.5]),
+                    ([0, 1], [1.0, 2.0], [0.5, 3.0]),
+                    ([1, 0], [1.0, 2.0], [1.5]),
+                    ([1, 0], [1.0, 2.0], [1.5, 3.0]),
+                    ([1, 0, 0], [1.0, 2.0, 3.0], [0.5, 4.0, 2.5]),
+                    (*_FIVE_ROWS, [3.5, 1.5, 5.5]),
+                ]
+            ],
+            expect=thresholds.best_threshold,
+        ),
+        Check(
+            _EXTREMES,
+            seeded(partial(scores.with_metric, kind=EXTREME), 7),
+            always_try=[
+                ([0, 1], [1.0, 1.00001], candidates, metric)
+                for metric in _METRICS
+                for candidates in ([0.999995, 1.000005], [1.000005, 0.999995])
+            ],
+        ),
+        Check(_IN_A_ROW, seeded(in_a_row(scores.with_metric, *_METRICS), 9), cases=8),
+    ],
+    mistakes=mistakes.BEST_THRESHOLD,
+    hints=[
+        "There is no formula for the best threshold. Try every candidate.",
+        "For one candidate: turn the scores into labels, then measure those with the metric that "
+        "was asked for.",
+        "Keep the best candidate so far together with its metric. Start from the first "
+        "candidate, since every metric may be 0.",
+    ],
+    needs=["imbalance.apply_threshold", "metrics.error_rate", "metrics.f1_score"],
+)
+
+_THIRDS = [0, 0, 1, 0, 1], [1.0, 2.0, 3.0, 4.0, 5.0], [4.5, 2.5]  # specificity 1 and 2 / 3
+
+_THRESHOLD_AT_SPECIFICITY = Exercise(
+    imbalance.threshold_at_specificity,
+    inputs=constructed(scores.with_floor, 16),
+    always_try=[
+        ([0, 1], [1.0, 2.0], [1.5], 0.5),
+        ([0, 1], [1.0, 2.0], [0.5, 1.5], 0.5),
+        ([0, 1], [-1.0, 1.0], [-2.0, 0.0, -2.0], 0.9),
+        ([0, 1, 1], [-1.0, 1.0, 2.0], [0.0, 1.5], 0.9),
+        ([0, 1, 1], [-1.0, 1.0, 2.0], [1.5, 0.0], 0.9),
+        ([1, 0, 1], [1.0, 2.0, 3.0], [0.5, 2.5], 0.6),
+        *((*_FOUR_ROWS, [3.5, 0.5, 1.5], floor) for floor in (0.4, 0.9, 0.001, 0.999)),
+        *((*_THIRDS, floor) for floor in (0.66, 0.67, 0.666664, 0.666669)),
+        (*_MANY_CANDIDATES, 0.9),
+        *_MANY_ROWS,
+    ],
+    cases=150,
+    expect=thresholds.ordinary_threshold_at_specificity,
+    checks=[
+        Check(
+            "handles a minimum that is met exactly, and a sensitivity of 0",
+            seeded(scores.with_floor_met_exactly, 7),
+            always_try=[
+                ([0, 1], [1.0, 2.0], [1.5], 1.0),
+                ([0, 1], [1.0, 2.0], [3.0], 0.5),
+                ([1, 0], [1.0, 2.0], [0.5, 3.0], 0.5),
+                ([1, 0], [1.0, 2.0], [3.0, 0.5], 0.0),
+                *((*_FOUR_ROWS, [3.5, 0.5, 1.5], floor) for floor in (0.5, 1.0, 0.0)),
+            ],
+            cases=20,
+            expect=thresholds.threshold_at_specificity,
+        ),
+        Check(
+            _TIES,
+            seeded(partial(scores.with_floor, kind=TIED), 14),
+            always_try=[
+                ([0, 1], [1.0, 2.0], [1.0, 2.0], 0.5),
+                ([0, 1, 1], [1.0, 2.0, 3.0], [3.0, 2.0], 0.5),
+                ([0, 1, 1], [1.0, 1.0, 2.0], [1.0, 2.0], 0.5),
+                ([1, 0, 1], [1.0, 1.0, 2.0], [2.0, 1.0], 0.5),
+            ],
+        ),
+        Check(_EXTREMES, seeded(partial(scores.with_floor, kind=EXTREME), 7)),
+        Check(
+            _IN_A_ROW,
+            seeded(in_a_row(scores.with_floor, 0.01), 9),
+            always_try=[Script(*[(*_FOUR_ROWS, [3.5, 1.5], floor) for floor in (0.4, 0.9, 0.4)])],
+            cases=8,
+        ),
+    ],
+    mistakes=mistakes.THRESHOLD_AT_SPECIFICITY,
+    hints=[
+        "There are two steps: decide which candidates are allowed, then choose among them.",
+        "Lowering the threshold finds more of the real 1s, but clears fewer of the real 0s.",
+        "Keep the candidates whose specificity is at least the minimum, and return one with the "
+        "highest sensitivity, even if that is 0.",
+    ],
+    needs=["imbalance.roc_curve"],
+)
+
+EXERCISES = [
+    _APPLY_THRESHOLD,
+    _ROC_CURVE,
+    _ROC_AUC,
+    _BEST_THRESHOLD,
+    _THRESHOLD_AT_SPECIFICITY,
+    *class_weights.EXERCISES,
+]

@@ -1,0 +1,147 @@
+"""Likely mistakes in class weights, and in the loss and the fit that use them."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from reference import imbalance, logistic
+
+Mistakes = dict[Callable[..., Any], str]
+Vector = list[float]
+Labels = list[int]
+
+
+def _per_class(weight: Callable[[int, int], float]) -> Callable[[Labels], Vector]:
+    return lambda y: [weight(len(y), y.count(label)) for label in (0, 1)]
+
+
+BALANCED_CLASS_WEIGHTS: Mistakes = {
+    _per_class(lambda n, count: n / (2 * (n - count))): (
+        "The two weights have changed places. Class 0 comes first, and the rarer class gets the "
+        "larger weight."
+    ),
+    _per_class(lambda n, count: n / count): (
+        "Both weights are twice too large. Each class should carry half of the total weight n."
+    ),
+    _per_class(lambda n, count: n / 2 * count): (
+        "n / 2 is multiplied by the count, not divided by it. The whole product belongs in the "
+        "denominator."
+    ),
+    _per_class(lambda n, count: count / n): (
+        "These are the classes' shares of the rows. A rare class needs a large weight."
+    ),
+    _per_class(lambda n, count: 1 - count / n): (
+        "These weights balance the classes, but add up to 1. Scale them so that the weights of "
+        "all the rows add up to n."
+    ),
+    _per_class(lambda n, count: n // (2 * count)): (
+        "The weights are rounded down to whole numbers. Which kind of division did you use?"
+    ),
+}
+
+
+def _reweighted(solution: Callable[..., Any], change: Callable[[Vector], Vector]) -> Any:
+    return lambda *args: solution(*args[:-1], change(args[-1]))
+
+
+def _wrong_weights(solution: Callable[..., Any]) -> Mistakes:
+    return {
+        _reweighted(solution, lambda weights: [1.0, 1.0]): (
+            "The class weights have no effect. Each row's term is multiplied by the weight of "
+            "that row's label."
+        ),
+        _reweighted(solution, lambda weights: weights[::-1]): (
+            "The class weights have changed places. The first is for class 0, and the second for "
+            "class 1."
+        ),
+        _reweighted(solution, lambda weights: [1.0, weights[1]]): (
+            "Only the rows of class 1 are weighted. Class 0 has a weight too."
+        ),
+    }
+
+
+def _divided(solution: Callable[..., Any], by: Callable[[Labels, Vector], float]) -> Any:
+    return lambda w, X, y, weights: solution(w, X, y, [each / by(y, weights) for each in weights])
+
+
+def _wrong_scale(solution: Callable[..., Any]) -> Mistakes:
+    return {
+        _divided(solution, lambda y, weights: len(y)): (
+            "This is the mean over the rows. The loss is their sum."
+        ),
+        _divided(solution, lambda y, weights: sum(weights[label] for label in y)): (
+            "This is a weighted mean, divided by the rows' total weight. The loss is the weighted "
+            "sum."
+        ),
+        _divided(solution, lambda y, weights: sum(weights)): (
+            "The class weights are rescaled to add up to 1. Use them as they are given."
+        ),
+    }
+
+
+def _summed_loss(
+    loss: Callable[[float, int], float], w: Vector, X: list[Vector], y: Labels, weights: Vector
+) -> float:
+    return sum(weights[label] * loss(z, label) for z, label in zip(logistic.row_scores(w, X), y))
+
+
+def _summed_slope(
+    slope: Callable[[float, int, float], float],
+    w: Vector,
+    X: list[Vector],
+    y: Labels,
+    weights: Vector,
+) -> Vector:
+    slopes = [slope(z, label, weights[label]) for z, label in zip(logistic.row_scores(w, X), y)]
+    return [sum(s * x for s, x in zip(slopes, column)) for column in zip(*X)]
+
+
+def _probability(z: float, label: int) -> float:
+    return logistic.sigmoid(z) if label else 1 - logistic.sigmoid(z)
+
+
+_OVERFLOW = (
+    "The exponential of a large score overflows. Arrange the formula so that only numbers at or "
+    "below 0 are exponentiated."
+)
+
+WEIGHTED_NLL: Mistakes = {
+    **_wrong_weights(imbalance.weighted_nll),
+    **_wrong_scale(imbalance.weighted_nll),
+    partial(_summed_loss, lambda z, label: math.log(1 + math.exp(z)) - label * z): _OVERFLOW,
+    partial(_summed_loss, lambda z, label: -math.log(_probability(z, label))): (
+        "At a large score the probability rounds to 0, which has no logarithm. Work out each "
+        "row's loss from its score, without forming the probability."
+    ),
+    partial(_summed_loss, lambda z, label: -math.log(max(1e-15, _probability(z, label)))): (
+        "The probability is kept away from 0, which caps a row's loss. A confident wrong score "
+        "should cost about its own size: work from the score, not the probability."
+    ),
+}
+
+WEIGHTED_NLL_GRADIENT: Mistakes = {
+    **_wrong_weights(imbalance.weighted_nll_gradient),
+    **_wrong_scale(imbalance.weighted_nll_gradient),
+    partial(_summed_slope, lambda z, label, weight: weight * (label - logistic.sigmoid(z))): (
+        "The sign is flipped, so this is the gradient of the log-likelihood. The loss is its "
+        "negative."
+    ),
+    partial(_summed_slope, lambda z, label, weight: weight * logistic.sigmoid(z) - label): (
+        "The class weight multiplies the probability alone. It scales the row's whole term, label "
+        "included."
+    ),
+    partial(_summed_slope, lambda z, label, weight: weight * (1 / (1 + math.exp(-z)) - label)): (
+        _OVERFLOW
+    ),
+}
+
+FIT_WEIGHTED_LOGISTIC: Mistakes = {
+    **_wrong_weights(imbalance.fit_weighted_logistic),
+    _reweighted(imbalance.fit_weighted_logistic, lambda weights: [c * c for c in weights]): (
+        "The class weights are applied twice. Each row's term takes its weight once."
+    ),
+    lambda X, y, weights: imbalance.fit_weighted_logistic(
+        X, y, imbalance.balanced_class_weights(y)
+    ): "This fit uses the balanced class weights. Use the weights that the caller gives.",
+}

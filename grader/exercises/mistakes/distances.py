@@ -1,0 +1,310 @@
+"""Likely mistakes in distances between vectors and between strings."""
+
+import math
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from itertools import zip_longest
+from typing import Any
+
+from reference import distances
+
+Mistakes = dict[Callable[..., Any], str]
+Vector = list[float]
+
+
+def _gaps(a: Vector, b: Vector) -> Vector:
+    return [x - y for x, y in zip(a, b)]
+
+
+def _sizes(a: Vector, b: Vector) -> Vector:
+    return [abs(x - y) for x, y in zip(a, b)]
+
+
+def _squares(a: Vector, b: Vector) -> float:
+    return sum(gap * gap for gap in _gaps(a, b))
+
+
+def _expanded_square(a: Vector, b: Vector) -> float:
+    cross = sum(x * y for x, y in zip(a, b))
+    return math.sqrt(max(0.0, sum(x * x for x in a) + sum(y * y for y in b) - 2 * cross))
+
+
+def _powers(a: Vector, b: Vector, p: float) -> float:
+    return float(sum(size**p for size in _sizes(a, b)))
+
+
+def _for_finite_p(formula: Callable[[Vector, Vector, float], Any]) -> Callable[..., Any]:
+    return lambda a, b, p: max(_sizes(a, b)) if p == math.inf else formula(a, b, p)
+
+
+_NO_ABS = "The differences keep their signs. How far apart two numbers are is never negative."
+_SIZES_FIRST = (
+    "The absolute value is taken of each entry, before subtracting. That makes 1 and -1 the same "
+    "point: subtract first."
+)
+
+L1_DISTANCE: Mistakes = {
+    lambda a, b: sum(_gaps(a, b)): _NO_ABS,
+    lambda a, b: abs(sum(_gaps(a, b))): (
+        "The absolute value is taken of the total, after differences of opposite sign have "
+        "cancelled. Each difference needs its own."
+    ),
+    lambda a, b: sum(abs(abs(x) - abs(y)) for x, y in zip(a, b)): _SIZES_FIRST,
+    lambda a, b: sum(_sizes(a, b)) / len(a): (
+        "This is the mean over the coordinates. The distance is their sum."
+    ),
+    lambda a, b: _sizes(a, b)[-1]: (
+        "Only the last coordinate counts. Add each difference to the total so far."
+    ),
+    lambda a, b: sum(_sizes(a, b)[:-1]): "The last coordinate is left out. Every one counts.",
+}
+
+L2_DISTANCE: Mistakes = {
+    _squares: "This is the squared distance. The square root of the sum is missing.",
+    lambda a, b: sum(_sizes(a, b)): (
+        "This is the Manhattan distance, as you get by taking the root of each square. The root "
+        "is taken once, of the whole sum."
+    ),
+    lambda a, b: _squares(a, b) / 2: (
+        "The sum of squares is halved, not rooted. A power binds more tightly than a division."
+    ),
+    lambda a, b: math.sqrt(_squares(a, b) / len(a)): (
+        "The squares are averaged before the root. The distance uses their sum."
+    ),
+    lambda a, b: abs(sum(_gaps(a, b))): (
+        "The differences are added before they are squared, so opposite signs cancel. Square "
+        "each one first."
+    ),
+    lambda a, b: math.sqrt(sum(_sizes(a, b))): "The differences are not squared before the sum.",
+    _expanded_square: (
+        "Multiplying the square out subtracts huge, nearly equal numbers, and the difference is "
+        "lost in rounding. Subtract the entries first, then square."
+    ),
+}
+
+LINF_DISTANCE: Mistakes = {
+    lambda a, b: max(_gaps(a, b)): _NO_ABS,
+    lambda a, b: max(0.0, *_gaps(a, b)): (
+        "A coordinate where b is the larger never counts. Compare the sizes of the differences, "
+        "whatever their signs."
+    ),
+    lambda a, b: abs(max(_gaps(a, b))): (
+        "The largest signed difference is chosen first, so a large negative one loses. Take the "
+        "absolute values before comparing."
+    ),
+    lambda a, b: max(_gaps(a, b), key=abs): (
+        "The right coordinate is chosen, but its difference keeps its sign. A distance is never "
+        "negative."
+    ),
+    lambda a, b: min(_sizes(a, b)): "This is the smallest difference. You need the largest.",
+    lambda a, b: abs(max(a) - max(b)): (
+        "This compares the largest entry of each vector. Take the differences coordinate by "
+        "coordinate, and then the largest of those."
+    ),
+    lambda a, b: max(abs(abs(x) - abs(y)) for x, y in zip(a, b)): _SIZES_FIRST,
+}
+
+MINKOWSKI_DISTANCE: Mistakes = {
+    _for_finite_p(_powers): "The sum of the powers is right, but its p-th root is missing.",
+    _for_finite_p(lambda a, b, p: _powers(a, b, p) / p): (
+        "The sum is divided by p, not raised to 1 / p. A power binds more tightly than a division."
+    ),
+    _for_finite_p(lambda a, b, p: math.sqrt(_powers(a, b, p))): (
+        "This takes the square root whatever p is. The root must undo the power p."
+    ),
+    _for_finite_p(lambda a, b, p: sum(gap**p for gap in _gaps(a, b)) ** (1 / p)): (
+        "The differences keep their signs, which only an even power removes. Take each one's "
+        "absolute value before the power."
+    ),
+    _for_finite_p(lambda a, b, p: distances.minkowski_distance(a, b, int(p))): (
+        "p is cut down to a whole number. It can be any real number, such as 1.5."
+    ),
+    lambda a, b, p: _powers(a, b, p) ** (1 / p): (
+        "With p infinite the formula ends in a power of 0, which always gives 1. That case needs "
+        "the limit: the l-infinity distance."
+    ),
+    lambda a, b, p: max(_gaps(a, b)) if p == math.inf else _powers(a, b, p) ** (1 / p): (
+        "With p infinite, the differences keep their signs. Compare their absolute values."
+    ),
+}
+
+
+def _ignoring_case(solution: Callable[..., Any]) -> Mistakes:
+    def mistake(*args: Any, **kwargs: Any) -> Any:
+        return solution(*(a.lower() if isinstance(a, str) else a for a in args), **kwargs)
+
+    return {mistake: 'Upper and lower case are merged. "a" and "A" are different characters.'}
+
+
+def _differing(s: str, t: str) -> int:
+    return sum(x != y for x, y in zip_longest(s, t))
+
+
+def _if_lengths_differ(answer: int | None) -> Callable[[str, str], int | None]:
+    return lambda s, t: _differing(s, t) if len(s) == len(t) else answer
+
+
+_RAISE = "Strings of different lengths have no Hamming distance: raise ValueError."
+
+HAMMING_DISTANCE: Mistakes = {
+    lambda s, t: len(s) - distances.hamming_distance(s, t): (
+        "This counts the positions that agree. The distance counts those that differ."
+    ),
+    lambda s, t: distances.hamming_distance(s, t) / max(1, len(s)): (
+        "This is the fraction of positions that differ, as in SciPy. Here it is their number."
+    ),
+    lambda s, t: sum(x != y for x, y in zip(s, t)): f"The longer string is cut short. {_RAISE}",
+    _differing: f"The longer string's extra characters are counted as differences. {_RAISE}",
+    _if_lengths_differ(0): f"You return 0 when the lengths differ. {_RAISE}",
+    _if_lengths_differ(-1): f"You return -1 when the lengths differ. {_RAISE}",
+    _if_lengths_differ(None): f"You return nothing when the lengths differ. {_RAISE}",
+    **_ignoring_case(distances.hamming_distance),
+}
+
+
+def _edits(s: str, t: str, replace: int = 1, keep: int = 0, border: int = 1, swap: int = 2) -> int:
+    """The usual table, with a price for each kind of step."""
+    table = [[j * border for j in range(len(t) + 1)]]
+    for i, old in enumerate(s):
+        above, row = table[i], [(i + 1) * border]
+        for j, new in enumerate(t):
+            cost = min(above[j + 1] + 1, row[j] + 1, above[j] + (keep if old == new else replace))
+            if swap == 1 and i and j and old == t[j - 1] and new == s[i - 1]:
+                cost = min(cost, table[i - 1][j - 1] + swap)
+            row.append(cost)
+        table.append(row)
+    return table[-1][-1]
+
+
+EDIT_DISTANCE: Mistakes = {
+    partial(_edits, replace=2): (
+        "A replacement costs 2 here, as if it were a delete and an insert. It is a single edit."
+    ),
+    partial(_edits, border=0): (
+        "Dropping characters from the start is free here. Turning k characters into the empty "
+        "string takes k edits, so look at your base cases, or the table's first row and column."
+    ),
+    partial(_edits, swap=1): (
+        "Swapping two neighbours counts as one edit here. Only inserts, deletes and replacements "
+        "are allowed."
+    ),
+    lambda s, t: max(len(s), len(t)): (
+        "This is the length of the longer string. Keeping a character that already matches costs "
+        "nothing."
+    ),
+    _differing: (
+        "This compares the strings position by position. One insert or delete shifts all that "
+        "follows, which can save many edits."
+    ),
+    lambda s, t: _edits(s[:-1], t[:-1]): (
+        "The last character of each string is left out. The table needs a row and a column for "
+        "the empty prefix, besides one for each character."
+    ),
+    **_ignoring_case(distances.edit_distance),
+}
+
+
+def _windows(text: str, n: int, before: int, after: int) -> list[str]:
+    padded = "$" * before + text + "$" * after
+    return [padded[i : i + n] for i in range(len(padded) - n + 1)]
+
+
+def _padded(text: str, n: int) -> list[str]:
+    return _windows(text, n, n - 1, n - 1)
+
+
+_BAD_GRAMS: dict[Callable[[str, int], set[str]], str] = {
+    lambda text, n: set(_windows(text, n, 0, 0)): (
+        'The text is not padded. It needs n - 1 "$" on each side before it is cut into n-grams.'
+    ),
+    lambda text, n: set(_windows(text, n, 1, 1)): (
+        'The text is padded with one "$" on each side, whatever n is. It needs n - 1.'
+    ),
+    lambda text, n: set(_windows(text, n, 2, 2)): (
+        'The text is padded with two "$" on each side, which suits only n = 3. It needs n - 1.'
+    ),
+    lambda text, n: set(_windows(text, n, n, n)): (
+        'The text is padded with n "$" on each side, so one n-gram is all padding. It needs n - 1.'
+    ),
+    lambda text, n: set(_padded(text, n)[:-1]): (
+        "The last n-gram is missing. The final window ends on the padded text's last character."
+    ),
+}
+
+NGRAMS: Mistakes = {
+    **_BAD_GRAMS,
+    lambda text, n: set(_windows(text, n, n - 1, 0)): (
+        "The n-grams that reach into the padding at the end are missing. Pad both sides, and "
+        "slide the window over the whole padded text."
+    ),
+    _padded: "These are the right n-grams, but in a list. The answer is a set, without repeats.",
+    lambda text, n: set(_padded(text, n)) if text else set(): (
+        "The empty text is padded like any other, so for n above 1 it has an n-gram."
+    ),
+    **_ignoring_case(distances.ngrams),
+}
+
+
+def _shared_fraction(a: set[str], b: set[str]) -> float:
+    return len(a & b) / len(a | b) if a or b else 1.0
+
+
+def _on_sets(
+    formula: Callable[[set[str], set[str]], float],
+    grams: Callable[[str, int], set[str]] = distances.ngrams,
+) -> Callable[..., float]:
+    return lambda s, t, n=3: formula(grams(s, n), grams(t, n))
+
+
+def _with_repeats(s: str, t: str, n: int = 3) -> float:
+    a, b = Counter(_padded(s, n)), Counter(_padded(t, n))
+    return (a & b).total() / (a | b).total() if a or b else 1.0
+
+
+_BAD_SIMILARITIES: Mistakes = {
+    **{_on_sets(_shared_fraction, grams): sentence for grams, sentence in _BAD_GRAMS.items()},
+    _on_sets(lambda a, b: len(a & b) / (len(a) + len(b)) if a or b else 1.0): (
+        "The denominator adds the sizes of the two sets, which counts every shared n-gram twice. "
+        "It should be the size of their union."
+    ),
+    _on_sets(lambda a, b: 2 * len(a & b) / (len(a) + len(b)) if a or b else 1.0): (
+        "This is Dice's measure, which divides by the mean size of the two sets. Jaccard's "
+        "divides by the size of their union."
+    ),
+    _with_repeats: "An n-gram that occurs twice is counted twice. In a set it counts once.",
+    lambda s, t, n=3: distances.jaccard_similarity(s, t): (
+        "The argument n is ignored, and 3 is always used. Pass it on."
+    ),
+    _on_sets(lambda a, b: len(a & b) / len(a | b)): (
+        "With n = 1, two empty strings have no n-grams, so the union is empty. Such strings are "
+        "identical: deal with them before you divide."
+    ),
+    _on_sets(lambda a, b: len(a & b) / max(1, len(a | b))): (
+        "Two empty sets are treated as having nothing in common. They are identical, so their "
+        "similarity is 1 and their distance 0."
+    ),
+}
+
+
+def _one_minus(similarity: Callable[..., float]) -> Callable[..., float]:
+    return lambda s, t, n=3: 1 - similarity(s, t, n)
+
+
+JACCARD_SIMILARITY: Mistakes = {
+    **_BAD_SIMILARITIES,
+    distances.jaccard_distance: (
+        "This is the Jaccard distance. The similarity is the shared fraction, which is 1 for "
+        "equal strings."
+    ),
+    **_ignoring_case(distances.jaccard_similarity),
+}
+
+JACCARD_DISTANCE: Mistakes = {
+    distances.jaccard_similarity: (
+        "This is the Jaccard similarity, which the lecture's slides call the distance. A distance "
+        "is 0 for equal strings, and grows as they share less."
+    ),
+    **{_one_minus(mistake): sentence for mistake, sentence in _BAD_SIMILARITIES.items()},
+    **_ignoring_case(distances.jaccard_distance),
+}
