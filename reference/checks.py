@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Collection, Iterable, Mapping, Sequence, Sized
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence, Sized
 from itertools import chain
 
 TYPE_CHECKING = False  # importing `typing` would take longer than most fits
@@ -121,6 +121,19 @@ def distinct_labels(name: str, labels: Iterable[Any]) -> list[Any]:
         return sorted(distinct)
     except TypeError:  # labels with no order of their own, such as the members of an Enum
         return sorted(distinct, key=repr)
+
+
+def encode_labels(y: Any, fewest: int = 2) -> tuple[list[Hashable], list[int]]:
+    """The classes in sorted order, and each row's class as an index into them."""
+    labels = as_list("y", y)
+    classes = distinct_labels("y", labels)
+    if len(classes) < fewest:
+        raise ValueError(f"y must hold at least two classes, but every label is {classes[0]!r}")
+    fractions = [label for label in classes if isinstance(label, float) and not label.is_integer()]
+    if fractions and len(classes) > max(2, len(labels) / 2):
+        raise ValueError(f"y holds measurements such as {fractions[0]!r}, not class labels")
+    index = {label: c for c, label in enumerate(classes)}
+    return classes, [index[label] for label in labels]
 
 
 def check_lengths(name: str, values: Sized, other_name: str, other: Sized) -> None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from .checks import Matrix, as_classes, as_matrix, check_lengths
-from .estimator import Array, Classifier, encode_labels
+from .checks import Matrix, as_classes, as_matrix, check_lengths, encode_labels
+from .estimator import Array, Classifier
 from .imbalance import Metric, apply_threshold, best_threshold
 from .knn import vote_shares, winner
 from .logistic import add_bias, fit_logistic, row_scores

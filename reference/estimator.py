@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
 
-from .checks import Matrix, as_list, as_matrix, distinct_labels
+from .checks import Matrix, as_matrix
 from .metrics import accuracy
 
 TYPE_CHECKING = False
@@ -47,7 +46,7 @@ class Array(list):  # type: ignore[type-arg]
         return super().__eq__(other)
 
     def __rmul__(self, factor: Any) -> Any:
-        return [factor * item for item in self]
+        return [-item for item in self] if factor == -1 else super().__rmul__(factor)
 
 
 class Estimator:
@@ -137,16 +136,3 @@ class Classifier(Estimator, ABC):
     def score(self, X: Any, y: Any) -> float:
         """The accuracy of `predict(X)`."""
         return accuracy(y, self.predict(X))
-
-
-def encode_labels(y: Any, fewest: int = 2) -> tuple[list[Hashable], list[int]]:
-    """The classes in sorted order, and each row's class as an index into them."""
-    labels = as_list("y", y)
-    classes = distinct_labels("y", labels)
-    if len(classes) < fewest:
-        raise ValueError(f"y must hold at least two classes, but every label is {classes[0]!r}")
-    fractions = [label for label in classes if isinstance(label, float) and not label.is_integer()]
-    if fractions and len(classes) > max(2, len(labels) / 2):
-        raise ValueError(f"y holds measurements such as {fractions[0]!r}, not class labels")
-    index = {label: c for c, label in enumerate(classes)}
-    return classes, [index[label] for label in labels]

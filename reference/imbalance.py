@@ -45,22 +45,26 @@ def apply_threshold(scores: Vector, tau: float) -> list[int]:
     return [int(z >= tau) for z in as_vector("scores", scores)]
 
 
+def _labels_and_scores(
+    y_true: Labels, scores: Vector, positive: Hashable
+) -> tuple[list[int], list[float]]:
+    """The labels as 0 and 1, of which there must be both, and a score for each."""
+    labels, scores = as_list("y_true", y_true), as_vector("scores", scores)
+    check_lengths("scores", scores, "y_true", labels)
+    yes, _ = binary_labels("y_true", labels, positive)
+    y = [1 if label == yes else 0 for label in labels]
+    if not (0 in y and 1 in y):
+        raise ValueError(f"y_true must hold both classes, but every label is {labels[0]!r}")
+    return y, scores
+
+
 class Ranking:
     """Each class's scores in sorted order, so that judging a threshold takes two bisections."""
 
     def __init__(self, y_true: Labels, scores: Vector, positive: Hashable = None) -> None:
-        labels, self.scores = as_list("y_true", y_true), as_vector("scores", scores)
-        check_lengths("scores", self.scores, "y_true", labels)
-        yes, _ = binary_labels("y_true", labels, positive)
-        self.y = [1 if label == yes else 0 for label in labels]
-        self.positives = sorted([z for z, label in zip(self.scores, self.y) if label])
-        self.negatives = sorted([z for z, label in zip(self.scores, self.y) if not label])
-        if not (self.positives and self.negatives):
-            raise ValueError(f"y_true must hold both classes, but every label is {labels[0]!r}")
-
-    def thresholds(self) -> list[float]:
-        """The distinct scores, from the highest to the lowest."""
-        return sorted(set(self.scores), reverse=True)
+        self.y, self.scores = _labels_and_scores(y_true, scores, positive)
+        self.positives = sorted(z for z, label in zip(self.scores, self.y) if label)
+        self.negatives = sorted(z for z, label in zip(self.scores, self.y) if not label)
 
     def confusion(self, tau: float) -> Confusion:
         """The counts when scores of at least tau are called positive."""
@@ -85,14 +89,16 @@ def roc_curve(
     >>> roc_curve([1, 0, 1, 0], [0.9, 0.5, 0.5, 0.1])
     [(0.0, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 1.0)]
     """
-    ranking = Ranking(y_true, scores, positive)
-    taus = ranking.thresholds()
-
-    def rates(ordered: Vector) -> list[float]:
-        n = len(ordered)
-        return [(n - bisect_left(ordered, tau)) / n for tau in taus]
-
-    return [(0.0, 0.0), *zip(rates(ranking.negatives), rates(ranking.positives))]
+    y, scores = _labels_and_scores(y_true, scores, positive)
+    n_negatives, n_positives = y.count(0), y.count(1)
+    curve, tp, fp, tau = [], 0, 0, math.inf
+    for i in sorted(range(len(y)), key=scores.__getitem__, reverse=True):
+        if scores[i] < tau:  # rows with equal scores cross the threshold together
+            curve.append((fp / n_negatives, tp / n_positives))
+            tau = scores[i]
+        tp += y[i]
+        fp += 1 - y[i]
+    return [*curve, (1.0, 1.0)]
 
 
 def roc_auc(y_true: Labels, scores: Vector, *, positive: Hashable = None) -> float:
@@ -102,7 +108,7 @@ def roc_auc(y_true: Labels, scores: Vector, *, positive: Hashable = None) -> flo
     0.875
     """
     curve = roc_curve(y_true, scores, positive=positive)
-    return math.fsum((x1 - x0) * (y0 + y1) / 2 for (x0, y0), (x1, y1) in pairwise(curve))
+    return math.fsum([(x1 - x0) * (y0 + y1) for (x0, y0), (x1, y1) in pairwise(curve)]) / 2
 
 
 def _as_thresholds(candidates: Vector) -> list[float]:

@@ -6,24 +6,24 @@ from itertools import repeat
 
 from .checks import Matrix, Vector
 
-LEAF_SIZE = 32
+LEAF_SIZE = 20
 
 
 class Node:
     """A box of points. A leaf lists them; any other node halves them along one axis."""
 
     def __init__(self, points: Matrix, columns: Matrix, rows: list[int]) -> None:
-        self.halves: tuple[Node, Node] | None = None
+        self.split: tuple[int, float, Node, Node] | None = None
         if len(rows) <= LEAF_SIZE:
             self.rows, self.points = rows, [points[i] for i in rows]
             return
         sample = [points[i] for i in rows[:: len(rows) // 8]]
         spreads = [max(column) - min(column) for column in zip(*sample)]
-        self.axis = spreads.index(max(spreads))
-        rows = sorted(rows, key=columns[self.axis].__getitem__)
+        axis = spreads.index(max(spreads))
+        rows = sorted(rows, key=columns[axis].__getitem__)
         middle = len(rows) // 2
-        self.cut = points[rows[middle]][self.axis]
-        self.halves = Node(points, columns, rows[:middle]), Node(points, columns, rows[middle:])
+        low, high = Node(points, columns, rows[:middle]), Node(points, columns, rows[middle:])
+        self.split = axis, points[rows[middle]][axis], low, high
 
 
 class KDTree:
@@ -42,17 +42,20 @@ class KDTree:
         distance = self.distance
         best: list[tuple[float, int]] = []
         reach = math.inf  # how far away the k-th best point is
-        # Each box still to visit, with its closest spot to the query and how far away that is.
-        boxes = [(self.root, tuple(query), 0.0)]
+        # Boxes passed on the way down, each with the cut that hides it and its parent's spot.
+        # A box's spot is the place in it that is closest to the query.
+        boxes = [(self.root, 0, query[0], tuple(query))]
         while boxes:
-            node, spot, gap = boxes.pop()
-            if gap > reach * (1 + 1e-12):  # the slack keeps ties, however they were rounded
+            node, axis, cut, spot = boxes.pop()
+            if abs(query[axis] - cut) > reach:
                 continue
-            while node.halves:
-                axis, cut = node.axis, node.cut
-                node, far = node.halves if query[axis] < cut else node.halves[::-1]
-                far_spot = (*spot[:axis], cut, *spot[axis + 1 :])
-                boxes.append((far, far_spot, distance(far_spot, query)))
+            spot = (*spot[:axis], cut, *spot[axis + 1 :])
+            if distance(spot, query) > reach * (1 + 1e-12):  # the slack keeps ties despite rounding
+                continue
+            while node.split:
+                axis, cut, low, high = node.split
+                node, far = (low, high) if query[axis] < cut else (high, low)
+                boxes.append((far, axis, cut, spot))
             gaps = list(map(distance, node.points, repeat(query)))
             if min(gaps) <= reach:
                 best += [found for found in zip(gaps, node.rows) if found[0] <= reach]

@@ -5,8 +5,17 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Hashable, Mapping
 
-from .checks import Matrix, as_count, as_matrix, as_number, as_positive, check_choice, check_lengths
-from .estimator import Array, Classifier, encode_labels
+from .checks import (
+    Matrix,
+    as_count,
+    as_matrix,
+    as_number,
+    as_positive,
+    check_choice,
+    check_lengths,
+    encode_labels,
+)
+from .estimator import Array, Classifier
 from .imbalance import balanced_class_weights
 from .linalg import dot, least_squares
 from .linear import indicators
@@ -36,18 +45,22 @@ class LinearClassifier(Classifier):
         self.intercept_ = [w[0] for w in weights]
         self.coef_ = [w[1:] for w in weights]
 
-    def _scores(self, X: Any) -> list[list[float]]:
-        """A list for each score, with an entry for each row."""
-        rows = self._rows(X)
-        return [[dot(w, x) + b for x in rows] for w, b in zip(self.coef_, self.intercept_)]
+    def _scores(self, rows: Matrix, output: int = 0) -> list[float]:
+        w, b = self.coef_[output], self.intercept_[output]
+        return [dot(w, x) + b for x in rows]
 
-    def _highest(self, scores: Matrix) -> list[Any]:
-        return [self._labels[argmax(row)] for row in zip(*scores)]
+    def _class_scores(self, rows: Matrix) -> Matrix:
+        return list(zip(*(self._scores(rows, c) for c in range(len(self.coef_)))))
+
+    def _highest(self, rows: Matrix) -> list[Any]:
+        return [self._labels[argmax(scores)] for scores in self._class_scores(rows)]
 
     def decision_function(self, X: Any) -> Array:
         """Each row's score, or its list of scores if the model has one per class."""
-        scores = self._scores(X)
-        return Array(scores[0] if len(scores) == 1 else map(list, zip(*scores)))
+        rows = self._rows(X)
+        if len(self.coef_) > 1:
+            return Array(map(list, self._class_scores(rows)))
+        return Array(self._scores(rows))
 
 
 def _with_ones(rows: Matrix) -> Matrix:
@@ -143,18 +156,18 @@ class LogisticRegression(LinearClassifier):
 
     def predict(self, X: Any) -> list[Any]:
         """The label of the highest score; with two classes, the threshold decides."""
-        scores = self._scores(X)
-        if len(scores) > 1:
-            return self._highest(scores)
+        rows = self._rows(X)
+        if len(self.coef_) > 1:
+            return self._highest(rows)
         no, yes = self._labels
-        return [yes if z >= self.threshold else no for z in scores[0]]
+        return [yes if z >= self.threshold else no for z in self._scores(rows)]
 
     def predict_proba(self, X: Any) -> Array:
         """For each row, the probability of each class in `classes_`."""
-        scores = self._scores(X)
-        if len(scores) > 1:
-            return Array(map(self._link, zip(*scores)))
-        return Array(sigmoids([-z, z]) for z in scores[0])
+        scores = self.decision_function(X)
+        if len(self.coef_) > 1:
+            return Array(map(self._link, scores))
+        return Array(sigmoids([-z, z]) for z in scores)
 
     def summary(self, feature_names: list[str] | None = None) -> Summary:
         """The coefficients with their standard errors, z and p, as the textbooks print them."""
@@ -198,8 +211,8 @@ class LeastSquaresClassifier(LinearClassifier):
 
     def predict(self, X: Any) -> list[Any]:
         """The label of the highest output, or of the code nearest to a single output."""
-        scores = self._scores(X)
-        if len(scores) > 1:
-            return self._highest(scores)
+        rows = self._rows(X)
+        if len(self.coef_) > 1:
+            return self._highest(rows)
         cuts = [c + 0.5 for c in range(len(self._labels) - 1)]
-        return [self._labels[bisect_left(cuts, z)] for z in scores[0]]
+        return [self._labels[bisect_left(cuts, z)] for z in self._scores(rows)]

@@ -172,9 +172,9 @@ class LogisticLoss(Loss):
         return [[-weight * q if label else weight * q for weight, q, label in rows]]
 
     def bends(self, scores: Matrix) -> list[Matrix]:
-        return [
-            [[weight * q * (1 - q) for weight, q in zip(self.row_weights, self.misses(scores))]]
-        ]
+        # p · (1 − p), which is the same for a score and its negative
+        exp, rows = math.exp, zip(self.row_weights, scores[0])
+        return [[[weight * (e := exp(-abs(z))) / (1 + e) / (1 + e) for weight, z in rows]]]
 
 
 class SquaredErrorLoss(LogisticLoss):

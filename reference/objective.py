@@ -6,10 +6,13 @@ So the objective works in a well-behaved basis of the same space, and translates
 
 import math
 from abc import ABC, abstractmethod
+from copy import copy
 from functools import cached_property
 
 from .checks import Matrix, Vector
 from .linalg import cholesky, cholesky_solve, combine, dot, orthonormalize, quick_dot, times
+
+TYPICAL_BEND = 0.02  # p · (1 − p) in a good fit. It only steers the scaling, never the answer.
 
 
 class Loss(ABC):
@@ -58,6 +61,14 @@ class Objective:
         self.penalties = penalties * loss.n_outputs
         self.size = len(self.penalties)
 
+    def thinned(self, stride: int) -> "Objective":
+        """A rough and cheap version, in the same coordinates, that sees one row in `stride`."""
+        thin, loss = copy(self), self.loss
+        thin.basis = [column[::stride] for column in self.basis]
+        weights = [stride * weight for weight in loss.row_weights[::stride]]
+        thin.loss = type(loss)(loss.y[::stride], weights, loss.n_outputs)
+        return thin
+
     def per_output(self, position: Vector) -> list[Vector]:
         """A flat list of coordinates, cut into one piece for each output."""
         width = len(self.basis)
@@ -83,7 +94,7 @@ def _rescale(
             continue  # the intercept does the same work for free
         mean, penalty = (math.fsum(column) / len(column), l2) if j else (0.0, 0.0)
         centred = [x - mean for x in column]
-        length = math.hypot(*centred, math.sqrt(penalty))
+        length = math.hypot(*centred, math.sqrt(penalty / TYPICAL_BEND))
         recipe = [0.0] * len(columns)
         recipe[0], recipe[j] = -mean / length, 1 / length
         basis.append([x / length for x in centred])

@@ -42,10 +42,13 @@ def scan(points: Sequence[Any], query: Any, k: int, distance: Distance) -> Neigh
     if math.isnan(sum(gaps)):
         i = list(map(math.isnan, gaps)).index(True)
         raise ValueError(f"the distance from X[{i}] to the query is NaN")
-    rows = heapq.nsmallest(k, range(len(gaps)), key=gaps.__getitem__)
-    if gaps[rows[0]] < 0:
-        raise ValueError(f"the distance from X[{rows[0]}] to the query is negative")
-    return [(gaps[i], i) for i in rows]
+    heap = gaps.copy()
+    heapq.heapify(heap)
+    smallest = [heapq.heappop(heap) for _ in range(k)]
+    if smallest[0] < 0:
+        raise ValueError(f"the distance from X[{gaps.index(smallest[0])}] to the query is negative")
+    reach = smallest[-1]
+    return sorted([(gap, i) for i, gap in enumerate(gaps) if gap <= reach])[:k]
 
 
 class Space:

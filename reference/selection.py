@@ -6,8 +6,16 @@ import math
 from collections.abc import Hashable, Sequence
 from operator import sub, truediv
 
-from .checks import Matrix, Vector, as_count, as_list, as_matrix, as_vector, check_lengths
-from .knn import labels_for, winner
+from .checks import (
+    Matrix,
+    Vector,
+    as_count,
+    as_list,
+    as_matrix,
+    as_vector,
+    check_lengths,
+    encode_labels,
+)
 from .linalg import dot
 from .search import Space
 
@@ -114,7 +122,8 @@ def accuracy_by_k(
 ) -> dict[int, float]:
     """`cross_val_accuracy` for each candidate k, from a single neighbour search per row."""
     space = Space(distance)
-    X, y = space.points(X), labels_for(X, y)
+    X, (classes, codes) = space.points(X), encode_labels(y, fewest=1)
+    check_lengths("y", codes, "X", X)
     folds = _as_folds(folds, len(X))
     fewest = len(X) - max(map(len, folds))
     ks = [as_count("k", k, 1, fewest) for k in as_list("candidates", candidates)]
@@ -123,13 +132,16 @@ def accuracy_by_k(
     points = dict.fromkeys(ks, 0)
     for fold in folds:
         train = sorted(set(range(len(X))).difference(fold))
+        labels = [codes[i] for i in train]
         search = space.searcher([X[i] for i in train], max(ks))
         for i in fold:
-            votes: dict[Hashable, float] = {}
+            votes, leader = [0] * len(classes), 0
             for k, (_, row) in enumerate(search(X[i], max(ks)), 1):
-                label = y[train[row]]
-                votes[label] = votes.get(label, 0) + 1
-                if k in points and winner(votes) == y[i]:
+                label = labels[row]
+                votes[label] += 1
+                if (votes[label], leader) > (votes[leader], label):  # a tie goes to the smaller
+                    leader = label
+                if leader == codes[i] and k in points:
                     points[k] += worth // len(fold)
     return {k: earned / (worth * len(folds)) for k, earned in points.items()}
 

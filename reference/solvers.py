@@ -5,6 +5,7 @@ Whether a point is good enough is for `training.py` to say.
 
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 
 from .checks import Vector
 from .linalg import add_scaled, dot
@@ -36,9 +37,22 @@ def steepest_descent(point: Point) -> Iterator[Point]:
 
 def newton(point: Point) -> Iterator[Point]:
     """Newton's method: few steps, each of which costs a Hessian."""
+    if found := _rehearse(point):
+        point, _ = found
+        yield point
     while found := line_search(point, point.newton_step):
         point, _ = found
         yield point
+
+
+def _rehearse(point: Point, stride: int = 11) -> tuple[Point, float] | None:
+    """With many rows, take the rough early steps on a sample, then move towards where they led."""
+    objective = point.objective
+    if not objective.loss.convex or len(objective.loss.y) < 50 * stride * objective.size:
+        return None
+    sample = Point(objective.thinned(stride), point.position)
+    *_, rough = sample, *islice(newton(sample), 5)
+    return line_search(point, add_scaled(rough.position, -1.0, point.position))
 
 
 def lbfgs(point: Point, memory: int = 20) -> Iterator[Point]:

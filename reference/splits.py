@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from .checks import as_count, as_list, as_number, check_lengths
-from .estimator import encode_labels
+from .checks import as_count, as_list, as_number, check_lengths, encode_labels
 from .selection import k_fold, shuffled, split_indices
 
 TYPE_CHECKING = False

@@ -11,13 +11,14 @@ from collections.abc import Callable
 from itertools import chain, islice
 
 from .checks import Matrix, Vector
-from .linalg import add_scaled, forward_substitute
+from .linalg import add_scaled, cholesky_solve, forward_substitute
 from .objective import Loss, Objective, Point
 from .solvers import SOLVERS
 
 CONVERGED, SEPARABLE, UNFINISHED = "converged", "separable", "unfinished"
 MAX_STEPS = {"newton": 100, "lbfgs": 5_000, "gd": 20_000}
 LARGE = 200  # with more weights than this, Hessians cost more than they save
+PATIENCE = 5  # Newton steps that may pass with no fall in the loss
 
 Callback = Callable[[int, float], object]
 
@@ -96,6 +97,8 @@ def _descend(
                 return point, status, history
             if solver != "newton":
                 flat = steepness / 30
+            elif len(history) > PATIENCE and history[-1 - PATIENCE] <= point.value:
+                break
     return point, SEPARABLE if _separates(point) else UNFINISHED, history
 
 
@@ -111,13 +114,29 @@ def _verdict(point: Point, tol: float) -> str | None:
     _, damping = point.factor
     # Without a penalty, any damping could be what makes the step short.
     trusted = damping == 0 or (objective.l2 and objective.loss.convex)
-    if trusted and max(map(abs, chain(*shifts))) <= tol:
+    longest = max(map(abs, chain(*shifts)))
+    if trusted and longest <= tol:
         return CONVERGED
-    if not objective.l2 and _only_gains(
-        objective.loss.margins(point.scores), objective.loss.margins(shifts)
+    if objective.l2 or (trusted and longest < 0.05):
+        return None
+    margins = objective.loss.margins(point.scores)
+    if _only_gains(margins, objective.loss.margins(shifts)):
+        return SEPARABLE
+    if damping and _only_gains(
+        margins, objective.loss.margins(objective.scores(_flat_part(point)))
     ):
         return SEPARABLE
     return None
+
+
+def _flat_part(point: Point) -> Vector:
+    """The part of the position along which the objective has no curvature left."""
+    part, size = point.position, math.hypot(*point.position)
+    for _ in range(4):  # each solve magnifies the flat directions far more than the others
+        part = cholesky_solve(point.factor[0], part)
+        rescale = size / (math.hypot(*part) or 1.0)
+        part = [rescale * x for x in part]
+    return part
 
 
 def _only_gains(margins: Vector, gains: Vector) -> bool:
@@ -151,8 +170,12 @@ def _warning(status: str, solver: str, taken: int, allowed: int) -> ConvergenceW
             "always fit better. These weights classify, but their size means nothing. "
             "A penalty such as l2=1 gives a finite answer."
         )
-    why = "it ran out of steps (max_iter)" if taken == allowed else "the loss stopped falling"
+    if taken == allowed:
+        return ConvergenceWarning(
+            f"The {solver} solver did not converge in {taken} steps. Try a larger max_iter, "
+            "another solver, or a penalty such as l2=1."
+        )
     return ConvergenceWarning(
-        f"The {solver} solver did not converge: after {taken} steps {why}, and the weights had not "
-        "settled. There may be no finite optimum. Try a larger max_iter, or a penalty such as l2=1."
+        f"The {solver} solver did not converge: after {taken} steps the loss had stopped falling, "
+        "but the weights had not settled. The optimum is at infinity, or too flat to locate."
     )

@@ -25,7 +25,7 @@ def _best_cut(
     return max(
         (
             (ranking.measure(metric, tau), tau)
-            for tau in [math.inf, *ranking.thresholds()]
+            for tau in {math.inf, *ranking.scores}
             if all(ranking.measure(other, tau) >= floor for other, floor in floors)
         ),
         default=None,
