@@ -61,6 +61,15 @@ def _expect_gradient(
     return gradient
 
 
+_REORDERED_IN_TURN = Script(
+    ([1.0, 2.0], [[1.0, 0.0], [0.5, 2.0], [0.0, -1.0]], [0, 1, 1], [1.0, 3.0]),
+    ([2.0, 1.0], [[1.0, 0.0], [0.5, 2.0], [0.0, -1.0]], [0, 1, 1], [1.0, 3.0]),
+    ([2.0, 1.0], [[0.5, 2.0], [1.0, 0.0], [0.0, -1.0]], [0, 1, 1], [1.0, 3.0]),
+    ([2.0, 1.0], [[0.5, 2.0], [1.0, 0.0], [0.0, -1.0]], [0, 1, 0], [1.0, 3.0]),
+    ([2.0, 1.0], [[0.5, 2.0], [1.0, 0.0], [0.0, -1.0]], [0, 1, 0], [3.0, 1.0]),
+)
+
+
 def _weighted(solution: Callable[..., Any], expect: Callable[..., Any], **details: Any) -> Exercise:
     model = scores.weighted_model
     return Exercise(
@@ -108,6 +117,7 @@ def _weighted(solution: Callable[..., Any], expect: Callable[..., Any], **detail
             Check(
                 "is right on similar calls in a row",
                 seeded(models.related_calls(model), 6),
+                always_try=[_REORDERED_IN_TURN],
                 cases=6,
             ),
             Check(
@@ -157,6 +167,9 @@ _FIT = Exercise(
         (_TWINS, [1, 0], [1.5, 0.5]),
         (_TWINS, [0, 1], [1.0, 1.25]),
         (_TWINS, [0, 1], [1.0, 12.0]),
+        (_TWINS, [0, 1], [1.0, 45.0]),  # about as slow to converge as the contract allows
+        (_TWINS, [0, 1], [0.06, 0.02]),
+        (_TWINS, [0, 1], [300.0, 100.0]),
         ([[1.0], [1.0], [1.0]], [0, 0, 1], [2.0, 2.0]),
         ([[-1.0], [0.5], [1.0]], [1, 1, 0], [0.3, 0.7]),
         (
@@ -181,6 +194,8 @@ _FIT = Exercise(
                     ([[1.0], [0.5]], [0, 1], [2.0, 1.0]),
                     ([[1.0], [0.5]], [1, 0], [2.0, 1.0]),
                     ([[1.0], [0.8]], [1, 0], [2.0, 1.0]),
+                    ([[0.8], [1.0]], [1, 0], [2.0, 1.0]),
+                    ([[0.8], [1.0]], [1, 0], [1.0, 2.0]),
                 )
             ],
         )

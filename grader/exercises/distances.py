@@ -153,8 +153,9 @@ def _expect_hamming(s: str, t: str) -> Any:
 
 # The same characters in all, so only the boundary between the two strings tells the calls apart.
 _MOVED_BOUNDARY = Script(("AB", "AB"), ("A", "BAB"), ("ABA", "B"), ("AB", "BA"), ("AB", "AB"))
+_ONE_CHANGE = Script(("ABC", "ABC"), ("ABC", "ABD"), ("ABD", "ABD"), ("BAD", "ABD"), ("BAD", "BAD"))
 _EMPTY = [("", ""), ("", "A"), ("A", ""), ("", "ABC"), ("ABA", "")]
-_LONG = [strings.pair(Random(size), size, ["ABCDEFGHIJKL"]) for size in (130, 600)]
+_LONG = strings.word(Random(0), "ABCDEFGHIJKL", 600)
 
 _HAMMING = Exercise(
     distances.hamming_distance,
@@ -202,6 +203,7 @@ _HAMMING = Exercise(
                 *(pair for pair in LOOKALIKES if len(pair[0]) == len(pair[1])),
             ],
         ),
+        Check(_IN_A_ROW, always_try=[_ONE_CHANGE]),
         Check(_METRIC, seeded(strings.triangle, 12), cases=8, law=is_a_metric),
     ],
     mistakes=mistakes.HAMMING_DISTANCE,
@@ -242,7 +244,7 @@ _EDIT = Exercise(
             always_try=[*_EMPTY, ("日本😀", "日本😀"), *LOOKALIKES],
             cases=20,
         ),
-        Check(_IN_A_ROW, always_try=[_MOVED_BOUNDARY]),
+        Check(_IN_A_ROW, always_try=[_MOVED_BOUNDARY, _ONE_CHANGE]),
         Check(_METRIC, seeded(strings.triangle, 4), cases=8, law=is_a_metric),
         Check(
             "handles strings of up to 100 characters",
@@ -284,8 +286,8 @@ _NGRAMS = Exercise(
         ("ABAB", 2),
         ("ABCD", 4),
         ("ABCDEFGHIJKLMNO", 12),
-        (_LONG[0][0], 2),
-        (_LONG[1][0], 4),
+        (_LONG[:130], 2),
+        (_LONG, 4),
     ],
     cases=170,
     checks=[
@@ -340,9 +342,9 @@ def _jaccard(
             ("AA", "AAA", 2),
             ("A", "AB", 4),
             ("ABCDEFGHIJKLMNO", "ABCDEFGHIJKLMNP", 12),
-            _LONG[0],
-            (*_LONG[1], 4),
-            (_LONG[1][0], _LONG[1][0] + "Z"),
+            (_LONG[:130], _LONG[20:110]),
+            (_LONG[:400], _LONG[100:], 4),
+            (_LONG, _LONG + "Z"),
         ],
         cases=150,
         checks=[
@@ -362,7 +364,7 @@ def _jaccard(
             Check(
                 _IN_A_ROW,
                 seeded(strings.one_change_to_pair_or_n, 8),
-                always_try=[_MOVED_BOUNDARY],
+                always_try=[_MOVED_BOUNDARY, _ONE_CHANGE],
                 cases=5,
             ),
             law,

@@ -27,6 +27,7 @@ _LOW_AND_HIGH = [
     (0.0, 1e-6),
     (-1e-6, 0.0),
     (1e-6, 1.00001e-6),
+    (1.00999e-6, 1.01e-6),
     (40.0, 50.0),
     (-900.0, -800.0),
     (99999700.0, 1e8),
@@ -93,6 +94,8 @@ def _roc(solution: Callable[..., Any], **details: Any) -> Exercise:
             ([1, 1, 0], [1.0, 3.0, 2.0]),
             ([0, 0, 0, 1], [1.0, 2.0, 3.0, 4.0]),
             ([1, 1, 0, 0], [4.0, 3.0, 2.0, 1.0]),
+            ([0] * 33 + [1, 0] + [1] * 33, [i / 10 for i in range(68)]),  # all but perfect
+            ([1] * 33 + [0, 1] + [0] * 33, [i / 10 for i in range(68)]),
             # Counting afresh for every threshold is quadratic, so only one case is this long.
             ([int(i % 7 < 2) for i in range(263)], [i * 100 % 263 / 100 for i in range(263)]),
         ],
@@ -163,6 +166,19 @@ _FIVE_ROWS = [0, 1, 0, 0, 1], [1.0, 2.0, 3.0, 4.0, 5.0]
 _FOUR_ROWS = [0, 1, 0, 1], [1.0, 2.0, 3.0, 4.0]
 # Only the last of these, 20.5, parts the classes.
 _MANY_CANDIDATES = [0, 0, 1, 1], [10.0, 20.4, 20.6, 30.0], [*(i / 15 for i in range(300)), 20.5]
+# The real 0 scores just under the one candidate that parts the classes.
+_NARROW_MISSES = [
+    ([0, 1], [low, 1000.0], candidates)
+    for low, high in _LOW_AND_HIGH
+    if abs(low) < 2
+    for candidates in ([-1000.0, high], [high, -1000.0])
+]
+_LATE_CHANGES = [
+    ([0, 1, 0, 1], [1.0, 5.0, 2.0, 3.0], [0.5, 3.5, 2.5]),
+    ([0, 1, 0, 1], [1.0, 5.0, 2.0, 3.0], [0.5, 3.5, 2.75]),
+    ([0, 1, 0, 1], [1.0, 5.0, 3.0, 4.0], [0.5, 3.5, 2.75]),
+    ([0, 1, 1, 0], [1.0, 5.0, 3.0, 2.0], [0.5, 3.5, 2.75]),
+]
 _MANY_ROWS = [scores.with_floor(Random(size), size) for size in (130, 400, 900)]
 
 _BEST_THRESHOLD = Exercise(
@@ -188,9 +204,9 @@ _BEST_THRESHOLD = Exercise(
             ]
         ),
         *(
-            scores.nearly_equal_metrics(false_alarms, metric, high_first)
+            (*rows, metric)
             for false_alarms, metric in [(49, "f1"), (51, "f1"), (51, "accuracy")]
-            for high_first in (True, False)
+            for rows in scores.close_calls(false_alarms)
         ),
     ],
     cases=150,
@@ -231,13 +247,15 @@ _BEST_THRESHOLD = Exercise(
         Check(
             _EXTREMES,
             seeded(partial(scores.with_metric, kind=EXTREME), 7),
-            always_try=[
-                ([0, 1], [1.0, 1.00001], candidates, metric)
-                for metric in _METRICS
-                for candidates in ([0.999995, 1.000005], [1.000005, 0.999995])
-            ],
+            always_try=[(*rows, metric) for rows in _NARROW_MISSES for metric in _METRICS],
+            cases=15,
         ),
-        Check(_IN_A_ROW, seeded(in_a_row(scores.with_metric, *_METRICS), 9), cases=8),
+        Check(
+            _IN_A_ROW,
+            seeded(in_a_row(scores.with_metric, *_METRICS), 9),
+            always_try=[Script(*[(*rows, "f1") for rows in _LATE_CHANGES])],
+            cases=8,
+        ),
     ],
     mistakes=mistakes.BEST_THRESHOLD,
     hints=[
@@ -266,6 +284,7 @@ _THRESHOLD_AT_SPECIFICITY = Exercise(
         *((*_THIRDS, floor) for floor in (0.66, 0.67, 0.666664, 0.666669)),
         (*_MANY_CANDIDATES, 0.9),
         *_MANY_ROWS,
+        *((*rows, floor) for rows in scores.close_calls(49) for floor in (0.8, 0.89)),
     ],
     cases=150,
     expect=thresholds.ordinary_threshold_at_specificity,
@@ -293,11 +312,19 @@ _THRESHOLD_AT_SPECIFICITY = Exercise(
                 ([1, 0, 1], [1.0, 1.0, 2.0], [2.0, 1.0], 0.5),
             ],
         ),
-        Check(_EXTREMES, seeded(partial(scores.with_floor, kind=EXTREME), 7)),
+        Check(
+            _EXTREMES,
+            seeded(partial(scores.with_floor, kind=EXTREME), 7),
+            always_try=[(*rows, 0.5) for rows in _NARROW_MISSES],
+            cases=20,
+        ),
         Check(
             _IN_A_ROW,
             seeded(in_a_row(scores.with_floor, 0.01), 9),
-            always_try=[Script(*[(*_FOUR_ROWS, [3.5, 1.5], floor) for floor in (0.4, 0.9, 0.4)])],
+            always_try=[
+                Script(*[(*_FOUR_ROWS, [3.5, 1.5], floor) for floor in (0.4, 0.9, 0.4)]),
+                Script(*[(*rows, 0.9) for rows in _LATE_CHANGES]),
+            ],
             cases=8,
         ),
     ],

@@ -82,4 +82,6 @@ def one_change_at_a_time(rng: Random, size: int) -> Script:
     """Each call moves the last coordinate of one point, or reorders its coordinates."""
     a, b = ([*point, last] for point, last in zip(ordinary(rng, size), (6.0, -7.0)))
     moved = [*a[:-1], 9.0]
-    return Script((a, b), (moved, b), (moved, [*b[:-1], 8.0]), (a, b), (a, b[::-1]))
+    return Script(
+        (a, b), (moved, b), (moved, [*b[:-1], 8.0]), (a, b), (a, b[::-1]), (a[::-1], b[::-1])
+    )

@@ -149,13 +149,16 @@ def with_floor_met_exactly(rng: Random, size: int) -> tuple[Labels, Vector, Vect
     return y, scale.at(ranks), scale.at(candidates), rng.randint(1, zeros) / zeros
 
 
-def nearly_equal_metrics(false_alarms: int, metric: str, high_first: bool) -> tuple[Any, ...]:
-    """With 49 or 51 false alarms, the two candidates' F1 agree to four decimals."""
-    groups = [(1, 3.0, 100), (0, 3.0, false_alarms), (1, 2.0, 1), (0, 2.0, 2)]
-    groups += [(1, 1.0, 49), (0, 1.0, 200)]
+def close_calls(false_alarms: int) -> list[tuple[Labels, Vector, Vector]]:
+    """Two candidates, in both orders, that differ only on the last 3 of some 600 rows.
+
+    With 49 or 51 false alarms, their F1 scores agree to four decimals.
+    """
+    groups = [(1, 3.0, 100), (0, 3.0, false_alarms), (1, 1.0, 49), (0, 1.0, 400)]
+    groups += [(1, 2.0, 1), (0, 2.0, 2)]
     y = [label for label, _, count in groups for _ in range(count)]
     scores = [score for _, score, count in groups for _ in range(count)]
-    return y, scores, [2.5, 1.5] if high_first else [1.5, 2.5], metric
+    return [(y, scores, [2.5, 1.5]), (y, scores, [1.5, 2.5])]
 
 
 def in_a_row(build: Builder, *others: Any) -> Callable[[Random, int], Script]:

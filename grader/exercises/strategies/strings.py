@@ -5,7 +5,7 @@ Small alphabets, and strings that are a few edits apart, make the distances vary
 
 from collections.abc import Callable, Sequence
 from random import Random
-from string import ascii_uppercase
+from string import ascii_uppercase, punctuation
 
 from grader.authoring import Call, Script
 from grader.exercises.strategies.numbers import row_count
@@ -43,6 +43,7 @@ LOOKALIKES = [
     (" ", ""),
     ("a b", "ab"),
     ("a  b", "a b"),
+    ("a b", "a_b"),
     ("a b", "a\tb"),
     ("a b", "a\u00a0b"),
     ("a\n", "a"),
@@ -59,10 +60,13 @@ LOOKALIKES = [
     ("😀a", "\uf600a"),
 ]
 # Padding with any of these in place of "$" would make up n-grams that the texts share.
-FALSE_PADDING = [(f"{mark}{mark}a{mark}{mark}", "a") for mark in " #_^*@-.|~\0"]
+FALSE_PADDING = [
+    *((f"{mark}{mark}a{mark}{mark}", "a") for mark in " #_^*\0"),
+    ("a".join(2 * mark for mark in punctuation.replace("$", "")), "a"),
+]
 
 
-def _word(rng: Random, alphabet: str, length: int) -> str:
+def word(rng: Random, alphabet: str, length: int) -> str:
     return "".join(rng.choice(alphabet) for _ in range(length))
 
 
@@ -96,21 +100,21 @@ def _length(rng: Random, size: int) -> int:
 
 def equally_long(rng: Random, size: int, alphabets: Sequence[str] = CAPITALS) -> Pair:
     alphabet = rng.choice(alphabets)
-    s = _word(rng, alphabet, _length(rng, size))
+    s = word(rng, alphabet, _length(rng, size))
     return s, s[1:] + s[:1] if rng.randrange(6) == 5 else _replaced(rng, alphabet, s)
 
 
 def unequally_long(rng: Random, size: int) -> Pair:
     s, t = equally_long(rng, size)
-    return _either_way(rng, s, rng.choice((s, t)) + _word(rng, s, rng.choice((1, 1, 2, 5))))
+    return _either_way(rng, s, rng.choice((s, t)) + word(rng, s, rng.choice((1, 1, 2, 5))))
 
 
 def pair(rng: Random, size: int, alphabets: Sequence[str] = CAPITALS) -> Pair:
     """Two strings of 1 to `size` characters, most often a few edits apart."""
     alphabet = rng.choice(alphabets)
-    s = _word(rng, alphabet, _length(rng, size))
+    s = word(rng, alphabet, _length(rng, size))
     if rng.randrange(4) == 3:
-        return _either_way(rng, s, _word(rng, alphabet, rng.randint(1, size)))
+        return _either_way(rng, s, word(rng, alphabet, rng.randint(1, size)))
     return _either_way(rng, s, _edited(rng, alphabet, s)[:size])
 
 
@@ -123,7 +127,7 @@ def triangle(rng: Random, size: int) -> Script:
 
 def text_and_n(rng: Random, size: int, alphabets: Sequence[str] = CAPITALS) -> tuple[str, int]:
     """n is from 2 to 7, and no more than the text's length."""
-    text = _word(rng, rng.choice(alphabets), row_count(rng, size, least=2))
+    text = word(rng, rng.choice(alphabets), row_count(rng, size, least=2))
     return text, rng.randint(2, min(len(text), rng.choice((3, 7))))
 
 

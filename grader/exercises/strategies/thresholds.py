@@ -1,87 +1,43 @@
-"""Which thresholds are right, decided in exact arithmetic, and which inputs are fair to ask about.
+"""Inputs for exercises that compare a score w·x with a threshold."""
 
-The `ordinary_` forms also turn down the edges that have a check of their own.
-"""
+from random import Random
 
-from collections.abc import Callable
-from fractions import Fraction
-from itertools import pairwise
-from typing import Any
+from grader.authoring import require
+from grader.exercises.strategies.models import binary_query, bulk
+from grader.exercises.strategies.numbers import (
+    Vector,
+    clearly_apart,
+    is_exact_dot,
+    require_in_range,
+    significant,
+    wide_number,
+)
+from reference.linalg import dot
 
-from grader.authoring import Expectation, one_of, require
-from grader.exercises.strategies.numbers import Vector, clearly_apart, require_in_range
-from reference.imbalance import Ranking, apply_threshold
-from reference.metrics import Confusion
-
-Labels = list[int]
-
-
-def _require_comparable(*groups: Vector) -> None:
-    require_in_range(*groups)
-    values = sorted({value for group in groups for value in group})
-    require(all(clearly_apart(low, high) for low, high in pairwise(values)))
+_QUARTERS = (0.0, 1.0, -1.0, 2.0, -2.0, 0.5, -0.5, 0.25, 1.5, -0.75, 3.0)
+_MARGINS = (0.0, 0.0, 0.25, -0.25, 0.02, -0.02, 0.0005, -0.0005)
 
 
-def expect_labels(scores: Vector, tau: float) -> Labels:
-    _require_comparable(scores, [tau])
-    return apply_threshold(scores, tau)
+def query_around(
+    rng: Random, size: int, threshold: float, wide: bool = False
+) -> tuple[Vector, Vector]:
+    """(w, x), often with a score on or just beside `threshold`."""
+    if wide:
+        width = rng.randint(1, 3)
+        return [wide_number(rng) for _ in range(width)], [wide_number(rng) for _ in range(width)]
+    w, x = binary_query(rng, size)
+    if size >= 100 or rng.randrange(5) < 3:
+        return w, x
+    w, x = [rng.choice(_QUARTERS) for _ in w[:4]], [rng.choice(_QUARTERS) for _ in x[:4]]
+    bias = significant(threshold + rng.choice(_MARGINS) - dot(w, x), 8)
+    return [*w, bias], [*x, 1.0]
 
 
-def on_fair_scores(solution: Callable[[Labels, Vector], Any]) -> Callable[[Labels, Vector], Any]:
-    def expect(y_true: Labels, scores: Vector) -> Any:
-        _require_comparable(scores)
-        return solution(y_true, scores)
-
-    return expect
-
-
-def _outcomes(y_true: Labels, scores: Vector, candidates: Vector) -> dict[float, Confusion]:
-    _require_comparable(scores, candidates)
-    ranking = Ranking(y_true, scores)
-    return {tau: ranking.confusion(tau) for tau in candidates}
-
-
-def _any_best(merits: dict[float, Fraction]) -> Expectation:
-    best = max(merits.values())
-    require(all(m == best or clearly_apart(float(m), float(best)) for m in merits.values()))
-    return one_of([tau for tau, merit in merits.items() if merit == best], exact=True)
-
-
-def best_threshold(y_true: Labels, scores: Vector, candidates: Vector, metric: str) -> Expectation:
-    def merit(c: Confusion) -> Fraction:
-        if metric == "accuracy":
-            return Fraction(c.tp + c.tn, len(y_true))
-        return Fraction(2 * c.tp, 2 * c.tp + c.fp + c.fn)
-
-    return _any_best({tau: merit(c) for tau, c in _outcomes(y_true, scores, candidates).items()})
-
-
-def ordinary_best_threshold(
-    y_true: Labels, scores: Vector, candidates: Vector, metric: str
-) -> Expectation:
-    require(Ranking(y_true, scores).confusion(max(candidates)).tp)
-    return best_threshold(y_true, scores, candidates, metric)
-
-
-def threshold_at_specificity(
-    y_true: Labels, scores: Vector, candidates: Vector, floor: float
-) -> Expectation:
-    require_in_range([floor])
-    outcomes, zeros = _outcomes(y_true, scores, candidates), y_true.count(0)
-    for c in outcomes.values():
-        # Over a power of two, tn / n, 1 - fp / n and a running sum of 1 / n are all exact.
-        exact = Fraction(c.tn, zeros) == floor and (zeros.bit_count() == 1 or floor in (0, 1))
-        require(exact or clearly_apart(c.specificity(), floor, 1.0))
-    merits = {tau: Fraction(c.tp) for tau, c in outcomes.items() if c.specificity() >= floor}
-    require(merits)
-    return _any_best(merits)
-
-
-def ordinary_threshold_at_specificity(
-    y_true: Labels, scores: Vector, candidates: Vector, floor: float
-) -> Expectation:
-    expected = threshold_at_specificity(y_true, scores, candidates, floor)
-    outcomes = _outcomes(y_true, scores, candidates)
-    require(outcomes[expected.example].tp)
-    require(all(c.specificity() != floor for c in outcomes.values()))
-    return expected
+def require_clear_side(w: Vector, x: Vector, threshold: float) -> None:
+    """The score is clearly above or below the threshold, or exactly on it however it is summed."""
+    require_in_range(w, x, [threshold])
+    score = dot(w, x)
+    if score == threshold:
+        require(is_exact_dot([*w, threshold], [*x, -1.0]))
+    else:
+        require(clearly_apart(score, threshold, bulk(w, x)))
