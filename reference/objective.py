@@ -12,7 +12,7 @@ from functools import cached_property
 from .checks import Matrix, Vector
 from .linalg import cholesky, cholesky_solve, combine, dot, orthonormalize, quick_dot, times
 
-TYPICAL_BEND = 0.02  # p · (1 − p) in a good fit. It only steers the scaling, never the answer.
+TYPICAL_BEND = 0.002  # p · (1 − p) in a confident fit. It steers the scaling, never the answer.
 
 
 class Loss(ABC):

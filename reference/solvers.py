@@ -55,7 +55,7 @@ def _rehearse(point: Point, stride: int = 11) -> tuple[Point, float] | None:
     return line_search(point, add_scaled(rough.position, -1.0, point.position))
 
 
-def lbfgs(point: Point, memory: int = 20) -> Iterator[Point]:
+def lbfgs(point: Point, memory: int = 60) -> Iterator[Point]:
     """L-BFGS: imitate Newton's step from how the gradient changed over the last few moves."""
     moves: deque[tuple[Vector, Vector, float]] = deque(maxlen=memory)
     while found := line_search(point, _imitate_newton(point.gradient, moves)):

@@ -115,7 +115,11 @@ def _verdict(point: Point, tol: float) -> str | None:
     # Without a penalty, any damping could be what makes the step short.
     trusted = damping == 0 or (objective.l2 and objective.loss.convex)
     longest = max(map(abs, chain(*shifts)))
-    if trusted and longest <= tol:
+    # A far outlier's score can be in the millions, and is then right only to so many digits.
+    moves = zip(chain(*shifts), chain(*point.scores))
+    if trusted and (
+        longest <= tol or all(abs(by) <= tol * max(1, abs(z) / 100) for by, z in moves)
+    ):
         return CONVERGED
     if objective.l2 or (trusted and longest < 0.05):
         return None

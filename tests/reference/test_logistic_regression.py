@@ -83,10 +83,11 @@ def test_raw_powers_of_a_year():
     assert_allclose(LogisticRegression().fit(raw, y).predict_proba(raw), expected, 0, 1e-7)
 
 
-def test_one_far_outlier_is_not_mistaken_for_separation():
+@pytest.mark.parametrize("far", [1e6, 9_999_999])
+def test_one_far_outlier_is_not_mistaken_for_separation(far):
     X, y = noisy(d=1, signal=5)
     plain = LogisticRegression().fit(X, y)
-    model = LogisticRegression().fit([*X, [1e6]], [*y, *plain.predict([[1e6]])])
+    model = LogisticRegression().fit([*X, [far]], [*y, *plain.predict([[far]])])
     assert_allclose(model.coef_, plain.coef_, 1e-6)
 
 
