@@ -1,15 +1,15 @@
 """The second half of `imbalance`: class weights, and the loss and the fit that use them."""
 
 from collections.abc import Callable
-from functools import partial
 from random import Random
 from typing import Any
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.laws.invariance import classes_weigh_the_same, is_unchanged
+from grader.exercises.laws.invariance import classes_weigh_the_same
 from grader.exercises.mistakes import class_weights as mistakes
-from grader.exercises.strategies import fits, models, scores
-from grader.exercises.strategies.models import EXTREME, MILD
+from grader.exercises.mistakes.logistic import CAPPED_LOSS
+from grader.exercises.strategies import fits, model_checks, models, scores
+from grader.exercises.strategies.models import MILD
 from grader.exercises.strategies.numbers import Matrix, Vector, constructed, seeded
 from reference import imbalance
 
@@ -91,41 +91,27 @@ def _weighted(solution: Callable[..., Any], expect: Callable[..., Any], **detail
         cases=160,
         expect=expect,
         checks=[
-            Check(
-                "is stable for scores up to ±1000",
-                seeded(partial(model, limit=EXTREME), 6),
-                always_try=[
+            model_checks.stability(
+                model,
+                expect,
+                [
                     ([z], [[1.0], [side]], y, [1.0, 2.0])
                     for z in (40.0, -40.0, 1000.0, -1000.0)
                     for side in (0.0, -1.0)
                     for y in ([0, 1], [1, 0])
                 ],
-                cases=20,
-                expect=partial(expect, limit=EXTREME),
             ),
-            Check(
-                "handles tiny and huge features and class weights",
-                seeded(partial(model, wide=True), 6),
-                always_try=[
+            model_checks.tiny_and_huge(
+                model,
+                [
                     ([0.0], [[1.0], [1.0]], [0, 1], [1e8, 1.0]),
                     ([0.0], [[1.0], [1.0]], [0, 1], [1e-5, 1e-4]),
                     ([1e-6], [[1e6], [-2e6]], [0, 1], [1.0, 2.0]),
                     ([1e6], [[1e-6], [-2e-6]], [0, 1], [1e3, 2e3]),
                 ],
-                cases=20,
             ),
-            Check(
-                "is right on similar calls in a row",
-                seeded(models.related_calls(model), 6),
-                always_try=[_REORDERED_IN_TURN],
-                cases=6,
-            ),
-            Check(
-                "does not depend on the order of the rows",
-                seeded(models.reordered_rows(model), 8),
-                cases=6,
-                law=is_unchanged,
-            ),
+            model_checks.in_a_row(model, [_REORDERED_IN_TURN]),
+            model_checks.any_row_order(model),
         ],
         **details,
     )
@@ -135,6 +121,7 @@ _LOSS = _weighted(
     imbalance.weighted_nll,
     _expect_loss,
     mistakes=mistakes.WEIGHTED_NLL,
+    symptoms=CAPPED_LOSS,
     hints=[
         "With both class weights 1 this is `nll`. What does a weight of 3 do to one row?",
         "A row's label tells you which of the two class weights it takes.",

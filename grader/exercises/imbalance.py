@@ -9,7 +9,7 @@ from grader.authoring import Check, Exercise, Script
 from grader.exercises import class_weights
 from grader.exercises.laws.invariance import is_unchanged
 from grader.exercises.mistakes import imbalance as mistakes
-from grader.exercises.strategies import scores, thresholds
+from grader.exercises.strategies import best_cuts, scores
 from grader.exercises.strategies.numbers import constructed, seeded
 from grader.exercises.strategies.scores import EXTREME, TIED, in_a_row
 from reference import imbalance
@@ -49,7 +49,7 @@ _APPLY_THRESHOLD = Exercise(
         *(scores.with_tau(Random(size), size) for size in (130, 900)),
     ],
     cases=170,
-    expect=thresholds.expect_labels,
+    expect=best_cuts.expect_labels,
     checks=[
         Check(
             "labels a score equal to tau 1",
@@ -100,7 +100,7 @@ def _roc(solution: Callable[..., Any], **details: Any) -> Exercise:
             ([int(i % 7 < 2) for i in range(263)], [i * 100 % 263 / 100 for i in range(263)]),
         ],
         cases=150,
-        expect=thresholds.on_fair_scores(solution),
+        expect=best_cuts.on_fair_scores(solution),
         checks=[
             Check(
                 "handles tied scores",
@@ -172,6 +172,9 @@ _NARROW_MISSES = [
     for low, high in _LOW_AND_HIGH
     if abs(low) < 2
     for candidates in ([-1000.0, high], [high, -1000.0])
+] + [
+    ([0, 1], [middle - 1e6, middle + 1e6], [middle - 2e6, middle, middle - 3e6])
+    for middle in (-9e7, 9e7)
 ]
 _LATE_CHANGES = [
     ([0, 1, 0, 1], [1.0, 5.0, 2.0, 3.0], [0.5, 3.5, 2.5]),
@@ -210,7 +213,7 @@ _BEST_THRESHOLD = Exercise(
         ),
     ],
     cases=150,
-    expect=thresholds.ordinary_best_threshold,
+    expect=best_cuts.ordinary_best_threshold,
     checks=[
         Check(
             _TIES,
@@ -242,7 +245,7 @@ _BEST_THRESHOLD = Exercise(
                     (*_FIVE_ROWS, [3.5, 1.5, 5.5]),
                 ]
             ],
-            expect=thresholds.best_threshold,
+            expect=best_cuts.best_threshold,
         ),
         Check(
             _EXTREMES,
@@ -287,7 +290,7 @@ _THRESHOLD_AT_SPECIFICITY = Exercise(
         *((*rows, floor) for rows in scores.close_calls(49) for floor in (0.8, 0.89)),
     ],
     cases=150,
-    expect=thresholds.ordinary_threshold_at_specificity,
+    expect=best_cuts.ordinary_threshold_at_specificity,
     checks=[
         Check(
             "handles a minimum that is met exactly, and a sensitivity of 0",
@@ -300,7 +303,7 @@ _THRESHOLD_AT_SPECIFICITY = Exercise(
                 *((*_FOUR_ROWS, [3.5, 0.5, 1.5], floor) for floor in (0.5, 1.0, 0.0)),
             ],
             cases=20,
-            expect=thresholds.threshold_at_specificity,
+            expect=best_cuts.threshold_at_specificity,
         ),
         Check(
             _TIES,
