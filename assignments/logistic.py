@@ -113,7 +113,8 @@ def gradient_descent(
     """The point reached from `start` by exactly `steps` updates w <- w - learning_rate * g.
 
     Each update uses g = gradient(w) at the current point: `gradient` takes a list and returns a
-    list of the same length. Do not stop early. `steps` may be 0; the answer then equals `start`.
+    list of the same length. Do not stop early. `steps` may be many thousands, or 0, in which case
+    the answer equals `start`.
 
     >>> def slope_of_square(w):
     ...     return [2 * w[0]]

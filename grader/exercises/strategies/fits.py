@@ -30,8 +30,8 @@ _CORNERS = ((1, 1, 1), (-1, 1, 1), (1, -1, 1))  # independent, whichever columns
 
 # `SYMPTOMS` suits one w, or a W whose rows are fitted apart. `SOFTMAX_SYMPTOMS` suits the rest.
 _DIVERGED = (
-    "Your weights have blown up instead of settling. That happens when steps go uphill, or when "
-    "the learning rate is too large for a gradient that is summed over the rows."
+    "Your weights have blown up instead of settling. That happens when steps go uphill, when "
+    "the gradient is never recomputed, or when the learning rate is too large for a summed loss."
 )
 _SHORT = (
     "Your weights head for the optimum but stop short of it. Look for too few steps, a small "
@@ -70,6 +70,24 @@ def class_rows(
     return [[*x[:-1], 1.0] if bias else x for x, _ in rows], [label for _, label in rows]
 
 
+def scattered_rows(rng: Random, size: int, n_classes: int = 2) -> tuple[Matrix, list[int]]:
+    """(X, y) with no pattern. Descent is slower on these, and some are too hard to be used."""
+    width = rng.randint(1, MAX_COLUMNS)
+    n_rows = rng.randint(min(size, width * n_classes + 2), size)
+    X = [[rng.randint(-100, 100) / 100 for _ in range(width)] for _ in range(n_rows)]
+    if width > 1 and rng.randrange(2):
+        position = rng.choice((0, -1))
+        for x in X:
+            x[position] = 1.0
+    return X, [rng.randrange(n_classes) for _ in X]
+
+
+def varied_rows(rng: Random, size: int, n_classes: int = 2) -> tuple[Matrix, list[int]]:
+    """`class_rows` or `scattered_rows`."""
+    scatter = size > SMALL and rng.randrange(3) > 0
+    return (scattered_rows if scatter else class_rows)(rng, size, n_classes)
+
+
 def weighted_rows(rng: Random, size: int) -> tuple[Matrix, list[int], Vector]:
     """(X, y, class_weights), with the two weights at most a few times apart."""
     X, y = class_rows(rng, size)
@@ -80,12 +98,12 @@ def weighted_rows(rng: Random, size: int) -> tuple[Matrix, list[int], Vector]:
 def multiclass_rows(rng: Random, size: int) -> tuple[Matrix, list[int], int]:
     """(X, y, n_classes) whose classes overlap."""
     n_classes = rng.randint(2, min(size, 4))
-    return *class_rows(rng, size, n_classes), n_classes
+    return *varied_rows(rng, size, n_classes), n_classes
 
 
 def regression_rows(rng: Random, size: int) -> tuple[Matrix, Vector]:
     """(X, y) with well-spread columns and real targets."""
-    X, _ = class_rows(rng, size, n_classes=1)
+    X, _ = varied_rows(rng, size, n_classes=1)
     return X, vector(rng, size, len(X))
 
 
@@ -102,7 +120,7 @@ def easy_logistic_optimum(
     def slopes(scores: Matrix) -> Matrix:
         return [list(map(mul, costs, map(sub, sigmoids(scores[0]), y)))]
 
-    _require_reached(_descend(X, 1, slopes, 1 / sum(costs)), judges.scores([w], X))
+    _require_reached(descend(X, 1, slopes, 1 / sum(costs)), [w], X)
     return list(w)
 
 
@@ -141,8 +159,8 @@ def expect_multinomial_fit(X: Matrix, y: list[int], n_classes: int) -> Expectati
             for c, row in enumerate(powers)
         ]
 
-    reached = _descend(X, n_classes, slopes, 1 / len(X))
-    _require_reached(judges.gaps(reached), judges.gaps(judges.scores(W, X)))
+    reached = descend(X, n_classes, slopes, 1 / len(X))
+    _require_reached(judges.gaps(reached), judges.gaps(W), X)
     text = "weights whose scores, less class 0's, are within 0.01 of the optimum's"
     return satisfying(judges.same_gaps, X, W, example=_readable(W), text=text)
 
@@ -160,8 +178,8 @@ def _optimum(fit: Callable[..., Any], X: Matrix, *rest: Any) -> Any:
             raise Unfair from None
 
 
-def _descend(X: Matrix, n_outputs: int, slopes: Callable[[Matrix], Matrix], rate: float) -> Matrix:
-    """The scores after plain descent from zeros. `slopes` is the loss's derivative in them."""
+def descend(X: Matrix, n_outputs: int, slopes: Callable[[Matrix], Matrix], rate: float) -> Matrix:
+    """W after plain descent from zeros. `slopes` gives the loss's derivatives in the scores."""
     columns = list(zip(*X))
     W = [[0.0] * len(columns) for _ in range(n_outputs)]
     for _ in range(STEPS):
@@ -169,18 +187,18 @@ def _descend(X: Matrix, n_outputs: int, slopes: Callable[[Matrix], Matrix], rate
             [v - rate * sum(map(mul, errors, column)) for v, column in zip(w, columns)]
             for w, errors in zip(W, slopes(judges.scores(W, X)))
         ]
-    return judges.scores(W, X)
+    return W
 
 
 def _require_easy_squares(X: Matrix, targets: Matrix, W: Matrix) -> None:
     def slopes(scores: Matrix) -> Matrix:
         return [[2 * (z - t) for z, t in zip(row, wanted)] for row, wanted in zip(scores, targets)]
 
-    _require_reached(_descend(X, len(W), slopes, 0.25 / len(X)), judges.scores(W, X))
+    _require_reached(descend(X, len(W), slopes, 0.25 / len(X)), W, X)
 
 
-def _require_reached(scores: Matrix, best: Matrix) -> None:
-    require(judges.within(scores, best, REACH))
+def _require_reached(W: Matrix, best: Matrix, X: Matrix) -> None:
+    require(judges.within(judges.scores(W, X), judges.scores(best, X), REACH))
 
 
 def _expect_weights(X: Matrix, w: Vector) -> Expectation:

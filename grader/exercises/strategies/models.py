@@ -32,7 +32,9 @@ def weights_and_rows(
 ) -> tuple[Matrix, Matrix]:
     """W and X with every score within ±`limit`. With `wide`, columns are tiny or huge."""
     width = rng.randint(1, min(size, 5))
-    if size > SMALL and n_rows * n_outputs <= 40 and rng.randrange(10) == 9:
+    if size >= 100 and n_rows == 1:
+        width = row_count(rng, size)
+    elif size > SMALL and n_rows * n_outputs <= 40 and rng.randrange(10) == 9:
         width = rng.randint(6, 40)
     W, X = matrix(rng, size, n_outputs, width), matrix(rng, size, n_rows, width)
     if wide:
@@ -68,6 +70,14 @@ def binary_model(
     """(w, X, y) with labels 0 and 1, of which one may be missing."""
     [w], X = weights_and_rows(rng, size, 1, row_count(rng, size), limit, wide)
     return w, X, labels(rng, len(X))
+
+
+def binary_query(
+    rng: Random, size: int, limit: float = MILD, wide: bool = False
+) -> tuple[Vector, Vector]:
+    """(w, x)."""
+    [w], [x] = weights_and_rows(rng, size, 1, 1, limit, wide)
+    return w, x
 
 
 def class_count(rng: Random, size: int) -> int:
@@ -123,7 +133,7 @@ def reordered_rows(build: Callable[[Random, int], Any]) -> Callable[[Random, int
 
 def bulk(w: Sequence[float], x: Sequence[float]) -> float:
     """Σ |wⱼ xⱼ|, to which the rounding error of w·x is proportional."""
-    return sum(map(abs, map(mul, w, x)))
+    return sum(abs(a * b) for a, b in zip(w, x))
 
 
 def require_scores(W: Matrix, X: Matrix, limit: float) -> list[float]:

@@ -48,8 +48,8 @@ def constructed(build: Callable[[Random, int], T], size: int = 12) -> st.SearchS
 
 
 def row_count(rng: Random, size: int, least: int = 1) -> int:
-    """From `least` to `size`; where `size` is in the hundreds, always over half of it."""
-    return rng.randint(size // 2 + 1 if size >= 100 else least, max(least, size))
+    """From `least` to `size`; where `size` is in the hundreds, always close to it."""
+    return rng.randint(size * 7 // 8 if size >= 100 else least, max(least, size))
 
 
 def significant(value: float, digits: int = 3) -> float:

@@ -1,0 +1,378 @@
+"""Likely mistakes in logistic regression."""
+
+import math
+from collections.abc import Callable, Iterable
+from operator import mul
+from typing import Any
+
+from grader.exercises.mistakes.models import (
+    EXTRA_BIAS,
+    FIRST_ROW,
+    LAST_ROW,
+    MEAN,
+    SKIPS_LAST_ROW,
+    UNMOVED,
+    Mistakes,
+    RowTerm,
+    of_score,
+    over_rows,
+    sigmoid,
+    slips_in_adding_up,
+)
+from grader.exercises.strategies.fits import descend
+from grader.exercises.strategies.numbers import Matrix, Vector
+from reference.linalg import add_scaled, dot
+from reference.linear import fit_least_squares
+from reference.logistic import add_bias, fit_logistic, gradient_descent, log_sigmoids, sigmoids
+from reference.logistic import nll_gradient as right_gradient
+
+
+def _overflows_below(z: float) -> float:
+    return 1 / (1 + math.exp(-z))
+
+
+def _overflows_above(z: float) -> float:
+    return math.exp(z) / (1 + math.exp(z))
+
+
+def _overflows_on_both_sides(z: float) -> float:
+    return _overflows_above(z) if z >= 0 else _overflows_below(z)
+
+
+_OVERFLOWS: Mistakes = {
+    _overflows_below: (
+        "e^(−z) overflows when the score z is very negative. For negative scores, use the form of "
+        "the sigmoid whose exponent is z itself."
+    ),
+    _overflows_above: (
+        "e^z overflows when the score z is large. For positive scores, use the form of the "
+        "sigmoid whose exponent is −z."
+    ),
+    _overflows_on_both_sides: (
+        "Each of the sigmoid's two forms is used on the side where it overflows. Choose the one "
+        "whose exponent is not positive."
+    ),
+}
+
+SIGMOID: Mistakes = {
+    **_OVERFLOWS,
+    lambda z: sigmoid(-z): (
+        "This is sigmoid(−z), which falls as z grows. Check the sign of the exponent: a large "
+        "score must give a probability near 1."
+    ),
+    lambda z: sigmoid(abs(z)): (
+        "A negative z gets the answer for −z. Below zero, the sigmoid is less than 0.5."
+    ),
+    lambda z: 1 + math.exp(-z): (
+        "This is 1 + e^(−z), the denominator alone. Is all of it in brackets when you divide?"
+    ),
+    lambda z: 2 * math.exp(z): (
+        "This is e^z / 1 + e^z. Division comes before addition, so the denominator needs brackets."
+    ),
+}
+
+
+def _append_in_place(X: Matrix) -> Matrix:
+    for x in X:
+        x.append(1.0)
+    return X
+
+
+ADD_BIAS: Mistakes = {
+    lambda X: [[1.0, *x] for x in X]: "The 1.0 is at the front. In this course it goes at the end.",
+    _append_in_place: (
+        "You append to the caller's own rows. Even a copy of X holds those same rows, so build a "
+        "new list for each."
+    ),
+    lambda X: [*X, [1.0] * len(X[0])]: "This adds a row of ones. The bias is a column of ones.",
+    lambda X: [*X, 1.0]: "The 1.0 is appended to X itself. It belongs at the end of every row.",
+    lambda X: [[*x, 0.0] for x in X]: "A column of zeros cannot shift a score. The bias is 1.0.",
+    lambda X: [x if x[-1] == 1 else [*x, 1.0] for x in X]: (
+        "A row that already ends in 1.0 is skipped. That may be a feature: every row gets a bias."
+    ),
+    lambda X: [None for _ in X]: (
+        "Every row came out as None, which is what a list's `append` returns. Build new rows."
+    ),
+}
+
+PREDICT_PROBA: Mistakes = {
+    **{of_score(form): sentence for form, sentence in _OVERFLOWS.items()},
+    dot: "This is the score w·x. It has yet to be turned into a probability.",
+    of_score(lambda z: sigmoid(-z)): "This is the probability of class 0, not of class 1.",
+    of_score(lambda z: int(z >= 0)): "This is the predicted label. Return the probability of 1.",
+    lambda w, x: sum(sigmoids(list(map(mul, w, x)))): (
+        "The sigmoid is applied to each product. Add the products up first, then apply it once."
+    ),
+    lambda w, x: sigmoid(dot(w[:-1], x) + w[-1]): (
+        "The last weight is added as an intercept. Any bias is already in x, so the last weight "
+        "is multiplied by its feature like the others."
+    ),
+}
+
+PREDICT: Mistakes = {
+    of_score(lambda z, tau=0.0: int(z > tau)): "A score equal to tau gives 0 here. It must give 1.",
+    of_score(lambda z, tau=0.0: int(sigmoid(z) >= tau)): (
+        "You compare the probability with tau. The threshold applies to the score w·x."
+    ),
+    of_score(lambda z, tau=0.0: int(z >= 0)): (
+        "tau is ignored: you always cut at a score of 0, which is a probability of 0.5."
+    ),
+    of_score(lambda z, tau=0.0: int(z >= 0.5)): (
+        "You compare the score with 0.5, which is a threshold for probabilities. Use tau."
+    ),
+    of_score(lambda z, tau=0.5: int(z >= tau)): (
+        "When tau is left out you cut at 0.5. It is a threshold on the score, with default 0.0."
+    ),
+    of_score(lambda z, tau=0.0: sigmoid(z)): "This is the probability. Return the label, 0 or 1.",
+    of_score(lambda z, tau=0.0: 1 if z >= tau else -1): "The labels are 0 and 1, not −1 and 1.",
+    of_score(lambda z, tau=0.0: int(sigmoid(z) >= sigmoid(tau))): (
+        "You compare two sigmoids, and those of different scores can round to the same float. "
+        "Compare the score itself with tau."
+    ),
+}
+
+
+def _squared_miss(z: float, label: int) -> float:
+    return (label - sigmoid(z)) ** 2
+
+
+SIGMOID_SQUARED_ERROR: Mistakes = {
+    **slips_in_adding_up(_squared_miss),
+    over_rows(lambda z, label: (label - z) ** 2): (
+        "The label is compared with the raw score. Put the score through the sigmoid first."
+    ),
+    over_rows(lambda z, label: abs(label - sigmoid(z))): (
+        "This adds up the sizes of the errors. Each error must be squared."
+    ),
+    over_rows(lambda z, label: label - sigmoid(z)): (
+        "The errors are not squared, so those of opposite sign cancel."
+    ),
+    over_rows(lambda z, label: label - sigmoid(z), lambda errors: sum(errors) ** 2): (
+        "This is the square of the summed errors. Square each row's error, then add."
+    ),
+    over_rows(lambda z, label: label - sigmoid(z) ** 2): (
+        "Only the probability is squared. The square belongs on the whole difference."
+    ),
+    over_rows(lambda z, label: (label - (z >= 0)) ** 2): (
+        "This counts wrong labels. The error is measured from the probability, with no threshold."
+    ),
+}
+
+
+def _probability_of_label(z: float, label: int) -> float:
+    return sigmoid(z if label else -z)
+
+
+def _cost(z: float, label: int) -> float:
+    return -log_sigmoids([z if label else -z])[0]
+
+
+LIKELIHOOD: Mistakes = {
+    over_rows(lambda z, label: sigmoid(z), math.prod): (
+        "Every row contributes P(1 | x), whatever its label. A row labelled 0 contributes P(0 | x)."
+    ),
+    over_rows(lambda z, label: _probability_of_label(-z, label), math.prod): (
+        "Each row contributes the probability of the label that it does not have."
+    ),
+    over_rows(lambda z, label: sigmoid(z) ** label, math.prod): (
+        "Rows labelled 0 are left out. They contribute their own probability, P(0 | x)."
+    ),
+    over_rows(_probability_of_label): (
+        "You add the probabilities. The chance of all the labels together is their product."
+    ),
+    over_rows(_probability_of_label, lambda terms: terms[0]): FIRST_ROW,
+    over_rows(_probability_of_label, lambda terms: terms[-1]): (
+        "Only the last row counts. Each row should multiply the result, not replace it."
+    ),
+    over_rows(lambda z, label: -_cost(z, label)): (
+        "This is the logarithm of the likelihood. Return the product itself."
+    ),
+    lambda w, X, y: 0.0: "Your answer is always 0. What must a running product start from?",
+}
+
+
+def _logs_of_probability(form: Callable[[float], float]) -> Iterable[RowTerm]:
+    yield lambda z, label: -math.log(form(z) if label else 1 - form(z))
+    yield lambda z, label: -label * math.log(form(z)) - (1 - label) * math.log(1 - form(z))
+
+
+_LOG_OF_PROBABILITY = (
+    "You take the logarithm of a probability, and for a score far from zero that has already "
+    "rounded to 0 or 1. Write the row's cost in terms of the score instead."
+)
+
+NLL: Mistakes = {
+    **slips_in_adding_up(_cost),
+    over_rows(lambda z, label: -_cost(z, label)): (
+        "This is the log-likelihood. The loss is its negative, and is never below 0."
+    ),
+    over_rows(lambda z, label: _cost(z, label) / math.log(10)): (
+        "Your logarithms are to base 10. The course uses natural ones."
+    ),
+    over_rows(lambda z, label: _cost(z, label) / math.log(2)): (
+        "Your logarithms are to base 2. The course uses natural ones."
+    ),
+    over_rows(lambda z, label: label * _cost(z, 1)): (
+        "Rows labelled 0 cost nothing here. They cost −log P(0 | x)."
+    ),
+    over_rows(lambda z, label: _cost(-z, label)): (
+        "Each row is charged for the label that it does not have. Check the score's sign."
+    ),
+    over_rows(lambda z, label: _cost(label * z, 1)): (
+        "This formula is for labels −1 and 1. With a label of 0 it ignores the score."
+    ),
+    over_rows(lambda z, label: math.log(1 + math.exp(z)) - label * z): (
+        "log(1 + e^z) is right on paper, but e^z overflows for a large score z. Take the larger "
+        "of the two terms out of the logarithm first."
+    ),
+    over_rows(lambda z, label: math.log(1 + math.exp(-z if label else z))): (
+        "The exponential overflows on a row that is confidently wrong. Take the larger of the two "
+        "terms out of the logarithm first."
+    ),
+    over_rows(lambda z, label: -math.log(_probability_of_label(z, label))): _LOG_OF_PROBABILITY,
+    **{
+        over_rows(term): _LOG_OF_PROBABILITY
+        for form in (sigmoid, _overflows_below)
+        for term in _logs_of_probability(form)
+    },
+}
+
+
+def _gradient(slope: RowTerm) -> Callable[[Vector, Matrix, list[int]], Vector]:
+    def mistake(w: Vector, X: Matrix, y: list[int]) -> Vector:
+        slopes = over_rows(slope, list)(w, X, y)
+        return [dot(slopes, column) for column in zip(*X)]
+
+    return mistake
+
+
+def _overflowing_gradient(form: Callable[[float], float]) -> Callable[..., Vector]:
+    return _gradient(lambda z, label: form(z) - label)
+
+
+def _squared_error_slope(z: float, label: int) -> float:
+    p = sigmoid(z)
+    return (p - label) * p * (1 - p)
+
+
+def _averaged_intercept(w: Vector, X: Matrix, y: list[int]) -> Vector:
+    *slopes, last = right_gradient(w, X, y)
+    return [*slopes, last / len(X)]
+
+
+_EXTRA_FACTOR = (
+    "There is an extra factor p(1 − p), as in the gradient of the squared error. In the gradient "
+    "of `nll`, the logarithm cancels it."
+)
+
+NLL_GRADIENT: Mistakes = {
+    **{_overflowing_gradient(form): sentence for form, sentence in _OVERFLOWS.items()},
+    _gradient(lambda z, label: label - sigmoid(z)): (
+        "This is the gradient of the log-likelihood. `nll` is its negative, so the sign flips."
+    ),
+    lambda w, X, y: [g / len(X) for g in right_gradient(w, X, y)]: MEAN,
+    _averaged_intercept: "The last entry is a mean over the rows. Like the others, it is a sum.",
+    lambda w, X, y: right_gradient(w, X[:1], y[:1]): FIRST_ROW,
+    lambda w, X, y: right_gradient(w, X[-1:], y[-1:]): LAST_ROW,
+    _gradient(_squared_error_slope): _EXTRA_FACTOR,
+    _gradient(lambda z, label: 2 * _squared_error_slope(z, label)): _EXTRA_FACTOR,
+    _gradient(lambda z, label: z - label): (
+        "The label is subtracted from the raw score. Measure a row's error from its probability."
+    ),
+    _gradient(lambda z, label: (z >= 0) - label): (
+        "A row's error is measured from its predicted label here. Use its probability."
+    ),
+    _gradient(lambda z, label: -label * sigmoid(-z)): (
+        "Rows labelled 0 have no effect, as when a formula for labels −1 and 1 is given 0 and 1."
+    ),
+    lambda w, X, y: [over_rows(lambda z, label: sigmoid(z) - label)(w, X, y)] * len(w): (
+        "Every entry is the plain sum of the errors. For entry j, each row's error is weighted by "
+        "its feature j."
+    ),
+    lambda w, X, y: [right_gradient(w, [x], [label]) for x, label in zip(X, y)]: (
+        "These are the rows' separate gradients. Add them up, to get one number for each weight."
+    ),
+}
+
+
+def _one_coordinate_at_a_time(gradient: Any, start: Vector, rate: float, steps: int) -> Vector:
+    w = list(start)
+    for _ in range(steps):
+        for j in range(len(w)):
+            w[j] -= rate * gradient(w)[j]
+    return w
+
+
+def _descent(
+    gradient: Any, w: Vector, rate: float, steps: int, in_place: bool = False, stop: float = 0.0
+) -> Vector:
+    w = w if in_place else list(w)
+    for _ in range(steps):
+        slopes = gradient(w)
+        if math.hypot(*slopes) < stop:
+            break
+        w[:] = add_scaled(w, -rate, slopes)
+    return w
+
+
+GRADIENT_DESCENT: Mistakes = {
+    lambda g, w, rate, steps: _descent(g, w, -rate, steps): (
+        "You step along the gradient, which points uphill. Descent goes the other way."
+    ),
+    lambda g, w, rate, steps: _descent(g, w, rate, steps + 1): (
+        "You take one step too many. With `steps` = 0 the point must not move."
+    ),
+    lambda g, w, rate, steps: _descent(g, w, rate, steps - 1): (
+        "You return the point from one step before the end. Count the updates that reach it."
+    ),
+    lambda g, w, rate, steps: gradient_descent(g, w, rate, 1): (
+        "You take exactly one step, whatever `steps` is. Each update must start from the last."
+    ),
+    lambda g, w, rate, steps: gradient_descent(g, w, rate, min(steps, 1)): (
+        "Only one step takes effect. Does each update start from the previous one's result, and "
+        "do you return after the loop?"
+    ),
+    lambda g, w, rate, steps: add_scaled(w, -rate * steps, g(w)): (
+        "Every step uses the gradient at `start`. It must be worked out again at each new point."
+    ),
+    lambda g, w, rate, steps: _descent(g, [0.0] * len(w), rate, steps): (
+        "You set out from zeros. The path begins at `start`."
+    ),
+    lambda g, w, rate, steps: _descent(g, w, 1.0, steps): (
+        "You step by the whole gradient. It must be scaled by `learning_rate`."
+    ),
+    _one_coordinate_at_a_time: (
+        "The gradient is worked out again after each coordinate moves. One step moves all the "
+        "coordinates by the same gradient."
+    ),
+    lambda g, w, rate, steps: _descent(g, w, rate, steps, in_place=True): (
+        "You update the caller's `start` in place. Work on a list of your own."
+    ),
+    lambda g, w, rate, steps: _descent(g, w, rate, steps, stop=1e-8): (
+        "You stop early when progress is slow, but it can pick up again. Take all the steps."
+    ),
+}
+
+
+def _fit_by_descent(X: Matrix, y: list[int], slope: RowTerm, rate: float) -> Vector:
+    return descend(X, 1, lambda scores: [list(map(slope, scores[0], y))], rate)[0]
+
+
+def _error(z: float, label: int) -> float:
+    return sigmoid(z) - label
+
+
+FIT_LOGISTIC: Mistakes = {
+    fit_least_squares: (
+        "This is the least-squares fit to the labels. Is the sigmoid missing from your gradient?"
+    ),
+    lambda X, y: _fit_by_descent(X, y, _squared_error_slope, 4 / len(X)): (
+        "These weights minimise the sigmoid's squared error. Follow the gradient of `nll`."
+    ),
+    lambda X, y: _fit_by_descent(add_bias(X), y, _error, 1 / len(X)): EXTRA_BIAS,
+    lambda X, y: _fit_by_descent(X[:-1], y[:-1], _error, 1 / len(X)): SKIPS_LAST_ROW,
+    lambda X, y: [-v for v in fit_logistic(X, y)]: (
+        "These weights predict class 0 where they should predict class 1. Check the score's sign."
+    ),
+    lambda X, y: [0.0] * len(X[0]): UNMOVED,
+}
