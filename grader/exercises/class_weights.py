@@ -7,7 +7,7 @@ from typing import Any
 from grader.authoring import Check, Exercise, Script
 from grader.exercises.laws.invariance import classes_weigh_the_same
 from grader.exercises.mistakes import class_weights as mistakes
-from grader.exercises.mistakes.logistic import CAPPED_LOSS
+from grader.exercises.mistakes.models import CAPPED_LOSS
 from grader.exercises.strategies import fits, model_checks, models, scores
 from grader.exercises.strategies.models import MILD
 from grader.exercises.strategies.numbers import Matrix, Vector, constructed, seeded
