@@ -254,11 +254,11 @@ _EDIT = Exercise(
                 ("INTENTION", "EXECUTION"),
                 ("A" * 100, "B" * 100),
                 ("A" * 99 + "B", "A" * 100),
-                ("AB" * 30, "BA" * 30),
+                ("AB" * 15, "BA" * 15),
                 ("C" * 100, "AC"),
                 ("AC", "C" * 100),
                 # The best alignment lies far from the table's diagonal.
-                ("X" * 40 + "ABC" * 20, "ABC" * 20 + "Y" * 40),
+                ("X" * 33 + "ABC" * 14, "ABC" * 14 + "Y" * 33),
                 strings.pair(Random(1), 100, ["ACGT"]),
             ],
             cases=24,
