@@ -10,7 +10,8 @@ from grader.exercises.mistakes import classifiers as mistakes
 from grader.exercises.strategies import classifiers as inputs
 from grader.exercises.strategies.classifiers import used_once
 from grader.exercises.strategies.fits import CPU_SECONDS, easy_logistic_optimum
-from grader.exercises.strategies.numbers import Matrix, require_in_range
+from grader.exercises.strategies.numbers import Matrix, Vector, require_in_range
+from grader.exercises.strategies.selection import rows_from
 from reference import classifiers
 from reference.logistic import add_bias
 
@@ -104,6 +105,54 @@ def _tune(variable: str, training: tuple[Matrix, list[int]], y_val: list[int]) -
     return Method(f"{variable}.fit", *training, _floats(_FIVE), y_val)
 
 
+def _tilted(first: Vector, second: Vector, y: list[int], above: Vector, below: Vector) -> Script:
+    """Two training columns, and two validation rows that the wrong weights rank the wrong way."""
+    return _tuned((rows_from([first, second]), y), [above, below], [1, 0])
+
+
+# Tuning tau hides most errors in the weights. Each of these tasks exposes one.
+_TILTED = [
+    # No bias column.
+    _tilted(
+        [1, 0, 1, -1, -1, 1, 1, 0],
+        [-0.5, 1, 1, 1, 1, -0.5, 0, 0.5],
+        [1, 1, 0, 0, 1, 1, 1, 0],
+        [-1, 1],
+        [1, 0.7],
+    ),
+    # Least squares.
+    _tilted(
+        [0, 1, -0.5, -0.5, 0, -0.5, -1, -1, -1, 1, -1],
+        [-0.5, -1, -0.5, 0.5, -1, 0.5, 0.5, 0.5, -1, -1, -1],
+        [0, 0, 0, 1, 0, 1, 1, 0, 0, 0, 1],
+        [-0.7, -1],
+        [1, 1],
+    ),
+    # Balanced class weights.
+    _tilted(
+        [1, 1, -1, 0, -1, 1, 1, 0.5, 1, 1, 1],
+        [0.5, 0, 0, -0.5, -1, 0, 0, -0.5, 0, 0, 0.5],
+        [0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0],
+        [1, 1],
+        [0, -1],
+    ),
+    # Descent that stops after 100 steps or fewer.
+    _tilted(
+        [-1, -1, 0.5, 0, -0.5, -0.5, -0.5, 1, 1, -1, 0.5],
+        [0.5, 1, 0.5, 0.5, 0.5, 0.5, 0.5, 1, 0, 1, 1],
+        [0, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1],
+        [0.9, -1],
+        [-0.8, 1],
+    ),
+    # A penalty term.
+    _tilted(
+        [0, -1, 0.5, -1, -0.5, -1, 1, 0.5, 1, 1, 1],
+        [-0.5, 1, 0, 0, 0.5, 1, -1, 0, -1, -1, -1],
+        [0, 0, 1, 1, 0, 0, 1, 0, 1, 1, 1],
+        [-1, 0.9],
+        [1, 0.8],
+    ),
+]
 _DIAGONAL = [[0, 0], [1, 100]]
 
 EXERCISES = [
@@ -119,6 +168,8 @@ EXERCISES = [
             _knn([1, 2, 4, 8], "abba", [0], 1),
             _knn([[3, 3], [0, 5]], [0, 1], [[0, 0]], 1, False),
             _knn([[0, 0], [2, 2]], [0, 1], [[0, 3], [0, 50]], 1),
+            _knn([[4, 1], [9, 2], [1, 3]], [0, 0, 1], [[6, 3]], 1),
+            _knn([[4, 2], [7, 1], [6, 2], [0, 1], [6, 9]], [0, 0, 0, 0, 1], [[0, 8]], 1),
         ],
         cases=165,
         checks=[
@@ -131,6 +182,7 @@ EXERCISES = [
                     _knn([[1, 2]], [7], [[1, 2]], 1, False),
                     _knn([1, 2, 4], [0, 1, 1], [0]),
                     _knn([1, 2, 4, 8], [-1, 5, 9, 9], [0, 1], 4),
+                    _knn([1, 2, 4, 8, 16], "abcca", [0], 4),
                     _knn([1, 2, 4, 8], "abba", [1, 8], 3),
                     _knn([1, 3], "ab", [3, 1, 1, 3, 3], 1),
                     _knn([1, 2, 4, 8], "aaaa", [0]),
@@ -143,6 +195,7 @@ EXERCISES = [
                 always_try=[
                     _knn([[0, 0], [2e-6, 2]], "ab", [[2e-6, 2e-5], [2e-6, -2e-5]], 1),
                     _knn([[99_999_999, 0], [1e8, 2]], "ab", [[1e8, 0.5], [1e8, -0.5]], 1),
+                    _knn([[0, 0], [2, 2]], "ab", [[500, -300], [300, -500]], 1),
                     _knn([1e-6, 4e-6], "ab", [2e-6, 3e-6], 1, False),
                     _knn([0, 2e7, 9e7], "abb", [-1e7], 3, False),
                 ],
@@ -219,8 +272,15 @@ EXERCISES = [
             _tuned(_FALLING, _FIVE, [1, 0, 0, 1, 0]),
             _tuned(_FALLING, _FIVE, [1, 0, 0, 1, 0], "accuracy"),
             _tuned(_RISING, [-1, 0.5, 1], [0, 0, 1], "f1"),
+            _tuned(_RISING, _FIVE, [0, 1, 0, 0, 0], "f1"),
+            # F1 has one best cut in each of these, and other blends of its two parts have another.
+            _tuned(_RISING, _FIVE, [1, 0, 0, 0, 1]),
+            _tuned(_RISING, _FIVE, [0, 1, 0, 1, 1]),
+            _tuned(_RISING, [-1, -0.7, -0.4, 0, 0.4, 0.7, 1], [1, 0, 0, 0, 0, 1, 0]),
+            _tuned(_RISING, [-1, -0.8, 0.8, 1], [1, 1, 0, 0]),
+            *_TILTED,
         ],
-        cases=12,
+        cases=10,
         checks=[
             Check(
                 "handles tied cuts, and a best cut at either end",

@@ -10,6 +10,7 @@ from grader.authoring.cases import Case
 from grader.exercises.laws import neighbors as laws
 from grader.exercises.mistakes import knn as mistakes
 from grader.exercises.strategies.neighbors import (
+    CUBED,
     LAST_COLUMN,
     LENGTH,
     SQUARED,
@@ -155,6 +156,9 @@ _LABEL_EXTREMES = [
     _SHARES.example([1, 10_000], 2, [0, 1]),
     ([[1e-5], [2e-5]], [0, 1], [0.0], 2, SQUARED),
     ([[0.0], [1e-5]], [0, 1], [0.0], 2, SQUARED),
+    ([[2e-5], [1e-5], [3e-5]], [0, 1, 0], [0.0], 1, SQUARED),
+    ([[2e7], [1e7], [3e7]], [0, 1, 0], [0.0], 1, CUBED),
+    _SHARES.example([1.000006, 1.000003, 1.000009], 1, [0, 1, 0]),
     _MANY_CLASSES,
 ]
 _LABEL_EXAMPLES = [
@@ -162,7 +166,7 @@ _LABEL_EXAMPLES = [
     _SHARES.example([1, 2, 3, 4], 3, ["b", "a", "a", "b"]),
     _SHARES.example([1, 2, 3, 4], 3, ["a", "a", "b", "b"]),
     _SHARES.example([1, 2, 3], 1, [0, 1, 1]),
-    _SHARES.example([1, 2, 3, 4, 5], 4, [-1, 5, 5, 9, 9]),
+    _SHARES.example([1, 2, 3, 4, 5], 4, [-1, 5, 9, 9, -1]),
     _SHARES.example([1, 2, 3, 4, 5, 6], 5, [0, 2, 2, 1, 2, 0]),
     _column_example(_SHARES, [0, 1]),
 ]
@@ -182,7 +186,9 @@ EXERCISES = [
             _SEARCHES,
             laws.mirrored_indices,
             ties=[_SEARCHES.example([1, -1], 2)],
-            extremes=[_SEARCHES.example([1, 200, 300], 3)],
+            extremes=[
+                *((X, *search) for X, _, *search in _LABEL_EXTREMES),
+            ],
         ),
         expect=_nearest_first,
         mistakes=mistakes.NEAREST_NEIGHBORS,
@@ -232,6 +238,7 @@ EXERCISES = [
                 _VALUES.example([1, 2, 3], 2, [1e8, 3e7, -1e8]),
                 _VALUES.example([1, 2, 3], 2, [2e-6, 7e-6, 1.0]),
                 _VALUES.example([1, 2, 3], 2, [0.0, 0.0, 1.0]),
+                *((X, [2.0**i for i in range(len(X))], *rest) for X, _, *rest in _LABEL_EXTREMES),
             ],
         ),
         expect=_any_mean,

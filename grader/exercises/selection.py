@@ -96,14 +96,29 @@ def _each_alone(n: int) -> Folds:
 
 
 def _at_extreme_scales(k: Any) -> list[Case]:
-    steps, y = [1, 2, 4, 8, 13, 21], [0, 0, 0, 1, 1, 1]
+    """The same labels in clusters and interleaved, so that only the distances tell which."""
+    y = [0, 0, 0, 0, 1, 1]
     return [
         ([[step * unit] for step in steps], y, k, _each_alone(6), distance)
+        for steps in ([1, 2, 4, 8, 20, 23], [1, 4, 13, 23, 2, 8])
         for unit, distance in [(1e-6, EUCLIDEAN), (1e-5, SQUARED), (4e6, EUCLIDEAN), (4e6, CUBED)]
     ]
 
 
+def _with_twins(k: Any) -> Case:
+    """Every point has a copy in the other fold."""
+    return _on_a_line([0, 1, 3, 7] * 2, [0, 1, 0, 0] * 2, k, [[0, 1, 2, 3], [4, 5, 6, 7]])
+
+
+def _won_by_two_of_four(k: Any) -> Case:
+    """The second fold's rows get the votes a, b, c, c, a, so only k = 4 is right about them."""
+    line = [5, 4, 3, 2, 1, 11, 12, 13, 14, 15]
+    return _on_a_line(line, "abccaccccc", k, [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]])
+
+
 _SCORED, _CHOSEN = Validations(choosing=False), Validations(choosing=True)
+# Standardising these would change every row's nearest neighbour.
+_UNSCALED = [[0.0, 0.0], [21.0, 0.0], [9.0, 1.0], [32.0, 1.0]]
 _ZIGZAG = [[0.0, 0.0], [20.0, 1.0], [1.0, 5.0], [22.0, 7.0]]
 
 EXERCISES = [
@@ -263,6 +278,7 @@ EXERCISES = [
             _on_a_line([0, 1, 3, 7, 12], "aabbb", 1, [[0, 2, 4], [1, 3]]),
             _on_a_line([0, 1, 3, 7, 12], "aabbb", 3, [[4, 0], [2], [1, 3]]),
             (_ZIGZAG, [0, 0, 1, 1], 1, [[0, 3], [1, 2]], LAST_COLUMN),
+            (_UNSCALED, [0, 1, 0, 1], 1, _each_alone(4), EUCLIDEAN),
         ],
         cases=165,
         checks=[
@@ -276,8 +292,8 @@ EXERCISES = [
                     _on_a_line([0, 1, 5, 7], [0, 0, 1, 2], 1, [[0, 2], [1, 3]]),
                     _on_a_line([0, 1, 3, 7], [0, 0, 0, 1], 3, _each_alone(4)),
                     _on_a_line([0, 1, 3, 7], ["1", "10", "1", ""], 1, _each_alone(4)),
-                    # Here a plurality of 2 in 4 decides, and the nearest point is outvoted.
-                    _on_a_line([0, 1, 3, 7, 15, 31], [0, 1, 2, 0, 0, 0], 4, _each_alone(6)),
+                    _with_twins(1),
+                    _won_by_two_of_four(4),
                     *_at_extreme_scales(1),
                     *_at_extreme_scales(3),
                 ],
@@ -293,7 +309,7 @@ EXERCISES = [
             Check(
                 _HUNDREDS,
                 _SCORED.medium,
-                always_try=[_SCORED.lopsided(300, [3]), _SCORED.lopsided(120, [7])],
+                always_try=[_SCORED.lopsided(300, [1]), _SCORED.lopsided(50, [13])],
                 cases=3,
             ),
         ],
@@ -316,6 +332,8 @@ EXERCISES = [
             _on_a_line([0, 1, 3, 7], [0, 1, 0, 0], [1, 3], _each_alone(4)),
             _on_a_line([0, 1, 3, 7], [0, 1, 0, 0], [3, 1], _each_alone(4)),
             (_ZIGZAG, [0, 0, 1, 1], [3, 1], _each_alone(4), LAST_COLUMN),
+            (_UNSCALED, [0, 1, 0, 1], [3, 1], _each_alone(4), EUCLIDEAN),
+            _on_a_line([0, 1, 3, 7, 15, 40, 41], "aaaaabb", [3, 1], _each_alone(7)),
             inputs.close_contest(6, [3, 1]),
             inputs.close_contest(6, [1, 3]),
         ],
@@ -330,7 +348,9 @@ EXERCISES = [
                     _on_a_line([0, 1, 3, 7], "aaaa", [3, 2], _each_alone(4)),
                     _on_a_line([0, 1, 5, 7], [0, 0, 1, 1], [3, 3, 1, 1], _each_alone(4)),
                     *_at_extreme_scales([5, 1]),
-                    *_at_extreme_scales([5, 3]),
+                    _with_twins([3, 1]),
+                    _won_by_two_of_four([1, 4]),
+                    _won_by_two_of_four([4, 1]),
                     inputs.close_contest(40, [3, 1]),
                     inputs.close_contest(40, [1, 3]),
                 ],
@@ -338,7 +358,13 @@ EXERCISES = [
             Check("works on points that are strings", _CHOSEN.strings, cases=10),
             Check(_RELATED, _CHOSEN.related, cases=12),
             Check(
-                _HUNDREDS, _CHOSEN.medium, always_try=[_CHOSEN.lopsided(300, [9, 1, 3])], cases=2
+                "handles hundreds of rows, and many candidates",
+                _CHOSEN.medium,
+                always_try=[
+                    _CHOSEN.lopsided(300, [9, 1]),
+                    inputs.won_by_the_largest([1, 3, 5, 7, 9, 11]),
+                ],
+                cases=2,
             ),
         ],
         expect=_any_best_k,

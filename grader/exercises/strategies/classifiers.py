@@ -160,6 +160,7 @@ def _two_knns(rng: Random, n: int) -> Script:
 
 def large_knn(rng: Random, n: int, n_queries: int, k: int) -> Script:
     task = _task(rng, n, rng.choice([2, 3, 6]), n_queries, _fine_column)
+    task.X[-1][0] *= 200  # so that the statistics are wrong without the last row
     task.queries.append(task.X[-1][:])
     return _knn_script(rng, task, k, True)
 

@@ -250,18 +250,24 @@ class Validations:
         )
 
     def lopsided(self, n: int, ks: list[int]) -> tuple[Any, ...]:
-        """Many rows, cheaply: one fold holds all but nine of them."""
-        rng = Random(n)
-        X = neighbors.vectors(rng, n, 2)
-        y = [int((x[0] > 0) != (rng.random() < 0.2)) for x in X]
-        return self.arguments(X, y, ks, [[*range(n - 9)], [*range(n - 9, n)]], EUCLIDEAN)
+        """Many rows, cheaply: one fold holds all but 15, whose best guides are its last rows."""
+        X = neighbors.vectors(Random(n), n - 15, 2)
+        X += [[round(a + 0.5, 2), b] for a, b in X[-15:]]
+        folds = [[*range(n - 15)], [*range(n - 15, n)]]
+        return self.arguments(X, [0] * (n - 30) + [1] * 30, ks, folds, EUCLIDEAN)
+
+
+def won_by_the_largest(candidates: list[int]) -> tuple[Any, ...]:
+    """Two folds side by side. The five rows nearest to the second mislead every k below 11."""
+    X = [[float(x)] for x in range(22)]
+    y = [1] * 6 + [0] * 5 + [1] * 11
+    return X, y, candidates, [[*range(11)], [*range(11, 22)]], EUCLIDEAN
 
 
 def close_contest(fold_size: int, candidates: list[int]) -> tuple[Any, ...]:
     """k = 1 and k = 3 get equally many rows right, but k = 1's extra row is in the smaller fold."""
-    contested = [(0, 1), (5, 0), (20, 0)], [(4, 1), (5.5, 0), (21, 0)]
-    mirrored = [(104, 1), (105.5, 0), (121, 0)], [(100, 0), (105, 0), (120, 0)]
-    smaller, larger = (a + b for a, b in zip(contested, mirrored))
+    smaller = [(0, 1), (5, 0), (20, 0), (104, 1), (105.5, 0), (121, 0)]
+    larger = [(4, 1), (5.5, 0), (21, 0), (100, 0), (105, 0), (120, 0)]
     padding = [(i * i, 0) for i in range(20, 2 * fold_size + 9)]
     rows = [*smaller, *padding[1::2], *larger, *padding[::2]]
     folds = [[*range(fold_size)], [*range(fold_size, len(rows))]]
