@@ -240,6 +240,7 @@ EXERCISES = [
                 "handles hundreds of rows",
                 inputs.large_knns,
                 always_try=[
+                    _knn([*range(400)], [0] * 398 + [1, 1], [400, 0]),
                     inputs.large_knn(Random(1), 8, 300, 3),
                     inputs.large_knn(Random(2), 100, 10, 31),
                 ],

@@ -119,6 +119,8 @@ def _won_by_two_of_four(k: Any) -> Case:
 _SCORED, _CHOSEN = Validations(choosing=False), Validations(choosing=True)
 # Standardising these would change every row's nearest neighbour.
 _UNSCALED = [[0.0, 0.0], [21.0, 0.0], [9.0, 1.0], [32.0, 1.0]]
+# k = 1, 3 and 5 get 10, 8 and 5 of these rows right.
+_CLUSTERS = [-31, -30, 0, 1, 3, 7, 15, 100, 101, 103], "bbaaaaabbb"
 _ZIGZAG = [[0.0, 0.0], [20.0, 1.0], [1.0, 5.0], [22.0, 7.0]]
 
 EXERCISES = [
@@ -334,6 +336,8 @@ EXERCISES = [
             (_ZIGZAG, [0, 0, 1, 1], [3, 1], _each_alone(4), LAST_COLUMN),
             (_UNSCALED, [0, 1, 0, 1], [3, 1], _each_alone(4), EUCLIDEAN),
             _on_a_line([0, 1, 3, 7, 15, 40, 41], "aaaaabb", [3, 1], _each_alone(7)),
+            _on_a_line(*_CLUSTERS, [3, 5, 1], _each_alone(10)),
+            _on_a_line(*_CLUSTERS, [1, 5, 3], _each_alone(10)),
             inputs.close_contest(6, [3, 1]),
             inputs.close_contest(6, [1, 3]),
         ],
