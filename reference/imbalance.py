@@ -19,6 +19,7 @@ from .checks import (
     check_lengths,
     labelled_rows,
 )
+from .linalg import transpose
 from .logistic import LogisticLoss, row_scores
 from .metrics import Confusion, Labels, binary_labels
 from .training import train
@@ -199,4 +200,4 @@ def fit_weighted_logistic(X: Matrix, y: list[int], class_weights: Vector) -> lis
     1.0986
     """
     X, loss = _weighted_loss(X, y, class_weights)
-    return train(list(zip(*X)), loss).weights[0]
+    return train(transpose(X), loss).weights[0]

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from itertools import repeat
 
 from .checks import Matrix, Vector
+from .linalg import transpose
 
 LEAF_SIZE = 20
 
@@ -34,7 +35,7 @@ class KDTree:
     """
 
     def __init__(self, points: Matrix, distance: Callable[[Vector, Vector], float]) -> None:
-        self.root = Node(points, list(map(list, zip(*points))), list(range(len(points))))
+        self.root = Node(points, transpose(points), list(range(len(points))))
         self.distance = distance
 
     def nearest(self, query: Vector, k: int) -> list[tuple[float, int]]:

@@ -1,7 +1,7 @@
 """The little linear algebra that the models need, on plain lists."""
 
 import math
-from operator import mul
+from operator import itemgetter, mul
 
 from .checks import Matrix, Vector
 
@@ -21,6 +21,11 @@ def quick_dot(a: Vector, b: Vector) -> float:
     """`dot` with an ordinary sum, for a solver's inner loop, where later steps absorb the error."""
     total: float = sum(map(mul, a, b))
     return total
+
+
+def transpose(rows: Matrix) -> list[list[float]]:
+    """The columns. `zip(*rows)` would keep an iterator per row, which is slow for many rows."""
+    return [list(map(itemgetter(j), rows)) for j in range(len(rows[0]))]
 
 
 def times(a: Vector, b: Vector) -> list[float]:

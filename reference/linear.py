@@ -3,7 +3,7 @@
 import math
 
 from .checks import Matrix, Vector, as_count, as_matrix, as_vector, check_lengths, labelled_rows
-from .linalg import least_squares
+from .linalg import least_squares, transpose
 from .logistic import row_scores, score
 
 
@@ -31,7 +31,7 @@ def fit_least_squares(X: Matrix, y: Vector) -> list[float]:
     [2.0, 1.0]
     """
     X, y = _rows_and_targets(X, y)
-    return least_squares(list(zip(*X)), [y])[0]
+    return least_squares(transpose(X), [y])[0]
 
 
 def linear_classify(w: Vector, x: Vector) -> int:
@@ -50,7 +50,7 @@ def fit_one_vs_rest(X: Matrix, y: list[int], n_classes: int) -> list[list[float]
     [[0.75], [0.0], [0.25]]
     """
     X, y = labelled_rows(X, y, as_count("n_classes", n_classes, 2))
-    return least_squares(list(zip(*X)), indicators(y, n_classes))
+    return least_squares(transpose(X), indicators(y, n_classes))
 
 
 def indicators(y: list[int], n_classes: int) -> list[list[float]]:

@@ -17,7 +17,7 @@ from .checks import (
 )
 from .estimator import Array, Classifier
 from .imbalance import balanced_class_weights
-from .linalg import dot, least_squares
+from .linalg import dot, least_squares, transpose
 from .linear import indicators
 from .logistic import LogisticLoss, SquaredErrorLoss, sigmoids
 from .multinomial import NormalizedSigmoidLoss, SoftmaxLoss, argmax, normalized_sigmoids, softmax
@@ -65,7 +65,7 @@ class LinearClassifier(Classifier):
 
 def _with_ones(rows: Matrix) -> Matrix:
     """The columns, with the intercept's first, so that a constant feature is the redundant one."""
-    return [[1.0] * len(rows), *zip(*rows)]
+    return [[1.0] * len(rows), *transpose(rows)]
 
 
 class LogisticRegression(LinearClassifier):

@@ -13,7 +13,7 @@ from .checks import (
     check_lengths,
     labelled_rows,
 )
-from .linalg import add_scaled, dot
+from .linalg import add_scaled, dot, transpose
 from .objective import Loss
 from .training import train
 
@@ -148,7 +148,7 @@ def fit_logistic(X: Matrix, y: list[int]) -> list[float]:
     0.75
     """
     X, y = labelled_rows(X, y, 2)
-    return train(list(zip(*X)), LogisticLoss(y, [1.0] * len(y))).weights[0]
+    return train(transpose(X), LogisticLoss(y, [1.0] * len(y))).weights[0]
 
 
 class LogisticLoss(Loss):

@@ -3,7 +3,7 @@
 import math
 
 from .checks import Matrix, Vector, as_count, as_matrix, as_vector, check_lengths, labelled_rows
-from .linalg import dot, times
+from .linalg import dot, times, transpose
 from .logistic import log_sigmoids, sigmoids
 from .objective import Loss
 from .training import train
@@ -106,7 +106,7 @@ def fit_multinomial(X: Matrix, y: list[int], n_classes: int) -> list[list[float]
     [0.25, 0.25, 0.5]
     """
     X, y = labelled_rows(X, y, as_count("n_classes", n_classes, 2))
-    return train(list(zip(*X)), SoftmaxLoss(y, [1.0] * len(y), n_classes)).weights
+    return train(transpose(X), SoftmaxLoss(y, [1.0] * len(y), n_classes)).weights
 
 
 class SoftmaxLoss(Loss):

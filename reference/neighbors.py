@@ -8,6 +8,7 @@ from numbers import Real
 from .checks import as_count, as_matrix, as_vector, check_choice, check_lengths
 from .estimator import Estimator
 from .knn import mean_value
+from .linalg import transpose
 from .search import ON_STRINGS, Neighbors, Space
 from .selection import mean_and_std, standard_rows
 
@@ -51,7 +52,7 @@ class KNNEstimator(Estimator):
         stats = None
         if self.scale and space.name not in ON_STRINGS and _is_vector(points[0]):
             rows = points if space.is_lp else as_matrix("X", points)
-            means, stds = zip(*map(mean_and_std, zip(*rows)))
+            means, stds = zip(*map(mean_and_std, transpose(rows)))
             stats, points = (means, stds), standard_rows(rows, means, stds)
         self._search = space.searcher(points, k, self.algorithm)
         self._space, self._stats, self._y = space, stats, y

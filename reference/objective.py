@@ -10,7 +10,16 @@ from copy import copy
 from functools import cached_property
 
 from .checks import Matrix, Vector
-from .linalg import cholesky, cholesky_solve, combine, dot, orthonormalize, quick_dot, times
+from .linalg import (
+    cholesky,
+    cholesky_solve,
+    combine,
+    dot,
+    orthonormalize,
+    quick_dot,
+    times,
+    transpose,
+)
 
 TYPICAL_BEND = 0.002  # p · (1 − p) in a confident fit. It steers the scaling, never the answer.
 
@@ -44,7 +53,7 @@ class Loss(ABC):
 
     def gradient(self, X: Matrix, scores: Matrix) -> list[list[float]]:
         """The derivative in each output's weights: Σ slopeᵢ · xᵢ, by the chain rule."""
-        columns = list(zip(*X))
+        columns = transpose(X)
         return [[dot(slopes, column) for column in columns] for slopes in self.slopes(scores)]
 
 

@@ -16,7 +16,7 @@ from .checks import (
     check_lengths,
     encode_labels,
 )
-from .linalg import dot
+from .linalg import dot, transpose
 from .search import Space
 
 TYPE_CHECKING = False
@@ -34,7 +34,7 @@ def column_stats(X: Matrix) -> tuple[list[float], list[float]]:
     >>> column_stats([[158.0, 0.1], [170.0, 0.1]])
     ([164.0, 0.1], [6.0, 0.0])
     """
-    means, stds = zip(*map(mean_and_std, zip(*as_matrix("X", X))))
+    means, stds = zip(*map(mean_and_std, transpose(as_matrix("X", X))))
     return list(means), list(stds)
 
 
