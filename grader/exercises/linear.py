@@ -59,6 +59,8 @@ EXERCISES = [
             ([[0.0, 1.0], [1.0, 0.0]], [-1.0, 0.5]),
             ([[0.0, 1.0], [1.0, 1.0]], [0.0, 1.0]),
             ([[1.0], [0.0], [-0.5]], [0.0, 0.0, 0.0]),
+            ([[1.0]], [0.02]),
+            (fits.STEEP_ROWS, [float(label) for label in fits.STEEP_LABELS]),
             (_LINE, [0.0, 2.0, 1.6]),
             (_PLANE, [120.0, -250.0, 31.5, 400.0]),
             ([[0.18], [0.18]], [1.0, 3.0]),  # needs nearly all of the 500 steps
@@ -93,7 +95,8 @@ EXERCISES = [
                 [
                     *(([z], [1.0]) for z in (0.5000006, 0.4999994)),
                     *(([z], [1e8]) for z in (1e8, -1e8, 1e-6)),
-                    ([1e8], [1e-6]),
+                    ([1e8, -99.0], [1e-6, 1.0]),
+                    ([1e-6, -99.0], [1e8, 1.0]),
                     ([1e-6], [1e-6]),
                 ],
             ),
@@ -126,7 +129,8 @@ EXERCISES = [
             ([[1.0], [0.5]], [10, 1], 11),
             (_LINE, [0, 0, 1], 2),
             (_PLANE, [3, 1, 0, 2], 4),
-            ([[0.17], [0.17]], [1, 1], 2),  # needs nearly all of the 500 steps
+            ([[0.17]], [1], 2),  # needs nearly all of the 500 steps
+            (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
             ([[(i - 8) / 8, 1.0] for i in range(16)], [i // 6 for i in range(16)], 3),
         ],
         cases=10,

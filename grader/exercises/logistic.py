@@ -139,6 +139,8 @@ EXERCISES = [
                     ([40.0], [1.0], 50.0),
                     ([-900.0], [1.0], -800.0),
                     ([1e8], [1.0], 1e8),
+                    ([1e-6], [1e8], 99.0),
+                    ([1e8], [1e-6], 99.0),
                 ],
             ),
             in_a_row(
@@ -169,7 +171,7 @@ EXERCISES = [
         mistakes=mistakes.SIGMOID_SQUARED_ERROR,
         hints=[
             "Work out one row's share first: how far is its probability from its label?",
-            "`predict_proba` gives a row's probability, and `zip` pairs the rows with their labels.",
+            "`predict_proba` gives a row's probability, and `zip` pairs rows with their labels.",
             "Square each row's difference, then add them up. Do not divide by anything.",
         ],
         needs=["logistic.predict_proba"],
@@ -294,9 +296,11 @@ EXERCISES = [
             ([[1.0], [-0.5]], [1, 1]),  # one class alone, and yet a finite optimum
             ([[1.0], [0.0], [-0.5]], [0, 1, 0]),
             ([[1.0], [1.0]], [0, 1]),
+            ([[1.0], [1.0], [0.03]], [0, 1, 1]),
+            (fits.STEEP_ROWS, fits.STEEP_LABELS),
             ([[float(i > 2), 1.0] for i in range(7)], [0, 0, 1, 0, 1, 1, 1]),
             ([[0.29] for _ in range(4)], [1, 1, 1, 0]),  # needs nearly all of the 500 steps
-            ([[0.55] for _ in range(16)], [0] * 15 + [1]),
+            ([[0.53] for _ in range(16)], [0] * 15 + [1]),
             (
                 [[a, b, 1.0] for a in (1.0, -1.0) for b in (1.0, -0.5) for _ in range(3)],
                 [1, 1, 0, 1, 1, 1, 0, 1, 0, 1, 0, 0],

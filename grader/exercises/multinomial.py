@@ -30,6 +30,8 @@ _WIDE_QUERIES = [
     ([[1e8, 1.0], [-1e8, 2.0]], [0.0, 1.0]),
     ([[1000.0, -1000.0], [0.0, 0.0]], [100.001, 100.0]),
     ([[1.5e-5], [0.0]], [1e6]),
+    ([[0.0, 5.0], [1e-6, 0.0]], [1e7, 1.0]),
+    ([[0.0, 5.0], [1e7, 0.0]], [1e-6, 1.0]),
 ]
 _EXTREME_QUERIES = [([[s] for s in scores], [1.0]) for scores in inputs.EXTREME_SCORES]
 _MODELS = [
@@ -46,6 +48,10 @@ _EXTREME_MODELS = [
     ([[300.0], [0.0]], [[1.0], [1.0], [1.0]], [1, 1, 1]),
     ([[9e-6], [0.0]], [[3e6]], [0]),  # a large feature magnifies any clipping
 ]
+_MANY_SCORES, _MANY_CLASSES = (
+    Check("handles dozens of classes", seeded(build, inputs.DOZENS), cases=4)
+    for build in (inputs.scores, inputs.query)
+)
 
 EXERCISES = [
     Exercise(
@@ -61,7 +67,7 @@ EXERCISES = [
                 cases=8,
                 law=laws.same_distribution,
             ),
-            hundreds(inputs.scores, "scores"),
+            _MANY_SCORES,
             stability(inputs.scores, inputs.expect_softmax, [(s,) for s in inputs.EXTREME_SCORES]),
         ],
         mistakes=mistakes.SOFTMAX,
@@ -85,7 +91,7 @@ EXERCISES = [
                 cases=8,
                 law=laws.is_permuted_distribution,
             ),
-            hundreds(inputs.scores, "scores"),
+            _MANY_SCORES,
         ],
         mistakes=mistakes.NORMALIZED_SIGMOIDS,
         hints=[
@@ -109,7 +115,7 @@ EXERCISES = [
                 cases=6,
                 law=laws.is_permuted_distribution,
             ),
-            hundreds(inputs.query, "classes"),
+            _MANY_CLASSES,
             stability(inputs.query, inputs.expect_probabilities, _EXTREME_QUERIES),
         ],
         mistakes=mistakes.CLASS_PROBABILITIES,
@@ -137,6 +143,7 @@ EXERCISES = [
                 [
                     *_WIDE_QUERIES,
                     *(([[0.0], [2e-6], [0.0]], [x]) for x in (1.0, 100.0)),
+                    ([[2e-6 * (c == 5)] for c in range(10)], [1.0]),
                     ([[14.9999], [15.0], [14.9999]], [1.0]),
                     ([[-15.0], [-14.9999], [-15.0]], [1.0]),
                 ],
@@ -149,7 +156,7 @@ EXERCISES = [
                     )
                 ],
             ),
-            hundreds(inputs.query, "classes"),
+            _MANY_CLASSES,
         ],
         mistakes=mistakes.PREDICT_CLASS,
         hints=[
@@ -215,6 +222,7 @@ EXERCISES = [
             ([[1.0], [-0.5], [1.0]], [0, 0, 1], 3),
             ([[1.0], [-0.5]], [1, 1], 2),
             ([[0.205] for _ in range(4)], [1, 1, 1, 0], 2),  # needs nearly all of the 500 steps
+            (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
             ([[1.0] for _ in range(7)], [5, 4, 3, 2, 1, 0, 4], 6),
             (
                 [[a, b, 1.0] for a in (1.0, -1.0) for b in (1.0, -0.5) for _ in range(4)],

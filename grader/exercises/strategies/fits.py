@@ -25,6 +25,10 @@ STEPS, REACH = 500, 0.001  # plain descent must come this close, in this many st
 CPU_SECONDS = 15.0
 RESEMBLANCE = 0.03
 
+# The columns nearly coincide, so a learning rate much above the promised one overshoots.
+STEEP_ROWS = [[1.0, 1.0, 1.0]] * 12 + [[-1.0, 1.0, 1.0]] * 2 + [[1.0, -1.0, 1.0]] * 2
+STEEP_LABELS = [1, 1, *[0, 1] * 7]
+
 _FEATURES = (1.0, -1.0, 0.5, -0.5, 0.0, 0.8, -0.8, 0.3, -0.3, 0.9, -0.9, 0.65, -0.75, 0.1)
 _CORNERS = ((1, 1, 1), (-1, 1, 1), (1, -1, 1))  # independent, whichever columns are kept from 0
 

@@ -12,11 +12,12 @@ from grader.exercises.strategies.numbers import (
     clearly_apart,
     is_exact_dot,
     require_in_range,
-    row_count,
     significant,
     vector,
 )
 from reference import multinomial
+
+DOZENS = 40  # of classes; with hundreds, a softmax that repeats its sum would run out of time
 
 # Shifts that leave every score within the limit, and take e^s near or past the range of a float.
 _SHIFTS = (980.0, -980.0, 709.0, -740.0, 100.0, -100.0)
@@ -58,7 +59,7 @@ MILD_SCORES = [
 
 def scores(rng: Random, size: int, limit: float = MILD) -> tuple[Vector]:
     """(scores,): spread out, or bunched around some value, and sometimes tied."""
-    count = row_count(rng, size) if size >= 100 else class_count(rng, size)
+    count = size if size >= DOZENS else class_count(rng, size)
     if rng.randrange(3) == 2:
         values = [score(rng, size, limit)[0] for _ in range(count)]
     else:
@@ -104,11 +105,11 @@ def model(
 
 
 def query(rng: Random, size: int, limit: float = MILD, wide: bool = False) -> tuple[Matrix, Vector]:
-    """(W, x). Where `size` is in the hundreds, it counts the classes."""
+    """(W, x). From `DOZENS` up, `size` counts the classes."""
     if limit > MILD:
         W, X, _ = model(rng, size, limit)
-    elif size >= 100:
-        X, W = models.weights_and_rows(rng, size, 1, row_count(rng, size))
+    elif size >= DOZENS:
+        X, W = models.weights_and_rows(rng, size, 1, size)
     else:
         W, X = models.weights_and_rows(rng, size, class_count(rng, size), 1, wide=wide)
     return W, X[0]

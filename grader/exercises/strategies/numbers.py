@@ -22,6 +22,7 @@ Matrix = list[list[float]]
 SMALLEST, LARGEST = 1e-6, 1e8
 SMALL = 3  # up to this size, a builder keeps to short numbers
 HUNDREDS = 600
+_TAPE_LENGTH = 40
 
 # The simplest come first, because Hypothesis shrinks towards the front.
 SHORT = [0.0] + [
@@ -37,14 +38,36 @@ def seeded(build: Callable[[Random, int], T], size: int = HUNDREDS) -> st.Search
 
 
 def constructed(build: Callable[[Random, int], T], size: int = 12) -> st.SearchStrategy[T]:
-    """Mostly `seeded` cases, and small ones in which Hypothesis makes, and shrinks, each choice.
+    """Cases that shrink, of which a third have size `SMALL`.
 
-    Hypothesis may answer every question with its first option, so `build` must not loop until
-    it gets a different one.
+    Shrinking moves each of the builder's choices towards its first option, so the simplest option
+    goes first, and the choices that set a case's size come early.
     """
-    drawn = st.randoms(use_true_random=False).map(lambda rng: build(rng, SMALL))
-    small, larger = seeded(build, SMALL), seeded(build, size)
-    return st.integers(0, 11).flatmap(lambda way: larger if way > 3 else small if way else drawn)
+    sizes = st.sampled_from((SMALL, size, size))
+    tapes = st.binary(min_size=_TAPE_LENGTH, max_size=_TAPE_LENGTH)
+    choices = st.tuples(sizes, st.builds(_Taped, tapes, st.integers(0, 2**64)))
+    return choices.map(lambda drawn: build(drawn[1], drawn[0]))
+
+
+class _Taped(Random):
+    """Takes each of its first choices from one byte of a tape, and the rest from a seed.
+
+    A tape is a single cheap draw, and is evenly spread, yet Hypothesis shrinks it byte by byte.
+    """
+
+    def __init__(self, tape: bytes, seed: int) -> None:
+        super().__init__(seed)
+        self.tape = iter(tape)
+
+    def random(self) -> float:
+        byte = next(self.tape, None)
+        if byte is None:
+            return super().random()
+        return (byte + super().random()) / 256 if byte else 0.0
+
+    def _randbelow(self, n: int) -> int:
+        # Random's own version scrambles the order, so a smaller byte would not be a simpler choice.
+        return min(int(self.random() * n), n - 1)
 
 
 def row_count(rng: Random, size: int, least: int = 1) -> int:
