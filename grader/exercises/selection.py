@@ -222,16 +222,23 @@ EXERCISES = [
                 "holds out different rows for different seeds",
                 inputs.splits_by_many_seeds,
                 always_try=[
-                    inputs.split_by_many_seeds(20, *sizes, 0)
-                    for sizes in [(4, 3), (5, 0), (0, 5), (1, 1), (10, 9)]
+                    inputs.split_by_many_seeds(20, *sizes, 0) for sizes in [(4, 3), (1, 1), (10, 9)]
                 ],
                 cases=5,
                 law=partitions.varies_with_the_seed,
             ),
             Check(
-                "handles an empty val or test",
+                "handles an empty val or test, and still varies with the seed",
                 inputs.splits_with_an_empty_part,
-                always_try=[(1, 0, 0, 1), (2, 1, 0, 1), (2, 0, 1, 1), (5, 0, 0, 0)],
+                always_try=[
+                    (1, 0, 0, 1),
+                    (2, 1, 0, 1),
+                    (2, 0, 1, 1),
+                    (5, 0, 0, 0),
+                    inputs.split_by_many_seeds(20, 5, 0, 0),
+                    inputs.split_by_many_seeds(20, 0, 5, 0),
+                ],
+                law=partitions.varies_with_the_seed,
             ),
             Check(_HUNDREDS, inputs.large_splits, cases=5),
         ],

@@ -36,6 +36,8 @@ def repeats_for_the_same_arguments(answers: list[Any], arguments: list[tuple[Any
 
 def varies_with_the_seed(answers: list[Any], arguments: list[tuple[Any, ...]]) -> bool:
     """Neither held-out list has the same members every time, unless it is empty."""
+    if len(answers) == 1:
+        return True
     _, vals, tests = zip(*answers)
     return all(not parts[0] or len(set(map(frozenset, parts))) > 1 for parts in (vals, tests))
 
@@ -63,6 +65,10 @@ def puts_train_last(answer: Any, right: Any, n: int, *rest: int) -> bool:
     val, test, train = answer
     sizes = _sizes(right)
     return _sizes(answer) != sizes and is_split([train, val, test], sizes)
+
+
+def slices_from_minus_zero(answer: Any, right: Any, n: int, *rest: int) -> bool:
+    return any(not wanted and len(part) == n for part, wanted in zip(answer, right))
 
 
 def loses_indices(answer: Any, right: Any, n: int, *rest: int) -> bool:

@@ -96,6 +96,8 @@ _FROM_ONE = "Your indices run from 1 to n. They must run from 0 to n - 1."
 
 SPLIT_SYMPTOMS: Symptoms = {
     partitions.counts_from_one: _FROM_ONE,
+    partitions.slices_from_minus_zero: "A list that should be empty holds every index. "
+    "That is what a slice from -0 gives, since -0 is 0.",
     partitions.shares_indices: "The sizes are right, but some index appears twice and another not "
     "at all. An index that has been drawn must not be drawn again.",
     partitions.swaps_val_and_test: "The second list has n_test indices and the third has n_val. "
@@ -104,7 +106,7 @@ SPLIT_SYMPTOMS: Symptoms = {
     partitions.keeps_held_out_rows: "Some held-out indices are in train as well, so a model would "
     "be tested on rows that it has seen.",
     partitions.loses_indices: "Some index is in none of the three lists. "
-    "Check where each slice starts and stops, and remember that -0 is 0.",
+    "Check where each slice starts and stops.",
 }
 
 FOLD_SYMPTOMS: Symptoms = {

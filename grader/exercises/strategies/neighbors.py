@@ -79,8 +79,8 @@ def vectors(rng: Random, n: int, width: int) -> list[list[float]]:
     return [[rng.randint(-reach, reach) / unit for _ in range(width)] for _ in range(n)]
 
 
-def words(rng: Random, n: int, shortest: int = 0) -> list[str]:
-    return ["".join(rng.choices("abcxyzAB é猫", k=rng.randint(shortest, 6))) for _ in range(n)]
+def words(rng: Random, n: int) -> list[str]:
+    return ["".join(rng.choices("abcxyzAB é猫", k=rng.randint(0, 6))) for _ in range(n)]
 
 
 def break_vote_ties(rng: Random, y: list[Any], ballots: Sequence[Sequence[int]]) -> None:
@@ -99,6 +99,11 @@ class Query(NamedTuple):
     query: Any
     k: int
     distance: Source
+
+
+def _untied(X: list[Any], query: Any, distance: Source) -> list[Any]:
+    """One point at each distance but 0, so that a mistake about ties costs only their check."""
+    return [point for gap, point in {distance(x, query): x for x in X}.items() if gap > 1e-6]
 
 
 class Queries:
@@ -158,9 +163,12 @@ class Queries:
         return Query(X, self._targets(rng, n), query, rng.randint(1, n), distance)
 
     def _strings(self, rng: Random, n: int) -> Query:
-        query, *X = words(rng, n + 1)
         distance = rng.choice([LENGTH, LETTERS, CODES])
-        return Query(X, self._targets(rng, n), query, rng.randint(1, n), distance)
+        X: list[str] = []
+        while len(X) < 2:
+            query, *points = words(rng, n + 3)
+            X = _untied(points, query, distance)[:n]
+        return Query(X, self._targets(rng, len(X)), query, rng.randint(1, len(X) - 1), distance)
 
     def _extreme(self, rng: Random, n: int) -> Query:
         """Distances that are all tiny, all huge, of every size, or nearly equal."""
@@ -179,8 +187,10 @@ class Queries:
 
     def _large(self, rng: Random, n: int) -> Query:
         query, *X = vectors(rng, n + 1, rng.choice([1, 2, 3, 12]))
-        k = rng.choice([rng.randint(1, 15), rng.randint(1, n)])
-        return Query(X, self._targets(rng, n), query, k, rng.choice([EUCLIDEAN, STRETCHED]))
+        distance = rng.choice([EUCLIDEAN, STRETCHED])
+        X = _untied(X, query, distance)
+        k = rng.choice([rng.randint(1, 15), rng.randint(1, len(X) - 1)])
+        return Query(X, self._targets(rng, len(X)), query, k, distance)
 
     def _reordered(self, rng: Random, n: int) -> Script:
         first = self._ordinary(rng, n, 2, EUCLIDEAN)
@@ -192,8 +202,8 @@ class Queries:
         first, other = (self._ordinary(rng, n, 2, STRETCHED) for _ in range(2))
         moved = [first.X[0], *first.X[-2:0:-1], first.X[-1]]
         changes: list[dict[str, Any]] = [
-            {"k": first.k + 1},
-            {"k": 1},
+            {"k": first.k % (n - 1) + 1},
+            {"k": first.k - 1 or n - 1},
             {"distance": TOTAL},
             {"query": [first.query[0], first.X[0][1] + 0.25]},
             {"X": moved},
@@ -202,5 +212,7 @@ class Queries:
         ]
         calls = [first]
         for change in rng.sample(changes, 4):
-            calls += [first._replace(**change), first]
+            call = first._replace(**change)
+            if len(_untied(call.X, call.query, call.distance)) == n:
+                calls += [call, first]
         return Script(*(self.arguments(*call) for call in calls))
