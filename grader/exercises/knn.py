@@ -95,6 +95,7 @@ def _checks(
     *,
     ties: Sequence[Case] = (),
     extremes: Sequence[Case] = (),
+    crowds: Sequence[Case] = (),
 ) -> list[Check]:
     on_a_line = queries.example
     return [
@@ -116,7 +117,12 @@ def _checks(
         Check(
             "handles hundreds of points",
             queries.large,
-            always_try=[queries.crowd(401, 1), queries.crowd(350, 3), queries.crowd(300, 270)],
+            always_try=[
+                *crowds,
+                queries.crowd(401, 1),
+                queries.crowd(350, 3),
+                queries.crowd(300, 270),
+            ],
             cases=6,
         ),
     ]
@@ -203,7 +209,13 @@ EXERCISES = [
         inputs=_VOTES.ordinary,
         always_try=[*_LABEL_EXAMPLES, _VOTES.example([1, 2, 3, 4, 5], 3, [0, 1, 1, 0, 0])],
         cases=_ORDINARY_CASES,
-        checks=_checks(_VOTES, laws.same_prediction, ties=_LABEL_TIES, extremes=_LABEL_EXTREMES),
+        checks=_checks(
+            _VOTES,
+            laws.same_prediction,
+            ties=_LABEL_TIES,
+            extremes=_LABEL_EXTREMES,
+            crowds=[_VOTES.example(range(1, 301), 299, [0] * 149 + [1] * 150 + [0])],
+        ),
         expect=_any_winner,
         mistakes=mistakes.KNN_CLASSIFY,
         hints=[
