@@ -53,6 +53,7 @@ class Exercise:
     needs: ids of earlier exercises that a solution may call; theirs are included. If a student's
         is broken, right answers are supplied for it, so never list an equivalent exercise.
     cpu_seconds: for all the calls together.
+    curve: if the answer is a list of (x, y) points, the axes' names. The HTML report draws it.
     """
 
     solution: Callable[..., Any]
@@ -68,6 +69,7 @@ class Exercise:
     hints: Sequence[str] = ()
     needs: Sequence[str] = ()
     cpu_seconds: float = 2.0
+    curve: tuple[str, str] | None = None
 
     @property
     def module(self) -> str:

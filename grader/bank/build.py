@@ -4,6 +4,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
 from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
@@ -148,7 +149,9 @@ class Builder:
     def finish(self, siblings: Sequence[Exercise]) -> Bank:
         mistakes = {**self.exercise.mistakes}
         for sibling in siblings:
-            if sibling is not self.exercise and _parameters(sibling) == _parameters(self.exercise):
+            if sibling is not self.exercise and parameters_of(sibling) == parameters_of(
+                self.exercise
+            ):
                 sentence = f"That is what `{sibling.name}` returns, which is another exercise."
                 mistakes.setdefault(sibling.solution, sentence)
         batches = self.bank.batches
@@ -185,12 +188,12 @@ class Builder:
         """Copy the function's file into the bank, and return the name it has there."""
         if function is None:
             return ""
-        module = sys.modules[function.__module__]
-        if getattr(module, function.__name__, None) is not function:
+        module, name = sys.modules[function.__module__], function.__name__
+        if getattr(module, name, None) is not function:
             raise GraderFault(f"{self.exercise.id}: {function!r} must be a top-level function")
         if module.__name__ not in self.laws:
             self.laws[module.__name__] = inspect.getsource(module)
-        return f"{module.__name__}:{function.__name__}"
+        return f"{module.__name__}:{name}"
 
 
 def _with_reuse(ordinary: list[Answered]) -> list[Answered]:
@@ -200,7 +203,7 @@ def _with_reuse(ordinary: list[Answered]) -> list[Answered]:
     calls.sort(key=lambda call: len(freeze(call[0])))
     pairs = [
         (first, second)
-        for first, second in zip(calls, calls[1:])
+        for first, second in pairwise(calls)
         if first[1].example != second[1].example and len(first[0][0]) == len(second[0][0])
     ]
     pairs = pairs[: len(pairs) * 2 // 3 + 1]
@@ -237,7 +240,7 @@ def _without_message(answer: Any) -> Any:
     return answer
 
 
-def _parameters(exercise: Exercise) -> list[str]:
+def parameters_of(exercise: Exercise) -> list[str]:
     parameters = inspect.signature(exercise.solution).parameters.values()
     return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
 

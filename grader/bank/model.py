@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from grader.errors import UsageError
 from grader.storage import freeze, require_format, thaw, write_atomically
-from grader.worker.calls import Step
+from grader.worker.calls import SEEDS_PER_CASE, Step
 from grader.worker.values import decode
 
 FORMAT = 1
@@ -60,6 +60,22 @@ class Batch:
     def mistaken(self) -> list[dict[int, list[Any]]]:
         """Per known mistake, its encoded answers on the cases that it gets wrong."""
         return list(thaw(self.data["mistaken"]))
+
+    def excerpt(self, steps: list[tuple[int, int]], keep_law: bool = False) -> "Batch":
+        """A batch of one case, made of these (case, step) pairs."""
+        first_case, first_step = steps[0]
+        excerpt = Batch(
+            self.data
+            | {
+                "law": self.law if keep_law else "",
+                "size": 1,
+                "seed": self.seed + first_case * SEEDS_PER_CASE + first_step,
+                "calls": freeze([[self.cases[case][step] for case, step in steps]]),
+            }
+        )
+        excerpt.examples = [[self.examples[case][step] for case, step in steps]]
+        excerpt.expected = [[self.expected[case][step] for case, step in steps]]
+        return excerpt
 
 
 class Bank:

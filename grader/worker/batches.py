@@ -8,9 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from .calls import perform
-
-SEEDS_PER_CASE = 1000
+from .calls import SEEDS_PER_CASE, perform
 
 
 def replay(

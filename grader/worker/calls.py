@@ -18,13 +18,20 @@ HAS_FUNCTIONS = 1  # arguments of type bytes are the source text of functions
 SAME_LISTS = 2  # list arguments are the previous call's objects, refilled
 EMPTY_ANSWER = 4  # afterwards, the caller empties the answer
 
+SEEDS_PER_CASE = 1000  # each call has its own seed for `random`
+
 # Student code is compiled under file names that start with this, which tells its frames from ours.
 STUDENT_PREFIX = "submission/"
 
 
+function_sources: dict[Any, bytes] = {}
+
+
 @cache
 def function_from(source: bytes) -> Any:
-    return eval(source, {"math": math})
+    function = eval(source, {"math": math})
+    function_sources[function] = source
+    return function
 
 
 def perform(
@@ -130,8 +137,9 @@ def _frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
 
 
 def place(file_name: str, line: int | None) -> str:
-    """`knn.py:12`, from the name that student code was compiled under."""
-    return f"{file_name.removeprefix(STUDENT_PREFIX)}:{line}"
+    """`knn.py:12` or `knn.ipynb, cell 3, line 2`, from the name that code was compiled under."""
+    separator = ", line " if ".ipynb, cell " in file_name else ":"
+    return f"{file_name.removeprefix(STUDENT_PREFIX)}{separator}{line}"
 
 
 def encode_error(error: BaseException) -> dict[str, list[str]]:

@@ -1,0 +1,40 @@
+"""`grader check`: grade one submission, and show the report."""
+
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from grader.course.banks import Banks
+from grader.course.course import Course
+from grader.errors import UsageError
+from grader.runner.runner import Runner
+from grader.storage import write_atomically
+from grader.views.terminal import building_progress, paint_for
+from grader.views.text import report_text
+from grader.worker.channel import PACKAGE
+
+
+def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
+    """What a student's command is about."""
+    path: Path = arguments.path
+    if not path.exists():
+        advice = " Run this in the course's folder, or name a submission." * (path == Path(PACKAGE))
+        raise UsageError(f"There is no file or folder {path}.{advice}")
+    course = Course(arguments.course, arguments.homework, arguments.only)
+    # One file of the course's folder stands for its module, with the others there to import.
+    if path.is_file() and path.resolve().parent.name == PACKAGE and path.stem in course.modules:
+        course.selected = [brief for brief in course.selected if brief.module == path.stem]
+        if not course.selected:
+            raise UsageError(f"None of the chosen exercises is in {path}.")
+        path = path.parent
+    return course, path
+
+
+def run(arguments: Namespace) -> int:
+    course, path = course_and_submission(arguments)
+    with Runner(Banks(course, arguments.seed), shrink=True) as runner:
+        report = runner.grade(path, on_building=building_progress()).redacted()
+    if arguments.json:
+        write_atomically(arguments.json, report.to_json())
+    sys.stdout.write(report_text(report, paint_for(sys.stdout)))
+    return report.exit_code

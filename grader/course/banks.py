@@ -1,0 +1,137 @@
+"""Where banks come from: the cache, the course's official folder, or a packed course."""
+
+import contextlib
+import os
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from grader.bank.model import Bank
+from grader.course.course import Course
+from grader.course.outline import Brief
+from grader.errors import GraderFault, UsageError
+from grader.storage import cache_folder, write_atomically
+
+OFFICIAL_FOLDER = ".grader"
+_KEEP_CACHED_SECONDS = 90 * 24 * 3600
+
+Progress = Callable[[int, int], None]  # how many are done, of how many
+
+
+class Banks:
+    """Practice banks for a seed, or the official banks. A packed course has just its own."""
+
+    def __init__(self, course: Course, seed: int = 0, official: bool = False) -> None:
+        if course.is_packed and seed:
+            raise UsageError("--seed needs the full course; this copy holds ready-made cases only.")
+        self.course = course
+        self.seed = seed
+        self.is_official = official and not course.is_packed
+        self.folder = (
+            cache_folder() / "banks"
+            if not (course.is_packed or official)
+            else (course.root / ("banks" if course.is_packed else f"{OFFICIAL_FOLDER}/banks"))
+        )
+        self.secret = _secret_in(self.folder.parent) if self.is_official else None
+        self._loaded: dict[str, Bank] = {}
+
+    def path(self, brief: Brief) -> Path:
+        if self.course.is_packed or self.is_official:
+            return self.folder / f"{brief.id}.bank"
+        return self.folder / f"{brief.id}-{self.seed}-{brief.key}.bank"
+
+    def private_paths(self) -> list[Path]:
+        """What student code must not be able to read."""
+        official = self.course.root / OFFICIAL_FOLDER
+        one_per_folder = {path.parent: path for path in self.course.solutions.values()}
+        return [self.folder, official / "secret", official / "banks", *one_per_folder.values()]
+
+    def __getitem__(self, brief: Brief) -> Bank:
+        if not self._load(brief):
+            self.build(brief)
+        return self._loaded[brief.id]
+
+    def prepare(self, briefs: Iterable[Brief], progress: Progress | None = None) -> None:
+        """Build the banks that are missing or out of date, on all cores."""
+        missing = [brief for brief in briefs if not self._load(brief)]
+        if not missing:
+            return
+        from grader.parallel import in_parallel
+
+        self.course.definitions()  # imported once, before the fork
+        if progress:
+            progress(0, len(missing))
+        for done, _ in enumerate(in_parallel(self._try_building, missing), 1):
+            if progress:
+                progress(done, len(missing))
+        if not self.is_official:
+            _forget_old(self.folder)
+
+    def _try_building(self, brief: Brief) -> None:
+        with contextlib.suppress(GraderFault):  # raised again when this exercise is graded
+            self.build(brief)
+
+    def build(self, brief: Brief) -> None:
+        from grader.bank.build import build_bank
+
+        definitions = self.course.definitions()
+        path = self.path(brief)
+        stored = None
+        if self.is_official:
+            stored = Bank.load(path) if path.exists() else Banks(self.course)[brief]
+        try:
+            bank = build_bank(
+                definitions[brief.id],
+                self.seed,
+                siblings=[each for each in definitions.values() if each.module == brief.module],
+                secret=self.secret,
+                stored=stored,
+                key=brief.key,
+            )
+        except GraderFault:
+            raise
+        except Exception as error:
+            raise GraderFault(f"{brief.id}: its cases could not be drawn: {error!r}") from error
+        bank.save(path)
+        self._loaded[brief.id] = bank
+
+    def _load(self, brief: Brief) -> bool:
+        if brief.id in self._loaded:
+            return True
+        try:
+            bank = Bank.load(self.path(brief))
+        except FileNotFoundError:
+            return False
+        except UsageError:
+            if self.course.is_packed or self.is_official:
+                raise
+            return False  # the cache can always be made again
+        if bank.key == brief.key:
+            self._loaded[brief.id] = bank
+        return bank.key == brief.key
+
+
+def _secret_in(folder: Path) -> str:
+    path = folder / "secret"
+    if not path.exists():
+        folder.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(folder / ".gitignore", "*\n")
+        candidate = folder / f"secret.{os.getpid()}"
+        write_atomically(candidate, os.urandom(32).hex() + "\n", mode=0o600)
+        try:
+            os.link(candidate, path)  # of two graders that start at once, one wins
+        except OSError:  # the other one did, or this file system has no links
+            if not path.exists():
+                candidate.replace(path)
+        candidate.unlink(missing_ok=True)
+    if secret := path.read_text(encoding="utf-8-sig").strip():
+        return secret
+    raise UsageError(f"{path} is empty. Restore it, or delete it to make a new secret.")
+
+
+def _forget_old(folder: Path) -> None:
+    for path in folder.glob("*"):
+        with contextlib.suppress(OSError):
+            status = path.stat()
+            if time.time() - max(status.st_atime, status.st_mtime) > _KEEP_CACHED_SECONDS:
+                path.unlink()

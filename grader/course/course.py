@@ -1,0 +1,149 @@
+"""A course, and the exercises and points that one command is about."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from grader.course.outline import Brief, Outline, outline_of
+from grader.course.settings import FILE_NAME, read_table, settings_from
+from grader.errors import UsageError, did_you_mean
+from grader.storage import require_format
+
+if TYPE_CHECKING:
+    from grader.authoring import Exercise
+
+DEFAULT_POINTS = 10
+
+# A handout or a bundle carries its course as data, in this folder of its copy of the engine.
+PACKED = Path(__file__).resolve().parent.parent / "packed"
+PACKED_FILE = "course.json"
+PACKED_FORMAT = 1
+
+
+class Course:
+    """`selected` holds the exercises to grade: all, a homework's, or those named by `only`."""
+
+    def __init__(
+        self, path: Path | None = None, homework: str | None = None, only: Sequence[str] = ()
+    ) -> None:
+        """`path` is a course's folder or its TOML file. The default is the current folder."""
+        packed = self._find(path)
+        if not homework and len(only) == 1 and only[0] in self.table.get("homeworks", {}):
+            homework, only = only[0], ()
+        self.homework: str | None = homework or (packed and packed["homework"]) or None
+        self.settings = settings_from(self.table, self.homework)
+        self.outline = (
+            Outline.from_json(packed)
+            if packed
+            else outline_of(self.root, self.settings.definitions)
+        )
+        self.exercises = self.outline.exercises
+        self.with_banks = set(packed["with_banks"] if packed else self.exercises)
+        self.solutions = {m: self.root / file for m, file in self.outline.solutions.items()}
+        self._check_names()
+        wanted = set(packed["selected"] if packed else self.exercises)
+        if self.homework:
+            wanted &= self._ids(self.settings.homeworks[self.homework])
+        if only:
+            named = self._ids(only)
+            if not named & wanted:
+                raise UsageError(f"`{only[0]}` is not part of {self.homework or 'this handout'}.")
+            wanted &= named
+        self.selected = [brief for brief in self.exercises.values() if brief.id in wanted]
+        self.points = self._points()
+
+    def _find(self, path: Path | None) -> dict[str, Any] | None:
+        if path is not None and not path.exists():
+            raise UsageError(f"There is no course at {path}.")
+        path = (path or (PACKED if PACKED.exists() else Path())).resolve()
+        self.root = path if path.is_dir() else path.parent
+        self.is_packed = (
+            path.is_dir() and (path / PACKED_FILE).exists() and (path / "banks").exists()
+        )
+        if self.is_packed:
+            packed: dict[str, Any] = json.loads((path / PACKED_FILE).read_bytes())
+            require_format(packed.get("format"), PACKED_FORMAT, path / PACKED_FILE)
+            self.table: dict[str, Any] = packed["settings"]
+            return packed
+        file = path / FILE_NAME if path.is_dir() else path
+        self.table = read_table(file) if file.exists() else {}
+        return None
+
+    @property
+    def modules(self) -> dict[str, list[str]]:
+        """The names of each module's exercises."""
+        modules: dict[str, list[str]] = {}
+        for brief in self.exercises.values():
+            modules.setdefault(brief.module, []).append(brief.name)
+        return modules
+
+    def with_needs(self, briefs: Iterable[Brief]) -> list[Brief]:
+        wanted = {each for brief in briefs for each in (brief.id, *brief.needs)}
+        return [brief for brief in self.exercises.values() if brief.id in wanted]
+
+    def find(self, name: str) -> list[Brief]:
+        """The exercises that a module, an exercise's name, an id or a homework stands for."""
+        briefs = self.exercises.values()
+        found = [brief for brief in briefs if name in (brief.id, brief.module, brief.name)]
+        if found:
+            return found
+        homeworks = self.settings.homeworks
+        if name in homeworks:
+            ids = self._ids(each for each in homeworks[name] if each not in homeworks)
+            return [brief for brief in briefs if brief.id in ids]
+        known = [*homeworks, *(each for b in briefs for each in (b.id, b.module, b.name))]
+        hint = did_you_mean(name, known) or f" The modules are: {', '.join(self.modules)}."
+        raise UsageError(f"There is no exercise or module `{name}`.{hint}")
+
+    def find_one(self, name: str) -> Brief:
+        found = self.find(name)
+        if len(found) > 1:
+            raise UsageError(f"Name one exercise of `{name}`: {', '.join(b.id for b in found)}.")
+        return found[0]
+
+    def definitions(self) -> dict[str, "Exercise"]:
+        """The full definitions. This imports Hypothesis and the solutions."""
+        if self.is_packed:
+            raise UsageError("This copy holds ready-made cases only; that needs the full course.")
+        from grader.course import definitions
+
+        return definitions.load(self.root, self.settings.definitions)
+
+    def stub_file(self, module: str) -> Path:
+        """The course's own stub for a module, or else the one that comes with the grader."""
+        own = self.root / self.settings.stubs / f"{module}.py"
+        for path in (own, PACKED.parent.parent / "assignments" / own.name):
+            if path.exists():
+                return path
+        raise UsageError(f"The stub {own} is missing.")
+
+    def _ids(self, names: Iterable[str]) -> set[str]:
+        return {brief.id for name in names for brief in self.find(name)}
+
+    def _check_names(self) -> None:
+        named = {"points": [*settings_from(self.table).points[0]]}
+        for homework, exercises in self.settings.homeworks.items():
+            if not exercises or self.settings.homeworks.keys() & exercises - self.modules.keys():
+                raise UsageError(
+                    f"{FILE_NAME}: `homeworks.{homework}` must list exercises or modules."
+                )
+            named[f"homeworks.{homework}.exercises"] = exercises
+            named[f"homeworks.{homework}.points"] = [*settings_from(self.table, homework).points[1]]
+        for key, names in named.items():
+            try:
+                self._ids(name for name in names if name != "default")
+            except UsageError as error:
+                raise UsageError(f"{FILE_NAME}: `{key}`: {error}") from None
+        private = {"grader", *(path.parent.name for path in self.solutions.values())}
+        for name in self.settings.allow_imports:
+            if name in private or not name.isidentifier():
+                raise UsageError(f"{FILE_NAME}: `allow_imports` cannot hold `{name}`.")
+
+    def _points(self) -> dict[str, int]:
+        points = dict.fromkeys(self.exercises, DEFAULT_POINTS)
+        for table in self.settings.points:
+            for brief in self.exercises.values():
+                for key in ("default", brief.module, brief.name, brief.id):  # the narrowest wins
+                    points[brief.id] = table.get(key, points[brief.id])
+        return points

@@ -1,0 +1,46 @@
+"""A copy of the engine with a course inside it as data. Handouts and bundles are built on this."""
+
+import json
+
+from grader.course.banks import Banks, Progress
+from grader.course.course import PACKED, PACKED_FILE, PACKED_FORMAT
+from grader.course.outline import Outline
+from grader.runner.oracle import solution_files
+
+
+def pack(
+    banks: Banks, *, with_solutions: bool, progress: Progress | None = None
+) -> dict[str, bytes]:
+    """The files of a `grader` package, by path, that grades the course's selected exercises.
+
+    With solutions it can give credit past a broken prerequisite, and must be kept from students.
+    """
+    course = banks.course
+    course.definitions()  # refuses a course that is itself packed
+    briefs = course.with_needs(course.selected)
+    banks.prepare(briefs, progress)
+    packed = {f"banks/{brief.id}.bank": banks[brief].to_bytes() for brief in briefs}
+    solutions = {}
+    if with_solutions:
+        packed |= {f"solutions/{file.name}": file.data for file in solution_files(course).sources}
+        solutions = {module: f"solutions/{path.name}" for module, path in course.solutions.items()}
+    description = Outline(course.exercises, solutions).to_json() | {
+        "format": PACKED_FORMAT,
+        "settings": course.table,
+        "homework": course.homework,
+        "selected": [brief.id for brief in course.selected],
+        "with_banks": [brief.id for brief in briefs],
+    }
+    packed[PACKED_FILE] = json.dumps(description, indent=1).encode()
+    return _engine_files() | {f"grader/{PACKED.name}/{path}": data for path, data in packed.items()}
+
+
+def _engine_files() -> dict[str, bytes]:
+    engine = PACKED.parent
+    paths = (path.relative_to(engine) for path in sorted(engine.rglob("*")) if path.is_file())
+    return {
+        f"grader/{path.as_posix()}": (engine / path).read_bytes()
+        for path in paths
+        if path.parts[0] != "exercises"
+        and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
+    }

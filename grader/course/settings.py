@@ -1,0 +1,140 @@
+"""`course.toml`: every key is optional, and a wrong one is named."""
+
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.errors import UsageError, did_you_mean
+from grader.storage import require_format
+
+FORMAT = 1
+FILE_NAME = "course.toml"
+BUILT_IN = "grader.exercises"
+_MAX_BYTES = 1 << 20
+
+
+class Limits(NamedTuple):
+    cpu_factor: float = 1.0  # multiplies every exercise's CPU budget
+    top_level_seconds: float = 3.0  # for each top-level statement
+    submission_seconds: float = math.inf  # wall clock, for a whole submission
+    memory_mb: int = 512
+
+
+class Settings(NamedTuple):
+    """The course's settings, with those of one homework laid over them."""
+
+    definitions: list[str]
+    stubs: str
+    homeworks: dict[str, list[str]]
+    points: list[dict[str, int]]  # the course's table, then the homework's
+    limits: Limits
+    allow_imports: list[str]
+    prerequisite_credit: bool
+
+
+Rule = tuple[str, Callable[[Any], bool]]
+
+_NAMES: Rule = (
+    'a list of names, such as ["a", "b"]',
+    lambda value: type(value) is list and all(type(item) is str for item in value),
+)
+_TABLE: Rule = ("a table", lambda value: type(value) is dict)
+_POSITIVE: Rule = ("a number above 0", lambda v: type(v) in (int, float) and 0 < v <= 100_000)
+_POINTS: Rule = ("a whole number, 0 or more", lambda value: type(value) is int and value >= 0)
+_LIMITS: dict[str, Rule] = dict.fromkeys(Limits._fields, _POSITIVE) | {
+    "memory_mb": ("a whole number, 128 or more", lambda v: type(v) is int and 128 <= v < 1 << 20)
+}
+_SHARED: dict[str, Rule] = {
+    "points": _TABLE,
+    "limits": _TABLE,
+    "allow_imports": _NAMES,
+    "prerequisite_credit": ("true or false", lambda value: type(value) is bool),
+}
+_HOMEWORK = _SHARED | {"exercises": _NAMES}
+_COURSE = _SHARED | {
+    "format": ("a whole number", lambda value: type(value) is int),
+    "definitions": _NAMES,
+    "stubs": ("a folder's name", lambda value: type(value) is str),
+    "homeworks": _TABLE,
+}
+
+
+def read_table(path: Path) -> dict[str, Any]:
+    """The file's checked contents."""
+    table = read_toml(path)
+    require_format(table.get("format", FORMAT), FORMAT, path)
+    _check(table, _COURSE, f"{path}: ")
+    for name, homework in table.get("homeworks", {}).items():
+        if type(homework) is not dict or "exercises" not in homework:
+            raise UsageError(
+                f"{path}: `homeworks.{name}` must be a table with a list of `exercises`."
+                + _misspelt("exercises", homework)
+            )
+        _check(homework, _HOMEWORK, f"{path}: ", f"homeworks.{name}.")
+    return table
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise UsageError(f"{path} is larger than the limit of 1 MB.")
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UsageError(
+            f"{path} is not valid TOML: {error}. Text goes in straight quotes, list items are "
+            "separated by commas, and the decimal mark is a point."
+        ) from None
+
+
+def settings_from(table: dict[str, Any], homework: str | None = None) -> Settings:
+    homeworks = table.get("homeworks", {})
+    if homework is not None and homework not in homeworks:
+        known = f" The homeworks are: {', '.join(homeworks)}." if homeworks else ""
+        raise UsageError(
+            f"There is no homework `{homework}`."
+            + (did_you_mean(homework, homeworks) or known or f" Homeworks are set in {FILE_NAME}.")
+        )
+    own = homeworks.get(homework, {})
+    merged = table | own
+    return Settings(
+        definitions=table.get("definitions", [BUILT_IN]),
+        stubs=table.get("stubs", "assignments"),
+        homeworks={name: each["exercises"] for name, each in homeworks.items()},
+        points=[_flattened(each.get("points", {})) for each in (table, own)],
+        limits=Limits(**table.get("limits", {}) | own.get("limits", {})),
+        allow_imports=merged.get("allow_imports", []),
+        prerequisite_credit=merged.get("prerequisite_credit", True),
+    )
+
+
+def _check(table: dict[str, Any], rules: dict[str, Rule], file: str, prefix: str = "") -> None:
+    for key, value in table.items():
+        if key not in rules:
+            hint = did_you_mean(key, rules) or f" The keys here are: {', '.join(rules)}."
+            raise UsageError(f"{file}`{prefix}{key}` is not a setting.{hint}")
+        wanted, is_valid = rules[key]
+        if not is_valid(value):
+            raise UsageError(f"{file}`{prefix}{key}` must be {wanted}, not {value!r}.")
+    if "limits" in rules:
+        _check(table.get("limits", {}), _LIMITS, file, f"{prefix}limits.")
+        points = _flattened(table.get("points", {}))
+        _check(points, dict.fromkeys(points, _POINTS), file, f"{prefix}points.")
+
+
+def _flattened(points: dict[str, Any]) -> dict[str, Any]:
+    """TOML reads an unquoted `logistic.nll = 5` as a table within the table."""
+    flat: dict[str, Any] = {}
+    for key, value in points.items():
+        inner = value if type(value) is dict else {"": value}
+        flat |= {f"{key}.{name}".rstrip("."): number for name, number in inner.items()}
+    return flat
+
+
+def _misspelt(wanted: str, table: Any) -> str:
+    keys = table if type(table) is dict else ()
+    return "".join(f" Is `{key}` a typo?" for key in keys if did_you_mean(key, [wanted]))

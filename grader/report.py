@@ -1,0 +1,147 @@
+"""The one result of grading a submission. Every command and format is a view of it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from grader.storage import require_format
+
+FORMAT = 1
+MAIN_PERCENT = 60
+
+Status = Literal["passed", "failed", "todo", "error"]
+
+
+def harmless(text: str, limit: int = 2000) -> str:
+    """Students' text, capped, with every control character but the newline spelt out."""
+    text = text if len(text) <= limit else f"{text[:limit]}... (cut)"
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+class Failure(NamedTuple):
+    check: str
+    summary: str  # a headline that stands alone
+    call: str | None = None  # complete, and ready to paste
+    expected: str | None = None
+    got: str | None = None
+    location: str | None = None  # `knn.py:12`, or `knn.ipynb, cell 3, line 2`
+    source: str | None = None  # the student's line at that location
+    diagnosis: str | None = None
+    printed: str | None = None
+    shrunk: bool = False  # whether Hypothesis found this input, rather than the bank
+    secret: bool = False  # whether it comes from a secret case
+    fingerprint: str | None = None  # equal for submissions that give the same wrong answers
+    curves: dict[str, Any] | None = None  # axes, expected and got, for an exercise with a curve
+
+
+class Result(NamedTuple):
+    id: str
+    status: Status
+    max_score: int
+    cases: int = 0
+    checks: dict[str, bool] = {}  # noqa: RUF012  (whether each passed; the main check first)
+    failures: list[Failure] = []  # noqa: RUF012
+    notes: list[str] = []  # noqa: RUF012
+    blocked_by: list[str] = []  # noqa: RUF012  (broken earlier exercises that this one calls)
+    credited: bool = False  # whether it was graded with right answers supplied for those
+
+    @property
+    def score(self) -> int | None:
+        """The main check earns 60%. The others share the rest, and count only with it."""
+        if self.status != "failed":
+            return {"passed": self.max_score, "todo": 0, "error": None}[self.status]
+        main, *others = self.checks.values() or [False]
+        if not main or not self.max_score:
+            return 0
+        for_main = -(-self.max_score * MAIN_PERCENT // 100)  # rounded up
+        for_others = (self.max_score - for_main) * sum(others) // len(others)
+        return min(for_main + for_others, self.max_score - 1)
+
+    @property
+    def module(self) -> str:
+        return self.id.partition(".")[0]
+
+    @property
+    def name(self) -> str:
+        return self.id.partition(".")[2]
+
+    def redacted(self) -> "Result":
+        """With only the check's name left of each secret failure."""
+        summary = f"{self.name} fails on a secret case"
+        return self._replace(
+            failures=[
+                Failure(failure.check, summary, secret=True) if failure.secret else failure
+                for failure in self.failures
+            ]
+        )
+
+
+class Problem(NamedTuple):
+    """A top-level statement that did not compile or did not run."""
+
+    location: str
+    cause: str
+
+
+class Report(NamedTuple):
+    exercises: list[Result]
+    isolated: bool = False
+    guards: list[str] = []  # noqa: RUF012
+    prerequisite_credit: bool = False  # whether it was available
+    files: dict[str, str] = {}  # noqa: RUF012  (a location's file: its path in the submission)
+    problems: list[Problem] = []  # noqa: RUF012
+    notes: list[str] = []  # noqa: RUF012
+    refused: str | None = None  # why the submission could not be read at all
+
+    @property
+    def score(self) -> int | None:
+        scores = [result.score for result in self.exercises]
+        return None if None in scores else sum(score or 0 for score in scores)
+
+    @property
+    def max_score(self) -> int:
+        return sum(result.max_score for result in self.exercises)
+
+    @property
+    def exit_code(self) -> int:
+        statuses = {result.status for result in self.exercises}
+        return 2 if "error" in statuses else 0 if statuses <= {"passed"} else 1
+
+    def redacted(self) -> "Report":
+        return self._replace(exercises=[result.redacted() for result in self.exercises])
+
+    def rescored(self, points: Mapping[str, int]) -> "Report":
+        """Only the exercises in `points`, each worth that much. No code has to run again."""
+        kept = [r._replace(max_score=points[r.id]) for r in self.exercises if r.id in points]
+        return self._replace(exercises=kept)
+
+    def to_dict(self) -> dict[str, Any]:
+        exercises = [
+            {"id": result.id, "status": result.status, "score": result.score}
+            | result._asdict()
+            | {"failures": [failure._asdict() for failure in result.failures]}
+            for result in self.exercises
+        ]
+        totals = {"format": FORMAT, "score": self.score, "max_score": self.max_score}
+        problems = [problem._asdict() for problem in self.problems]
+        return totals | self._asdict() | {"exercises": exercises, "problems": problems}
+
+    def to_json(self) -> str:
+        return json.dumps(self.to_dict(), allow_nan=False, indent=1) + "\n"
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any], what: object = "The report") -> "Report":
+        require_format(data.get("format"), FORMAT, what)
+        exercises = [
+            _known(Result, each | {"failures": [_known(Failure, f) for f in each["failures"]]})
+            for each in data["exercises"]
+        ]
+        problems = [_known(Problem, each) for each in data.get("problems", [])]
+        report: Report = _known(cls, data | {"exercises": exercises, "problems": problems})
+        return report
+
+
+def _known(kind: Any, data: dict[str, Any]) -> Any:
+    return kind(**{key: value for key, value in data.items() if key in kind._fields})

@@ -1,0 +1,1 @@
+"""Grade one submission: load it, replay the banks, explain what fails."""

@@ -1,0 +1,203 @@
+"""Turn a failed sitting into failures that a student can reproduce and act on."""
+
+import contextlib
+import zlib
+from collections.abc import Callable
+from typing import Any
+
+from grader.answers import is_number, is_sequence
+from grader.bank.judge import LAW
+from grader.bank.model import UNCHANGED_CHECK, Batch
+from grader.course.outline import Brief
+from grader.report import Failure, Problem, harmless
+from grader.runner.diagnose import diagnose, explain_exception
+from grader.runner.program import Unloadable
+from grader.runner.render import call_text, expected_text, got_text, literal
+from grader.runner.sitting import Outcome, Sitting
+from grader.runner.stops import likely_cause, what_happened
+from grader.storage import freeze
+from grader.worker.channel import CASE
+from grader.worker.values import Raised
+
+Shrinker = Callable[[Brief, Sitting, Outcome], Outcome | None]
+
+_STALE = (
+    "The answer depends on an earlier call: made on its own, the last call is right. "
+    "Look for something kept between calls, such as a global, a cache or a default list."
+)
+_UNREPEATABLE = (
+    "This call was wrong among the others, but is right on its own. Its answer depends on an "
+    "earlier call (a global, a cache, a default list), or on chance."
+)
+_EARLIER_CASES_TO_TRY = 4
+
+
+class Explainer:
+    def __init__(
+        self,
+        brief: Brief,
+        sitting: Sitting,
+        left_undefined: Callable[[str], Problem | None] = lambda name: None,
+        shrink: Shrinker | None = None,
+    ) -> None:
+        self.brief = brief
+        self.sitting = sitting
+        self.left_undefined = left_undefined
+        self.shrink = shrink
+
+    def failures(self) -> list[Failure]:
+        """One for each failed check. If the main check failed, the others do not matter yet."""
+        failed = [outcome for outcome in self.sitting.outcomes if not outcome.passed]
+        if not self.sitting.main_passed:
+            failed = [o for o in failed if o.batch.check == self.sitting.bank.checks[0]]
+        failures = [self._stopped(each) if each.stop else self._wrong(each) for each in failed]
+        changing = [outcome for outcome in self.sitting.outcomes if outcome.replies.changed]
+        return failures + ([self._changed(changing[0])] if changing else [])
+
+    def _stopped(self, outcome: Outcome) -> Failure:
+        stop, batch = outcome.stop, outcome.batch
+        assert stop
+        index = stop.progress[CASE]
+        is_known = 0 <= index < batch.size
+        return Failure(
+            batch.check,
+            f"{self.brief.name} {what_happened(stop)}",
+            call=self._call(batch, index) if is_known else None,
+            expected=expected_text(batch.expected[index][-1]) if is_known else None,
+            got=f"no answer: it {what_happened(stop)}",
+            location=harmless(stop.location or self.sitting.location, 300) or None,
+            diagnosis=likely_cause(stop),
+            printed=harmless(stop.printed, 600) or None,
+            secret=batch.secret,
+        )
+
+    def _changed(self, outcome: Outcome) -> Failure:
+        index = self._smallest(outcome.batch, list(outcome.replies.changed))
+        step, position = outcome.replies.changed[index]
+        names = [] if self.brief.is_class else self.brief.parameters
+        argument = f"`{names[position]}`" if position < len(names) else f"argument {position + 1}"
+        return Failure(
+            UNCHANGED_CHECK,
+            f"{self.brief.name} changed its argument",
+            call=self._call(outcome.batch, index, LAW if self.brief.is_class else step),
+            expected=f"{argument} is the same after the call",
+            got=f"{argument} was changed",
+            location=harmless(self.sitting.location, 300) or None,
+            diagnosis=f"The caller's {argument} is changed in place. Build a new list instead; "
+            "assigning a list to another name does not copy it, nor does copying it copy its rows.",
+            secret=outcome.batch.secret,
+        )
+
+    def _wrong(self, outcome: Outcome) -> Failure:
+        diagnosis = diagnose(self.brief, self.sitting, outcome)
+        sentence = diagnosis.sentence if diagnosis else None
+        is_listed = bool(diagnosis and diagnosis.is_listed)
+        index = self._smallest(outcome.batch, diagnosis.cases if diagnosis else list(outcome.wrong))
+        shown, stale = self._reproduce(outcome, index)
+        shrunk = None
+        if stale and not is_listed:
+            sentence = stale
+        elif shown and self.shrink and not is_listed and not outcome.batch.secret:
+            shrunk = self.shrink(self.brief, self.sitting, shown)
+        failure = self._describe(shown, 0) if shown else self._describe(outcome, index)
+        if shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) <= len(failure.call or ""):
+            failure = self._describe(shrunk, 0)._replace(shrunk=True)
+        return failure._replace(
+            diagnosis=harmless(sentence or failure.diagnosis or "") or None,
+            fingerprint=_fingerprint(outcome),
+        )
+
+    def _reproduce(self, outcome: Outcome, index: int) -> tuple[Outcome | None, str | None]:
+        """The shortest script that fails in a fresh worker too, and whether state is to blame."""
+        batch, step = outcome.batch, outcome.wrong[index]
+        whole = [(index, number) for number in range(len(batch.cases[index]))]
+        is_one_call = step != LAW and not self.brief.is_class
+        if alone := self._fails(batch, [whole[step]] if is_one_call else whole, step == LAW):
+            return alone, None
+        if is_one_call and step > 0 and (script := self._fails(batch, whole[: step + 1])):
+            return script, _STALE
+        earlier = [index, *range(index - 1, -1, -1)][:_EARLIER_CASES_TO_TRY] if step != LAW else []
+        for other in earlier:
+            before = [(other, number) for number in range(len(batch.cases[other]))]
+            if script := self._fails(batch, before + whole[: step + 1]):
+                return script, _STALE
+        return None, _UNREPEATABLE
+
+    def _fails(
+        self, batch: Batch, steps: list[tuple[int, int]], law: bool = False
+    ) -> Outcome | None:
+        with (
+            contextlib.suppress(Unloadable),
+            contextlib.closing(self.sitting.open_session()) as session,
+        ):
+            session.allow(self.sitting.seconds)
+            outcome = Outcome(self.sitting.bank, batch.excerpt(steps, law), session, trace=True)
+            return outcome if outcome.wrong else None
+        return None
+
+    def _describe(self, outcome: Outcome, index: int) -> Failure:
+        batch, step = outcome.batch, outcome.wrong[index]
+        answers, expected = outcome.answers(index), batch.expected[index][step]
+        answer = answers[step]
+        method = batch.cases[index][step][3]
+        name = f"{self.brief.name}.{method}" if method else self.brief.name
+        returns = outcome.replies.returns
+        location = returns[step] if len(returns) == len(answers) else self.sitting.location
+        digits = None if got_text(answer) == got_text(expected.example) else 6
+        failure = Failure(
+            batch.check,
+            f"{name} returned the wrong value",
+            call=self._call(batch, index, step),
+            expected=expected_text(expected, digits),
+            got=got_text(answer, digits),
+            printed=harmless(outcome.replies.printed.get(index, ""), 600) or None,
+            secret=batch.secret,
+            curves=self._curves(expected.example, answer),
+        )
+        if step == LAW:
+            failure = failure._replace(
+                summary=f"{self.brief.name} gave answers that do not fit together",
+                expected=f"answers which show that it {batch.check}",
+                got=got_text(answers),
+            )
+        elif type(answer) is Raised:
+            location = answer.location or self.sitting.location
+            failure = failure._replace(
+                summary=f"{name} raised {harmless(answer.kinds[0], 80)}",
+                diagnosis=explain_exception(self.brief, answer, self.left_undefined),
+            )
+        elif expected.kind == "raises":
+            failure = failure._replace(
+                summary=f"{name} did not raise {expected.detail}",
+                diagnosis=f"This input has no answer, so it must raise {expected.detail}.",
+            )
+        return failure._replace(location=harmless(location, 300) or None)
+
+    def _call(self, batch: Batch, index: int, last_step: int = LAW) -> str:
+        steps = batch.cases[index] if last_step == LAW else batch.cases[index][: last_step + 1]
+        return call_text(self.brief, steps, [each.example for each in batch.expected[index]])
+
+    def _smallest(self, batch: Batch, cases: list[int]) -> int:
+        few = sorted(cases, key=lambda index: len(freeze(batch.cases[index])))[:8]
+        return min(few, key=lambda index: len(self._call(batch, index)))
+
+    def _curves(self, expected: Any, got: Any) -> dict[str, Any] | None:
+        if not self.brief.curve:
+            return None
+        return {"axes": self.brief.curve, "expected": _points(expected), "got": _points(got)}
+
+
+def _points(answer: Any) -> list[list[float]]:
+    pairs = answer[:1000] if is_sequence(answer) else []
+    return [
+        [float(pair[0]), float(pair[1])]
+        for pair in pairs
+        if is_sequence(pair) and len(pair) == 2 and all(map(is_number, pair))
+    ]
+
+
+def _fingerprint(outcome: Outcome) -> str:
+    """Which cases are wrong, and the first few wrong answers."""
+    answers = [outcome.answers(index)[step] for index, step in list(outcome.wrong.items())[:10]]
+    shown = [each.kinds[0] if type(each) is Raised else literal(each, 5) for each in answers]
+    return f"{zlib.crc32(ascii((list(outcome.wrong), shown)).encode()):08x}"

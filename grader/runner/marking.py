@@ -1,0 +1,183 @@
+"""Mark one submission's exercises, so that one bug costs one exercise."""
+
+import contextlib
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from grader.course.banks import Banks
+from grader.course.outline import Brief
+from grader.errors import GraderFault
+from grader.report import Failure, Result, harmless
+from grader.runner.program import Program, Unloadable
+from grader.runner.sitting import Sitting
+from grader.worker.values import Raised
+
+if TYPE_CHECKING:
+    from grader.runner.explain import Shrinker
+    from grader.runner.oracle import Oracle
+
+LOAD_CHECK = "can be loaded"
+
+
+class _Attempt(NamedTuple):
+    result: Result  # with no failures yet, if there is a sitting to explain
+    sitting: Sitting | None = None
+
+
+class Marking:
+    def __init__(
+        self,
+        program: Program,
+        banks: Banks,
+        oracle: "Callable[[], Oracle] | None",
+        shrink: "Shrinker | None",
+    ) -> None:
+        self._program = program
+        self._banks = banks
+        self._course = banks.course
+        self._oracle = oracle
+        self._shrink = shrink
+        self._verdicts: dict[str, Result] = {}
+
+    def mark(self, brief: Brief, explain: bool = True) -> Result:
+        try:
+            with contextlib.ExitStack() as stack:
+                attempt = self._attempt(brief)
+                if attempt.result.status == "failed" and attempt.sitting:
+                    attempt = self._with_helpers(brief, attempt, stack)
+                result = self._explained(brief, attempt) if explain else attempt.result
+        except GraderFault as fault:
+            failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
+            result = self._result(brief, status="error", failures=[failure])
+        self._verdicts[brief.id] = result
+        return result
+
+    def _result(self, brief: Brief, **fields: object) -> Result:
+        result = Result(brief.id, "failed", self._course.points[brief.id])
+        return result._replace(**fields)  # type: ignore[arg-type]
+
+    def _attempt(
+        self,
+        brief: Brief,
+        helpers: dict[str, bool] | None = None,
+        relay: Callable[[bytes], bytes] | None = None,
+    ) -> _Attempt:
+        if self._program.is_stub(brief):
+            return _Attempt(self._result(brief, status="todo"))
+        open_session = partial(self._program.open, brief, helpers, relay)
+        try:
+            if not self._program.may_run(brief):  # find out before paying for a bank
+                open_session().close()
+            sitting = Sitting(self._banks[brief], open_session, self._seconds(brief))
+        except Unloadable as error:
+            failure = Failure(
+                LOAD_CHECK,
+                harmless(error.summary),
+                got=error.cause,
+                location=error.location,
+                source=self._program.source_line(error.location or ""),
+            )
+            return _Attempt(self._result(brief, failures=[failure]))
+        if self._is_unwritten(brief, sitting):
+            return _Attempt(self._result(brief, status="todo"))
+        for outcome in sitting.outcomes:
+            if not outcome.batch.secret:
+                self._program.debugger_calls.update(outcome.replies.debugger[:10])
+        status = "passed" if all(sitting.checks.values()) else "failed"
+        result = self._result(brief, status=status, cases=sitting.bank.size, checks=sitting.checks)
+        return _Attempt(result, sitting)
+
+    def _seconds(self, brief: Brief) -> float:
+        return brief.cpu_seconds * self._course.settings.limits.cpu_factor
+
+    def _is_unwritten(self, brief: Brief, sitting: Sitting) -> bool:
+        """Whether every ordinary call ends at a `raise NotImplementedError` of its own."""
+        main = sitting.outcomes[0]
+        if len(main.wrong) < main.batch.size:
+            return False
+        others = {each.name for each in self._course.exercises.values()} - {brief.name}
+        answers = (main.answers(index)[step] for index, step in main.wrong.items())
+        return all(
+            type(each) is Raised
+            and each.kinds[0] == "NotImplementedError"
+            and each.function not in others
+            for each in answers
+        )
+
+    def _verdict(self, exercise: str) -> Result:
+        if exercise not in self._verdicts:
+            self.mark(self._course.exercises[exercise], explain=False)
+        if self._verdicts[exercise].status == "error":
+            raise GraderFault(f"{exercise}, which this may call, could not be graded")
+        return self._verdicts[exercise]
+
+    def _with_helpers(
+        self, brief: Brief, unaided: _Attempt, stack: contextlib.ExitStack
+    ) -> _Attempt:
+        """Try again with a stand-in for each earlier exercise that does not pass by itself."""
+        verdicts = {
+            need: self._verdict(need)
+            for need in brief.needs
+            if need in self._course.with_banks and not self._course.exercises[need].is_class
+        }
+        helpers = {
+            need: False for need, v in verdicts.items() if v.status != "passed" or v.credited
+        }
+        if not helpers:
+            return unaided
+        relay = None
+        if self._oracle:
+            answering = self._oracle().answering(
+                list(helpers), self._banks[brief], self._seconds(brief)
+            )
+            relay = stack.enter_context(answering)
+        aided = self._attempt(brief, helpers, relay)
+        causes = {
+            cause
+            for need, is_used in helpers.items()
+            if is_used
+            for cause in (
+                [need] if verdicts[need].status != "passed" else verdicts[need].blocked_by
+            )
+        }
+        if not causes:
+            return unaided
+        blocked_by = [each for each in self._course.exercises if each in causes]
+        names = " and ".join(f"`{each.partition('.')[2]}`" for each in blocked_by)
+        note = f"It relies on {names}, which must be put right first."
+        chosen, credited = unaided, False
+        if relay and aided.sitting and _merit(aided.result) >= _merit(unaided.result):
+            note = (
+                f"Graded with right answers supplied for {names}, "
+                "so that one mistake costs points once. Fix that first."
+            )
+            chosen, credited = aided, True
+        result = chosen.result._replace(notes=[note], blocked_by=blocked_by, credited=credited)
+        return _Attempt(result, chosen.sitting)
+
+    def _explained(self, brief: Brief, attempt: _Attempt) -> Result:
+        result, sitting = attempt
+        if result.status != "failed" or not sitting:
+            return result
+        from grader.runner.explain import Explainer
+
+        # Such a failure may well be the earlier exercise's, so it is neither named nor shrunk.
+        is_second_hand = bool(result.blocked_by) and not result.credited
+        shrink = None if is_second_hand else self._shrink
+        failures = [
+            failure._replace(
+                source=self._program.source_line(failure.location or ""),
+                diagnosis=result.notes[0] if is_second_hand else failure.diagnosis,
+            )
+            for failure in Explainer(
+                brief, sitting, self._program.left_undefined, shrink
+            ).failures()
+        ]
+        return result._replace(failures=failures, notes=[] if is_second_hand else result.notes)
+
+
+def _merit(result: Result) -> int:
+    """Independent of the points, so that changing them never calls for a rerun."""
+    passed = list(result.checks.values())
+    return sum(passed) if passed[0] else 0

@@ -1,0 +1,168 @@
+"""Diagnoses that fit any exercise: a regular relation between the answers and the right ones."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+from grader.answers import close, is_number, is_sequence
+from grader.worker.values import ITSELF, Opaque, Raised
+
+_LAZY = ("generator", "map", "zip", "filter", "range", "list_reverseiterator", "reversed", "dict_")
+_ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
+
+
+class Sample(NamedTuple):
+    got: Any
+    want: Any
+    arguments: tuple[Any, ...]
+    printed: str = ""
+
+
+Relation = tuple[Callable[[Sample], bool], str]
+
+
+def of_form(wrong: list[Sample]) -> str | None:
+    """The answers are the wrong kind of thing, whatever their values."""
+    sentences = [_form(sample) for sample in wrong]
+    commonest = max(set(sentences), key=lambda each: (sentences.count(each), each or ""))
+    return commonest if sentences.count(commonest) >= 0.9 * len(wrong) else None
+
+
+def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> str | None:
+    """The answers follow one rule, on the failing cases and on most of the others."""
+    if len(wrong) < _ENOUGH_FAILURES or any(type(sample.got) is Raised for sample in wrong):
+        return None
+    for holds, sentence in _relations(wrong, names):
+        if _nearly_all(holds, wrong, 0.05 * len(wrong)) and _nearly_all(
+            holds, right, 0.2 * (len(wrong) + len(right))
+        ):
+            return sentence
+    return None
+
+
+def _nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: float) -> bool:
+    for sample in samples:
+        try:
+            misses -= not holds(sample)
+        except (TypeError, ValueError, LookupError, ArithmeticError):  # not that kind of answer
+            misses -= 1
+        if misses < 0:
+            return False
+    return True
+
+
+def _form(sample: Sample) -> str | None:
+    got, want = sample.got, sample.want
+    if type(got) is Raised or want is None:
+        return None
+    if want == ITSELF:
+        return "This method must end by returning `self`."
+    if got is None:
+        if sample.printed.strip() and any(str(n)[:4] in sample.printed for n in _leaves(want)):
+            return "The answer is printed, but not returned. The caller only gets what is returned."
+        return "Nothing is returned, so the caller gets None. Is a `return` missing on this path?"
+    if type(got) is Opaque and got.kind.startswith(_LAZY):
+        return f"This is a {got.kind}, not {_kind(want)}. Collect its items before returning them."
+    if _kind(got) != _kind(want):
+        return f"The answer is {_kind(got)}, where {_kind(want)} is wanted."
+    if is_sequence(got) and got and want and _kind(got[0]) != _kind(want[0]):
+        return f"Each item is {_kind(got[0])}, where {_kind(want[0])} is wanted."
+    if not all(map(math.isfinite, _numbers(got))):
+        return "The answer holds inf or nan: a step overflowed, or has no value for this input."
+    return None
+
+
+def _kind(value: Any) -> str:
+    if isinstance(value, (int, float)):
+        return "a number"
+    if is_sequence(value):
+        return "a list"
+    names = {str: "a string", set: "a set", dict: "a dict", type(None): "None"}
+    return names.get(type(value), "an object of another kind")
+
+
+def _relations(wrong: list[Sample], names: list[str]) -> Iterator[Relation]:
+    first = wrong[0].got
+    if len({repr(sample.want) for sample in wrong}) > 1 or len(wrong) > 20:
+        yield (lambda s: s.got == first), "The answer is the same whatever the input."
+    yield _mapped(lambda x: -x), "The sign is flipped: this is minus the right answer."
+    yield _mapped(lambda x: 1 - x), "This is 1 minus the right answer."
+    yield (
+        _mapped(lambda x: 100 * x),
+        "This is a percentage. The answer is a fraction, not times 100.",
+    )
+    yield (
+        lambda s: close(s.got, [list(column) for column in zip(*s.want, strict=True)]),
+        "The answer is transposed: its rows and columns are swapped.",
+    )
+    yield (lambda s: close(s.got, s.want[::-1])), "The answer is in reverse order."
+    yield (
+        lambda s: is_sequence(s.got) and close(sorted(s.got), sorted(s.want)),
+        "The right items are there, in the wrong order.",
+    )
+    yield (lambda s: close(s.got, s.want[:-1])), "The last item is missing."
+    yield (lambda s: close(s.got, s.want[1:])), "The first item is missing."
+    for digits in range(6):
+        yield (
+            _mapped(lambda x, digits=digits: round(x, digits), 1e-12),
+            f"The answer is rounded to {digits} decimals. Return it unrounded.",
+        )
+    yield _mapped(math.trunc), "The fraction is cut off, as `//` or `int` would do."
+    yield _mapped(abs), "This is the absolute value of the right answer, which can be negative."
+    yield _mapped(lambda x: x * x), "This is the square of the right answer."
+    yield _mapped(math.sqrt), "This is the square root of the right answer."
+    for position, name in enumerate(names):
+        for power, words in ((-1, "divided by"), (1, "multiplied by")):
+            yield (
+                _scaled_by_length(position, power),
+                f"This is the right answer {words} len({name}). Is a sum wanted, or a mean?",
+            )
+    yield from _constant_errors(wrong)
+
+
+def _constant_errors(wrong: list[Sample]) -> Iterator[Relation]:
+    pairs = [pair for s in wrong[:50] for pair in zip(_numbers(s.got), _numbers(s.want))]
+    pairs = [(got, want) for got, want in pairs if is_number(got) and abs(want) > 1e-3]
+    if len({want for _, want in pairs}) < _ENOUGH_FAILURES:
+        return
+    factor = sorted(got / want for got, want in pairs)[len(pairs) // 2]
+    offset = sorted(got - want for got, want in pairs)[len(pairs) // 2]
+    if abs(factor - 1) > 1e-3 and factor:
+        yield (
+            _mapped(lambda x: factor * x),
+            f"The answer is always {factor:.6g} times the right one.",
+        )
+    if abs(offset) > 1e-3:
+        direction = "large" if offset > 0 else "small"
+        yield (
+            _mapped(lambda x: x + offset),
+            f"The answer is always too {direction} by {abs(offset):.6g}.",
+        )
+
+
+def _mapped(change: Callable[..., Any], tolerance: float = 1e-5) -> Callable[[Sample], bool]:
+    return lambda s: close(s.got, _map_numbers(change, s.want), tolerance, tolerance)
+
+
+def _scaled_by_length(position: int, power: int) -> Callable[[Sample], bool]:
+    return lambda s: _mapped(lambda x: x * len(s.arguments[position]) ** power)(s)
+
+
+def _map_numbers(change: Callable[[Any], Any], value: Any) -> Any:
+    if is_sequence(value):
+        return [_map_numbers(change, item) for item in value]
+    if type(value) is dict:
+        return {key: _map_numbers(change, item) for key, item in value.items()}
+    return change(value) if is_number(value) else value
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, (list, tuple, set, dict)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def _numbers(value: Any) -> Iterator[float]:
+    return (leaf for leaf in _leaves(value) if isinstance(leaf, (int, float)))

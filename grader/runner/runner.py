@@ -1,0 +1,127 @@
+"""The one way to grade: `Runner(banks).grade(path)` gives a `Report`."""
+
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from grader.course.banks import Banks, Progress
+from grader.course.outline import Brief
+from grader.errors import UsageError
+from grader.report import Failure, Report, Result, harmless
+from grader.runner.marking import LOAD_CHECK, Marking
+from grader.runner.program import Program
+from grader.sandbox.launcher import Sandbox
+from grader.submission.files import Files, Unreadable
+
+if TYPE_CHECKING:
+    from grader.runner.oracle import Oracle
+
+MAX_NOTES = 50
+
+
+class Runner:
+    """Grades any number of submissions, one at a time. Close it, or use it in a `with`.
+
+    With `shrink`, and the full course at hand, unlisted bugs are shown on inputs that Hypothesis
+    has shrunk. Reports hold secret failures in full: show students `report.redacted()`.
+    """
+
+    def __init__(
+        self, banks: Banks, *, shrink: bool = False, sandbox: Sandbox | None = None
+    ) -> None:
+        self.banks = banks
+        self.course = course = banks.course
+        settings = course.settings
+        self.shrink = shrink and not course.is_packed
+        self.gives_credit = settings.prerequisite_credit and bool(course.solutions)
+        self._oracle: Oracle | None = None
+        self.sandbox = sandbox or Sandbox(settings.allow_imports, settings.limits.memory_mb)
+        try:
+            self.isolation = self.sandbox.test(banks.private_paths())
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> "Runner":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.sandbox.close()
+        if self._oracle:
+            self._oracle.close()
+
+    def require_isolation(self) -> None:
+        """Call this before grading other people's code."""
+        if not self.isolation.holds:
+            raise UsageError(
+                f"Student code cannot be isolated here: {'; '.join(self.isolation.gaps)}. "
+                "Grade in a Linux container or virtual machine. If you trust every submission, "
+                "pass --unsafe-no-isolation, which is stamped on the results."
+            )
+
+    def grade(
+        self,
+        submission: Path | Files,
+        briefs: Sequence[Brief] | None = None,
+        *,
+        on_building: Progress | None = None,
+        on_result: Callable[[Result], None] | None = None,
+    ) -> Report:
+        """Grade `briefs`, by default the course's selected exercises."""
+        briefs = self.course.selected if briefs is None else briefs
+        try:
+            files = Files.at(submission) if isinstance(submission, Path) else submission
+        except Unreadable as error:
+            return self.refusal(str(error), briefs)
+        seconds = self.course.settings.limits.submission_seconds
+        program = Program(files, self.course, self.sandbox, time.monotonic() + seconds)
+        modules = list(dict.fromkeys(brief.module for brief in briefs))
+        program.compile(modules)
+        started = time.monotonic()
+        self.banks.prepare(filter(program.may_run, briefs), on_building)
+        program.deadline += time.monotonic() - started  # that time is not the student's
+        shrinker = None
+        if self.shrink:
+            from grader.runner.shrink import Shrinker
+
+            shrinker = Shrinker(self.course)
+        marking = Marking(
+            program, self.banks, self._get_oracle if self.gives_credit else None, shrinker
+        )
+        results = []
+        for brief in briefs:
+            results.append(marking.mark(brief))
+            if on_result:
+                on_result(results[-1])
+        notes = [note for module in modules for note in program.layout.notes[module]]
+        notes += (
+            f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
+            for location in sorted(program.debugger_calls)
+        )
+        return self.report_of(results)._replace(
+            files={
+                program.shown_as[name]: harmless(f.path) for name, f in program.layout.files.items()
+            },
+            problems=list(program.problems),
+            notes=[harmless(note, 500) for note in (notes + files.notes)[:MAX_NOTES]],
+        )
+
+    def report_of(self, results: list[Result]) -> Report:
+        return Report(results, self.isolation.holds, self.isolation.guards, self.gives_credit)
+
+    def refusal(self, reason: str, briefs: Sequence[Brief]) -> Report:
+        """The report on a submission that cannot be read at all."""
+        failures = [Failure(LOAD_CHECK, harmless(reason))]
+        points = self.course.points
+        results = [Result(b.id, "failed", points[b.id], failures=failures) for b in briefs]
+        return self.report_of(results)._replace(refused=harmless(reason))
+
+    def _get_oracle(self) -> "Oracle":
+        from grader.runner.oracle import Oracle
+
+        self._oracle = self._oracle or Oracle(self.course)
+        return self._oracle

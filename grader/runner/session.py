@@ -1,0 +1,84 @@
+"""One exercise, loaded in one worker, ready to be called."""
+
+from typing import Any, NamedTuple, Protocol
+
+from grader.sandbox.worker import Stopped, Worker
+from grader.worker.channel import HELPERS_USED
+
+_REPLY = {
+    "answers": [list],
+    "changed": [(int, int, int)],
+    "printed": [(int, str)],
+    "returns": [str],
+    "debugger": [str],
+}
+
+
+class Replies(NamedTuple):
+    answers: list[list[Any]]  # per case and step, still encoded
+    changed: dict[int, tuple[int, int]]  # case: the step and position of a changed argument
+    printed: dict[int, str]
+    returns: list[str]  # when traced, the line at which each call came back
+    debugger: list[str]  # where a debugger was called
+
+
+class Session(Protocol):
+    location: str  # of the definition
+    parameters: list[str]
+
+    def allow(self, seconds: float) -> None:
+        """Start a CPU budget for the calls that follow."""
+
+    def run(self, calls: bytes, size: int, seed: int, trace: bool = False) -> Replies:
+        """Replay `size` frozen cases. Raises `Stopped`, after which the session is over."""
+
+    def reject(self) -> Stopped:
+        """End the session, because its last reply made no sense."""
+
+    def close(self) -> None: ...
+
+
+class SandboxedSession:
+    def __init__(
+        self, worker: Worker, loaded: dict[str, Any], seeded: bool, helpers: dict[str, bool]
+    ) -> None:
+        """`helpers` has the exercises with stand-ins; each that gets called is set to True."""
+        self.location: str = loaded["location"]
+        self.parameters: list[str] = loaded["parameters"]
+        self._worker = worker
+        self._seeded = seeded
+        self._helpers = helpers
+
+    def allow(self, seconds: float) -> None:
+        self._worker.allow(seconds)
+
+    def run(self, calls: bytes, size: int, seed: int, trace: bool = False) -> Replies:
+        try:
+            reply = self._worker.request(
+                _REPLY, "run", calls, seed if self._seeded else None, trace
+            )
+        except Stopped as stop:
+            self._note_helpers(stop.progress)
+            raise
+        if self._helpers:
+            self._note_helpers(self._worker.progress())
+        if len(reply["answers"]) != size or not all(reply["answers"]):
+            raise self.reject()
+        return Replies(
+            reply["answers"],
+            {case: (step, position) for case, step, position in reply["changed"]},
+            dict(reply["printed"]),
+            reply["returns"],
+            reply["debugger"],
+        )
+
+    def reject(self) -> Stopped:
+        self.close()
+        return Stopped("garbled", 0, 0, [-1])
+
+    def close(self) -> None:
+        self._worker.close()
+
+    def _note_helpers(self, progress: list[int]) -> None:
+        for helper, slot in zip(self._helpers, HELPERS_USED):
+            self._helpers[helper] |= bool(progress[slot])

@@ -1,0 +1,37 @@
+"""Put into words why a worker stopped."""
+
+import signal
+
+from grader.sandbox.worker import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES, MAX_THREADS, Stopped
+
+OUT_OF_TIME = ("time", "sleep", "deadline")
+
+
+def what_happened(stop: Stopped) -> str:
+    """A phrase that follows the name of the code that was running."""
+    if stop.reason != "exit":
+        return {
+            "time": f"ran out of time (the limit is {stop.seconds:g} s of CPU)",
+            "sleep": "ran out of time while sleeping or waiting",
+            "deadline": "was cut off when the time for the whole submission ran out",
+            "memory": "ran out of memory",
+            "threads": f"started more than {MAX_THREADS} threads",
+            "disk": f"wrote more than {MAX_SCRATCH_FILES} files or {MAX_SCRATCH_BYTES >> 20} MB",
+            "garbled": "wrote to the grader's own channel, or sent a reply that is too large",
+        }[stop.reason]
+    if stop.status >= 0:
+        return f"made Python exit at once with status {stop.status}, as os._exit does"
+    names = {each.value: each.name for each in signal.Signals}
+    name = names.get(-stop.status, f"signal {-stop.status}")
+    if name == "SIGKILL":
+        return "was killed, or closed its channel to the grader"
+    return f"crashed Python ({'segmentation fault, ' if name == 'SIGSEGV' else ''}{name})"
+
+
+def likely_cause(stop: Stopped) -> str | None:
+    if stop.reason == "time" and stop.depth >= 5:
+        return (
+            f"It was {stop.depth} calls deep in a recursion. If the same smaller problems come up "
+            "again and again, keep their answers instead of solving them anew."
+        )
+    return None

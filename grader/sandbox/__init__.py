@@ -1,0 +1,1 @@
+"""The grader's side of the process boundary: start workers, and hold them to their limits."""

@@ -1,0 +1,196 @@
+"""Start the template process, fork workers from it, and test that their guards hold."""
+
+import _socket
+import contextlib
+import math
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from grader.errors import GraderFault, UsageError
+from grader.sandbox.links import Link, PipeLink, SocketLink
+from grader.sandbox.worker import Stopped, Worker
+from grader.storage import freeze
+from grader.worker.channel import MESSAGE_SIZE, PROGRESS_SIZE, REQUEST, frame
+
+ENGINE = Path(__file__).resolve().parent.parent
+
+# The package is imported as plain `worker`, so that nothing else of the grader's is loaded.
+BOOTSTRAP = (
+    "import sys; sys.path.append(sys.argv.pop()); import worker.{0}; "
+    "sys.path.pop(); worker.{0}.main()"
+)
+
+_ENVIRONMENT = {
+    "PYTHONHASHSEED": "0",
+    "PYTHONUTF8": "1",
+    "LC_ALL": "C",
+    # Each of these would otherwise reserve address space per core or per thread.
+    "OPENBLAS_NUM_THREADS": "1",
+    "OMP_NUM_THREADS": "1",
+    "MALLOC_ARENA_MAX": "1",
+}
+_NEEDED_TO_START = ("LD_LIBRARY_PATH", "SYSTEMROOT")
+
+
+class Isolation(NamedTuple):
+    guards: list[str]
+    gaps: list[str]  # what student code could do, or which guard is missing; empty if isolated
+
+    @property
+    def holds(self) -> bool:
+        return not self.gaps
+
+
+class Sandbox:
+    """Runs one worker at a time. `confine`, `landlock` and `fork` turn layers off, for tests."""
+
+    def __init__(
+        self,
+        allowed: Sequence[str] = (),
+        memory_mb: int = 512,
+        *,
+        confine: bool = True,
+        landlock: bool = True,
+        fork: bool = hasattr(os, "fork"),
+    ) -> None:
+        for name in allowed:
+            if name not in sys.stdlib_module_names and not PathFinder.find_spec(name):
+                raise UsageError(f"The course allows `{name}`, but it is not installed here.")
+        ipython = PathFinder.find_spec("IPython")
+        self.ipython_folder = os.path.dirname(ipython.origin) if ipython and ipython.origin else ""
+        self.folder = _private_folder()
+        self._memory = memory_mb << 20
+        self._settings = {
+            "folder": self.folder,
+            "allowed": list(allowed),
+            "site": [os.path.abspath(path) for path in sys.path if path] if allowed else [],
+            "ipython": self.ipython_folder,
+            "memory": self._memory,
+            "confine": confine,
+            "landlock": landlock,
+        }
+        self._control: _socket.socket | None = None
+        if fork:
+            self._start_template()
+
+    def __enter__(self) -> "Sandbox":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._control:
+            with contextlib.suppress(OSError):  # a forked copy of the grader may hold it open too
+                self._control.shutdown(_socket.SHUT_RDWR)
+            self._control.close()
+            self._control = None
+            os.waitpid(self._template, 0)
+        if os.path.exists(self.folder):
+            import shutil
+
+            shutil.rmtree(self.folder, ignore_errors=True)
+
+    def worker(
+        self, cpu_seconds: float, imports: Iterable[str] = (), deadline: float = math.inf
+    ) -> Worker:
+        """A new worker, which the kernel ends after `cpu_seconds` should the grader fail to."""
+        link: Link
+        if self._control:
+            ours, theirs = _socket.socketpair()
+            request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": sorted(imports)}
+            self._tell({"kind": "start"} | request, theirs.fileno())
+            theirs.close()
+            link = SocketLink(ours, self._stop_worker)
+        else:
+            with open(os.path.join(self.folder, "progress"), "r+b") as progress:
+                progress.write(bytes(PROGRESS_SIZE))
+            scratch = os.path.join(self.folder, "jail", "scratch")
+            link = PipeLink(_command("fresh"), _environment(), scratch)
+            link.send(frame(REQUEST, freeze(self._settings)))
+        return Worker(link, self.folder, self._memory, deadline)
+
+    def breaches(self, private: Iterable[Path]) -> list[str]:
+        """What a real worker manages of the things that it must not do."""
+        readable = [str(path.resolve()) for path in (ENGINE / "__init__.py", *private)]
+        with self.worker(10) as worker:
+            try:
+                writable = os.path.join(self.folder, "progress")
+                reply = worker.request({"breaches": [str]}, "probe", readable, writable)
+            except Stopped as stop:
+                raise GraderFault(f"the sandbox's self-test broke off ({stop.reason})") from None
+            self._guards = worker.guards
+        return list(reply["breaches"])
+
+    def test(self, private: Iterable[Path]) -> Isolation:
+        if sys.platform != "linux" or not self._control:
+            return Isolation([], ["the guards exist on Linux only"])
+        gaps = [f"student code could {breach}" for breach in self.breaches(private)]
+        if not {"landlock", "jail"} & {*self._guards}:
+            gaps.insert(0, "this kernel has no Landlock 3 (Linux 6.2), and the grader is not root")
+        if "seccomp" not in self._guards:
+            gaps.insert(0, "seccomp is missing, or this is neither x86-64 nor arm64")
+        return Isolation(self._guards, gaps)
+
+    def _start_template(self) -> None:
+        self._control, theirs = _socket.socketpair()
+        command = _command("template")
+        self._template = os.posix_spawn(
+            command[0],
+            command,
+            _environment(),
+            file_actions=[(os.POSIX_SPAWN_DUP2, theirs.fileno(), 0)],
+            setpgroup=0,  # Ctrl-C goes to the grader alone, whose exit then ends everything
+        )
+        theirs.close()
+        self._tell(self._settings)
+
+    def _tell(self, message: dict[str, Any], descriptor: int | None = None) -> None:
+        assert self._control
+        data = freeze(message).ljust(MESSAGE_SIZE, b"\0")
+        attached = []
+        if descriptor is not None:
+            attached = [
+                (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptor.to_bytes(4, sys.byteorder))
+            ]
+        try:
+            sent = self._control.sendmsg([data], attached)
+            if sent < len(data):
+                self._control.sendall(data[sent:])
+        except OSError as error:
+            raise GraderFault(f"the sandbox's template process is gone: {error}") from None
+
+    def _stop_worker(self, want_status: bool) -> int:
+        assert self._control
+        self._tell({"kind": "status" if want_status else "stop"})
+        if not want_status:
+            return 0
+        with contextlib.suppress(ConnectionError):
+            if status := self._control.recv(2):
+                return int.from_bytes(status, signed=True)
+        raise GraderFault("the sandbox's template process is gone")
+
+
+def _command(entry: str) -> list[str]:
+    # On Windows a virtual environment's python.exe only starts the real one, out of kill's reach.
+    python = getattr(sys, "_base_executable", sys.executable) if os.name == "nt" else sys.executable
+    return [python, "-s", "-S", "-P", "-c", BOOTSTRAP.format(entry), str(ENGINE)]
+
+
+def _environment() -> dict[str, str]:
+    return _ENVIRONMENT | {
+        name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ
+    }
+
+
+def _private_folder() -> str:
+    import tempfile
+
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
+    os.makedirs(os.path.join(folder, "jail", "scratch"))
+    Path(folder, "progress").write_bytes(bytes(PROGRESS_SIZE))
+    return folder

@@ -1,0 +1,110 @@
+"""Byte streams to a worker that never block the grader, whatever the worker does."""
+
+import _socket
+import contextlib
+import select
+from collections.abc import Callable
+from typing import Protocol
+
+_CHUNK = 1 << 16
+
+
+class Link(Protocol):
+    def send(self, data: bytes) -> None: ...
+
+    def receive(self, timeout: float) -> bytes | None:
+        """Some bytes; none if the worker hung up; None if it was silent."""
+
+    def end(self, want_status: bool) -> int:
+        """Kill the worker. Its exit status, negative for a signal, if that is wanted."""
+
+
+class SocketLink:
+    """To a forked worker. `stop` asks the template to kill it."""
+
+    def __init__(self, socket: _socket.socket, stop: Callable[[bool], int]) -> None:
+        socket.setblocking(False)
+        self._socket = socket
+        self._stop = stop
+        self._unsent = memoryview(b"")
+        self._poll = select.poll()
+
+    def send(self, data: bytes) -> None:
+        self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
+        self._flush()
+
+    def _flush(self) -> None:
+        try:
+            self._unsent = self._unsent[self._socket.send(self._unsent) :]
+        except BlockingIOError:
+            pass
+        except ConnectionError:
+            self._unsent = memoryview(b"")
+
+    def receive(self, timeout: float) -> bytes | None:
+        self._poll.register(self._socket, select.POLLIN | (select.POLLOUT if self._unsent else 0))
+        self._poll.poll(timeout * 1000)
+        if self._unsent:
+            self._flush()
+        try:
+            return self._socket.recv(_CHUNK)
+        except BlockingIOError:
+            return None
+        except ConnectionError:
+            return b""
+
+    def end(self, want_status: bool) -> int:
+        try:
+            return self._stop(want_status)
+        finally:
+            self._socket.close()
+
+
+class PipeLink:
+    """To a fresh interpreter. Windows cannot poll a pipe, so threads do the waiting."""
+
+    def __init__(self, command: list[str], environment: dict[str, str], folder: str) -> None:
+        import queue
+        import subprocess
+        import threading
+
+        pipe = subprocess.PIPE
+        self._process = subprocess.Popen(
+            command, stdin=pipe, stdout=pipe, env=environment, cwd=folder
+        )
+        self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
+        self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+        self._silence = queue.Empty
+        self._reader = threading.Thread(target=self._read, daemon=True)
+        self._reader.start()
+        threading.Thread(target=self._write, daemon=True).start()
+
+    def _read(self) -> None:
+        assert self._process.stdout
+        with self._process.stdout as stream:
+            while data := stream.read1(_CHUNK):  # type: ignore[attr-defined]
+                self._incoming.put(data)
+        self._incoming.put(b"")
+
+    def _write(self) -> None:
+        assert self._process.stdin
+        with contextlib.suppress(OSError), self._process.stdin as stream:
+            while data := self._outgoing.get():
+                stream.write(data)
+                stream.flush()
+
+    def send(self, data: bytes) -> None:
+        self._outgoing.put(data)
+
+    def receive(self, timeout: float) -> bytes | None:
+        try:
+            return self._incoming.get(timeout=timeout)
+        except self._silence:
+            return None
+
+    def end(self, want_status: bool) -> int:
+        self._process.kill()
+        self._outgoing.put(b"")
+        for _ in range(self._incoming.maxsize * 2):  # let the reader, if it is blocked, finish
+            self.receive(0)
+        return self._process.wait()

@@ -1,0 +1,118 @@
+"""A report as plain or coloured lines. Other views reuse these blocks."""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from grader.report import Failure, Report, Result
+
+Paint = Callable[[str, str], str]  # (style, text); styles: good, bad, note, dim, bold
+
+_BAR_WIDTH = 20
+
+
+def plain(style: str, text: str) -> str:
+    return text
+
+
+def coloured(style: str, text: str) -> str:
+    code = {"good": "32", "bad": "31", "note": "33", "dim": "2", "bold": "1"}[style]
+    return f"\x1b[{code}m{text}\x1b[0m"
+
+
+def bar(done: int, total: int) -> str:
+    filled = _BAR_WIDTH * done // total if total else _BAR_WIDTH
+    return f"[{'#' * filled}{'.' * (_BAR_WIDTH - filled)}]"
+
+
+def score_text(report: Report) -> str:
+    if report.score is None:
+        return "No score: the grader itself failed"
+    return f"Score: {report.score} of {report.max_score}"
+
+
+def failure_lines(failure: Failure, paint: Paint = plain) -> list[str]:
+    where = paint("dim", f"  ({failure.location})") if failure.location else ""
+    lines = [paint("bad", failure.summary) + where]
+    rows = {
+        "check": failure.check if failure.call or failure.secret else None,
+        "call": failure.call,
+        "expected": failure.expected,
+        "got" if failure.call else "cause": failure.got,
+        "your line": failure.source,
+        "printed": failure.printed,
+    }
+    for label, text in rows.items():
+        if label == "call" and text and "\n" in text:
+            # Flush left, because Python refuses pasted lines that are indented.
+            lines += [paint("dim", "    calls"), *text.splitlines()]
+            continue
+        for number, line in enumerate((text or "").splitlines()):
+            lines.append(f"    {paint('dim', f'{label if number == 0 else str():<10}')}{line}")
+    if failure.diagnosis:
+        lines.append(f"  {paint('note', 'hint:')} {failure.diagnosis}")
+    return lines
+
+
+def result_text(result: Result, paint: Paint = plain) -> str:
+    """All that there is to say about one exercise; empty if it simply passed."""
+    blocks = ["\n".join(failure_lines(failure, paint)) for failure in result.failures]
+    if result.status == "todo":
+        blocks.append(f"{result.name} is still to do.")
+    return "\n\n".join(blocks) + "".join(
+        f"{chr(10) if blocks else ''}  {paint('note', 'note:')} {note}" for note in result.notes
+    )
+
+
+def remarks(report: Report) -> list[str]:
+    """What concerns the submission as a whole."""
+    skipped = [f"{problem.location} was skipped: {problem.cause}" for problem in report.problems]
+    return report.notes + skipped
+
+
+def module_lines(report: Report, paint: Paint = plain) -> list[str]:
+    width = max((len(result.module) for result in report.exercises), default=0)
+    lines = []
+    for module, group in groupby(report.exercises, lambda result: result.module):
+        results = list(group)
+        score = sum(result.score or 0 for result in results)
+        points = f"{score}/{sum(result.max_score for result in results)}"
+        counts = [
+            paint(style, f"{count} {word}")
+            for status, word, style in (
+                ("passed", "passed", "good"),
+                ("failed", "failed", "bad"),
+                ("todo", "to do", "dim"),
+                ("error", "not graded", "note"),
+            )
+            if (count := sum(result.status == status for result in results))
+        ]
+        lines.append(f"  {module:<{width}}  {points:>7}  {', '.join(counts)}")
+    return lines
+
+
+def next_step(results: Sequence[Result]) -> str:
+    result = next((each for each in results if each.status in ("failed", "todo")), None)
+    if result is None:
+        return "Everything passes." if all(each.status == "passed" for each in results) else ""
+    first = (result.blocked_by or [result.id])[0]
+    module, _, name = first.partition(".")
+    verb = "write" if result.status == "todo" else "fix"
+    return f"Next: {verb} {name} in {module}.py. For a hint: grader hint {name}"
+
+
+def report_text(report: Report, paint: Paint = plain) -> str:
+    sections = ["\n".join([paint("bold", score_text(report)), *module_lines(report, paint)])]
+    sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in remarks(report)))
+    # One cause, such as a missing file, is said once for all the exercises that it hits.
+    alike: dict[str, list[Result]] = {}
+    for result in report.exercises:
+        if result.failures or result.notes:
+            alike.setdefault(result_text(result, paint), []).append(result)
+    for text, results in alike.items():
+        names = ", ".join(result.id for result in results[:4])
+        more = f" and {len(results) - 4} more" if len(results) > 4 else ""
+        score = sum(result.score or 0 for result in results)
+        title = f"{names}{more}: {score} of {sum(result.max_score for result in results)}"
+        sections.append(f"{paint('bold', f'-- {title}')}\n{text}")
+    sections.append(next_step(report.exercises))
+    return "\n\n".join(filter(None, sections)) + "\n"

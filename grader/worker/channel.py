@@ -1,0 +1,60 @@
+"""Frames between the grader and a worker: a kind, a length, then that many bytes."""
+
+from __future__ import annotations
+
+import json
+import os
+import signal
+from collections.abc import Callable
+from typing import Any
+
+PACKAGE = "assignments"  # the folder that students edit, and the name that it is loaded under
+
+REQUEST = b"Q"  # grader to worker, marshal
+REPLY = b"A"  # worker to grader, JSON
+CODE = b"C"  # compiled source, which the grader hands on to later workers without opening it
+RELAY = b"R"  # between a student's worker and the oracle's, JSON, also handed on unopened
+
+HEADER_SIZE = 5
+MAX_FRAME = {REPLY: 8 << 20, CODE: 32 << 20, RELAY: 1 << 20}
+
+# The page of memory that a worker shares with the grader tells what it was doing when it died.
+PROGRESS_SIZE = 4096
+CASE, STATEMENT = 0, 1
+HELPERS_USED = range(2, 256)  # a flag for each function that has a stand-in
+SLOW_STATEMENTS = range(256, 512)
+
+# The grader sends this signal to ask where a worker that is out of time has got to.
+WHERE_ARE_YOU = getattr(signal, "SIGXCPU", None)
+
+MESSAGE_SIZE = 16384  # messages to the template are padded to this, so that each is one read
+
+to_json: Callable[[Any], str] = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+
+def frame(kind: bytes, body: bytes) -> bytes:
+    return kind + len(body).to_bytes(4) + body
+
+
+class Channel:
+    """The worker's end."""
+
+    def __init__(self, read: Callable[[int], bytes], descriptor: int) -> None:
+        self._read = read
+        self._descriptor = descriptor
+        self._write = os.write
+
+    def send(self, kind: bytes, body: bytes) -> None:
+        unsent = memoryview(frame(kind, body))
+        while unsent:
+            unsent = unsent[self._write(self._descriptor, unsent) :]
+
+    def reply(self, data: Any) -> None:
+        self.send(REPLY, to_json(data).encode())
+
+    def receive(self) -> bytes:
+        """The next frame's body. The worker ends when the grader hangs up."""
+        header = self._read(HEADER_SIZE)
+        if len(header) < HEADER_SIZE:
+            os._exit(0)
+        return self._read(int.from_bytes(header[1:]))

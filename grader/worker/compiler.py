@@ -1,0 +1,175 @@
+"""Compile a student's file one top-level statement at a time, without running any of it."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import io
+import marshal
+import opcode
+import re
+import tokenize
+from collections.abc import Iterator
+from types import CodeType
+from typing import Any
+
+from . import notebooks
+from .calls import STUDENT_PREFIX, place
+from .parsing import UNREADABLE, Broken, parses, statements
+
+DEFINITION, IMPORT, CONSTANT, ACTION = range(4)
+
+# (code, or None if it does not compile; kind; the names that it binds; location)
+Statement = tuple[CodeType | None, int, tuple[str, ...], str]
+
+_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+# Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
+_FLAGS = __future__.annotations.compiler_flag
+
+
+def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str, Any], bytes]:
+    """What can be told of the file without running it, and its marshalled statements."""
+    unit = _Unit()
+    try:
+        if name.lower().endswith(".ipynb"):
+            _add_notebook(unit, name, data, ipython_folder)
+        else:
+            _add_script(unit, name, data, ipython_folder)
+    except notebooks.NotANotebook as error:
+        unit.problems.append([name, f"This is not a notebook: {error}.", ["*"]])
+    except (SyntaxError, LookupError, UnicodeError) as error:
+        unit.problems.append([name, f"Python cannot decode this file: {error}.", ["*"]])
+    summary = {
+        "problems": unit.problems,
+        "stubs": {name: where for name, (where, stub) in unit.bound.items() if stub},
+        "bound": sorted(unit.bound),
+        "imports": sorted(unit.imports),
+        "in_text_cells": unit.in_text_cells,
+    }
+    return summary, marshal.dumps(unit.statements)
+
+
+def _add_script(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> None:
+    # A byte that does not decode is kept, and then spoils its own statement alone.
+    head = data[:1000].decode("utf-8", "replace").encode()
+    encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
+    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
+        raise SyntaxError("it is saved as UTF-16; save it as UTF-8")
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, "surrogateescape").read()
+    if notebooks.COLAB_HEADER in text[:1000]:
+        text = notebooks.restore_colab_cells(text)
+        if not parses(text):
+            text = notebooks.without_magics(text, ipython_folder)
+    unit.add(name, text)
+
+
+def _add_notebook(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> None:
+    for number, (kind, text) in enumerate(notebooks.read_cells(data), 1):
+        cell = f"{name}, cell {number}"
+        if kind != "code":
+            for defined in re.findall(r"(?m)^[ \t]*(?:def|class) +(\w+)", text):
+                unit.in_text_cells[defined] = cell
+            continue
+        text = notebooks.without_wrappers(text.replace("\r\n", "\n"))
+        unit.add(cell, text if parses(text) else notebooks.without_magics(text, ipython_folder))
+
+
+class _Unit:
+    def __init__(self) -> None:
+        self.statements: list[Statement] = []
+        self.problems: list[list[Any]] = []
+        self.bound: dict[str, tuple[str, bool]] = {}  # name: (location, whether it is a stub)
+        self.imports: set[str] = set()
+        self.in_text_cells: dict[str, str] = {}
+
+    def add(self, name: str, text: str) -> None:
+        file_name = STUDENT_PREFIX + name
+        for parsed in statements(text):
+            if isinstance(parsed, Broken):
+                self._add_broken(file_name, parsed)
+            elif not (isinstance(parsed, ast.Expr) and isinstance(parsed.value, ast.Constant)):
+                for node in _one_import_each(parsed):
+                    self._add_statement(file_name, node)
+
+    def _add_statement(self, file_name: str, node: ast.stmt) -> None:
+        try:
+            code = compile(ast.Module([node], []), file_name, "exec", _FLAGS, dont_inherit=True)
+            names = tuple(_bound_names(node))
+        except UNREADABLE as error:
+            self._add_broken(
+                file_name, Broken(f"def {getattr(node, 'name', '')}", node.lineno, error)
+            )
+            return
+        location = place(file_name, node.lineno)
+        self.imports.update(_imported_names(code))
+        self.statements.append((code, _kind_of(node), names, location))
+        if "*" in names:  # it may replace any stub above
+            self.bound = dict.fromkeys(self.bound, (location, False))
+        self.bound |= dict.fromkeys(names, (location, _is_stub(node)))
+
+    def _add_broken(self, file_name: str, broken: Broken) -> None:
+        names = (broken.name,) if broken.name else ()
+        location = place(file_name, broken.line)
+        self.statements.append((None, DEFINITION, names, location))
+        self.problems.append([location, broken.cause, list(names)])
+        self.bound |= dict.fromkeys(names, (location, False))
+
+
+def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """`import numpy, math` as two statements, so that the second survives the first."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+    if isinstance(node, ast.ImportFrom):
+        singles = (ast.ImportFrom(node.module, [name], node.level) for name in node.names)
+        return [ast.copy_location(single, node) for single in singles]
+    return [node]
+
+
+def _imported_names(code: CodeType) -> Iterator[str]:
+    """Every name in any scope that imports: quick to find, and one too many does no harm."""
+    if _IMPORT_NAME in code.co_code[::2]:
+        for name in code.co_names:
+            yield from name.split(".")
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _imported_names(constant)
+
+
+def _bound_names(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+        yield node.name
+    elif isinstance(node, ast.alias):
+        yield node.asname or node.name.partition(".")[0]
+    elif isinstance(getattr(node, "ctx", None), ast.Store) and not hasattr(node, "elts"):
+        while isinstance(node, (ast.Attribute, ast.Subscript, ast.Starred)):
+            node = node.value
+        if isinstance(node, ast.Name):
+            yield node.id
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from _bound_names(child)
+
+
+def _kind_of(node: ast.stmt) -> int:
+    if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
+        return DEFINITION
+    if isinstance(node, (ast.Import, ast.ImportFrom)):
+        return IMPORT
+    if isinstance(node, ast.Assign) and all(isinstance(each, ast.Name) for each in node.targets):
+        if isinstance(node.value, ast.Lambda):
+            return DEFINITION
+        if isinstance(node.value, ast.Constant):
+            return CONSTANT
+    return ACTION
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    if not isinstance(node, (ast.FunctionDef, ast.ClassDef)) or node.decorator_list:
+        return False
+    body = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
+    if isinstance(node, ast.ClassDef):
+        return bool(body) and all(map(_is_stub, body))
+    raised = body[0].exc if body and isinstance(body[0], ast.Raise) else None
+    raised = raised.func if isinstance(raised, ast.Call) else raised
+    return isinstance(raised, ast.Name) and raised.id == "NotImplementedError"

@@ -1,0 +1,181 @@
+"""Load a submission as the package `assignments`, one top-level statement at a time."""
+
+from __future__ import annotations
+
+import marshal
+import sys
+import time
+from collections.abc import Callable, MutableSequence, Sequence
+from functools import cached_property
+from importlib.machinery import ModuleSpec
+from types import ModuleType
+from typing import Any
+
+from .calls import encode_error
+from .channel import PACKAGE, SLOW_STATEMENTS, STATEMENT
+from .compiler import ACTION, DEFINITION, Statement
+from .console import SilentShell
+from .reach import Reach
+from .values import decode
+
+_STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
+_SLOW_SECONDS = 0.03
+
+
+class Loader:
+    """`job` holds:
+
+    files      import name: (the file's number, its marshalled statements)
+    aliases    course module: the import name of the file that stands for it
+    packages   other names by which the student's code may know its own folder
+    allowed    the packages beyond the standard library that may be imported
+    exercises  every exercise's name
+    name       the exercise being graded
+    fatal      statement number: why it ended an earlier worker
+    slow       numbers of the statements to run only if this exercise can depend on them
+    hurry      whether to treat every statement that is not a definition as slow
+    """
+
+    def __init__(
+        self, job: dict[str, Any], builtins: dict[str, Any], progress: MutableSequence[int]
+    ) -> None:
+        self.job = job
+        self.problems: list[list[Any]] = []
+        self._slow_slots = iter(SLOW_STATEMENTS)
+        self.stand_ins: dict[str, dict[str, Callable[[Any], Any]]] = {}
+        self.skip_debugger: Callable[..., None] | None = None
+        self._progress = progress
+        self._files: dict[str, tuple[int, bytes]] = job["files"]
+        self._folders = {
+            name[:end] for name in self._files for end, mark in enumerate(name) if mark == "."
+        }
+        self._builtins = builtins | {
+            "__import__": self._import,
+            "exit": sys.exit,
+            "quit": sys.exit,
+            "get_ipython": SilentShell,
+        }
+        package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
+        package.__path__ = []
+        package.__getattr__ = self._from_init  # type: ignore[method-assign]
+        sys.meta_path.insert(0, self)
+
+    def module(self, name: str) -> ModuleType:
+        __import__(f"{PACKAGE}.{name}")
+        return sys.modules[f"{PACKAGE}.{name}"]
+
+    def find_spec(
+        self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
+        package, _, name = fullname.partition(".")
+        if package != PACKAGE or not self._is_own(name):
+            return None
+        return ModuleSpec(fullname, self, is_package=name in self._folders)  # type: ignore[arg-type]
+
+    def create_module(self, spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        name = module.__name__.partition(".")[2]
+        if self.job["aliases"].get(name, name) != name:
+            sys.modules[module.__name__] = self.module(self.job["aliases"][name])
+            return
+        vars(module).update(__builtins__=self._builtins, __file__=f"{name}.py")
+        self._run(f"{name}.__init__" if name in self._folders else name, vars(module))
+
+    def _is_own(self, name: str) -> bool:
+        return any(
+            name in names
+            for names in (self._files, self._folders, self.job["aliases"], self.stand_ins)
+        )
+
+    def _from_init(self, name: str) -> Any:
+        """The student's `__init__.py` runs only if something is wanted from it."""
+        if "__init__" in self._files and not self._is_own(name) and not name.startswith("__"):
+            return getattr(self.module("__init__"), name)
+        raise AttributeError(f"module {PACKAGE!r} has no attribute {name!r}")
+
+    def _import(
+        self,
+        name: str,
+        globals: dict[str, Any] | None = None,
+        locals: dict[str, Any] | None = None,
+        fromlist: Sequence[str] | None = (),
+        level: int = 0,
+    ) -> Any:
+        top, dot, rest = name.partition(".")
+        if level or top == PACKAGE:
+            return __import__(name, globals, locals, fromlist, level)
+        if top in sys.stdlib_module_names or top in self.job["allowed"]:
+            module = __import__(name, globals, locals, fromlist)
+            if top == "pdb" and self.skip_debugger:
+                vars(module)["set_trace"] = self.skip_debugger
+            # A student's own random.py is used only for what the real one does not have.
+            if not self._is_own(top) or all(hasattr(module, each) for each in fromlist or ()):
+                return module
+        if self._is_own(top):
+            module = __import__(f"{PACKAGE}.{name}", fromlist=fromlist)
+            return module if fromlist else self.module(top)
+        if top in self.job["packages"]:
+            return __import__(PACKAGE + dot + rest, fromlist=fromlist)
+        also = "".join(f", {each}" for each in self.job["allowed"])
+        raise ModuleNotFoundError(
+            f"`{top}` cannot be imported: this course allows only the standard library{also} "
+            "and your own files",
+            name=top,
+        )
+
+    def _run(self, file: str, namespace: dict[str, Any]) -> None:
+        file_number, compiled = self._files.get(file, (0, marshal.dumps([])))
+        stand_ins = self.stand_ins.get(file, {})
+        namespace.update({name: make(None) for name, make in stand_ins.items()})
+        functions: dict[str, Any] = {}
+        outer = self._progress[STATEMENT]
+        first = file_number * _STATEMENTS_PER_FILE + 1
+        for number, statement in enumerate(marshal.loads(compiled), first):
+            self._progress[STATEMENT] = number
+            before = {name: namespace.get(name) for name in stand_ins}
+            if not self._execute(number, statement, namespace) and statement[1] == DEFINITION:
+                for name in statement[2]:  # no earlier definition stands in for a broken one
+                    namespace.pop(name, None)
+                    functions.pop(name, None)
+            for name, make in stand_ins.items():
+                if namespace.get(name) is not before[name]:
+                    namespace[name] = make(namespace.get(name))
+            for name in statement[2]:
+                if name in self.job["exercises"] and callable(namespace.get(name)):
+                    functions[name] = namespace[name]
+        self._progress[STATEMENT] = outer
+        for name, function in functions.items():  # this undoes `accuracy = accuracy(y, p)`
+            if not callable(namespace.get(name)):
+                namespace[name] = function
+
+    def _execute(self, number: int, statement: Statement, namespace: dict[str, Any]) -> bool:
+        code, kind, names, location = statement
+        if code is None:
+            return False
+        if number in self.job["fatal"]:
+            self.problems.append([location, self.job["fatal"][number], list(names)])
+            return False
+        known_slow = kind == ACTION and (self.job["hurry"] or number in self.job["slow"])
+        if known_slow and not self._reach.needs(statement):
+            return True
+        started = time.perf_counter()
+        try:
+            exec(code, namespace)
+        except MemoryError:
+            raise
+        except BaseException as error:
+            raised = decode(encode_error(error))
+            inside = f" (at {raised.location})" if raised.location not in ("", location) else ""
+            self.problems.append([location, f"{raised!r}{inside}", list(names)])
+            return False
+        finally:
+            if kind == ACTION and time.perf_counter() - started > _SLOW_SECONDS:
+                self._progress[next(self._slow_slots, SLOW_STATEMENTS[-1])] = number
+        return True
+
+    @cached_property
+    def _reach(self) -> Reach:
+        files = (marshal.loads(compiled) for _, compiled in self._files.values())
+        return Reach((statement for file in files for statement in file), self.job["name"])

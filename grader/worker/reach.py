@@ -1,0 +1,45 @@
+"""Tell, from names alone, whether an exercise can depend on a top-level statement."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from types import CodeType
+
+from .compiler import ACTION, Statement
+
+
+class Reach:
+    """Errs towards "it can": names are matched across files, and attributes count as names."""
+
+    def __init__(self, statements: Iterable[Statement], target: str) -> None:
+        self._uses: dict[str, set[str]] = {}
+        self._variables: set[str] = set()
+        for code, kind, names, _ in statements:
+            for name in names:
+                self._uses.setdefault(name, set()).update(_names(code, "LOAD_", "IMPORT_FROM"))
+            self._variables.update(names if kind == ACTION else (), _names(code, "STORE_GLOBAL"))
+        self._needed = self._closure({target})
+
+    def needs(self, statement: Statement) -> bool:
+        code, _, names, _ = statement
+        touched = self._closure(set(_names(code, "LOAD_"))) & self._variables
+        return not self._needed.isdisjoint([*names, *touched])
+
+    def _closure(self, names: set[str]) -> set[str]:
+        waiting = list(names)
+        while waiting:
+            found = self._uses.get(waiting.pop(), set()) - names
+            names |= found
+            waiting += found
+        return names
+
+
+def _names(code: CodeType | None, *operations: str) -> Iterator[str]:
+    """The global and attribute names that these operations use, in nested functions too."""
+    import dis
+
+    for instruction in dis.get_instructions(code) if code else ():
+        if isinstance(instruction.argval, CodeType):
+            yield from _names(instruction.argval, *operations)
+        elif instruction.opcode in dis.hasname and instruction.opname.startswith(operations):
+            yield instruction.argval

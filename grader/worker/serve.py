@@ -1,0 +1,154 @@
+"""A worker's life: answer the grader's requests until it hangs up."""
+
+from __future__ import annotations
+
+import marshal
+import mmap
+import os
+import signal
+import sys
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from types import FrameType
+from typing import Any, NoReturn
+
+from .batches import replay
+from .calls import STUDENT_PREFIX, encode_error, place
+from .channel import CASE, CODE, HELPERS_USED, MAX_FRAME, REPLY, WHERE_ARE_YOU, Channel, to_json
+from .compiler import compile_file
+from .console import Console
+from .loader import Loader
+from .probes import breaches
+from .supply import Peer, stand_in
+from .values import TOO_LARGE
+
+
+class Server:
+    def __init__(self, channel: Channel, progress: mmap.mmap) -> None:
+        self.channel = channel
+        self.progress: Any = memoryview(progress).cast("q")
+        self.console = Console()
+        self.builtins = self.console.install()
+        self.target: Any = None
+
+    def run_forever(self, guards: list[str]) -> NoReturn:
+        if WHERE_ARE_YOU:
+            signal.signal(WHERE_ARE_YOU, self._report_position)
+        reserve = mmap.mmap(-1, 4 << 20)  # room to say that memory ran out
+        self.channel.reply({"pid": os.getpid(), "guards": guards})
+        while True:
+            request, *arguments = marshal.loads(self.channel.receive())
+            try:
+                getattr(self, request)(*arguments)
+            except MemoryError as error:
+                reserve.close()
+                self._give_up("memory", encode_error(error)["raised"][1])
+
+    def probe(self, readable: list[str], writable: str) -> None:
+        self.channel.reply({"breaches": breaches(readable, writable)})
+
+    def compile(self, name: str, data: bytes, ipython_folder: str) -> None:
+        summary, compiled = compile_file(name, data, ipython_folder)
+        self.channel.reply(summary)
+        self.channel.send(CODE, compiled)
+
+    def load(self, job: dict[str, Any]) -> None:
+        loader = self._loader(job)
+        if job["helpers"]:
+            self._add_stand_ins(loader, job["helpers"], job["supplied"])
+        if job["seeded"]:
+            __import__("random").seed(0)
+        namespace = vars(loader.module(job["module"]))
+        target = self.target = namespace.get(job["name"])
+        self.console.take()
+        function = getattr(
+            target, "__init__" if isinstance(target, type) else "__wrapped__", target
+        )
+        code = getattr(function, "__code__", None)
+        is_own = code is not None and code.co_filename.startswith(STUDENT_PREFIX)
+        self.channel.reply(
+            {
+                "found": callable(target),
+                "location": place(code.co_filename, code.co_firstlineno) if code and is_own else "",
+                "parameters": list(code.co_varnames[: code.co_argcount]) if code else [],
+                "problems": loader.problems[:200],
+                "debugger": sorted(self.console.debugger_calls),
+            }
+        )
+
+    def run(self, calls: bytes, seed: int | None, trace: bool) -> None:
+        answers, changed, printed = [], [], []
+        returns: list[str] = []
+        console, progress = self.console, self.progress
+        progress[CASE] = 0
+        if trace:
+            sys.setprofile(partial(_note_return, returns))
+        for index, (case_answers, change) in enumerate(replay(self.target, calls, seed)):
+            progress[CASE] = index + 1
+            answers.append(case_answers)
+            if change:
+                changed.append([index, *change])
+            if console.text:
+                printed.append([index, console.take()])
+        sys.setprofile(None)
+        reply = {
+            "answers": answers,
+            "changed": changed,
+            "printed": printed,
+            "returns": returns[:100],
+            "debugger": sorted(console.debugger_calls),
+        }
+        text = to_json(reply)
+        if len(text) > MAX_FRAME[REPLY]:
+            share = MAX_FRAME[REPLY] // 2 // len(answers)
+            reply["answers"] = [
+                case if len(to_json(case)) < share else [TOO_LARGE] * len(case) for case in answers
+            ]
+            text = to_json(reply)
+        self.channel.send(REPLY, text.encode())
+
+    def answer_for(self, job: dict[str, Any], exercises: list[str], sources: list[bytes]) -> None:
+        """Be the oracle: `job` holds the solutions, of which only `exercises` can be called."""
+        loader = self._loader(job)
+        names = (each.split(".") for each in exercises)
+        offered = {f"{file}.{name}": getattr(loader.module(file), name) for file, name in names}
+        self.channel.reply({})
+        Peer(self.channel, offered, sources).serve()
+
+    def _loader(self, job: dict[str, Any]) -> Loader:
+        loader = Loader(job, self.builtins, self.progress)
+        loader.skip_debugger = self.console.skip_debugger
+        return loader
+
+    def _add_stand_ins(self, loader: Loader, helpers: list[str], supplied: bool) -> None:
+        peer = Peer(self.channel, {}) if supplied else None
+        for position, helper in enumerate(helpers):
+            module, name = helper.split(".")
+            note_use: Callable[[], None] = partial(
+                self.progress.__setitem__, HELPERS_USED[position], 1
+            )
+            file = loader.job["aliases"].get(module, module)
+            loader.stand_ins.setdefault(file, {})[name] = partial(stand_in, helper, peer, note_use)
+
+    def _report_position(self, signal_number: int, frame: FrameType | None) -> None:
+        stack = []
+        while frame:
+            if frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+                stack.append(frame)
+            frame = frame.f_back
+        location = place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
+        depth = max(Counter(each.f_code for each in stack).values(), default=0)
+        self._give_up("time", location, depth)
+
+    def _give_up(self, reason: str, location: str, depth: int = 0) -> NoReturn:
+        last_words = {"reason": reason, "location": location, "depth": depth}
+        self.channel.reply({"gave_up": last_words | {"printed": self.console.text}})
+        os._exit(1)
+
+
+def _note_return(returns: list[str], frame: FrameType, event: str, value: object) -> None:
+    """Keep the line at which each of our calls came back."""
+    is_ours = event == "return" and frame.f_back and frame.f_back.f_code.co_name == "perform"
+    if is_ours and frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+        returns.append(place(frame.f_code.co_filename, frame.f_lineno))

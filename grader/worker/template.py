@@ -1,0 +1,163 @@
+"""The trusted process that forks workers. It never sees an answer or a student's code."""
+
+from __future__ import annotations
+
+import _socket
+import contextlib
+import gc
+import marshal
+import mmap
+import os
+import sys
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from .channel import MESSAGE_SIZE, PROGRESS_SIZE, Channel
+from .serve import Server
+
+if TYPE_CHECKING:
+    from .confine import Guards
+
+MAX_FILE_SIZE = 8 << 20
+
+# Imported here, once, if a submission asks for them. None has a side effect.
+_PRELOADABLE = {
+    *("array", "bisect", "cmath", "collections", "copy", "dataclasses", "decimal", "fractions"),
+    *("functools", "heapq", "itertools", "math", "numbers", "operator", "random", "re"),
+    *("statistics", "string", "sys", "time", "typing", "warnings", "__future__", "abc"),
+}
+
+
+def main() -> None:
+    import resource  # noqa: F401  (once here, rather than in every worker)
+
+    control = _socket.socket(fileno=0)
+    settings = _receive(control)[0]
+    folder = settings["folder"]
+    scratch = os.path.join(folder, "jail", "scratch")
+    worker = 0
+    try:
+        guards, progress = _prepare(settings, scratch)
+        while message := _receive(control):
+            request, descriptor = message
+            if worker:
+                os.kill(worker, 9)
+                status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
+                worker = 0
+                _empty(scratch)
+            if request["kind"] == "status":
+                control.send(status.to_bytes(2, signed=True))
+            elif request["kind"] == "start":
+                _preload(request["imports"], guards)
+                progress[:] = bytes(PROGRESS_SIZE)
+                worker = os.fork()
+                if not worker:
+                    control.detach()
+                    _become_worker(descriptor, progress, guards, settings, request["cpu_seconds"])
+                os.close(descriptor)
+    finally:  # the grader has finished, or was killed
+        if worker:
+            os.kill(worker, 9)
+            os.waitpid(worker, 0)
+        _empty(folder)
+        os.rmdir(folder)
+    os._exit(0)
+
+
+def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mmap.mmap]:
+    os.umask(0o022)
+    os.closerange(3, 4096)  # whatever the grader's own parent left open
+    os.chdir(scratch)
+    guards = None
+    packages = import_allowed(settings)
+    if sys.platform == "linux" and settings["confine"]:
+        from .confine import Guards
+
+        guards = Guards(scratch, packages, settings["landlock"])
+    gc.freeze()  # a collection in a worker would otherwise copy every page
+    return guards, open_progress(settings)
+
+
+def open_progress(settings: dict[str, Any]) -> mmap.mmap:
+    with open(os.path.join(settings["folder"], "progress"), "r+b") as file:
+        return mmap.mmap(file.fileno(), PROGRESS_SIZE)
+
+
+def import_allowed(settings: dict[str, Any]) -> list[str]:
+    """Import the course's allowed packages. Return the paths that they and theirs live in."""
+    standard, before = sys.path[:], set(sys.modules)
+    sys.path += settings["site"]
+    for name in settings["allowed"]:
+        __import__(name)
+    sys.path[:] = standard
+    paths = [settings["ipython"]] if settings["ipython"] else []
+    for name in sys.modules.keys() - before:
+        file = getattr(sys.modules[name], "__file__", None)
+        if file and "." not in name and name not in sys.stdlib_module_names:
+            home = os.path.dirname(file) if hasattr(sys.modules[name], "__path__") else file
+            paths += [home, f"{home}.libs"]
+    return paths
+
+
+def _preload(imports: list[str], guards: Guards | None) -> None:
+    for name in imports:
+        if name in _PRELOADABLE:
+            __import__(name)
+        elif guards:
+            guards.load_libraries()
+
+
+def _receive(control: _socket.socket) -> Any:
+    """The next message and the descriptor that came with it; None once the grader is gone."""
+    with contextlib.suppress(ConnectionError):
+        data, extras, _, _ = control.recvmsg(MESSAGE_SIZE, _socket.CMSG_LEN(4), _socket.MSG_WAITALL)
+        if len(data) == MESSAGE_SIZE:
+            return marshal.loads(data), int.from_bytes(extras[0][2], sys.byteorder) if extras else 0
+    return None
+
+
+def _empty(folder: str) -> None:
+    for entry in os.scandir(folder):
+        if entry.is_dir(follow_symlinks=False):
+            _empty(entry.path)
+            os.rmdir(entry.path)
+        else:
+            os.unlink(entry.path)
+
+
+def _become_worker(
+    descriptor: int, progress: mmap.mmap, guards: Guards | None, settings: Any, cpu_seconds: int
+) -> NoReturn:
+    import resource
+
+    channel = Channel(open(descriptor, "rb").read, descriptor)  # noqa: SIM115
+    try:
+        limits = {
+            resource.RLIMIT_CPU: cpu_seconds,
+            resource.RLIMIT_FSIZE: MAX_FILE_SIZE,
+            resource.RLIMIT_NOFILE: 32,
+            resource.RLIMIT_CORE: 0,
+        }
+        if sys.platform == "linux":  # elsewhere the grader watches memory instead
+            limits[resource.RLIMIT_AS] = settings["memory"]
+        for limit, value in limits.items():
+            ceiling = resource.getrlimit(limit)[1]
+            value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+            resource.setrlimit(limit, (value, value))
+        silence_standard_streams()
+        if guards:
+            guards.enter()
+        os.closerange(3, descriptor)
+        os.closerange(descriptor + 1, 32)
+        os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
+        Server(channel, progress).run_forever(guards.names if guards else [])
+    except BaseException as error:
+        channel.reply({"fault": f"{type(error).__name__}: {error}"})
+    finally:
+        os._exit(1)
+
+
+def silence_standard_streams() -> None:
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for standard in range(3):
+        os.dup2(nowhere, standard)
+    os.close(nowhere)

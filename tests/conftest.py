@@ -1,0 +1,50 @@
+"""Fixtures for the whole suite."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from grader.course.banks import Banks
+from grader.course.course import Course
+from grader.runner.runner import Runner
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def course():
+    return Course(ROOT)
+
+
+@pytest.fixture(scope="session")
+def runner(course):
+    with Runner(Banks(course)) as runner:
+        yield runner
+
+
+@pytest.fixture
+def solution(tmp_path):
+    """A folder holding a full right solution, for a test to spoil."""
+    source = ROOT / "tests" / "submissions" / "plain_loops"
+    ignore = shutil.ignore_patterns("__pycache__")
+    return shutil.copytree(source, tmp_path / "assignments", ignore=ignore)
+
+
+@pytest.fixture(scope="session")
+def cli():
+    """Runs `grader ARGUMENTS` in a process of its own."""
+
+    def run(*arguments, **options):
+        command = [sys.executable, "-m", "grader", *map(str, arguments)]
+        defaults = {"capture_output": True, "encoding": "utf-8", "timeout": 240, "cwd": ROOT}
+        return subprocess.run(command, **defaults | options)
+
+    return run
