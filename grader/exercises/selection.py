@@ -243,7 +243,6 @@ EXERCISES = [
             Check(_HUNDREDS, inputs.large_splits, cases=5),
         ],
         expect=_any_split,
-        mistakes=mistakes.SPLIT_INDICES,
         symptoms=mistakes.SPLIT_SYMPTOMS,
         hints=[
             "Think of shuffling a deck of n cards once, and cutting it into three piles.",

@@ -67,6 +67,12 @@ def puts_train_last(answer: Any, right: Any, n: int, *rest: int) -> bool:
     return _sizes(answer) != sizes and is_split([train, val, test], sizes)
 
 
+def is_unshuffled(answer: Any, right: Any, n: int, *rest: int) -> bool:
+    runs = sorted(map(sorted, answer))
+    in_order = [index for run in runs for index in run] == list(range(n))
+    return in_order and _sizes(answer) == _sizes(right) and max(_sizes(answer)) < n
+
+
 def slices_from_minus_zero(answer: Any, right: Any, n: int, *rest: int) -> bool:
     return any(not wanted and len(part) == n for part, wanted in zip(answer, right))
 

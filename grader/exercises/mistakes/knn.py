@@ -12,6 +12,8 @@ Search = Callable[[list[Any], Any, int, Distance], list[int]]
 # What to make of the neighbours' labels, their distances, and all the labels.
 Summary = Callable[[list[Any], list[float], list[Any]], Any]
 
+EPSILONS = (1e-5, 1e-6, 1e-8, 1e-9, 1e-10, 1e-12)  # what people add to a denominator
+
 
 def _gaps(X: list[Any], query: Any, distance: Distance) -> list[float]:
     return [distance(point, query) for point in X]
@@ -127,6 +129,10 @@ def _weighted_mean(values: list[float], gaps: list[float], y: list[float]) -> fl
     return sum(value * share for value, share in _weighted_shares(values, gaps, y).items())
 
 
+def _softened(epsilon: float) -> Summary:
+    return lambda votes, gaps, y: _shares(votes, [1 / (gap + epsilon) for gap in gaps])
+
+
 def _first_exact_match(votes: list[Any], gaps: list[float], y: list[Any]) -> dict[Any, float]:
     return {votes[0]: 1.0} if gaps[0] == 0 else _weighted_shares(votes, gaps, y)
 
@@ -227,9 +233,11 @@ WEIGHTED_KNN_PROBA = _also_listing_zeros(
             "weights by k. What must you divide by for the shares to sum to 1?",
             _last_weight_only: "Only the last neighbour with each label counts. "
             "A label's weights must add up, not replace each other.",
-            lambda votes, gaps, y: _shares(votes, [1 / (gap + 1e-9) for gap in gaps]): "A small "
-            "constant added to the distances distorts the weights when the distances are small "
-            "too. Treat distance 0 as its own case.",
+            **dict.fromkeys(
+                map(_softened, EPSILONS),
+                "A small constant added to the distances distorts the weights when the "
+                "distances are small too. Treat distance 0 as its own case.",
+            ),
             _first_exact_match: "The first neighbour at distance 0 takes the whole vote. "
             "When several are at distance 0, they share it equally.",
         },

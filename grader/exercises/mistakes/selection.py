@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import Any
 
 from grader.exercises.laws import partitions
-from grader.exercises.mistakes.knn import Mistakes, majority, nearest
+from grader.exercises.mistakes.knn import EPSILONS, Mistakes, majority, nearest
 from grader.exercises.strategies.neighbors import Distance
 from grader.exercises.strategies.numbers import Matrix, Vector
 from grader.exercises.strategies.selection import Folds
@@ -60,6 +60,10 @@ def _cellwise(formula: Callable[[float, float, float], float]) -> Callable[..., 
     return lambda X, means, stds: [list(map(formula, row, means, stds)) for row in X]
 
 
+def _softened(epsilon: float) -> Callable[..., Matrix]:
+    return _cellwise(lambda x, mean, std: (x - mean) / (std + epsilon))
+
+
 def _by_its_own_statistics(X: Matrix, means: Vector, stds: Vector) -> Matrix:
     return standardize(X, *column_stats(X))
 
@@ -75,27 +79,22 @@ STANDARDIZE: Mistakes = {
     "Division binds tighter than subtraction.",
     _cellwise(lambda x, mean, std: (x - mean) / (std**2 or 1.0)): "This divides by the variance. "
     "Use each std as it is given.",
-    _cellwise(lambda x, mean, std: (x - mean) / (std + 1e-8)): "A small constant added to std "
-    "distorts columns whose spread is small too. Treat std 0 as its own case.",
+    **dict.fromkeys(
+        map(_softened, EPSILONS),
+        "Adding a small constant to std blows up a column whose std is 0, and "
+        "distorts one whose std is small. Treat std 0 as its own case.",
+    ),
     _by_its_own_statistics: "This computes new statistics from X. Use the ones that you are "
     "given: new rows must be scaled just as the training rows were.",
 }
 
 
-def _in_order(n: int, n_val: int, n_test: int, seed: int) -> tuple[list[int], ...]:
-    rows, n_train = list(range(n)), n - n_val - n_test
-    return rows[:n_train], rows[n_train : n_train + n_val], rows[n_train + n_val :]
-
-
-SPLIT_INDICES: Mistakes = {
-    _in_order: "This cuts the indices in their given order, whatever the seed. Rows often come "
-    "sorted, so shuffle before you cut.",
-}
-
 _FROM_ONE = "Your indices run from 1 to n. They must run from 0 to n - 1."
 
 SPLIT_SYMPTOMS: Symptoms = {
     partitions.counts_from_one: _FROM_ONE,
+    partitions.is_unshuffled: "This cuts the indices in their given order, whatever the seed. "
+    "Rows often come sorted, so shuffle before you cut.",
     partitions.slices_from_minus_zero: "A list that should be empty holds every index. "
     "That is what a slice from -0 gives, since -0 is 0.",
     partitions.shares_indices: "The sizes are right, but some index appears twice and another not "
