@@ -35,7 +35,7 @@ class Check:
 class Exercise:
     """A function or class for students to write. Its id is the solution's `MODULE.NAME`.
 
-    inputs, always_try, cases: the main check, on ordinary inputs. It holds 60% of the points,
+    inputs, always_try, cases, law: the main check, on ordinary inputs. It holds 60% of the points,
         and the other checks count only when it passes.
     checks: edges, stability and laws, which share the rest. They run in order on one CPU budget,
         so one that a slow answer cannot finish goes last. The engine adds checks that arguments
@@ -61,6 +61,7 @@ class Exercise:
     inputs: SearchStrategy[Any]
     always_try: Sequence[Case] = ()
     cases: int = 200
+    law: Callable[[list[Any], list[tuple[Any, ...]]], bool] | None = None
     checks: Sequence[Check] = ()
     expect: Callable[..., Any] | None = None
     mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
@@ -86,6 +87,10 @@ class Exercise:
     @property
     def all_checks(self) -> list[Check]:
         main = Check(
-            "is right on ordinary inputs", self.inputs, always_try=self.always_try, cases=self.cases
+            "is right on ordinary inputs",
+            self.inputs,
+            always_try=self.always_try,
+            cases=self.cases,
+            law=self.law,
         )
         return [main, *self.checks]

@@ -156,6 +156,10 @@ class Builder:
                 mistakes.setdefault(sibling.solution, sentence)
         batches = self.bank.batches
         outcomes = [[self._try(mistake, batch) for batch in batches] for mistake in mistakes]
+        for outcome in outcomes[len(self.exercise.mistakes) :]:
+            for wrong, _ in outcome:  # another exercise turning an input down is no evidence
+                for index in [i for i, answers in wrong.items() if _is_exception(answers[-1])]:
+                    del wrong[index]
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
         checks = list(dict.fromkeys(batch.check for batch in batches))
@@ -235,9 +239,11 @@ def _storable(expected: tuple[Any, ...]) -> tuple[Any, ...]:
 
 def _without_message(answer: Any) -> Any:
     # An exception's message can quote the mistake's code, which must not reach students.
-    if type(answer) is dict and "raised" in answer:
-        return {"raised": ["", "", "", answer["raised"][3]]}
-    return answer
+    return {"raised": ["", "", "", answer["raised"][3]]} if _is_exception(answer) else answer
+
+
+def _is_exception(answer: Any) -> bool:
+    return type(answer) is dict and "raised" in answer
 
 
 def parameters_of(exercise: Exercise) -> list[str]:
