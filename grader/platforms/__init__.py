@@ -1,0 +1,1 @@
+"""Autograders for hosted platforms: what goes into each bundle, and what runs there."""
