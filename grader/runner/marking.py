@@ -1,6 +1,7 @@
 """Mark one submission's exercises, so that one bug costs one exercise."""
 
 import contextlib
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
@@ -39,6 +40,7 @@ class Marking:
         self._oracle = oracle
         self._shrink = shrink
         self._verdicts: dict[str, Result] = {}
+        self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
     def mark(self, brief: Brief, explain: bool = True) -> Result:
         try:
@@ -50,8 +52,14 @@ class Marking:
         except GraderFault as fault:
             failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
             result = self._result(brief, status="error", failures=[failure])
+        if time.monotonic() > self._program.deadline:
+            self.unsettled.add(brief.id)
         self._verdicts[brief.id] = result
         return result
+
+    def forget_unsettled(self) -> None:
+        while self.unsettled:
+            del self._verdicts[self.unsettled.pop()]
 
     def _result(self, brief: Brief, **fields: object) -> Result:
         result = Result(brief.id, "failed", self._course.points[brief.id])
@@ -82,6 +90,8 @@ class Marking:
         if self._is_unwritten(brief, sitting):
             return _Attempt(self._result(brief, status="todo"))
         for outcome in sitting.outcomes:
+            if outcome.stop and outcome.stop.reason == "deadline":
+                self.unsettled.add(brief.id)
             if not outcome.batch.secret:
                 self._program.debugger_calls.update(outcome.replies.debugger[:10])
         status = "passed" if all(sitting.checks.values()) else "failed"
@@ -121,6 +131,8 @@ class Marking:
             for need in brief.needs
             if need in self._course.with_banks and not self._course.exercises[need].is_class
         }
+        if not self.unsettled.isdisjoint(verdicts):
+            self.unsettled.add(brief.id)
         helpers = {
             need: False for need, v in verdicts.items() if v.status != "passed" or v.credited
         }

@@ -56,6 +56,7 @@ class Program:
         self.problems: dict[Problem, tuple[str, list[str]]] = {}  # (file, names left undefined)
         self.debugger_calls: set[str] = set()
         self.deadline = deadline
+        self.turn_seconds = math.inf  # wall clock, for the calls of each loaded worker
         self._course = course
         self._sandbox = sandbox
         self._compiled: dict[str, _Compiled] = {}
@@ -186,6 +187,7 @@ class Program:
         if not loaded["found"]:
             worker.close()
             raise self._why_missing(brief)
+        worker.end_within(self.turn_seconds)
         return SandboxedSession(worker, loaded, seeded, helpers)
 
     def _learn_from(self, stop: Stopped, module: str) -> None:

@@ -11,6 +11,7 @@ from grader.errors import UsageError
 from grader.report import Failure, Report, Result, harmless
 from grader.runner.marking import LOAD_CHECK, Marking
 from grader.runner.program import Program
+from grader.runner.turns import in_turns
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
 
@@ -71,7 +72,10 @@ class Runner:
         on_building: Progress | None = None,
         on_result: Callable[[Result], None] | None = None,
     ) -> Report:
-        """Grade `briefs`, by default the course's selected exercises."""
+        """Grade `briefs`, by default the course's selected exercises.
+
+        Under a deadline, `on_result` can be called again for an exercise that got more time.
+        """
         briefs = self.course.selected if briefs is None else briefs
         try:
             files = Files.at(submission) if isinstance(submission, Path) else submission
@@ -92,17 +96,17 @@ class Runner:
         marking = Marking(
             program, self.banks, self._get_oracle if self.gives_credit else None, shrinker
         )
-        results = []
-        for brief in briefs:
-            results.append(marking.mark(brief))
+        results = {}
+        for result in in_turns(marking, program, briefs):
+            results[result.id] = result
             if on_result:
-                on_result(results[-1])
+                on_result(result)
         notes = [note for module in modules for note in program.layout.notes[module]]
         notes += (
             f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
             for location in sorted(program.debugger_calls)
         )
-        return self.report_of(results)._replace(
+        return self.report_of(list(results.values()))._replace(
             files={
                 program.shown_as[name]: harmless(f.path) for name, f in program.layout.files.items()
             },

@@ -102,6 +102,10 @@ class Worker:
         self._seen: tuple[float, float] | None = None
         self._idle = 0.0
 
+    def end_within(self, seconds: float) -> None:
+        """Bring the wall-clock deadline forward."""
+        self._deadline = min(self._deadline, time.monotonic() + seconds)
+
     def request(self, shape: dict[str, Any], *message: Any) -> dict[str, Any]:
         self._link.send(frame(REQUEST, freeze(message)))
         return self._reply(shape)

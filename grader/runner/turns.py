@@ -1,0 +1,39 @@
+"""Share a submission's time among its exercises, so that hangs cannot starve right answers."""
+
+import time
+from collections.abc import Iterator, Sequence
+
+from grader.course.outline import Brief
+from grader.report import Result
+from grader.runner.marking import Marking
+from grader.runner.program import Program
+
+# An exercise can take two turns in a round: by itself, and with stand-ins for those that it calls.
+_TURNS_EACH = 2
+_FIRST_ROUND_SHARE = 1 / 4
+
+
+def in_turns(marking: Marking, program: Program, briefs: Sequence[Brief]) -> Iterator[Result]:
+    """Give every exercise a short turn, then longer ones to those that were cut off.
+
+    A later result for an exercise replaces the earlier one. With no deadline there is one round.
+    """
+    best: dict[str, Result] = {}
+    share, shortest = _FIRST_ROUND_SHARE, 0.0
+    while briefs:
+        left = program.deadline - time.monotonic()
+        program.turn_seconds = max(share * left / (_TURNS_EACH * len(briefs)), shortest)
+        for brief in briefs:
+            result = marking.mark(brief)
+            if (
+                brief.id not in best
+                or brief.id not in marking.unsettled
+                or (result.score or 0) > (best[brief.id].score or 0)
+            ):
+                best[brief.id] = result
+                yield result
+        if time.monotonic() > program.deadline:
+            return
+        briefs = [brief for brief in briefs if brief.id in marking.unsettled]
+        marking.forget_unsettled()
+        share, shortest = 1, 2 * program.turn_seconds
