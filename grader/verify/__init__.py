@@ -1,0 +1,1 @@
+"""Tests of a course itself: its cases, stubs, known mistakes and solutions."""

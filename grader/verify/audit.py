@@ -1,0 +1,131 @@
+"""Put every question to a course, on all cores."""
+
+import contextlib
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from grader.bank.model import Bank
+from grader.course.banks import Banks, Progress
+from grader.course.outline import Brief
+from grader.errors import GraderFault, UsageError
+from grader.parallel import in_parallel
+from grader.report import Result
+from grader.runner.oracle import solution_files
+from grader.runner.runner import Runner
+from grader.submission.files import Files, on_disk
+from grader.verify import branches, cases, stubs
+from grader.verify.findings import BANKS, HINTS, SIGNATURES, SOLUTIONS, STUBS, Finding
+from grader.verify.mistakes import unnamed_mistakes
+
+
+@dataclass
+class Audit:
+    findings: list[Finding] = field(default_factory=list)
+    cases: dict[str, int] = field(default_factory=dict)  # distinct ones, per exercise with a bank
+    examples: int = 0
+    arcs: branches.Arcs = field(default_factory=dict)
+    unreached: list[branches.Branch] = field(default_factory=list)
+
+    @property
+    def problems(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_warning]
+
+    def add(self, other: "Audit") -> None:
+        self.findings += other.findings
+        self.cases |= other.cases
+        self.examples += other.examples
+        for file, arcs in other.arcs.items():
+            self.arcs.setdefault(file, set()).update(arcs)
+
+
+def audit(banks: Banks, progress: Progress = lambda done, total: None) -> Audit:
+    course = banks.course
+    definitions = course.definitions()  # imported once, before the fork
+    # None stands for the runs in the sandbox. The slowest go first, so that no core waits long.
+    parts = [None, *sorted(course.selected, key=lambda brief: -brief.cpu_seconds)]
+    whole = Audit()
+    for done, part in enumerate(in_parallel(_Auditor(banks), parts), 1):
+        whole.add(part)
+        progress(done, len(parts))
+    order = {exercise: position for position, exercise in enumerate(course.exercises)}
+    whole.findings = sorted(dict.fromkeys(whole.findings), key=lambda f: order.get(f.subject, -1))
+    whole.unreached = branches.unreached(
+        whole.arcs, course.solutions.values(), list(definitions.values())
+    )
+    return whole
+
+
+def first_failure(result: Result) -> str:
+    """One line on why a solution that should be right lost points."""
+    if not result.failures:
+        return "It is not written: it raises NotImplementedError."
+    failure = result.failures[0]
+    parts = {"": failure.location, "call ": failure.call, "expected ": failure.expected}
+    details = [f"{label}{text:.200}" for label, text in parts.items() if text]
+    return "; ".join([failure.summary, *details, *filter(None, [failure.got])])
+
+
+class _Auditor:
+    def __init__(self, banks: Banks) -> None:
+        self._banks = banks
+        self._course = banks.course
+
+    def __call__(self, brief: Brief | None) -> Audit:
+        if brief is None:
+            return Audit(list(self._in_the_sandbox()))
+        part = Audit()
+        with contextlib.redirect_stdout(io.StringIO()):
+            self._read_stub(brief, part)
+            if not any(hint.strip() for hint in brief.hints):
+                text = "It has no hints, so `grader hint` has nothing to say. Set `hints`."
+                part.findings.append(Finding(HINTS, brief.id, text))
+            try:
+                self._try_bank(brief, self._banks[brief], part)
+            except GraderFault as fault:
+                text = str(fault).removeprefix(f"{brief.id}: ")
+                part.findings.append(Finding(BANKS, brief.id, text))
+        return part
+
+    def _read_stub(self, brief: Brief, part: Audit) -> None:
+        exercise = self._course.definitions()[brief.id]
+        try:
+            stub = stubs.stub_of(exercise, self._course.stub_file(brief.module))
+        except UsageError as error:
+            part.findings.append(Finding(SIGNATURES, brief.id, str(error)))
+            return
+        part.examples, contradicted = stubs.run_examples(exercise, stub)
+        part.findings += [*stubs.mismatched_signatures(exercise, stub), *contradicted]
+
+    def _try_bank(self, brief: Brief, bank: Bank, part: Audit) -> None:
+        definitions = self._course.definitions()
+        exercise = definitions[brief.id]
+        part.cases[brief.id] = cases.distinct_cases(bank)
+        part.findings += [
+            *cases.too_few_cases(exercise, part.cases[brief.id]),
+            *cases.unvaried_inputs(exercise, bank, brief.parameters),
+            *cases.passing_constants(bank),
+            *cases.equivalent_prerequisites(bank, [definitions[each] for each in brief.needs]),
+            *cases.unportable_laws(exercise, bank),
+            *unnamed_mistakes(exercise, brief, bank),
+        ]
+        part.arcs = branches.arcs_taken(exercise, bank, self._course.solutions.values())
+
+    def _in_the_sandbox(self) -> Iterator[Finding]:
+        stub_files = []
+        for module in self._course.modules:
+            with contextlib.suppress(UsageError):  # reported with the signatures
+                stub_files.append(on_disk(f"{module}.py", self._course.stub_file(module)))
+        with Runner(self._banks) as runner:
+            for result in runner.grade(solution_files(self._course)).exercises:
+                if result.status != "passed":
+                    yield Finding(SOLUTIONS, result.id, first_failure(result))
+            for result in runner.grade(Files(stub_files)).exercises:
+                if result.status == "passed" or result.score:
+                    text = f"The stub earns {result.score} points. Is the solution still in it?"
+                    yield Finding(STUBS, result.id, text)
+                elif result.status == "failed" and result.checks:
+                    text = (
+                        "It shows as failed, not as to do. End it with `raise NotImplementedError`."
+                    )
+                    yield Finding(STUBS, result.id, text, is_warning=True)

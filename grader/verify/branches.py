@@ -1,0 +1,105 @@
+"""The branches of the solutions that no case takes, measured by coverage.py."""
+
+import ast
+import inspect
+import json
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import coverage
+
+from grader.authoring import Exercise
+from grader.bank.model import Bank
+from grader.worker.batches import replay
+
+Arcs = dict[str, set[tuple[int, int]]]  # per file, the steps from line to line that were taken
+
+REFUSAL = "refuse bad input"
+EXTRA = "need a keyword-only extra"
+HELPER = "are in helper files"
+
+
+class Branch(NamedTuple):
+    file: Path
+    line: int
+    text: str
+    excuse: str  # why the contract need not reach it; empty if it should
+
+
+def _meter(solutions: Iterable[Path]) -> coverage.Coverage:
+    folders = {path.resolve().parent for path in solutions}
+    patterns = [str(folder / "*.py") for folder in folders]
+    meter = coverage.Coverage(data_file=None, branch=True, config_file=False, include=patterns)
+    meter.set_option("run:disable_warnings", ["no-data-collected"])
+    return meter
+
+
+def arcs_taken(exercise: Exercise, bank: Bank, solutions: Iterable[Path]) -> Arcs:
+    meter = _meter(solutions)
+    with meter.collect():
+        for batch in bank.batches:
+            list(replay(exercise.solution, batch.calls, batch.seed))
+    data = meter.get_data()
+    return {file: set(data.arcs(file) or ()) for file in data.measured_files()}
+
+
+def unreached(taken: Arcs, solutions: Iterable[Path], exercises: list[Exercise]) -> list[Branch]:
+    """The ways not taken from lines that were run, so code behind them is listed once."""
+    own = {path.resolve() for path in solutions}
+    taken = {file: arcs for file, arcs in taken.items() if arcs}
+    if not taken:
+        return []
+    meter = _meter(own)
+    meter.get_data().add_arcs(taken)
+    with tempfile.TemporaryDirectory() as folder:
+        meter.json_report(outfile=f"{folder}/report.json")
+        files = json.loads(Path(folder, "report.json").read_bytes())["files"]
+    extras = {name for exercise in exercises for name in _extras_of(exercise)}
+    branches = []
+    for name, measured in files.items():
+        file, run = Path(name).resolve(), set(measured["executed_lines"])
+        source = file.read_bytes()
+        lines = source.splitlines()
+        statements = {n.lineno: n for n in _statements(ast.parse(source))[::-1]}
+        for start, end in measured["missing_branches"]:
+            if start not in run:
+                continue
+            fork, way = statements.get(start), statements.get(end)
+            excuse = "" if file in own else HELPER
+            if way and _refuses(way):
+                excuse = REFUSAL
+            elif isinstance(fork, ast.If | ast.While) and extras & _names_in(fork.test):
+                excuse = EXTRA
+            shown = lines[start - 1].decode(errors="replace").strip()
+            branches.append(Branch(file, start, f"`{shown}` {_never(fork, end)}", excuse))
+    return sorted(branches)
+
+
+def _statements(tree: ast.AST) -> list[ast.stmt]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
+
+
+def _never(fork: ast.stmt | None, end: int) -> str:
+    if not isinstance(fork, ast.If | ast.While | ast.For):
+        return f"never leads to line {end}" if end > 0 else "never ends the function"
+    enters = fork.body[0].lineno <= end <= (fork.body[-1].end_lineno or 0)
+    if isinstance(fork, ast.For):
+        return "never has an item" if enters else "never runs to its end"
+    return "is never true" if enters else "is never false"
+
+
+def _refuses(statement: ast.stmt) -> bool:
+    is_warning = isinstance(statement, ast.Expr) and "warn" in _names_in(statement)
+    return isinstance(statement, ast.Raise) or is_warning
+
+
+def _names_in(tree: ast.AST) -> set[str]:
+    named = (node for node in ast.walk(tree) if isinstance(node, ast.Name | ast.Attribute))
+    return {node.id if isinstance(node, ast.Name) else node.attr for node in named}
+
+
+def _extras_of(exercise: Exercise) -> Iterator[str]:
+    parameters = inspect.signature(exercise.solution).parameters.values()
+    return (each.name for each in parameters if each.kind is each.KEYWORD_ONLY)

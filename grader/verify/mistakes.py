@@ -1,0 +1,37 @@
+"""Hand in each known mistake, and read the feedback that a student would get for it."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from grader.authoring import Exercise
+from grader.bank.model import UNCHANGED_CHECK, Bank
+from grader.course.outline import Brief
+from grader.report import harmless
+from grader.runner.explain import Explainer
+from grader.verify.findings import MISTAKES, Finding
+from grader.verify.local import sit
+
+
+def unnamed_mistakes(exercise: Exercise, brief: Brief, bank: Bank) -> Iterator[Finding]:
+    for mistake, (sentence, only_changes) in zip(exercise.mistakes, bank.mistakes):
+        sitting = sit(bank, mistake)
+        if all(sitting.checks.values()):
+            trouble = "loses no points. Add a case to `always_try` on which it goes wrong."
+        else:
+            failures = Explainer(brief, sitting).failures()
+            said = list(dict.fromkeys(each.diagnosis for each in failures if each.diagnosis))
+            if any(harmless(sentence) in each for each in said):
+                continue
+            if only_changes and any(each.check == UNCHANGED_CHECK for each in failures):
+                continue
+            trouble = "gets no diagnosis."
+            if said:
+                trouble = f"is told “{said[0]}” Add a case to `always_try` that tells them apart."
+        yield Finding(MISTAKES, brief.id, f"{_name_of(mistake)}, “{sentence}”, {trouble}")
+
+
+def _name_of(mistake: Callable[..., Any]) -> str:
+    name = getattr(mistake, "__name__", type(mistake).__name__)
+    code = getattr(mistake, "__code__", None)
+    return f"{name} ({Path(code.co_filename).name}:{code.co_firstlineno})" if code else name

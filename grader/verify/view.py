@@ -1,0 +1,65 @@
+"""What `grader verify` prints."""
+
+from collections import Counter
+from pathlib import Path
+
+from grader.course.course import Course
+from grader.report import harmless
+from grader.verify import findings
+from grader.verify.audit import Audit
+from grader.verify.branches import Branch
+from grader.verify.cases import is_costly
+from grader.views.text import Paint
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
+    figures = _figures(audit, course)
+    lines = []
+    for claim in findings.CLAIMS:
+        found = [each for each in audit.findings if each.claim == claim]
+        style, mark = ("note", "warn") if found else ("good", "ok")
+        if not all(each.is_warning for each in found):
+            style, mark = "bad", "FAIL"
+        figure = paint("dim", f" ({figures[claim]})") if figures.get(claim) else ""
+        lines.append(f"{paint(style, f'{mark:<4}')}  {claim}{figure}")
+        lines += (f"      {paint('bold', each.subject)}: {harmless(each.text)}" for each in found)
+    lines += ["", *_branch_lines(audit.unreached, paint), ""]
+    problems, warnings = len(audit.problems), len(audit.findings) - len(audit.problems)
+    verdict = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
+    verdict += f" in {counted(len(course.selected), 'exercise')}."
+    return [*lines, paint("bad" if problems else "good", verdict)]
+
+
+def _figures(audit: Audit, course: Course) -> dict[str, str]:
+    exercises = [course.definitions()[brief.id] for brief in course.selected]
+    sentences = sum(len(set(each.mistakes.values())) for each in exercises)
+    implementations = sum(len(each.mistakes) for each in exercises)
+    sizes = [f"{sum(audit.cases.values()):,} in all"]
+    for costly, label in [(False, "fewest {}"), (True, "fewest {} with extra CPU time")]:
+        counts = [audit.cases.get(each.id, 0) for each in exercises if is_costly(each) == costly]
+        sizes += [label.format(min(counts))] if counts else []
+    return {
+        findings.SOLUTIONS: counted(sum(course.points[each.id] for each in exercises), "point"),
+        findings.EXAMPLES: counted(audit.examples, "example"),
+        findings.MISTAKES: f"{counted(sentences, 'mistake')}, "
+        f"{counted(implementations, 'implementation')}",
+        findings.ENOUGH: "; ".join(sizes),
+    }
+
+
+def _branch_lines(branches: list[Branch], paint: Paint) -> list[str]:
+    listed = [branch for branch in branches if not branch.excuse]
+    lines = [paint("bold", f"Branches of the solutions that no case reaches: {len(listed)}")]
+    lines += (f"      {_short(each.file)}:{each.line}: {harmless(each.text)}" for each in listed)
+    if excuses := Counter(branch.excuse for branch in branches if branch.excuse):
+        others = ", ".join(f"{count} that {excuse}" for excuse, count in excuses.most_common())
+        lines.append(paint("dim", f"      Not counted: {others}."))
+    return lines
+
+
+def _short(file: Path) -> str:
+    return f"{file.parent.name}/{file.name}"
