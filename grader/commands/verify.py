@@ -2,9 +2,14 @@
 
 import sys
 from argparse import Namespace
+from importlib.util import find_spec
+from pathlib import Path
 
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.errors import UsageError
+from grader.runner.oracle import solution_files
+from grader.submission.files import Files, Unreadable
 from grader.verify.audit import audit
 from grader.verify.view import audit_lines
 from grader.views.terminal import ProgressLine, building_progress, paint_for
@@ -13,8 +18,38 @@ from grader.views.terminal import ProgressLine, building_progress, paint_for
 def run(arguments: Namespace) -> int:
     course = Course(arguments.course, arguments.homework, arguments.only)
     course.definitions()  # a handout has none, and is turned down here
+    to_mutate = _files_to_mutate(course, arguments.mutants) if arguments.mutants else None
     banks = Banks(course)
     banks.prepare(course.selected, building_progress())
     found = audit(banks, ProgressLine("Verifying"))
     print(*audit_lines(found, course, paint_for(sys.stdout)), sep="\n", flush=True)
-    return 1 if found.problems else 0
+    if found.problems:
+        if to_mutate:
+            print("No mutants were tried. Put the problems right first.")
+        return 1
+    return _try_mutants(banks, to_mutate) if to_mutate else 0
+
+
+def _files_to_mutate(course: Course, path: Path | bool) -> Files:
+    if not find_spec("mutmut"):
+        raise UsageError(
+            '--mutants needs mutmut. Install it with: pip install "classification-lab[mutants]"'
+        )
+    if isinstance(path, bool):
+        return solution_files(course)
+    if not path.exists():
+        raise UsageError(f"There is no file or folder {path}.")
+    try:
+        return Files.at(path)
+    except Unreadable as error:
+        raise UsageError(str(error)) from None
+
+
+def _try_mutants(banks: Banks, files: Files) -> int:
+    from grader.verify.survivors import survivor_lines
+    from grader.verify.trial import Trial
+
+    trial = Trial(banks, files)
+    verdicts = trial.run(trial.mutants(), ProgressLine)
+    print(*survivor_lines(trial, verdicts, paint_for(sys.stdout)), sep="\n")
+    return 1 if any(verdict.seed for verdict in verdicts) else 0

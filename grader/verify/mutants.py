@@ -1,0 +1,63 @@
+"""Small changes to a solution's source, made by mutmut's operators."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import libcst as cst
+from libcst import matchers
+from libcst.metadata import CodePosition, MetadataWrapper, WhitespaceInclusivePositionProvider
+from mutmut.mutation.mutators import mutation_operators
+
+# None of these can change an answer to a valid input.
+_LEFT_ALONE = (
+    matchers.Annotation()
+    | matchers.Raise()
+    | matchers.Assert()
+    | matchers.Expr(matchers.SimpleString())
+    | matchers.If(matchers.Comparison(matchers.Name("__name__")) | matchers.Name("TYPE_CHECKING"))
+)
+
+
+class Mutant(NamedTuple):
+    file: str
+    line: int
+    start: int  # of the text that is replaced
+    end: int
+    replacement: str
+
+    def applied_to(self, source: str) -> str:
+        return source[: self.start] + self.replacement + source[self.end :]
+
+    def change(self, source: str) -> tuple[str, str]:
+        """The lines that it touches, before and after, each joined into one."""
+        left = source[: self.start].rpartition("\n")[2]
+        right = source[self.end :].partition("\n")[0]
+        before, after = source[self.start : self.end], self.replacement
+        return " ".join((left + before + right).split()), " ".join((left + after + right).split())
+
+
+def mutants_of(file: str, source: str) -> Iterator[Mutant]:
+    wrapper = MetadataWrapper(cst.parse_module(source), unsafe_skip_copy=True)
+    module, spans = wrapper.module, wrapper.resolve(WhitespaceInclusivePositionProvider)
+    line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
+
+    def offset(position: CodePosition) -> int:
+        return line_starts[position.line - 1] + position.column
+
+    for node in _nodes(module):
+        operators = (mutate for kind, _, mutate in mutation_operators if isinstance(node, kind))
+        for changed in (each for mutate in operators for each in mutate(node)):
+            span, text = spans[node], module.code_for_node(changed)
+            start, end = offset(span.start), offset(span.end)
+            if isinstance(node, cst.BaseCompoundStatement):  # only its module knows its indentation
+                whole = cst.ensure_type(module.deep_replace(node, changed), cst.Module).code
+                text = whole[start : len(whole) - len(source) + end]
+            yield Mutant(file, span.start.line, start, end, text)
+
+
+def _nodes(node: cst.CSTNode) -> Iterator[cst.CSTNode]:
+    if not matchers.matches(node, _LEFT_ALONE):
+        yield node
+        for child in node.children:
+            yield from _nodes(child)

@@ -1,0 +1,161 @@
+"""Grade each mutant of a right solution in the sandbox, until it loses its first point."""
+
+import contextlib
+import time
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from importlib.util import decode_source
+from typing import NamedTuple
+
+from grader.course.banks import Banks, Progress
+from grader.course.outline import Brief
+from grader.errors import UsageError
+from grader.parallel import in_parallel
+from grader.runner.program import Program, Unloadable
+from grader.runner.runner import Runner
+from grader.runner.sitting import Outcome
+from grader.runner.stops import OUT_OF_TIME
+from grader.submission.files import Files
+from grader.submission.layout import locate
+from grader.verify.audit import first_failure
+from grader.verify.mutants import Mutant, mutants_of
+from grader.verify.reach import Function, Marks
+
+FRESH_SEEDS = (1, 2)
+SLOWDOWN = 10  # a mutant may take this many times as long as the original
+_LEAST_SECONDS = 0.25
+_PER_SANDBOX = 40
+
+
+class Verdict(NamedTuple):
+    mutant: Mutant
+    caught_by: str = ""  # an exercise's id; empty for a survivor
+    check: str = ""
+    timed_out: bool = False
+    seed: int = 0  # of the bank that caught it
+
+
+class Trial:
+    def __init__(self, banks: Banks, files: Files) -> None:
+        self.banks = banks
+        self.course = course = banks.course
+        self._seconds: dict[str, float] = {}
+        self._calls: dict[str, set[Function]] = {}
+        with Runner(banks) as runner:
+            for result in runner.grade(files).exercises:
+                if result.status != "passed":
+                    raise UsageError(
+                        f"--mutants needs a right solution, and this one fails {result.id}: "
+                        f"{first_failure(result)}"
+                    )
+            used = locate(files, course.modules).files.values()
+            self._contents = {file.path: file.data for file in used}
+            self.sources = dict(sorted(_python_sources(self._contents)))
+            self.marks = Marks(self.sources)
+            marked = self._program(runner, self.marks.sources)
+            for brief in course.selected:
+                self._watch(marked, brief)
+        self.called = set[Function]().union(*self._calls.values())
+        if not self.called:
+            raise UsageError("--mutants found no function to change. It reads .py files only.")
+
+    def _watch(self, marked: Program, brief: Brief) -> None:
+        marked.compile([brief.module])
+        # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
+        started = time.monotonic()
+        outcomes = list(self._outcomes(marked, self.banks, brief, 2 * self._full_seconds(brief)))
+        self._seconds[brief.id] = SLOWDOWN * (time.monotonic() - started)
+        printed = (text for each in outcomes for text in each.replies.printed.values())
+        self._calls[brief.id] = self.marks.called(printed)
+
+    def mutants(self) -> list[Mutant]:
+        files = sorted({function.file for function in self.called})
+        every = (mutant for file in files for mutant in mutants_of(file, self.sources[file]))
+        return [mutant for mutant in dict.fromkeys(every) if self.reaching(mutant)]
+
+    def reaching(self, mutant: Mutant) -> list[Brief]:
+        """The exercises that call the changed function: its own first, then the quickest."""
+        functions = self.marks.holding(mutant.file, mutant.line)
+        names = {function.name for function in functions}
+        briefs = [b for b in self.course.selected if not self._calls[b.id].isdisjoint(functions)]
+        return sorted(briefs, key=lambda brief: (brief.name not in names, self._seconds[brief.id]))
+
+    def run(self, mutants: list[Mutant], progress: Callable[[str], Progress]) -> list[Verdict]:
+        """A verdict for each mutant that is valid Python. Survivors meet fresh seeds' cases too."""
+        verdicts = self._round(self.banks, mutants, progress("Grading mutants"))
+        for seed in FRESH_SEEDS:
+            survivors = [mutant for mutant, verdict in verdicts.items() if not verdict.caught_by]
+            needed = {brief.id: brief for mutant in survivors for brief in self.reaching(mutant)}
+            fresh = Banks(self.course, seed)
+            fresh.prepare(needed.values(), progress(f"Drawing cases for seed {seed} (once)"))
+            verdicts |= self._round(fresh, survivors, progress(f"Grading survivors, seed {seed}"))
+        return sorted(verdicts.values())
+
+    def _round(
+        self, banks: Banks, mutants: list[Mutant], progress: Progress
+    ) -> dict[Mutant, Verdict]:
+        # Dealt out in turn, since neighbours are slow together.
+        count = -(-len(mutants) // _PER_SANDBOX)
+        shares = [mutants[first::count] for first in range(count)]
+        verdicts: dict[Mutant, Verdict] = {}
+        done = 0
+        for share in in_parallel(partial(self._try_all, banks), shares):
+            verdicts |= {verdict.mutant: verdict for verdict in share if verdict}
+            progress(done := done + len(share), len(mutants))
+        return verdicts
+
+    def _try_all(self, banks: Banks, mutants: Sequence[Mutant]) -> list[Verdict | None]:
+        with Runner(banks) as runner:
+            return [self._try(runner, mutant) for mutant in mutants]
+
+    def _try(self, runner: Runner, mutant: Mutant) -> Verdict | None:
+        source = mutant.applied_to(self.sources[mutant.file])
+        if not _is_python(source):
+            return None
+        program, banks = self._program(runner, {mutant.file: source}), runner.banks
+        for brief in self.reaching(mutant):
+            seconds = min(max(self._seconds[brief.id], _LEAST_SECONDS), self._full_seconds(brief))
+            caught = Verdict(mutant, brief.id, seed=banks.seed)
+            try:
+                for outcome in self._outcomes(program, banks, brief, seconds):
+                    if not outcome.passed or outcome.replies.changed:
+                        timed_out = bool(outcome.stop and outcome.stop.reason in OUT_OF_TIME)
+                        return caught._replace(check=outcome.batch.check, timed_out=timed_out)
+            except Unloadable:
+                return caught
+        return Verdict(mutant)
+
+    def _program(self, runner: Runner, changed: dict[str, str]) -> Program:
+        contents = self._contents | {file: source.encode() for file, source in changed.items()}
+        return Program(Files.of(contents), self.course, runner.sandbox)
+
+    def _full_seconds(self, brief: Brief) -> float:
+        return brief.cpu_seconds * self.course.settings.limits.cpu_factor
+
+    @staticmethod
+    def _outcomes(
+        program: Program, banks: Banks, brief: Brief, seconds: float
+    ) -> Iterator[Outcome]:
+        bank = banks[brief]
+        with contextlib.closing(program.open(brief)) as session:
+            session.allow(seconds)
+            for batch in bank.batches:
+                yield (outcome := Outcome(bank, batch, session))
+                if outcome.stop:
+                    return
+
+
+def _python_sources(contents: dict[str, bytes]) -> Iterator[tuple[str, str]]:
+    for path, data in contents.items():
+        if path.endswith(".py") and _is_python(data):
+            yield path, decode_source(data)
+
+
+def _is_python(source: str | bytes) -> bool:
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            compile(source, "<mutant>", "exec", dont_inherit=True)
+        except (SyntaxError, ValueError):
+            return False
+    return True
