@@ -92,6 +92,10 @@ class Worker:
             self.is_running = False
             self._link.end(want_status=False)
 
+    def cut_off(self) -> None:
+        """Make the deadline pass now. Any thread may call this."""
+        self._deadline = -math.inf
+
     def allow(self, seconds: float, per_statement: bool = False) -> None:
         """Start a budget of CPU time: for all that follows, or for each top-level statement."""
         self._seconds = self._limit = seconds
