@@ -19,8 +19,10 @@ Inputs
       K - 1, with K >= 2. kNN labels are all ints or all strings, of any number of classes.
       A class may be missing from `y` whenever the answer still exists.
     * No check hinges on rounding. When a comparison decides the answer, its two sides either
-      differ by at least 1e-6 (relative) or are exactly equal in floating point. Exact ties do
-      occur, so mind the difference between > and >=.
+      differ by at least 1e-6 (relative) or are exactly equal in floating point, under every
+      usual form of the formula (a constant column's mean is exact, too). Exact ties do occur, so
+      mind the difference between > and >=. No input makes a formula, as its docstring writes it,
+      lose more digits than the tolerance below allows.
 
 Answers
     * Only behaviour counts, and every answer that the docstring allows is accepted. Where it says
@@ -29,6 +31,7 @@ Answers
       examples round only for display. A threshold or k that you return must equal a candidate.
     * A tuple does for a list and a list for a tuple; likewise sets and frozensets; likewise bools,
       ints and floats that are equal. A subclass (namedtuple, Counter) does for its base.
+      A range, a generator or a set does not do for a list.
     * Leave your arguments unchanged, the rows inside them included. You may return an argument.
     * Keep no state between calls. An answer must be right whatever was called before, and
       whatever the caller has since done to earlier arguments and answers.

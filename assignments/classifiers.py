@@ -6,7 +6,7 @@ In both classes, `fit` returns `self`, and a second `fit` forgets the first. `pr
 only after `fit`, any number of times, and returns a list with one label per row of X, in order.
 Instances share no state. What you call your attributes is up to you. Here `X` has no bias column.
 
-The caller may change its lists after a call, so copy whatever you keep from them.
+You may keep the lists that `fit` is given: the caller does not change them afterwards.
 
 As everywhere: leave arguments unchanged, keep no state outside the instance, and use only the
 standard library and your own files. The full rules are in assignments/__init__.py.

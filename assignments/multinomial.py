@@ -54,6 +54,8 @@ def class_probabilities(W: list[list[float]], x: list[float]) -> list[float]:
 def predict_class(W: list[list[float]], x: list[float]) -> int:
     """The index of the most probable class for x. If several tie, any of them.
 
+    The scores lie between -15 and 15.
+
     >>> int(predict_class([[1.0, 0.0], [0.0, 1.0], [0.0, 0.0]], [-2.0, -1.0]))
     2
     """

@@ -48,7 +48,8 @@ class Exercise:
         small case that shows it.
     symptoms: for errors that no one implementation stands for, such as a fit that stopped early.
         `symptom(answer, right_answer, *arguments)` lives where judges do, and its sentence is
-        given if it is true on the failing cases and no mistake matches.
+        given if it is true on the failing cases and no mistake matches. A law may be listed too,
+        with the sentence for when it is broken.
     hints: from gentle to direct.
     needs: ids of earlier exercises that a solution may call; theirs are included. If a student's
         is broken, right answers are supplied for it, so never list an equivalent exercise.

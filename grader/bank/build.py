@@ -12,6 +12,7 @@ from grader.authoring.cases import steps_of
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
+from grader.bank.slips import slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -136,7 +137,8 @@ class Builder:
         )
 
     def add(self, check: Check, cases: list[Answered], secret: bool) -> None:
-        batch = self.batch(check, cases, secret)
+        # Smallest first, so that a crash or a hang is shown on the smallest input that causes it.
+        batch = self.batch(check, sorted(cases, key=lambda case: len(freeze(case[0]))), secret)
         for index, example in enumerate(batch.examples):
             # The runner passes an answer that equals the example without judging it.
             if wrong_step(self.bank, batch, index, list(map(decode, example))) is not None:
@@ -147,19 +149,19 @@ class Builder:
         self.bank.batches.append(batch)
 
     def finish(self, siblings: Sequence[Exercise]) -> Bank:
-        mistakes = {**self.exercise.mistakes}
-        for sibling in siblings:
-            if sibling is not self.exercise and parameters_of(sibling) == parameters_of(
-                self.exercise
-            ):
-                sentence = f"That is what `{sibling.name}` returns, which is another exercise."
-                mistakes.setdefault(sibling.solution, sentence)
         batches = self.bank.batches
-        outcomes = [[self._try(mistake, batch) for batch in batches] for mistake in mistakes]
-        for outcome in outcomes[len(self.exercise.mistakes) :]:
-            for wrong, _ in outcome:  # another exercise turning an input down is no evidence
-                for index in [i for i, answers in wrong.items() if _is_exception(answers[-1])]:
-                    del wrong[index]
+        sentences = list(self.exercise.mistakes.values())
+        outcomes = [
+            [self._try(each, batch) for batch in batches] for each in self.exercise.mistakes
+        ]
+        for slip, sentence in slips(self.exercise, siblings, batches[0].cases):
+            # Slips show on ordinary inputs. The oracle turning an input down is no evidence.
+            wrong, _ = self._try(slip, batches[0])
+            if wrong := {
+                i: answers for i, answers in wrong.items() if not _is_exception(answers[-1])
+            }:
+                sentences.append(sentence)
+                outcomes.append([(wrong, False), *[({}, False)] * (len(batches) - 1)])
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
         checks = list(dict.fromkeys(batch.check for batch in batches))
@@ -173,7 +175,7 @@ class Builder:
             | {
                 "batches": [batch.data for batch in batches],
                 "checks": checks,
-                "mistakes": list(zip(mistakes.values(), only_changes)),
+                "mistakes": list(zip(sentences, only_changes)),
             }
         )
 
@@ -244,11 +246,6 @@ def _without_message(answer: Any) -> Any:
 
 def _is_exception(answer: Any) -> bool:
     return type(answer) is dict and "raised" in answer
-
-
-def parameters_of(exercise: Exercise) -> list[str]:
-    parameters = inspect.signature(exercise.solution).parameters.values()
-    return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
 
 
 def _number_from(*words: str) -> int:

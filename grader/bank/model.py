@@ -87,7 +87,7 @@ class Bank:
         self.checks: list[str] = data["checks"]
         # (sentence, whether it only changes its arguments), in the order of `Batch.mistaken`
         self.mistakes: list[tuple[str, bool]] = data["mistakes"]
-        self.listed_mistakes: int = data["listed_mistakes"]  # the rest are other exercises
+        self.listed_mistakes: int = data["listed_mistakes"]  # the rest are general slips
         self.resemblance: float = data["resemblance"]
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
 

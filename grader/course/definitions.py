@@ -13,6 +13,7 @@ from types import ModuleType
 
 from grader.authoring import Exercise
 from grader.bank import build
+from grader.bank.slips import parameters_of
 from grader.course import outline
 from grader.course.outline import Brief, Outline, digest_of
 from grader.errors import UsageError, did_you_mean
@@ -35,7 +36,7 @@ def describe(root: Path, entries: list[str]) -> tuple[Outline, list[str]]:
             id=exercise.id,
             module=exercise.module,
             name=exercise.name,
-            parameters=build.parameters_of(exercise),
+            parameters=parameters_of(exercise),
             is_class=isinstance(exercise.solution, type),
             cpu_seconds=exercise.cpu_seconds,
             needs=_all_needs(exercise, briefs),

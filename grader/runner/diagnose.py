@@ -15,8 +15,11 @@ from grader.runner.sitting import Outcome, Sitting
 from grader.worker.values import Raised, decode
 
 # Of the cases that either the student or a known mistake gets wrong, the share on which they must
-# give the same answer. It is below 1 because they may break ties differently.
+# give the same answer. It is below 1 because two ways to write one mistake can part at the edges.
 AGREEMENT = 0.9
+# Less will do when no other mistake comes half as near.
+UNRIVALLED_AGREEMENT = 0.75
+_ENOUGH_CASES = 4
 
 _EXCEPTIONS = {
     "OverflowError": "A step overflows a float, although the answer itself fits in one. "
@@ -29,6 +32,21 @@ _EXCEPTIONS = {
     "SystemExit": "The code calls `sys.exit()` or `exit()`. A function should return instead.",
     "PermissionError": "Graded code cannot use your files, the network or other processes.",
 }
+_TYPE_ERRORS = {
+    r"for \^": "In Python `^` is not a power. That is `**`.",
+    "'NoneType'": "A value is None here. Does it come from a function with no `return`, or from a "
+    "method that changes a list in place?",
+    "not iterable|has no len": "A single value is used where a list of values is needed.",
+    "not subscriptable": "Something that is not a list is indexed. Count the levels of nesting.",
+    "not callable": "Something that is not a function is called. Does a variable hide a function "
+    "of the same name, or is a `*` missing before a bracket?",
+    "unhashable": "A list is used as a dict key or put in a set, which Python does not allow.",
+    "indices must be|as an integer": "An index or a count must be an int here. Is it an item "
+    "rather than its position, or the result of `/`?",
+    "multiply sequence|only concatenate|operand.*'list'|real number, not list": "Arithmetic is "
+    "done on a whole list. Plain lists need a loop over their items.",
+    "positional argument": "A function is called with the wrong number of arguments.",
+}
 
 
 class Diagnosis(NamedTuple):
@@ -38,27 +56,48 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | None:
-    cases = list(failing.wrong)
-    mistake = _matching_mistake(sitting, failing)
-    if mistake and mistake.is_listed:
+    """The most specific cause that the answers bear out."""
+    batch, cases = failing.batch, list(failing.wrong)
+    mistake, agreement = _nearest_mistake(sitting, failing)
+    if mistake and mistake.is_listed and agreement >= AGREEMENT:
         return mistake
-    batch = failing.batch
     wrong = [_sample(failing, index, step) for index, step in failing.wrong.items()]
-    if form := patterns.of_form(wrong) if LAW not in failing.wrong.values() else None:
-        return Diagnosis(form, cases)
-    if sorted(sitting.parameters) == sorted(brief.parameters) != [] and (
-        sitting.parameters != brief.parameters and not brief.is_class
+    breaks_law = LAW in failing.wrong.values()
+    if sentence := _of_signature(brief, sitting, failing) or (
+        None if breaks_law else patterns.of_form(wrong)
     ):
-        return Diagnosis(f"The parameters are in the wrong order. {_signature(brief)}", cases)
+        return Diagnosis(sentence, cases)
     if mistake:
         return mistake
-    for symptom, sentence in sitting.bank.symptoms:
+    symptoms = dict(sitting.bank.symptoms)
+    law_sentence = symptoms.pop(batch.law, None)
+    for symptom, sentence in symptoms.items():
         seen = [holds(sitting.bank, symptom, s.got, s.want, *s.arguments) for s in wrong]
         if sum(seen) >= AGREEMENT * len(seen):
             return Diagnosis(sentence, [index for index, shows in zip(cases, seen) if shows])
+    if breaks_law:
+        broken = [index for index, step in failing.wrong.items() if step == LAW]
+        return Diagnosis(law_sentence, broken) if law_sentence else None
     right = [_sample(failing, i, LAW) for i in range(batch.size) if i not in failing.wrong]
     pattern = patterns.of_value(wrong, right, [] if brief.is_class else brief.parameters)
     return Diagnosis(pattern, cases) if pattern else None
+
+
+def _of_signature(brief: Brief, sitting: Sitting, failing: Outcome) -> str | None:
+    theirs, wanted = sitting.parameters, brief.parameters
+    if theirs != wanted and sorted(theirs) == sorted(wanted):
+        return f"The parameters are in the wrong order. {_signature(brief)}"
+    for position, name in enumerate(wanted):
+        omitting = {
+            index
+            for index, steps in enumerate(failing.batch.cases)
+            if position >= len(steps[0][0]) and name not in steps[0][1]
+        }
+        # Were the default not to blame, this is the chance that every failure omits it.
+        by_chance = (len(omitting) / failing.batch.size) ** len(failing.wrong)
+        if omitting.issuperset(failing.wrong) and by_chance < 0.01:
+            return f"This goes wrong only when `{name}` is left out. Is its default the stub's?"
+    return None
 
 
 def explain_exception(
@@ -73,6 +112,12 @@ def explain_exception(
             return "That name is not defined here. Is it misspelt, or is an import missing?"
     if kinds[0] == "TypeError" and not raised.location and "argument" in message:
         return f"The parameters do not match the stub's. {_signature(brief)}"
+    if kinds[0] == "TypeError":
+        return next((text for clue, text in _TYPE_ERRORS.items() if re.search(clue, message)), None)
+    if kinds[0] == "AttributeError" and "object has no attribute" in message:
+        return "The object has no such attribute. Is it misspelt, never set, or of another type?"
+    if kinds[0] == "ValueError" and "values to unpack" in message:
+        return "The number of names does not match the number of values that are unpacked."
     if kinds[0] == "ValueError" and re.match("math domain error|expected a (pos|nonneg)", message):
         return "A logarithm or a root is taken of a number that is 0 or negative for this input."
     if kinds[0] == "EOFError" and "input()" in message:
@@ -96,33 +141,46 @@ def _sample(outcome: Outcome, index: int, step: int) -> Sample:
     )
 
 
-def _matching_mistake(sitting: Sitting, failing: Outcome) -> Diagnosis | None:
-    bank = sitting.bank
-    # A practice failure's diagnosis must not draw on secret cases.
-    usable = [o for o in sitting.outcomes if not o.stop and o.batch.secret <= failing.batch.secret]
-    best, best_rank = None, (False, 0.0)
+def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | None, float]:
+    bank, main = sitting.bank, sitting.outcomes[0]
+    candidates = []
     for number, (sentence, _) in enumerate(bank.mistakes):
         shared, either = _agreement(bank, failing, number)
-        if not shared or len(shared) < AGREEMENT * either:
-            continue
-        everywhere = [_agreement(bank, outcome, number) for outcome in usable]
-        if failing is not usable[0] and len(shared) < AGREEMENT * (either + everywhere[0][1]):
-            continue  # the mistake fails the main check, which the student passes
+        if shared:
+            # A mistake that fails the main check is not that of a student who passes it.
+            either += 0 if failing is main else _agreement(bank, main, number)[1]
+            diagnosis = Diagnosis(sentence, shared, number < bank.listed_mistakes)
+            candidates.append((len(shared) / either, number, diagnosis))
+    if not candidates:
+        return None, 0.0
+    # The other checks tell apart mistakes that look alike on this one, but a practice failure's
+    # diagnosis must not draw on secret cases.
+    usable = [o for o in sitting.outcomes if not o.stop and o.batch.secret <= failing.batch.secret]
+
+    def rank(candidate: tuple[float, int, Diagnosis]) -> tuple[bool, float]:
+        everywhere = [_agreement(bank, outcome, candidate[1]) for outcome in usable]
         overall = sum(len(same) for same, _ in everywhere) / sum(count for _, count in everywhere)
-        is_listed = number < bank.listed_mistakes
-        if (rank := (is_listed, overall))[::-1] > best_rank[::-1]:
-            best, best_rank = Diagnosis(sentence, shared, is_listed), rank
-    return best
+        return candidate[2].is_listed, overall
+
+    highest = max(agreement for agreement, _, _ in candidates)
+    leaders = [
+        each for each in candidates if each[0] >= max(highest - 0.05, min(highest, AGREEMENT))
+    ]
+    agreement, _, best = max(leaders, key=rank)
+    rival = max((a for a, _, d in candidates if d.sentence != best.sentence), default=0.0)
+    is_unrivalled = len(best.cases) >= _ENOUGH_CASES and 2 * rival <= agreement
+    is_enough = agreement >= (UNRIVALLED_AGREEMENT if is_unrivalled else AGREEMENT)
+    return (best, agreement) if is_enough else (None, 0.0)
 
 
 def _agreement(bank: Bank, outcome: Outcome, mistake: int) -> tuple[list[int], int]:
     """The cases on which both give the same wrong answer, and on how many either is wrong."""
     theirs = outcome.batch.mistaken[mistake]
+    answers = outcome.replies.answers
     shared = [
         index
         for index in outcome.wrong
-        if index in theirs
-        and _same(outcome.replies.answers[index], theirs[index], bank.resemblance)
+        if index in theirs and _same(answers[index], theirs[index], bank.resemblance)
     ]
     return shared, len(outcome.wrong.keys() | theirs.keys())
 

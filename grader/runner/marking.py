@@ -156,13 +156,14 @@ class Marking:
         if not causes:
             return unaided
         blocked_by = [each for each in self._course.exercises if each in causes]
-        names = " and ".join(f"`{each.partition('.')[2]}`" for each in blocked_by)
+        *firsts, last = (f"`{each.partition('.')[2]}`" for each in blocked_by)
+        names = f"{', '.join(firsts)} and {last}" if firsts else last
         note = f"It relies on {names}, which must be put right first."
         chosen, credited = unaided, False
         if relay and aided.sitting and _merit(aided.result) >= _merit(unaided.result):
             note = (
                 f"Graded with right answers supplied for {names}, "
-                "so that one mistake costs points once. Fix that first."
+                "so that one mistake costs points once. Start there."
             )
             chosen, credited = aided, True
         result = chosen.result._replace(notes=[note], blocked_by=blocked_by, credited=credited)

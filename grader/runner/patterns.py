@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from grader.answers import close, is_number, is_sequence
@@ -30,13 +31,44 @@ def of_form(wrong: list[Sample]) -> str | None:
 
 def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> str | None:
     """The answers follow one rule, on the failing cases and on most of the others."""
-    if len(wrong) < _ENOUGH_FAILURES or any(type(sample.got) is Raised for sample in wrong):
+    if any(type(sample.got) is Raised or sample.want is None for sample in wrong):
         return None
-    for holds, sentence in _relations(wrong, names):
-        if _nearly_all(holds, wrong, 0.05 * len(wrong)) and _nearly_all(
-            holds, right, 0.2 * (len(wrong) + len(right))
+    if len(wrong) >= _ENOUGH_FAILURES:
+        for holds, sentence in _relations(wrong, names):
+            # A rule that the right answers follow too explains nothing.
+            if (
+                _nearly_all(holds, wrong, 0.05 * len(wrong))
+                and _nearly_all(holds, right, 0.2 * (len(wrong) + len(right)))
+                and not _nearly_all(holds, [s._replace(got=s.want) for s in wrong], len(wrong) / 2)
+            ):
+                return sentence
+    if _nearly_all(lambda s: is_sequence(s.got) and close(sorted(s.got), sorted(s.want)), wrong, 0):
+        return "The right items are there, in the wrong order."
+    return _near_miss(wrong) or _not_on_offer(wrong, right, names)
+
+
+def _near_miss(wrong: list[Sample]) -> str | None:
+    if all(close(s.got, s.want, 1e-3, 1e-3) and type(s.want) is not int for s in wrong):
+        return (
+            "The answer is close, but not close enough. Look for rounding, clipping, an early "
+            "stop, an approximate constant, or a small number added for safety."
+        )
+    return None
+
+
+def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) -> str | None:
+    for position, name in enumerate(names):
+
+        def offers(sample: Sample, value: Any, position: int = position) -> bool:
+            options = sample.arguments[position : position + 1]
+            return bool(options) and type(options[0]) is list and value in options[0]
+
+        if (
+            len(wrong) >= _ENOUGH_FAILURES
+            and all(offers(sample, sample.want) for sample in wrong + right)
+            and sum(not offers(sample, sample.got) for sample in wrong) >= 0.9 * len(wrong)
         ):
-            return sentence
+            return f"The answer must be one of the items of `{name}`, and this is not."
     return None
 
 
@@ -67,9 +99,16 @@ def _form(sample: Sample) -> str | None:
         return f"The answer is {_kind(got)}, where {_kind(want)} is wanted."
     if is_sequence(got) and got and want and _kind(got[0]) != _kind(want[0]):
         return f"Each item is {_kind(got[0])}, where {_kind(want[0])} is wanted."
+    if _shape(got) != _shape(want) == _shape(got)[::-1]:
+        return "The answer is transposed: its rows and columns are swapped."
     if not all(map(math.isfinite, _numbers(got))):
         return "The answer holds inf or nan: a step overflowed, or has no value for this input."
     return None
+
+
+def _shape(value: Any) -> tuple[int, ...]:
+    is_table = is_sequence(value) and value and all(map(is_sequence, value))
+    return (len(value), *{len(row) for row in value}) if is_table else ()
 
 
 def _kind(value: Any) -> str:
@@ -96,10 +135,6 @@ def _relations(wrong: list[Sample], names: list[str]) -> Iterator[Relation]:
         "The answer is transposed: its rows and columns are swapped.",
     )
     yield (lambda s: close(s.got, s.want[::-1])), "The answer is in reverse order."
-    yield (
-        lambda s: is_sequence(s.got) and close(sorted(s.got), sorted(s.want)),
-        "The right items are there, in the wrong order.",
-    )
     yield (lambda s: close(s.got, s.want[:-1])), "The last item is missing."
     yield (lambda s: close(s.got, s.want[1:])), "The first item is missing."
     for digits in range(6):
@@ -111,13 +146,22 @@ def _relations(wrong: list[Sample], names: list[str]) -> Iterator[Relation]:
     yield _mapped(abs), "This is the absolute value of the right answer, which can be negative."
     yield _mapped(lambda x: x * x), "This is the square of the right answer."
     yield _mapped(math.sqrt), "This is the square root of the right answer."
-    for position, name in enumerate(names):
-        for power, words in ((-1, "divided by"), (1, "multiplied by")):
-            yield (
-                _scaled_by_length(position, power),
-                f"This is the right answer {words} len({name}). Is a sum wanted, or a mean?",
-            )
+    yield from _size_errors(wrong[0], names)
     yield from _constant_errors(wrong)
+
+
+def _size_errors(example: Sample, names: list[str]) -> Iterator[Relation]:
+    sizes = {
+        position: name if type(value) is int else f"len({name})"
+        for position, (name, value) in enumerate(zip(names, example.arguments))
+        if type(value) in (int, list)
+    }
+    for position, size in sizes.items():
+        advice = "Is a sum wanted, or a mean?"
+        yield _scaled(None, position), f"This is the right answer divided by {size}. {advice}"
+        yield _scaled(position, None), f"This is the right answer times {size}. {advice}"
+    for (top, wanted), (bottom, used) in permutations(sizes.items(), 2):
+        yield _scaled(top, bottom), f"This divides by {used}, where it should divide by {wanted}."
 
 
 def _constant_errors(wrong: list[Sample]) -> Iterator[Relation]:
@@ -144,8 +188,12 @@ def _mapped(change: Callable[..., Any], tolerance: float = 1e-5) -> Callable[[Sa
     return lambda s: close(s.got, _map_numbers(change, s.want), tolerance, tolerance)
 
 
-def _scaled_by_length(position: int, power: int) -> Callable[[Sample], bool]:
-    return lambda s: _mapped(lambda x: x * len(s.arguments[position]) ** power)(s)
+def _scaled(top: int | None, bottom: int | None) -> Callable[[Sample], bool]:
+    def size(sample: Sample, position: int | None) -> int:
+        argument: Any = 1 if position is None else sample.arguments[position]
+        return argument if type(argument) is int else len(argument)
+
+    return lambda s: _mapped(lambda x: x * size(s, top) / size(s, bottom))(s)
 
 
 def _map_numbers(change: Callable[[Any], Any], value: Any) -> Any:

@@ -86,6 +86,10 @@ def drops_the_remainder(answer: Any, right: Any, n: int, n_folds: int) -> bool:
     return loses_indices(answer, right, n) and _sizes(answer) == [n // n_folds] * n_folds
 
 
+def repeats_one_fold(answer: Any, right: Any, n: int, n_folds: int) -> bool:
+    return len(answer) == n_folds and all(_covers([fold], n) for fold in answer)
+
+
 def piles_up_the_remainder(answer: Any, right: Any, n: int, n_folds: int) -> bool:
     size, left_over = divmod(n, n_folds)
     piled = [size] * (n_folds - 1) + [size + left_over]

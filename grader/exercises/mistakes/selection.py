@@ -106,9 +106,15 @@ SPLIT_SYMPTOMS: Symptoms = {
     "be tested on rows that it has seen.",
     partitions.loses_indices: "Some index is in none of the three lists. "
     "Check where each slice starts and stops.",
+    partitions.repeats_for_the_same_arguments: "The same seed gives different splits. All the "
+    "randomness must come from `seed`, and 0 is a seed like any other.",
+    partitions.varies_with_the_seed: "A held-out list has the same members whatever the seed. "
+    "Shuffle all the indices, with a generator that starts from `seed`.",
 }
 
 FOLD_SYMPTOMS: Symptoms = {
+    partitions.repeats_one_fold: "Every fold holds every index, as happens when the folds are one "
+    "and the same list. Give each fold a list of its own.",
     partitions.counts_from_one: _FROM_ONE,
     partitions.drops_the_remainder: "Every fold has n // n_folds indices, and the rest are in no "
     "fold. Those rows would never be validated.",

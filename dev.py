@@ -1,0 +1,59 @@
+"""Set up .venv if need be, then run one task in it. Only Python 3.11 or later is needed.
+
+python dev.py demo              grade the sample submission
+python dev.py test [OPTIONS]    run the tests; the options go to pytest
+python dev.py lint              ruff, mypy and the import rules
+"""
+
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = Path(os.environ.get("DEV_VENV", ROOT / ".venv"))
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run(program: str, *arguments: str, quiet: bool = False) -> int:
+    output = subprocess.DEVNULL if quiet else None
+    return subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT, stdout=output)
+
+
+def install(extra: str = "") -> None:
+    stamp = ENVIRONMENT / f"installed-{extra}"
+    wanted = bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()
+    if stamp.exists() and stamp.read_bytes() == wanted:
+        return
+    print(f"Installing into {ENVIRONMENT} ...", flush=True)
+    if not (ENVIRONMENT / "pyvenv.cfg").exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if run("python", "-m", "pip", "install", "--quiet", "-e", f".[{extra}]" if extra else "."):
+        sys.exit("pip could not install the project.")
+    stamp.write_bytes(wanted)
+
+
+def demo() -> int:
+    install()
+    code = run("grader", "check", "examples/submission", "--only", "metrics")
+    return 0 if code == 1 else code  # the sample's mistakes are there on purpose
+
+
+def test(*options: str) -> int:
+    install("test")
+    run("grader", "check", "reference", quiet=True)  # draws the cases once, for every test process
+    return run("pytest", "--numprocesses=auto", "--dist=loadfile", "--cov", *options)
+
+
+def lint() -> int:
+    install("lint,plots,mutants")
+    checks = [["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["lint-imports"]]
+    return max([run(*check) for check in checks])
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("This needs Python 3.11 or later.")
+    task = {"demo": demo, "test": test, "lint": lint}.get("".join(sys.argv[1:2]))
+    sys.exit(task(*sys.argv[2:]) if task else __doc__)

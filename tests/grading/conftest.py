@@ -1,0 +1,17 @@
+import textwrap
+
+import pytest
+
+
+@pytest.fixture
+def grade(runner, solution):
+    """Grades some exercises of a right solution, after appending code to its modules."""
+
+    def run(*exercises, using=runner, **appended):
+        for module, code in appended.items():
+            with open(solution / f"{module}.py", "a", encoding="utf-8") as file:
+                file.write("\n\n" + textwrap.dedent(code) + "\n")
+        briefs = [using.course.find_one(name) for name in exercises]
+        return using.grade(solution, briefs or None)
+
+    return run

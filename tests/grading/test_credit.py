@@ -1,0 +1,94 @@
+"""One bug costs one exercise."""
+
+import pytest
+
+from grader.course.banks import Banks
+from grader.course.course import Course
+from grader.runner.runner import Runner
+
+WRONG_SIGMOID = "def sigmoid(z): return 0.25"
+
+
+def lost(report):
+    return {r.id: r.max_score - r.score for r in report.exercises if r.score < r.max_score}
+
+
+def test_a_broken_sigmoid_costs_only_sigmoid(grade):
+    report = grade(logistic=WRONG_SIGMOID)
+    assert lost(report) == {"logistic.sigmoid": 10}
+    assert report.prerequisite_credit
+    credited = [result for result in report.exercises if result.credited]
+    assert {"logistic.fit_logistic", "imbalance.weighted_nll_gradient"} <= {r.id for r in credited}
+    assert all(r.blocked_by == ["logistic.sigmoid"] and "`sigmoid`" in r.notes[0] for r in credited)
+
+
+@pytest.mark.parametrize(
+    "sigmoid",
+    [
+        "def sigmoid(z): raise NotImplementedError",
+        "def sigmoid(z) return 1",
+        "def sigmoid(z): import os; os._exit(0)",
+    ],
+)
+def test_credit_is_given_however_the_earlier_exercise_is_broken(grade, sigmoid):
+    [result] = grade("predict_proba", logistic=sigmoid).exercises
+    assert (result.score, result.credited, result.blocked_by) == (10, True, ["logistic.sigmoid"])
+
+
+def test_credit_is_given_when_the_earlier_file_is_missing(grade, solution):
+    (solution / "knn.py").unlink()
+    [result] = grade("cross_val_accuracy").exercises
+    assert (result.score, result.credited) == (10, True)
+
+
+def test_an_exercises_own_bug_still_costs_it(grade):
+    code = f"{WRONG_SIGMOID}\ndef predict_proba(w, x): return sigmoid(w[0] * x[0])"
+    [result] = grade("predict_proba", logistic=code).exercises
+    assert (result.score, result.credited) == (0, True)
+
+
+def test_an_equivalent_exercise_is_never_supplied(grade):
+    code = "def sensitivity(a, b): return 0.5\ndef recall(a, b): return sensitivity(a, b)"
+    assert grade("recall", metrics=code).score == 0
+
+
+def test_the_oracle_calls_back_a_students_closure(grade):
+    code = """
+        def gradient_descent(gradient, start, learning_rate, steps): return start
+        def fit_logistic(X, y):
+            start = [0.0] * len(X[0])
+            return gradient_descent(lambda w: nll_gradient(w, X, y), start, 1 / len(X), 500)
+    """
+    [result] = grade("fit_logistic", logistic=code).exercises
+    assert (result.score, result.blocked_by) == (10, ["logistic.gradient_descent"])
+
+
+def test_the_oracle_answers_for_declared_exercises_only(grade):
+    code = f"""
+        {WRONG_SIGMOID}
+        def predict_proba(w, x):
+            cells = [cell.cell_contents for cell in sigmoid.__closure__]
+            peer = next(each for each in cells if hasattr(each, "call"))
+            sigmoid(0.0)
+            return peer.call("logistic.predict_proba", w, x)
+    """
+    [result] = grade("predict_proba", logistic=code).exercises
+    assert (result.score, result.credited) == (0, True)
+    assert result.failures[0].got.startswith("raised KeyError")
+
+
+def test_with_credit_turned_off_the_root_cause_is_still_named(grade, tmp_path):
+    (tmp_path / "course.toml").write_text("prerequisite_credit = false\n")
+    with Runner(Banks(Course(tmp_path))) as runner:
+        report = grade("predict_proba", using=runner, logistic=WRONG_SIGMOID)
+    [result] = report.exercises
+    assert (report.prerequisite_credit, result.score, result.credited) == (False, 0, False)
+    assert result.blocked_by == ["logistic.sigmoid"]
+    assert "`sigmoid`" in result.failures[0].diagnosis
+
+
+def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
+    [result] = grade(
+        "predict_proba", logistic=f"{WRONG_SIGMOID}\ndef predict_proba(w, x): return 2"
+    ).exercises
+    assert (result.score, result.blocked_by, result.notes) == (0, [], [])

@@ -1,0 +1,96 @@
+"""The diagnoses that are written once for all exercises, and the search for a smaller input."""
+
+import math
+
+import pytest
+
+import reference.distances
+from grader.course.banks import Banks
+from grader.runner.runner import Runner
+
+# (exercise, a body that may call `right` with the same arguments, words of the diagnosis)
+GENERAL = [
+    ("l1_distance", "return 3 * right(a, b)", "3 times"),
+    ("l1_distance", "return right(a, b) + 2", "too large by 2"),
+    ("linf_distance", "return -right(a, b)", "sign is flipped"),
+    ("linf_distance", "return right(a, b) / len(a)", "divided by len(a)"),
+    ("l2_distance", "return 1 - right(a, b)", "1 minus"),
+    ("l2_distance", "return round(right(a, b), 3)", "rounded to 3"),
+    ("l2_distance", "return right(a, b) * 1.0001", "close, but not close enough"),
+    ("jaccard_distance", "return 100 * right(s, t, n)", "percentage"),
+    ("add_bias", "return [list(column) for column in zip(*right(X))]", "transposed"),
+    ("softmax", "return right(scores)[::-1]", "reverse order"),
+    ("softmax", "return sorted(right(scores))", "wrong order"),
+    ("softmax", "return (p for p in right(scores))", "generator"),
+    ("softmax", "return [[p] for p in right(scores)]", "Each item is a list"),
+    ("l1_distance", "right(a, b)", "Nothing is returned"),
+    ("l1_distance", "print(right(a, b))", "printed, but not returned"),
+    ("l1_distance", "return str(right(a, b))", "a string, where a number"),
+    ("l1_distance", "answer = right(a, b); a.append(0); return answer", "`a` is changed"),
+    ("l1_distance", "return kept.setdefault(len(a), right(a, b))", "earlier call"),
+    ("l1_distance", "return kept.setdefault(repr(a), right(a, b))", "earlier call"),
+    ("ngrams", "return kept.setdefault((text, n), right(text, n))", "earlier call"),
+    ("l1_distance", "return right(a, b) + 0 * 2.0 ** 9999", "overflows"),
+    ("l1_distance", "return right(a, b) + 1e308 * 10", "inf or nan"),
+    ("hamming_distance", "return edit_distance(s, t)", "`edit_distance`"),
+    ("nll", "return right(w, X[:1], y[:1])", "Only the first item of `X` and `y`"),
+    ("fit_logistic", "return [0.8 * each for each in right(X, y)]", "stop short"),
+    ("fit_logistic", "return [1e30 * each for each in right(X, y)]", "blown up"),
+]
+
+
+def redefined(course, name, body):
+    brief = course.find_one(name)
+    parameters = ", ".join(brief.parameters).replace("s, t, n", "s, t, n=3")
+    return {brief.module: f"right, kept = {name}, {{}}\ndef {name}({parameters}): {body}"}
+
+
+@pytest.mark.parametrize(("name", "body", "words"), GENERAL)
+def test_a_general_diagnosis(grade, course, name, body, words):
+    [result] = grade(name, **redefined(course, name, body)).exercises
+    assert words in (result.failures[0].diagnosis or "")
+
+
+def test_a_wrong_default_is_named(grade):
+    code = "right = jaccard_distance\ndef jaccard_distance(s, t, n=4): return right(s, t, n)"
+    [result] = grade("jaccard_distance", distances=code).exercises
+    assert "`n` is left out" in result.failures[0].diagnosis
+
+
+def test_a_bug_with_no_pattern_gets_no_diagnosis(grade, course):
+    body = "return right(a, b) + abs(a[0]) ** 0.3 + len(a) % 3"
+    [result] = grade("l1_distance", **redefined(course, "l1_distance", body)).exercises
+    assert (result.score, result.failures[0].diagnosis) == (0, None)
+
+
+def test_an_unlisted_bug_is_shown_on_a_shrunk_input(grade, course):
+    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2 * (len(a) > 3)")
+    [unshrunk] = grade("l1_distance", **code).exercises
+    with Runner(Banks(course), shrink=True) as shrinking:
+        [result] = grade("l1_distance", using=shrinking).exercises
+    [failure] = result.failures
+    a, b = eval(failure.call, {"l1_distance": lambda a, b: (a, b)})
+    assert failure.shrunk
+    assert len(a) == len(b) == 4
+    assert len(failure.call) <= len(unshrunk.failures[0].call)
+    assert float(failure.expected) == pytest.approx(reference.distances.l1_distance(a, b), abs=1e-6)
+    assert result.score == unshrunk.score
+
+
+@pytest.mark.parametrize(
+    ("name", "body"),
+    [
+        ("minkowski_distance", "return right(a, b, p) + (p == math.inf)"),
+        ("l1_distance", "return kept.setdefault(len(a), right(a, b))"),
+        ("ngrams", "return kept.setdefault((text, n), right(text, n))"),
+        ("knn_regress", "return right(X, y, query, k, distance) + 1"),
+    ],
+)
+def test_pasting_the_call_gives_what_the_report_says(grade, course, name, body):
+    brief = course.find_one(name)
+    [code] = redefined(course, name, body).values()
+    failure = grade(name, **{brief.module: f"import math\n{code}"}).exercises[0].failures[0]
+    namespace = {"math": math, name: course.definitions()[brief.id].solution}
+    *setup, last = failure.call.splitlines()
+    exec("\n".join([code, *setup]), namespace)
+    assert eval(last, namespace) == pytest.approx(eval(failure.got), abs=1e-5)

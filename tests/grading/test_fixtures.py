@@ -1,0 +1,65 @@
+"""The course against solutions and bugs that were written without sight of its checks."""
+
+import json
+import os
+
+import pytest
+
+from benchmarks.fixtures import RIGHT, SUBMISSIONS, entries, graded
+from grader.course.banks import Banks
+
+
+def cases(*folders):
+    found = [(folder, entry) for folder in folders for entry in entries(folder)]
+    return [pytest.param(e, id=f"{folder}: {e['exercise']}: {e['what']}") for folder, e in found]
+
+
+def test_the_reference_scores_everything(runner, root):
+    report = runner.grade(root / "reference")
+    assert (report.score, report.max_score) == (600, 600)
+
+
+def test_the_stubs_are_all_to_do_and_need_no_bank(cli, tmp_path):
+    cache, output = tmp_path / "cache", tmp_path / "report.json"
+    done = cli("check", "--json", output, env=os.environ | {"GRADER_CACHE": str(cache)})
+    report = json.loads(output.read_text())
+    assert (done.returncode, report["score"], report["max_score"]) == (1, 0, 600)
+    assert [each["status"] for each in report["exercises"]] == ["todo"] * 60
+    assert not list(cache.rglob("*.bank"))
+
+
+@pytest.mark.parametrize("style", RIGHT)
+def test_a_right_solution_gets_full_marks_and_no_remark(runner, style):
+    report = runner.grade(SUBMISSIONS / style)
+    assert [r for r in report.exercises if r.status != "passed" or r.failures or r.notes] == []
+    assert (report.score, report.problems, report.notes) == (600, [], [])
+
+
+@pytest.mark.parametrize("variant", cases("variants"))
+def test_a_right_variant_passes(runner, variant):
+    result = graded(runner, variant)
+    assert (result.status, result.failures) == ("passed", [])
+
+
+@pytest.mark.parametrize("bug", cases("bugs", "held_out", "pitfalls"))
+def test_a_bug_loses_points(runner, bug):
+    result = graded(runner, bug)
+    assert result.status == "failed"
+    assert result.score < result.max_score
+
+
+@pytest.mark.parametrize("constant", ["0", "1.0", "[]", "None"])
+def test_a_constant_earns_nothing(grade, course, constant):
+    modules = {
+        module: "\n".join(f"def {name}(*args, **kwargs): return {constant}" for name in names)
+        for module, names in course.modules.items()
+    }
+    assert grade(**modules).score == 0
+
+
+def test_every_exercise_has_enough_distinct_cases(course):
+    banks = Banks(course)
+    for brief in course.selected:
+        distinct = {repr(case) for batch in banks[brief].batches for case in batch.cases}
+        fits = brief.name.startswith("fit_") or brief.name == "TunedLogisticClassifier"
+        assert len(distinct) >= (12 if fits else 200), brief.id
