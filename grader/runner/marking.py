@@ -93,7 +93,7 @@ class Marking:
             if outcome.stop and outcome.stop.reason == "deadline":
                 self.unsettled.add(brief.id)
             if not outcome.batch.secret:
-                self._program.debugger_calls.update(outcome.replies.debugger[:10])
+                self._program.note_debugger_calls(outcome.replies.debugger)
         status = "passed" if all(sitting.checks.values()) else "failed"
         result = self._result(brief, status=status, cases=sitting.bank.size, checks=sitting.checks)
         return _Attempt(result, sitting)

@@ -3,6 +3,7 @@
 import math
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
@@ -13,12 +14,14 @@ from grader.report import Problem, harmless
 from grader.runner.session import SandboxedSession, Session
 from grader.runner.stops import what_happened
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.worker import RELAY_ALLOWANCE, Stopped, Worker
+from grader.sandbox.worker import LOADING_ALLOWANCE, RELAY_ALLOWANCE, Stopped, Worker
 from grader.submission.files import Files, Unreadable
 from grader.submission.layout import locate
-from grader.worker.channel import CODE, SLOW_STATEMENTS, STATEMENT
+from grader.worker.channel import CODE, DYNAMIC_IMPORTS, SLOW_STATEMENTS, STATEMENT
 
-COMPILE_SECONDS = 10
+COMPILE_SECONDS = 10  # for one file
+ALL_COMPILE_SECONDS = 30
+HURRY_AFTER = 4  # top-level statements that ended a worker
 MAX_FATAL_STATEMENTS = 20
 MAX_PROBLEMS = 100
 
@@ -63,13 +66,12 @@ class Program:
         self._needed: dict[str, list[str]] = {}
         self._fatal: dict[int, str] = {}
         self._slow: set[int] = set()
-        self._seconds_lost = 0.0
+        self._hurry = False
+        self._compile_seconds = 0.0
         self._hopeless: dict[str, str] = {}
-        names = [file.name for file in self.layout.files.values()]
+        names = Counter(file.name for file in self.layout.files.values())
         self.shown_as = {
-            name: harmless(file.name if names.count(file.name) == 1 else file.path).replace(
-                "\n", " "
-            )
+            name: _one_line(file.name if names[file.name] == 1 else file.path, 300)
             for name, file in self.layout.files.items()
         }
 
@@ -112,7 +114,7 @@ class Program:
             "name": name,
             "fatal": self._fatal,
             "slow": self._slow,
-            "hurry": self._seconds_lost > 4 * self._course.settings.limits.top_level_seconds,
+            "hurry": self._hurry,
         }
         return job, self._imports(names) & sys.stdlib_module_names
 
@@ -133,6 +135,9 @@ class Program:
             if session := self._try_loading(brief, helpers or {}, relay):
                 return session
         raise Unloadable(f"{self._file_of(brief)} cannot be loaded", self._hopeless[brief.module])
+
+    def note_debugger_calls(self, locations: list[str]) -> None:
+        self.debugger_calls.update(_one_line(location, 300) for location in locations[:10])
 
     def left_undefined(self, name: str, file: str | None = None) -> Problem | None:
         """The last broken statement that would have defined `name`, or else a broken `*`."""
@@ -170,20 +175,18 @@ class Program:
         }
         budgets = 2 * RELAY_ALLOWANCE * brief.cpu_seconds * limits.cpu_factor
         worker = self._sandbox.worker(
-            10 * limits.top_level_seconds + budgets, imports, self.deadline
+            LOADING_ALLOWANCE * limits.top_level_seconds + budgets + 1, imports, self.deadline
         )
         worker.relay = relay
         worker.allow(limits.top_level_seconds, per_statement=True)
-        started = time.monotonic()
         try:
             loaded = worker.request(_LOADED, "load", job)
         except Stopped as stop:
-            self._seconds_lost += time.monotonic() - started
             self._learn_from(stop, brief.module)
             return None
         self._note_slow(worker.progress())
         self._note_problems(loaded["problems"])
-        self.debugger_calls.update(loaded["debugger"][:10])
+        self.note_debugger_calls(loaded["debugger"])
         if not loaded["found"]:
             worker.close()
             raise self._why_missing(brief)
@@ -194,8 +197,12 @@ class Program:
         self._note_slow(stop.progress)
         statement = stop.progress[STATEMENT]
         cause = f"This top-level statement {what_happened(stop)}."
-        if statement and statement not in self._fatal and len(self._fatal) < MAX_FATAL_STATEMENTS:
+        is_new = statement and statement not in self._fatal and stop.reason != "loading"
+        if is_new and len(self._fatal) < MAX_FATAL_STATEMENTS:
             self._fatal[statement] = cause
+            self._hurry |= len(self._fatal) >= HURRY_AFTER
+        elif stop.reason == "loading" and not self._hurry:
+            self._hurry = True
         else:
             self._hopeless[module] = f"Its top-level code {what_happened(stop)}."
 
@@ -205,10 +212,10 @@ class Program:
     def _note_problems(self, problems: list[Any]) -> None:
         for location, cause, names in problems:
             if len(self.problems) < MAX_PROBLEMS:
-                problem = Problem(harmless(location, 300), harmless(cause, 500))
+                problem = Problem(_one_line(location, 300), _one_line(cause, 500))
                 homes = (k for k, shown in self.shown_as.items() if location.startswith(shown))
                 known = self.problems.setdefault(problem, (next(homes, ""), []))[1]
-                known += [name for name in names[:100] if name not in known]
+                known += [name[:100] for name in names[: 100 - len(known)] if name not in known]
 
     def _why_missing(self, brief: Brief) -> Unloadable:
         file, summary = self._file_of(brief), self._summary(brief.module)
@@ -227,14 +234,18 @@ class Program:
         shown = self.shown_as[name]
         code = None
         try:
+            if self._compile_seconds >= ALL_COMPILE_SECONDS:
+                raise Unreadable(f"The files before it took {ALL_COMPILE_SECONDS} s to compile.")
             data = self.layout.files[name].data
             worker = worker or self._sandbox.worker(100 * COMPILE_SECONDS, (), self.deadline)
             worker.allow(COMPILE_SECONDS)
             summary = worker.request(_SUMMARY, "compile", shown, data, self._sandbox.ipython_folder)
             code = worker.receive(CODE)
+            self._compile_seconds += worker.cpu_spent()
         except Unreadable as error:
             summary = _refusal(shown, str(error))
         except Stopped as stop:
+            self._compile_seconds += COMPILE_SECONDS
             summary, worker = _refusal(shown, f"Compiling this file {what_happened(stop)}."), None
         self._compiled[name] = _Compiled(len(self._compiled), summary, code)
         self._note_problems(summary["problems"])
@@ -243,7 +254,7 @@ class Program:
     def _imported_by(self, name: str) -> list[str]:
         words = self._imports([name]) | {"__init__"}
         found = [file for module, file in self.layout.aliases.items() if module in words]
-        is_dynamic = "importlib" in words
+        is_dynamic = not words.isdisjoint(DYNAMIC_IMPORTS)
         for other in self.layout.files:
             *folders, last = other.split(".")
             if is_dynamic or (last in words and (last != "__init__" or words.issuperset(folders))):
@@ -260,6 +271,10 @@ class Program:
 
     def _file_of(self, brief: Brief) -> str:
         return self.shown_as[self.layout.aliases[brief.module]]
+
+
+def _one_line(text: str, limit: int) -> str:
+    return harmless(text, limit).replace("\n", " ")
 
 
 def _refusal(file: str, cause: str) -> dict[str, Any]:

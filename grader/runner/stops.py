@@ -2,7 +2,13 @@
 
 import signal
 
-from grader.sandbox.worker import MAX_SCRATCH_BYTES, MAX_SCRATCH_FILES, MAX_THREADS, Stopped
+from grader.sandbox.worker import (
+    LOADING_ALLOWANCE,
+    MAX_SCRATCH_BYTES,
+    MAX_SCRATCH_FILES,
+    MAX_THREADS,
+    Stopped,
+)
 
 OUT_OF_TIME = ("time", "sleep", "deadline")
 
@@ -13,6 +19,7 @@ def what_happened(stop: Stopped) -> str:
         return {
             "time": f"ran out of time (the limit is {stop.seconds:g} s of CPU)",
             "sleep": "ran out of time while sleeping or waiting",
+            "loading": f"took more than {LOADING_ALLOWANCE * stop.seconds:g} s in all",
             "deadline": "was cut off when the time for the whole submission ran out",
             "memory": "ran out of memory",
             "threads": f"started more than {MAX_THREADS} threads",

@@ -100,9 +100,9 @@ class Sandbox:
     ) -> Worker:
         """A new worker, which the kernel ends after `cpu_seconds` should the grader fail to."""
         link: Link
+        request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": sorted(imports)}
         if self._control:
             ours, theirs = _socket.socketpair()
-            request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": sorted(imports)}
             self._tell({"kind": "start"} | request, theirs.fileno())
             theirs.close()
             link = SocketLink(ours, self._stop_worker)
@@ -111,7 +111,7 @@ class Sandbox:
                 progress.write(bytes(PROGRESS_SIZE))
             scratch = os.path.join(self.folder, "jail", "scratch")
             link = PipeLink(_command("fresh"), _environment(), scratch)
-            link.send(frame(REQUEST, freeze(self._settings)))
+            link.send(frame(REQUEST, freeze(self._settings | request)))
         return Worker(link, self.folder, self._memory, deadline)
 
     def breaches(self, private: Iterable[Path]) -> list[str]:
@@ -131,7 +131,7 @@ class Sandbox:
             return Isolation([], ["the guards exist on Linux only"])
         gaps = [f"student code could {breach}" for breach in self.breaches(private)]
         if not {"landlock", "jail"} & {*self._guards}:
-            gaps.insert(0, "this kernel has no Landlock 3 (Linux 6.2), and the grader is not root")
+            gaps.insert(0, "there is no Landlock 3 (Linux 6.2), nor root's right to build a jail")
         if "seccomp" not in self._guards:
             gaps.insert(0, "seccomp is missing, or this is neither x86-64 nor arm64")
         return Isolation(self._guards, gaps)

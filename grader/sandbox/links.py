@@ -30,7 +30,8 @@ class SocketLink:
         self._poll = select.poll()
 
     def send(self, data: bytes) -> None:
-        self._unsent = memoryview(bytes(self._unsent) + data if self._unsent else data)
+        # The two sides take turns, so nothing is queued for a worker that speaks without reading.
+        self._unsent = memoryview(data)
         self._flush()
 
     def _flush(self) -> None:

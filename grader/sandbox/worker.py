@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 
 from grader.errors import GraderFault
 from grader.sandbox.links import Link
-from grader.sandbox.usage import cpu_seconds, usage
+from grader.sandbox.usage import Usage, cpu_seconds, usage
 from grader.storage import freeze
 from grader.worker.channel import (
     HEADER_SIZE,
@@ -26,14 +26,18 @@ from grader.worker.channel import (
 MAX_THREADS = 64
 MAX_SCRATCH_BYTES = 32 << 20
 MAX_SCRATCH_FILES = 200
+MAX_CONTAINERS = 400_000  # in one reply: parsed, each takes twenty times its size as text
+LOADING_ALLOWANCE = 10  # all top-level statements together get this many budgets
 RELAY_ALLOWANCE = 4  # asking the oracle is slower than calling one's own function
 _POLL_SECONDS = 0.025
 _START_SECONDS = 120
+# After a longer gap between looks, it was the grader that was busy or suspended.
+_LONGEST_GAP = 0.2
 
 
 class Stopped(Exception):
-    """The worker is gone. `reason` is one of: time, sleep, deadline, memory, threads, disk,
-    garbled, or exit (then `status` is its exit status, negative for a signal)."""
+    """The worker is gone. `reason` is one of: time, sleep, loading, deadline, memory, threads,
+    disk, garbled, or exit (then `status` is its exit status, negative for a signal)."""
 
     def __init__(self, reason: str, seconds: float, status: int, progress: list[int]) -> None:
         self.reason = reason
@@ -69,6 +73,7 @@ class Worker:
         self._received = bytearray()
         self.is_running = True
         self._pid = 0
+        self._is_queueing_known = True
         self.allow(_START_SECONDS)
         try:
             ready = self._reply({})
@@ -101,10 +106,14 @@ class Worker:
         self._seconds = self._limit = seconds
         self._per_statement = per_statement
         self._statement = 0
-        self._cpu_before = cpu_seconds(self._pid) if self._pid else 0.0
-        self._started = self._looked = time.monotonic()
-        self._seen: tuple[float, float] | None = None
-        self._idle = 0.0
+        self._cpu_at_start = self._cpu_before = cpu_seconds(self._pid) if self._pid else 0.0
+        self._looked = time.monotonic()
+        self._seen: float | None = None
+        self._idle = self._idle_before = self._waited = 0.0
+
+    def cpu_spent(self) -> float:
+        """Since the last `allow`."""
+        return cpu_seconds(self._pid) - self._cpu_at_start
 
     def end_within(self, seconds: float) -> None:
         """Bring the wall-clock deadline forward."""
@@ -176,34 +185,43 @@ class Worker:
             received += data or b""
 
     def _enforce_limits(self) -> None:
-        if self._per_statement and (statement := self.progress()[STATEMENT]) != self._statement:
-            self.allow(self._seconds, per_statement=True)
-            self._statement = statement
         now = time.monotonic()
         elapsed, self._looked = now - self._looked, now
+        self._waited += min(elapsed, _LONGEST_GAP)
         if now > self._deadline:
             self.stop("deadline")
         if not self._pid:
-            if now - self._started > self._limit:
+            if self._waited > self._limit:
                 self.stop("time")
             return
         used = usage(self._pid)
-        # Time spent queueing for a core is not the student's, so a busy machine changes no score.
-        active = used.cpu, used.queued or 0.0
-        if self._seen:
-            self._idle += elapsed - (sum(active) - sum(self._seen))
-        self._seen = active
-        patience = self._limit + 1 if used.queued is not None else 5 * self._limit + 5
-        if used.cpu - self._cpu_before > self._limit:
-            self._ask_where_and_stop("time")
-        if self._idle > patience or now - self._started > 20 * self._limit + 20:
-            self._ask_where_and_stop("sleep")
+        self._enforce_time(used, elapsed)
         if used.memory > self._memory:
             self.stop("memory")
         if used.threads > MAX_THREADS:
             self.stop("threads")
         if _is_overfull(os.path.join(self._folder, "jail", "scratch")):
             self.stop("disk")
+
+    def _enforce_time(self, used: Usage, elapsed: float) -> None:
+        # Time spent queueing for a core is not the student's, so a busy machine changes no score.
+        active = used.cpu + (used.queued or 0.0)
+        if self._seen is not None:
+            self._idle += min(elapsed - (active - self._seen), _LONGEST_GAP)
+        self._seen = active
+        self._is_queueing_known &= used.queued is not None and used.threads == 1
+        patience = self._limit + 1 if self._is_queueing_known else 5 * self._limit + 5
+        if self._per_statement:
+            if (statement := self.progress()[STATEMENT]) != self._statement:
+                self._statement, self._waited = statement, 0.0
+                self._cpu_before, self._idle_before = used.cpu, self._idle
+            budgets = (used.cpu - self._cpu_at_start) / self._seconds + self._idle / patience
+            if budgets > LOADING_ALLOWANCE:
+                self.stop("loading")
+        if used.cpu - self._cpu_before > self._limit:
+            self._ask_where_and_stop("time")
+        if self._idle - self._idle_before > patience or self._waited > 20 * self._limit + 20:
+            self._ask_where_and_stop("sleep")
 
     def _ask_where_and_stop(self, reason: str) -> NoReturn:
         data = None
@@ -215,6 +233,8 @@ class Worker:
 
 
 def _parsed(body: bytes) -> Any:
+    if len(body) > MAX_CONTAINERS and body.count(b"[") + body.count(b"{") > MAX_CONTAINERS:
+        return None
     try:
         return json.loads(body)
     except (ValueError, RecursionError):

@@ -118,8 +118,10 @@ def open_zip(name: str, stream: BinaryIO) -> "zipfile.ZipFile":
 
     # The index's size stands in the last record. Checking it first avoids parsing a huge one.
     stream.seek(max(0, stream.seek(0, os.SEEK_END) - (1 << 17)))
-    _, found, record = stream.read().rpartition(b"PK\x05\x06")
-    if found and int.from_bytes(record[8:12], "little") > 250 * MAX_ENTRIES:
+    before, found, record = stream.read().rpartition(b"PK\x05\x06")
+    is_zip64 = before[-20:].startswith(b"PK\x06\x07")  # then a longer record has the say
+    size = before[-36:-28] if is_zip64 else record[8:12]
+    if found and int.from_bytes(size, "little") > 250 * MAX_ENTRIES:
         raise Unreadable(f"{name} holds more than {MAX_ENTRIES:,} files.")
     try:
         archive = zipfile.ZipFile(stream)

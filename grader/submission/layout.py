@@ -12,6 +12,7 @@ from grader.worker.channel import PACKAGE
 _RENAMED = re.compile(
     r"(?:copy[ _]of[ _])?(.+?)(?:[ _-]*\(\d+\)|[ _-]+(?:\d+|copy|[0-9a-f]{8}-[0-9a-f-]{27})){0,4}"
 )
+_LONGEST_NAME = 100  # the pattern is slow on very long ones
 
 
 class Layout(NamedTuple):
@@ -60,25 +61,29 @@ def _add_helpers(
     layout: Layout, files: Files, homes: list[str], modules: Mapping[str, object]
 ) -> None:
     taken = set(layout.files.values())
-    scripts = [file for file in files.sources if file.suffix == ".py" and file not in taken]
     for home in homes:
-        prefix = f"{home}/" if home else ""
-        for file in scripts:
-            if file.path.startswith(prefix):
-                name = file.path[len(prefix) : -len(".py")].replace("/", ".")
-                if name not in modules:
-                    layout.files.setdefault(name, file)
+        for name, file in _importable(files.sources, f"{home}/" if home else "").items():
+            if file not in taken and name not in modules:
+                layout.files.setdefault(name, file)
     # Files beside `assignments/` are importable too when a student works from there.
-    parents = {home.rpartition("/")[0] for home in homes if home}
-    for file in scripts:
-        if file.folder in parents and file.stem not in modules:
-            layout.files.setdefault(file.stem, file)
+    for prefix in dict.fromkeys(home[: home.rfind("/") + 1] for home in homes if home):
+        beside = _importable(files.sources, prefix)
+        # A folder with its own copy of a module is another solution, not a helper.
+        rivals = {name.partition(".")[0] for name, f in beside.items() if f.stem in modules}
+        for name, file in beside.items():
+            if file not in taken and name.partition(".")[0] not in rivals:
+                layout.files.setdefault(name, file)
+
+
+def _importable(files: list[File], prefix: str) -> dict[str, File]:
+    scripts = (file for file in files if file.suffix == ".py" and file.path.startswith(prefix))
+    return {file.path[len(prefix) : -len(".py")].replace("/", "."): file for file in scripts}
 
 
 def _module_named_by(file: File, modules: Mapping[str, object]) -> str:
     if file.stem in modules:
         return file.stem
-    renamed = _RENAMED.fullmatch(file.stem.lower())
+    renamed = _RENAMED.fullmatch(file.stem.lower()) if len(file.stem) <= _LONGEST_NAME else None
     return renamed[1] if renamed and renamed[1] in modules else ""
 
 
@@ -125,4 +130,6 @@ def _definitions(file: File) -> set[str]:
 
 def _is_untouched(file: File) -> bool:
     text = _text(file)
+    if re.search(rb'(?m)(?:^|")[ \t]+return\b', text):  # an answer, with the `raise` left below it
+        return False
     return 0 < len(re.findall(rb"def +\w+\(", text)) <= text.count(b"raise NotImplementedError")

@@ -10,6 +10,9 @@ from typing import Any
 
 PACKAGE = "assignments"  # the folder that students edit, and the name that it is loaded under
 
+# With one of these names in use, any of the student's files may get imported.
+DYNAMIC_IMPORTS = frozenset({"importlib", "__import__"})
+
 REQUEST = b"Q"  # grader to worker, marshal
 REPLY = b"A"  # worker to grader, JSON
 CODE = b"C"  # compiled source, which the grader hands on to later workers without opening it

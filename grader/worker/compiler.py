@@ -24,6 +24,7 @@ Statement = tuple[CodeType | None, int, tuple[str, ...], str]
 
 _IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
 _FLAGS = __future__.annotations.compiler_flag
 
@@ -51,12 +52,12 @@ def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str,
 
 
 def _add_script(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> None:
-    # A byte that does not decode is kept, and then spoils its own statement alone.
+    # A byte that does not decode does no harm in a comment, and spoils just its statement in code.
     head = data[:1000].decode("utf-8", "replace").encode()
     encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SyntaxError("it is saved as UTF-16; save it as UTF-8")
-    text = io.TextIOWrapper(io.BytesIO(data), encoding, "surrogateescape").read()
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
     if notebooks.COLAB_HEADER in text[:1000]:
         text = notebooks.restore_colab_cells(text)
         if not parses(text):
@@ -128,7 +129,7 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
 
 def _imported_names(code: CodeType) -> Iterator[str]:
     """Every name in any scope that imports: quick to find, and one too many does no harm."""
-    if _IMPORT_NAME in code.co_code[::2]:
+    if _IMPORT_NAME in code.co_code[::2] or "__import__" in code.co_names:
         for name in code.co_names:
             yield from name.split(".")
     for constant in code.co_consts:
@@ -139,6 +140,8 @@ def _imported_names(code: CodeType) -> Iterator[str]:
 def _bound_names(node: ast.AST) -> Iterator[str]:
     if isinstance(node, (*_FUNCTIONS, ast.ClassDef)):
         yield node.name
+    elif isinstance(node, (ast.BinOp, ast.comprehension)):
+        return  # a long sum would exhaust the stack, and a comprehension's variable is its own
     elif isinstance(node, ast.alias):
         yield node.asname or node.name.partition(".")[0]
     elif isinstance(getattr(node, "ctx", None), ast.Store) and not hasattr(node, "elts"):
@@ -159,7 +162,7 @@ def _kind_of(node: ast.stmt) -> int:
     if isinstance(node, ast.Assign) and all(isinstance(each, ast.Name) for each in node.targets):
         if isinstance(node.value, ast.Lambda):
             return DEFINITION
-        if isinstance(node.value, ast.Constant):
+        if all(isinstance(part, _IMMUTABLE) for part in ast.walk(node.value)):
             return CONSTANT
     return ACTION
 

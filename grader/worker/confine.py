@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import stat
 import sys
 
 from . import kernel, landlock, seccomp
@@ -50,6 +51,18 @@ class Guards:
                 shutil.copy2(source, destination)
 
         jail = os.path.dirname(self._scratch)
+        user = _FIRST_SPARE_USER + os.getpid() % 4000
+        if not (child := os.fork()):  # in some containers, root lacks the rights for this
+            try:
+                os.chown(self._scratch, user, user)
+                _enter_jail(user)
+                os._exit(0)
+            finally:
+                os._exit(1)
+        if os.waitpid(child, 0)[1]:
+            with contextlib.suppress(OSError):
+                os.chown(self._scratch, 0, 0)
+            return
         for path in filter(os.path.exists, readable):
             if os.path.exists(jail + path) or os.path.basename(path).startswith("config-"):
                 continue
@@ -58,9 +71,12 @@ class Guards:
                 shutil.copytree(path, jail + path, copy_function=link_or_copy)
             else:
                 link_or_copy(path, jail + path)
-        self._user = _FIRST_SPARE_USER + os.getpid() % 4000
+        with contextlib.suppress(OSError):  # students silence their prints with it
+            os.mkdir(jail + "/dev")
+            os.mknod(jail + os.devnull, stat.S_IFCHR, os.stat(os.devnull).st_rdev)
+            os.chmod(jail + os.devnull, 0o666)
         os.chmod(jail, 0o755)
-        os.chown(self._scratch, self._user, self._user)
+        self._user = user
         self.names.append("jail")
 
     def load_libraries(self) -> None:
@@ -76,16 +92,20 @@ class Guards:
 
     def enter(self) -> None:
         if self._user:
-            os.chroot("..")
-            os.setgroups([])
-            os.setgid(self._user)
-            os.setuid(self._user)
+            _enter_jail(self._user)
         kernel.die_with_parent()
         kernel.give_up_privileges()
         if self._ruleset:
             landlock.restrict(self._ruleset)
         if self._filter:
             kernel.install_filter(self._filter)
+
+
+def _enter_jail(user: int) -> None:
+    os.chroot("..")
+    os.setgroups([])
+    os.setgid(user)
+    os.setuid(user)
 
 
 def _standard_library() -> list[str]:

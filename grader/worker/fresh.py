@@ -10,7 +10,7 @@ import threading
 
 from .channel import HEADER_SIZE, Channel
 from .serve import Server
-from .template import import_allowed, open_progress, silence_standard_streams
+from .template import empty, import_allowed, open_progress, set_limits, silence_standard_streams
 
 
 def main() -> None:
@@ -26,6 +26,9 @@ def main() -> None:
     channel = Channel(lambda size: parts.get(), outgoing)
     settings = marshal.loads(channel.receive())
     import_allowed(settings)
+    empty(os.path.join(settings["folder"], "jail", "scratch"))
+    if sys.platform != "win32":
+        set_limits(settings["cpu_seconds"], settings["memory"])
     Server(channel, open_progress(settings)).run_forever([])
 
 

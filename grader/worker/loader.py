@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import contextlib
 import marshal
 import sys
 import time
 from collections.abc import Callable, MutableSequence, Sequence
 from functools import cached_property
 from importlib.machinery import ModuleSpec
+from itertools import dropwhile
 from types import ModuleType
 from typing import Any
 
 from .calls import encode_error
 from .channel import PACKAGE, SLOW_STATEMENTS, STATEMENT
-from .compiler import ACTION, DEFINITION, Statement
+from .compiler import ACTION, DEFINITION, IMPORT, Statement
 from .console import SilentShell
 from .reach import Reach
 from .values import decode
 
 _STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
-_SLOW_SECONDS = 0.03
+# Slowness is judged by CPU time; only a long wait counts too, since a busy machine causes waits.
+_SLOW_CPU_SECONDS = 0.03
+_SLOW_WAIT_SECONDS = 0.5
 
 
 class Loader:
@@ -33,7 +37,7 @@ class Loader:
     name       the exercise being graded
     fatal      statement number: why it ended an earlier worker
     slow       numbers of the statements to run only if this exercise can depend on them
-    hurry      whether to treat every statement that is not a definition as slow
+    hurry      whether to treat as slow every statement that looks as if it could be
     """
 
     def __init__(
@@ -41,6 +45,7 @@ class Loader:
     ) -> None:
         self.job = job
         self.problems: list[list[Any]] = []
+        self._too_early: list[tuple[Statement, dict[str, Any], list[Any]]] = []
         self._slow_slots = iter(SLOW_STATEMENTS)
         self.stand_ins: dict[str, dict[str, Callable[[Any], Any]]] = {}
         self.skip_debugger: Callable[..., None] | None = None
@@ -64,10 +69,20 @@ class Loader:
         __import__(f"{PACKAGE}.{name}")
         return sys.modules[f"{PACKAGE}.{name}"]
 
+    def finish_circular_imports(self) -> None:
+        """Repeat each `from a import b` that ran before `a` had got as far as `b`."""
+        for (code, _, names, _), namespace, problem in self._too_early:
+            if code and namespace.keys().isdisjoint(names):
+                with contextlib.suppress(ImportError):
+                    exec(code, namespace)
+                    self.problems.remove(problem)
+
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
         package, _, name = fullname.partition(".")
+        if not name and package not in sys.stdlib_module_names and self._own_name(package):
+            return ModuleSpec(fullname, self)  # type: ignore[arg-type]  # asked for by importlib
         if package != PACKAGE or not self._is_own(name):
             return None
         return ModuleSpec(fullname, self, is_package=name in self._folders)  # type: ignore[arg-type]
@@ -77,8 +92,9 @@ class Loader:
 
     def exec_module(self, module: ModuleType) -> None:
         name = module.__name__.partition(".")[2]
-        if self.job["aliases"].get(name, name) != name:
-            sys.modules[module.__name__] = self.module(self.job["aliases"][name])
+        real = self.job["aliases"].get(name, name) or self._own_name(module.__name__)
+        if real != name:
+            sys.modules[module.__name__] = self.module(real)
             return
         vars(module).update(__builtins__=self._builtins, __file__=f"{name}.py")
         self._run(f"{name}.__init__" if name in self._folders else name, vars(module))
@@ -88,6 +104,13 @@ class Loader:
             name in names
             for names in (self._files, self._folders, self.job["aliases"], self.stand_ins)
         )
+
+    def _own_name(self, name: str) -> str:
+        """Where `import name` leads: `lib.name` too, as if `lib` had been put on `sys.path`."""
+        if self._is_own(name):
+            return name
+        found = [each for each in (*self._files, *self._folders) if each.endswith(f".{name}")]
+        return found[0] if len(found) == 1 else ""
 
     def _from_init(self, name: str) -> Any:
         """The student's `__init__.py` runs only if something is wanted from it."""
@@ -111,19 +134,30 @@ class Loader:
             if top == "pdb" and self.skip_debugger:
                 vars(module)["set_trace"] = self.skip_debugger
             # A student's own random.py is used only for what the real one does not have.
+            if self._is_own(top) and not fromlist:
+                return self._both(module)
             if not self._is_own(top) or all(hasattr(module, each) for each in fromlist or ()):
                 return module
-        if self._is_own(top):
-            module = __import__(f"{PACKAGE}.{name}", fromlist=fromlist)
-            return module if fromlist else self.module(top)
-        if top in self.job["packages"]:
-            return __import__(PACKAGE + dot + rest, fromlist=fromlist)
+        if top in self.job["packages"] and not self._is_own(top):
+            inside = dropwhile(self.job["packages"].__contains__, name.split("."))
+            return __import__(".".join([PACKAGE, *inside]), fromlist=fromlist)
+        if own := self._own_name(top):
+            module = __import__(f"{PACKAGE}.{own}{dot}{rest}", fromlist=fromlist)
+            return module if fromlist else self.module(own)
         also = "".join(f", {each}" for each in self.job["allowed"])
         raise ModuleNotFoundError(
             f"`{top}` cannot be imported: this course allows only the standard library{also} "
             "and your own files",
             name=top,
         )
+
+    def _both(self, standard: ModuleType) -> ModuleType:
+        both = ModuleType(standard.__name__)
+        vars(both).update(vars(standard))
+        vars(both)["__getattr__"] = lambda name: getattr(
+            standard if hasattr(standard, name) else self.module(standard.__name__), name
+        )
+        return both
 
     def _run(self, file: str, namespace: dict[str, Any]) -> None:
         file_number, compiled = self._files.get(file, (0, marshal.dumps([])))
@@ -157,10 +191,9 @@ class Loader:
         if number in self.job["fatal"]:
             self.problems.append([location, self.job["fatal"][number], list(names)])
             return False
-        known_slow = kind == ACTION and (self.job["hurry"] or number in self.job["slow"])
-        if known_slow and not self._reach.needs(statement):
+        if kind == ACTION and self._is_needless(number, statement):
             return True
-        started = time.perf_counter()
+        cpu, wall = time.process_time(), time.perf_counter()
         try:
             exec(code, namespace)
         except MemoryError:
@@ -169,11 +202,22 @@ class Loader:
             raised = decode(encode_error(error))
             inside = f" (at {raised.location})" if raised.location not in ("", location) else ""
             self.problems.append([location, f"{raised!r}{inside}", list(names)])
+            if kind == IMPORT and type(error) is ImportError:
+                self._too_early.append((statement, namespace, self.problems[-1]))
             return False
         finally:
-            if kind == ACTION and time.perf_counter() - started > _SLOW_SECONDS:
+            if kind == ACTION and (
+                time.process_time() - cpu > _SLOW_CPU_SECONDS
+                or time.perf_counter() - wall > _SLOW_WAIT_SECONDS
+            ):
                 self._progress[next(self._slow_slots, SLOW_STATEMENTS[-1])] = number
         return True
+
+    def _is_needless(self, number: int, statement: Statement) -> bool:
+        is_slow = number in self.job["slow"] or (
+            self.job["hurry"] and self._reach.may_be_long(statement)
+        )
+        return is_slow and not self._reach.needs(statement)
 
     @cached_property
     def _reach(self) -> Reach:

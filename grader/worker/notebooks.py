@@ -53,6 +53,7 @@ def without_magics(cell: str, ipython_folder: str) -> str:
         lambda command: command[0].replace("\\\n", " ") + "\n" * command[0].count("\n"),
         cell,
     )
+    cell = re.sub(r"(?m)^([ \t]*(?:\w+ *= *)?)%time +", r"\1", cell)  # it runs what follows
     blank_lines = cell[: len(cell) - len(cell.lstrip())].count("\n")
     try:
         python: str = _transformer(ipython_folder).transform_cell(cell)

@@ -18,8 +18,7 @@ class Broken:
     def __init__(self, text: str, first_line: int, error: BaseException) -> None:
         self.line = getattr(error, "lineno", None) or first_line
         self.cause = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-        if isinstance(error, UnicodeEncodeError):
-            self.line = str(error.object).count("\n", 0, error.start) + 1
+        if "U+FFFD" in self.cause:
             self.cause = "SyntaxError: this line is not valid UTF-8; save the file as UTF-8"
         elif isinstance(error, (RecursionError, MemoryError)):
             self.cause = "SyntaxError: too deeply nested or too large for Python to compile"
@@ -60,21 +59,31 @@ def _piece_by_piece(lines: list[str]) -> Iterator[ast.stmt | Broken]:
                 yield from tree.body
                 piece, errors = end, []
             break
-        if errors:
+        if errors and (stray := _stray_definition(lines, first, errors[0])):
+            starts.insert(piece + 1, stray)
+        elif errors:
             yield Broken("\n".join(lines[first : starts[piece + 1]]).lstrip(), first + 1, errors[0])
             piece += 1
 
 
 def _likely_starts(lines: list[str]) -> Iterator[int]:
-    # A `def` pushed in by a stray space starts a piece too, unless it can be a method or nested.
-    start = re.compile(r"(?!(?:else|elif|except|finally)\b)[^\s#)\]}]| (?:def|class) ")
+    start = re.compile(r"\f*(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
     yield 0
     decorated = lines[0].startswith("@")
     for number, line in enumerate(lines[1:], 1):
-        if start.match(line) and not (line[0] == " " and lines[number - 1].rstrip()[-1:] == ":"):
+        if start.match(line):
             if not decorated:
                 yield number
             decorated = line.startswith("@")
+
+
+def _stray_definition(lines: list[str], first: int, error: BaseException) -> int | None:
+    """The index of a `def` line that stray spaces have pushed into the statement above it."""
+    if not isinstance(error, IndentationError) or lines[first].startswith("class "):
+        return None
+    index = (error.lineno or 0) - 1
+    is_stray = first < index < len(lines) and re.match(r"[ \t]+(?:def|class) ", lines[index])
+    return index if is_stray else None
 
 
 def _is_left_open(error: BaseException) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import opcode
 from collections.abc import Iterable, Iterator
 from types import CodeType
+from typing import Any
 
-from .compiler import ACTION, Statement
+from .compiler import ACTION, DEFINITION, Statement
 
 
 class Reach:
@@ -14,16 +16,24 @@ class Reach:
     def __init__(self, statements: Iterable[Statement], target: str) -> None:
         self._uses: dict[str, set[str]] = {}
         self._variables: set[str] = set()
+        self._definitions: set[str] = set()
         for code, kind, names, _ in statements:
             for name in names:
                 self._uses.setdefault(name, set()).update(_names(code, "LOAD_", "IMPORT_FROM"))
             self._variables.update(names if kind == ACTION else (), _names(code, "STORE_GLOBAL"))
+            self._definitions.update(names if kind == DEFINITION else ())
         self._needed = self._closure({target})
 
     def needs(self, statement: Statement) -> bool:
         code, _, names, _ = statement
         touched = self._closure(set(_names(code, "LOAD_"))) & self._variables
         return not self._needed.isdisjoint([*names, *touched])
+
+    def may_be_long(self, statement: Statement) -> bool:
+        """Whether it loops or uses the student's functions, as `sys.setrecursionlimit` does not."""
+        code = statement[0]
+        loops = any("BACKWARD" in each.opname for each in _instructions(code))
+        return loops or not self._definitions.isdisjoint(_names(code, "LOAD_"))
 
     def _closure(self, names: set[str]) -> set[str]:
         waiting = list(names)
@@ -36,10 +46,15 @@ class Reach:
 
 def _names(code: CodeType | None, *operations: str) -> Iterator[str]:
     """The global and attribute names that these operations use, in nested functions too."""
+    for instruction in _instructions(code):
+        if instruction.opcode in opcode.hasname and instruction.opname.startswith(operations):
+            yield instruction.argval
+
+
+def _instructions(code: CodeType | None) -> Iterator[Any]:
     import dis
 
     for instruction in dis.get_instructions(code) if code else ():
+        yield instruction
         if isinstance(instruction.argval, CodeType):
-            yield from _names(instruction.argval, *operations)
-        elif instruction.opcode in dis.hasname and instruction.opname.startswith(operations):
-            yield instruction.argval
+            yield from _instructions(instruction.argval)

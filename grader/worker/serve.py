@@ -59,7 +59,10 @@ class Server:
             self._add_stand_ins(loader, job["helpers"], job["supplied"])
         if job["seeded"]:
             __import__("random").seed(0)
+            if numpy_random := sys.modules.get("numpy.random"):
+                numpy_random.seed(0)
         namespace = vars(loader.module(job["module"]))
+        loader.finish_circular_imports()
         target = self.target = namespace.get(job["name"])
         self.console.take()
         function = getattr(

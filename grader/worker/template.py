@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .confine import Guards
 
 MAX_FILE_SIZE = 8 << 20
+MAX_OPEN_FILES = 32
 
 # Imported here, once, if a submission asks for them. None has a side effect.
 _PRELOADABLE = {
@@ -43,7 +44,7 @@ def main() -> None:
                 os.kill(worker, 9)
                 status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
                 worker = 0
-                _empty(scratch)
+                empty(scratch)
             if request["kind"] == "status":
                 control.send(status.to_bytes(2, signed=True))
             elif request["kind"] == "start":
@@ -58,7 +59,7 @@ def main() -> None:
         if worker:
             os.kill(worker, 9)
             os.waitpid(worker, 0)
-        _empty(folder)
+        empty(folder)
         os.rmdir(folder)
     os._exit(0)
 
@@ -73,6 +74,8 @@ def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mma
         from .confine import Guards
 
         guards = Guards(scratch, packages, settings["landlock"])
+        if settings["allowed"]:  # a package may import any standard module on first use
+            guards.load_libraries()
     gc.freeze()  # a collection in a worker would otherwise copy every page
     return guards, open_progress(settings)
 
@@ -88,6 +91,8 @@ def import_allowed(settings: dict[str, Any]) -> list[str]:
     sys.path += settings["site"]
     for name in settings["allowed"]:
         __import__(name)
+    if "numpy" in sys.modules:  # or else its first use would come before its seed
+        __import__("numpy.random")
     sys.path[:] = standard
     paths = [settings["ipython"]] if settings["ipython"] else []
     for name in sys.modules.keys() - before:
@@ -115,10 +120,10 @@ def _receive(control: _socket.socket) -> Any:
     return None
 
 
-def _empty(folder: str) -> None:
+def empty(folder: str) -> None:
     for entry in os.scandir(folder):
         if entry.is_dir(follow_symlinks=False):
-            _empty(entry.path)
+            empty(entry.path)
             os.rmdir(entry.path)
         else:
             os.unlink(entry.path)
@@ -127,33 +132,37 @@ def _empty(folder: str) -> None:
 def _become_worker(
     descriptor: int, progress: mmap.mmap, guards: Guards | None, settings: Any, cpu_seconds: int
 ) -> NoReturn:
-    import resource
-
     channel = Channel(open(descriptor, "rb").read, descriptor)  # noqa: SIM115
     try:
-        limits = {
-            resource.RLIMIT_CPU: cpu_seconds,
-            resource.RLIMIT_FSIZE: MAX_FILE_SIZE,
-            resource.RLIMIT_NOFILE: 32,
-            resource.RLIMIT_CORE: 0,
-        }
-        if sys.platform == "linux":  # elsewhere the grader watches memory instead
-            limits[resource.RLIMIT_AS] = settings["memory"]
-        for limit, value in limits.items():
-            ceiling = resource.getrlimit(limit)[1]
-            value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
-            resource.setrlimit(limit, (value, value))
+        set_limits(cpu_seconds, settings["memory"])
         silence_standard_streams()
         if guards:
             guards.enter()
         os.closerange(3, descriptor)
-        os.closerange(descriptor + 1, 32)
+        os.closerange(descriptor + 1, MAX_OPEN_FILES)
         os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
         Server(channel, progress).run_forever(guards.names if guards else [])
     except BaseException as error:
         channel.reply({"fault": f"{type(error).__name__}: {error}"})
     finally:
         os._exit(1)
+
+
+def set_limits(cpu_seconds: int, memory: int) -> None:
+    import resource
+
+    limits = {
+        resource.RLIMIT_CPU: cpu_seconds,
+        resource.RLIMIT_FSIZE: MAX_FILE_SIZE,
+        resource.RLIMIT_NOFILE: MAX_OPEN_FILES,
+        resource.RLIMIT_CORE: 0,
+    }
+    if sys.platform == "linux":  # elsewhere the grader watches memory instead
+        limits[resource.RLIMIT_AS] = memory
+    for limit, value in limits.items():
+        ceiling = resource.getrlimit(limit)[1]
+        value = value if ceiling == resource.RLIM_INFINITY else min(value, ceiling)
+        resource.setrlimit(limit, (value, value))
 
 
 def silence_standard_streams() -> None:
