@@ -79,6 +79,8 @@ def parser() -> argparse.ArgumentParser:
     grade.add_argument("submissions", type=Path, metavar="CLASS", help="a folder or a download")
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
     output(grade, "--gradebook", "fill in a copy of this Canvas or Moodle export")
+    grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
+    grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
     grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
     grade.add_argument("--practice", action="store_true", help="use the public cases only")
     grade.add_argument("--jobs", type=int, metavar="N", help="processes (default: all cores)")
@@ -91,6 +93,11 @@ def parser() -> argparse.ArgumentParser:
     bundle = command("bundle", "write a platform's autograder")
     bundle.add_argument("platform", choices=["gradescope", "prairielearn", "classroom50"])
     bundle.add_argument("--out", type=Path, required=True, metavar="PATH")
+    bundle.add_argument(
+        "--unsafe-no-isolation",
+        action="store_true",
+        help="let the bundle grade where student code cannot be confined; stamped on the results",
+    )
     return main
 
 

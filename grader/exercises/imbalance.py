@@ -140,6 +140,7 @@ def _roc(solution: Callable[..., Any], **details: Any) -> Exercise:
 _ROC_CURVE = _roc(
     imbalance.roc_curve,
     mistakes=mistakes.ROC_CURVE,
+    curve=("false positive rate", "true positive rate"),
     hints=[
         "Picture a threshold that starts above every score and slides down. The rates change "
         "only when it reaches a score.",
