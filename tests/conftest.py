@@ -1,5 +1,6 @@
 """Fixtures for the whole suite."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,9 @@ from grader.course.course import Course
 from grader.runner.runner import Runner
 
 ROOT = Path(__file__).parent.parent
+
+# Or the suite's deliberate failures would annotate this repository's own workflow runs.
+os.environ.pop("GITHUB_ACTIONS", None)
 
 
 @pytest.fixture(scope="session")

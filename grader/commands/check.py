@@ -1,5 +1,6 @@
 """`grader check`: grade one submission, and show the report."""
 
+import os
 import sys
 from argparse import Namespace
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
+from grader.report import Report
 from grader.runner.runner import Runner
 from grader.storage import write_atomically
 from grader.views.terminal import building_progress, paint_for
@@ -34,7 +36,22 @@ def run(arguments: Namespace) -> int:
     course, path = course_and_submission(arguments)
     with Runner(Banks(course, arguments.seed), shrink=True) as runner:
         report = runner.grade(path, on_building=building_progress()).redacted()
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from grader.views import github
+
+        with github.commands_paused():
+            _show(report, arguments)
+        github.publish(report, path)
+    else:
+        _show(report, arguments)
+    return report.exit_code
+
+
+def _show(report: Report, arguments: Namespace) -> None:
     if arguments.json:
         write_atomically(arguments.json, report.to_json())
+    if arguments.junit:
+        from grader.views.junit import junit_xml
+
+        write_atomically(arguments.junit, junit_xml(report))
     sys.stdout.write(report_text(report, paint_for(sys.stdout)))
-    return report.exit_code

@@ -1,0 +1,107 @@
+"""`grader bundle`: write a platform's autograder."""
+
+import io
+import json
+import shutil
+import stat
+import tempfile
+import zipfile
+from argparse import Namespace
+from pathlib import Path
+
+from grader.course.course import Course
+from grader.errors import UsageError
+from grader.platforms.contents import engine_files, plan_for
+from grader.platforms.gradescope import Gradescope
+from grader.platforms.job import PLATFORMS
+from grader.platforms.platform import PLAN_FILE, Platform
+from grader.storage import write_atomically
+from grader.views.terminal import building_progress
+
+MAX_PUBLIC_BYTES = 10 << 20  # Classroom 50's limit on the compressed download
+
+
+def run(arguments: Namespace) -> int:
+    out: Path = arguments.out
+    platform = PLATFORMS[arguments.platform]()
+    is_zip = isinstance(platform, Gradescope)
+    if not is_zip:
+        _require_own_folder(out, platform)
+    elif out.suffix.lower() != ".zip" or out.is_dir():
+        raise UsageError(f"Gradescope takes a zip file, so --out must be FILE.zip, not {out}.")
+    course = Course(arguments.course, arguments.homework, arguments.only)
+    course.definitions()  # a handout cannot be bundled
+    if not course.selected:
+        raise UsageError("The course has no exercises.")
+    plan = plan_for(platform, course, arguments.unsafe_no_isolation)
+    own = platform.own_files(course, plan, out)
+    engine = engine_files(platform, course, plan, building_progress())
+    if is_zip:
+        inside = {f"{platform.engine_folder}/{path}": data for path, data in engine.items()}
+        write_atomically(out, _zipped(own | inside), mode=0o600)
+    else:
+        if platform.is_public and len(_zipped(own | engine)) > MAX_PUBLIC_BYTES:
+            raise UsageError(
+                f"The bundle would exceed the platform's limit of {MAX_PUBLIC_BYTES >> 20} MiB. "
+                "Choose fewer exercises with --homework or --only."
+            )
+        _replace_folder(out / platform.engine_folder, engine)
+        for path, data in own.items():
+            write_atomically(out / path, data)
+
+    count = len(course.selected)
+    points = sum(course.points[brief.id] for brief in course.selected)
+    print(
+        f"Wrote {out}: {count} exercise{'s' * (count != 1)}, {points} points, "
+        f"at most {plan.seconds:g} s for a submission."
+    )
+    if platform.is_public:
+        print("It holds practice cases only, and no solutions.")
+    else:
+        print("It holds secret material: keep it from students.")
+        if not plan.needs_isolation:
+            print("UNSAFE: it grades even where student code can reach that, or its own score.")
+    print(*platform.instructions(plan), sep="\n")
+    return 0
+
+
+def _require_own_folder(out: Path, platform: Platform) -> None:
+    """Another's files must not be overwritten, nor published along with a public bundle."""
+    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
+        return
+    try:
+        is_ours = (
+            json.loads((out / platform.engine_folder / PLAN_FILE).read_bytes())["platform"]
+            == platform.name
+        )
+    except (OSError, ValueError, LookupError, TypeError):
+        is_ours = False
+    if not is_ours:
+        raise UsageError(
+            f"{out} is neither an empty folder nor an earlier {platform.name} bundle. "
+            "Choose another --out."
+        )
+
+
+def _zipped(files: dict[str, bytes]) -> bytes:
+    """With no dates in it, so that the same course gives the same bytes."""
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for path, data in files.items():
+            entry = zipfile.ZipInfo(path)
+            entry.create_system = 3  # Unix, even when written on Windows, or the mode is ignored
+            mode = 0o755 if data.startswith(b"#!") else 0o644
+            entry.external_attr = (stat.S_IFREG | mode) << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return buffer.getvalue()
+
+
+def _replace_folder(folder: Path, files: dict[str, bytes]) -> None:
+    """Nothing of the earlier bundle stays, and it goes only once the new one is whole."""
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".") as staging:
+        for path, data in files.items():
+            write_atomically(Path(staging, "new", path), data)
+        if folder.exists():
+            shutil.move(folder, Path(staging, "old"))
+        shutil.move(Path(staging, "new"), folder)

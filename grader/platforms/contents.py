@@ -1,0 +1,66 @@
+"""What every bundle holds: the engine, the course as data, and the plan for its jobs."""
+
+import json
+import math
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from grader.course.banks import Banks, Progress
+from grader.course.course import Course
+from grader.course.pack import pack
+from grader.errors import UsageError
+from grader.platforms.platform import PLAN_FILE, SPARE_SECONDS, Plan, Platform
+
+# All of IPython that the worker loads, to read a notebook's magics.
+_IPYTHON_FILES = ("IPython/core/inputtransformer2.py", "IPython/utils/tokenutil.py")
+_IPYTHON_LICENCES = ("LICENSE", "COPYING.rst")
+
+
+def plan_for(platform: Platform, course: Course, unsafe: bool) -> Plan:
+    seconds = course.settings.limits.submission_seconds
+    if math.isinf(seconds):
+        seconds = platform.usual_seconds - SPARE_SECONDS
+    return Plan(
+        platform.name,
+        min(seconds, platform.most_seconds - SPARE_SECONDS),
+        _requirements(course.settings.allow_imports),
+        needs_isolation=not (platform.is_public or unsafe),
+    )
+
+
+def engine_files(
+    platform: Platform, course: Course, plan: Plan, progress: Progress | None = None
+) -> dict[str, bytes]:
+    """By path within the engine's folder."""
+    is_private = not platform.is_public
+    with_solutions = is_private and course.settings.prerequisite_credit
+    files = pack(
+        Banks(course, official=is_private), with_solutions=with_solutions, progress=progress
+    )
+    files[PLAN_FILE] = json.dumps(plan._asdict(), indent=1).encode()
+    # Two platforms take the bundle through Git, which must not touch the banks' line ends.
+    files[".gitattributes"] = b"* -text\n"
+    return files | _ipython_files()
+
+
+def _requirements(allowed: list[str]) -> list[str]:
+    """Pinned to what is installed here, so that the platform's scores are `grader grade`'s."""
+    names = [name for name in allowed if name not in sys.stdlib_module_names]
+    providers = metadata.packages_distributions() if names else {}
+    for name in names:
+        if name not in providers:
+            raise UsageError(
+                f"The course allows `{name}`, but no installed distribution provides it. "
+                "Install it with pip, so that the bundle can ask for the same version."
+            )
+    return sorted({f"{d}=={metadata.version(d)}" for name in names for d in providers[name]})
+
+
+def _ipython_files() -> dict[str, bytes]:
+    ipython = metadata.distribution("ipython")
+    files = {path: Path(str(ipython.locate_file(path))).read_bytes() for path in _IPYTHON_FILES}
+    for file in ipython.files or ():
+        if file.name in _IPYTHON_LICENCES and file.parts[0].endswith(".dist-info"):
+            files[f"IPython/{file.name}"] = file.read_binary()
+    return {"IPython/__init__.py": b""} | files

@@ -1,0 +1,78 @@
+"""Gradescope: a zip with `setup.sh` and `run_autograder`, which writes `results.json`."""
+
+import math
+from pathlib import Path
+from typing import Any
+
+from grader.course.course import Course
+from grader.platforms.platform import SPARE_SECONDS, Plan, Platform, feedback, overview, template
+from grader.report import Report
+
+_UNFINISHED = "Grading was interrupted, so this score is incomplete. Ask the staff to regrade it.\n"
+
+
+class Gradescope(Platform):
+    name = "gradescope"
+    is_public = False
+    usual_seconds = 600
+    most_seconds = 2400
+    engine_folder = "engine"
+    default_root = "/autograder"
+    submission_folder = "submission"
+    results_file = "results/results.json"
+
+    def own_files(self, course: Course, plan: Plan, out: Path) -> dict[str, bytes]:
+        return {
+            "setup.sh": template("setup.sh"),
+            "run_autograder": template("run_autograder"),
+            "autograder.py": template("autograder.py"),
+            "requirements.txt": "".join(f"{each}\n" for each in plan.requirements).encode(),
+        }
+
+    def instructions(self, plan: Plan) -> list[str]:
+        minutes = math.ceil((plan.seconds + SPARE_SECONDS) / 60)
+        installed = [f"setup.sh installs {' '.join(plan.requirements)}."] * bool(plan.requirements)
+        return [
+            f"Upload it under Configure Autograder, with a timeout of at least {minutes} minutes.",
+            *installed,
+        ]
+
+    def progress(self, report: Report) -> None:
+        self.write_results(results_of(report, _UNFINISHED))
+
+    def finish(self, report: Report) -> None:
+        self.write_results(results_of(report))
+
+
+def results_of(report: Report, preface: str = "") -> dict[str, Any]:
+    tests: list[dict[str, Any]] = []
+    for result in report.exercises:
+        tests.append(
+            {
+                "name": result.id,
+                "score": result.score,
+                "max_score": result.max_score,
+                "status": "passed" if result.status == "passed" else "failed",
+                "output": feedback(result.redacted(), report),
+                "visibility": "visible",
+            }
+        )
+        if secret := [failure for failure in result.failures if failure.secret]:
+            tests.append(
+                {
+                    "name": f"{result.id}: secret cases",
+                    "status": "failed",
+                    "output": feedback(result._replace(failures=secret, notes=[]), report),
+                    "visibility": "after_published",
+                }
+            )
+    return {
+        "score": report.score,
+        # It repeats the score, which Gradescope withholds while any test is hidden.
+        "output": preface + overview(report),
+        "output_format": "text",
+        "test_output_format": "text",
+        "test_name_format": "text",
+        "stdout_visibility": "hidden",
+        "tests": tests,
+    }

@@ -1,0 +1,102 @@
+"""A report for GitHub Actions: a job summary, and annotations on the student's lines."""
+
+import contextlib
+import os
+import re
+from collections.abc import Iterator
+from itertools import groupby, islice
+from pathlib import Path
+
+from grader.report import Report
+from grader.views.fitting import fitted
+from grader.views.text import failure_lines, next_step, remarks, result_text, score_text
+
+_MAX_SUMMARY_BYTES = 1_000_000
+_MAX_MESSAGE_BYTES = 4000
+_MAX_ANNOTATIONS = 10  # of each level; GitHub drops the rest
+
+
+@contextlib.contextmanager
+def commands_paused() -> Iterator[None]:
+    """Nothing printed in here can act as a workflow command."""
+    token = os.urandom(16).hex()
+    print(f"::stop-commands::{token}", flush=True)
+    try:
+        yield
+    finally:
+        print(f"\n::{token}::", flush=True)
+
+
+def publish(report: Report, submission: Path) -> None:
+    for line in annotations(report, submission):
+        print(line)
+    if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(summary, "ab") as file:
+            file.write(markdown(report, _MAX_SUMMARY_BYTES - file.tell()).encode())
+
+
+def markdown(report: Report, max_bytes: int) -> str:
+    """Students' text stands in code blocks only, where GitHub renders nothing and tags nobody."""
+    table = ["| Module | Points | Passed |", "|---|--:|--:|"]
+    for module, group in groupby(report.exercises, lambda result: result.module):
+        results = list(group)
+        points = f"{sum(r.score or 0 for r in results)} of {sum(r.max_score for r in results)}"
+        passed = f"{sum(r.status == 'passed' for r in results)} of {len(results)}"
+        table.append(f"| `{module}` | {points} | {passed} |")
+    alike: dict[str, list[str]] = {}
+    for result in report.exercises:
+        if result.failures or result.notes:
+            alike.setdefault(result_text(result), []).append(f"`{result.id}`")
+    sections = {", ".join(names): text for text, names in alike.items()}
+    if notes := remarks(report):
+        sections = {"Notes": "\n".join(notes)} | sections
+    parts = [f"## {score_text(report)}", "\n".join(table), _inline(next_step(report.exercises))]
+    room = max_bytes - sum(len(each.encode()) + 8 for each in (*parts, *sections))
+    for title, text in sections.items():
+        parts.append(f"### {title}\n\n{_code_block(text, room // len(sections))}")
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _inline(text: str) -> str:
+    return text.replace("_", r"\_")
+
+
+def _code_block(text: str, max_bytes: int) -> str:
+    # An indented block has no closing fence for the text to forge.
+    return fitted("\n".join(f"    {line}" for line in text.split("\n")), max_bytes)
+
+
+def annotations(report: Report, submission: Path) -> Iterator[str]:
+    # Each exercise's first failure goes first, and one cause is marked once.
+    failures: dict[str, tuple[str, str | None]] = {}
+    for rank in range(max((len(result.failures) for result in report.exercises), default=0)):
+        for result in report.exercises:
+            for failure in result.failures[rank : rank + 1]:
+                message = "\n".join(failure_lines(failure))
+                failures.setdefault(message, (result.id, failure.location))
+    for message, (title, location) in islice(failures.items(), _MAX_ANNOTATIONS):
+        yield _command("error", message, title=title, **_place(location, report, submission))
+    for location, cause in report.problems[:_MAX_ANNOTATIONS]:
+        place = _place(location, report, submission)
+        yield _command("warning", cause, title="This statement was skipped", **place)
+
+
+def _place(location: str | None, report: Report, submission: Path) -> dict[str, str]:
+    """The file, as the repository knows it. A notebook's cell has no line there."""
+    workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
+    for shown, inside in report.files.items():
+        found = re.fullmatch(rf"{re.escape(shown)}(?::([0-9]{{1,8}})|, cell .*)?", location or "")
+        path = (submission / inside if submission.is_dir() else submission).resolve()
+        if found and path.name == Path(inside).name and path.is_relative_to(workspace):
+            line = {"line": found[1]} if found[1] else {}
+            return {"file": path.relative_to(workspace).as_posix()} | line
+    return {}
+
+
+def _command(level: str, message: str, **properties: str) -> str:
+    listed = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
+    return f"::{level} {listed}::{_escaped(fitted(message, _MAX_MESSAGE_BYTES))}"
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return text.translate({ord(each): f"%{ord(each):02X}" for each in f"%\r\n{also}"})
