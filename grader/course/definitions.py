@@ -16,6 +16,7 @@ from grader.bank import build
 from grader.bank.slips import parameters_of
 from grader.course import outline
 from grader.course.outline import Brief, Outline, digest_of
+from grader.course.soundness import require_sound
 from grader.errors import UsageError, did_you_mean
 
 
@@ -55,10 +56,14 @@ def _defined(root: Path, entries: tuple[str, ...]) -> list[tuple[Exercise, Modul
     if str(root) not in sys.path and not all(entry.startswith("grader.") for entry in entries):
         sys.path.append(str(root))
     homes = [home for entry in entries for home in _modules_of(entry)]
+    require_sound(homes)
     return [(exercise, home) for home in homes for exercise in home.EXERCISES]
 
 
 def _modules_of(entry: str) -> Iterator[ModuleType]:
+    if entry.endswith(".py") or re.search(r"[/\\]", entry):
+        dotted = ".".join(re.findall(r"[^./\\]+", entry.removesuffix(".py")))
+        raise UsageError(f"`definitions` lists modules, not files: write `{dotted}` for `{entry}`.")
     try:
         module = importlib.import_module(entry)
     except Exception as error:

@@ -49,7 +49,10 @@ def audit(banks: Banks, progress: Progress = lambda done, total: None) -> Audit:
         whole.add(part)
         progress(done, len(parts))
     order = {exercise: position for position, exercise in enumerate(course.exercises)}
-    whole.findings = sorted(dict.fromkeys(whole.findings), key=lambda f: order.get(f.subject, -1))
+    # An exercise with no bank cannot be graded either, which need not be said twice.
+    echoes = {(SOLUTIONS, each.subject) for each in whole.findings if each.claim == BANKS}
+    distinct = [each for each in dict.fromkeys(whole.findings) if each[:2] not in echoes]
+    whole.findings = sorted(distinct, key=lambda f: order.get(f.subject, -1))
     whole.unreached = branches.unreached(
         whole.arcs, course.solutions.values(), list(definitions.values())
     )
@@ -61,6 +64,8 @@ def first_failure(result: Result) -> str:
     if not result.failures:
         return "It is not written: it raises NotImplementedError."
     failure = result.failures[0]
+    if result.status == "error":
+        return f"It could not be graded: {failure.summary.partition(': ')[2]}"
     parts = {"": failure.location, "call ": failure.call, "expected ": failure.expected}
     details = [f"{label}{text:.200}" for label, text in parts.items() if text]
     return "; ".join([failure.summary, *details, *filter(None, [failure.got])])
@@ -100,6 +105,9 @@ class _Auditor:
     def _try_bank(self, brief: Brief, bank: Bank, part: Audit) -> None:
         definitions = self._course.definitions()
         exercise = definitions[brief.id]
+        if unplain := list(cases.unplain_values(bank)):
+            part.findings += unplain
+            return
         part.cases[brief.id] = cases.distinct_cases(bank)
         part.findings += [
             *cases.too_few_cases(exercise, part.cases[brief.id]),
@@ -117,7 +125,11 @@ class _Auditor:
             with contextlib.suppress(UsageError):  # reported with the signatures
                 stub_files.append(on_disk(f"{module}.py", self._course.stub_file(module)))
         with Runner(self._banks) as runner:
-            for result in runner.grade(solution_files(self._course)).exercises:
+            report = runner.grade(solution_files(self._course))
+            for location, cause in report.problems:
+                advice = " Solutions import each other as `from .module import name`."
+                yield Finding(SOLUTIONS, location, cause + advice * ("be imported" in cause))
+            for result in report.exercises:
                 if result.status != "passed":
                     yield Finding(SOLUTIONS, result.id, first_failure(result))
             for result in runner.grade(Files(stub_files)).exercises:

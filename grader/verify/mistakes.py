@@ -9,14 +9,18 @@ from grader.bank.model import UNCHANGED_CHECK, Bank
 from grader.course.outline import Brief
 from grader.report import harmless
 from grader.runner.explain import Explainer
+from grader.runner.sitting import Outcome
 from grader.verify.findings import MISTAKES, Finding
 from grader.verify.local import sit
+from grader.worker.values import Raised
 
 
 def unnamed_mistakes(exercise: Exercise, brief: Brief, bank: Bank) -> Iterator[Finding]:
     for mistake, (sentence, only_changes) in zip(exercise.mistakes, bank.mistakes):
         sitting = sit(bank, mistake)
-        if all(sitting.checks.values()):
+        if error := _constant_error(sitting.outcomes[0]):
+            trouble = f"raises on every ordinary case, so it seems to be broken: {error}"
+        elif all(sitting.checks.values()):
             trouble = "loses no points. Add a case to `always_try` on which it goes wrong."
         else:
             failures = Explainer(brief, sitting).failures()
@@ -29,6 +33,12 @@ def unnamed_mistakes(exercise: Exercise, brief: Brief, bank: Bank) -> Iterator[F
             if said:
                 trouble = f"is told “{said[0]}” Add a case to `always_try` that tells them apart."
         yield Finding(MISTAKES, brief.id, f"{_name_of(mistake)}, “{sentence}”, {trouble}")
+
+
+def _constant_error(main: Outcome) -> Raised | None:
+    answers = [main.answers(index)[step] for index, step in main.wrong.items()]
+    is_constant = len(answers) == main.batch.size and all(type(a) is Raised for a in answers)
+    return answers[0] if is_constant else None
 
 
 def _name_of(mistake: Callable[..., Any]) -> str:

@@ -1,0 +1,101 @@
+"""Turn down a malformed exercise definition at once, with the field and what it should hold."""
+
+import inspect
+from collections import Counter
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+from hypothesis.strategies import SearchStrategy
+
+from grader.authoring import Call, Check, Exercise, Script
+from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK
+from grader.course.settings import Rule
+from grader.errors import UsageError
+
+
+def _list_of(kind: Any) -> Callable[[Any], bool]:
+    return lambda value: isinstance(value, list | tuple) and all(isinstance(v, kind) for v in value)
+
+
+def _is_sentences(value: Any) -> bool:
+    return isinstance(value, Mapping) and all(
+        callable(function) and isinstance(sentence, str) for function, sentence in value.items()
+    )
+
+
+_FUNCTION: Rule = ("a function", lambda value: value is None or callable(value))
+_SENTENCES: Rule = ('a dict such as {function: "A sentence for the student."}', _is_sentences)
+_POSITIVE: Rule = ("a number above 0", lambda value: type(value) in (int, float) and value > 0)
+_CHECK: dict[str, Rule] = {
+    "inputs": (
+        "a Hypothesis strategy of argument tuples, such as st.tuples(st.integers())",
+        lambda value: value is None or isinstance(value, SearchStrategy),
+    ),
+    "always_try": (
+        "a list of argument tuples, such as [(1, 2)], or [(1,)] for one argument",
+        _list_of(tuple | Call | Script),
+    ),
+    "cases": ("a whole number, 0 or more", lambda value: type(value) is int and value >= 0),
+    "law": _FUNCTION,
+    "expect": _FUNCTION,
+}
+_EXERCISE = _CHECK | {
+    "checks": ("a list of Check(...)", _list_of(Check)),
+    "mistakes": _SENTENCES,
+    "symptoms": _SENTENCES,
+    "hints": ('a list of sentences, such as ["First...", "Then..."]', _list_of(str)),
+    "needs": ('a list of ids, such as ["module.name"]', _list_of(str)),
+    "cpu_seconds": _POSITIVE,
+    "curve": (
+        "the names of two axes",
+        lambda value: value is None or (_list_of(str)(value) and len(value) == 2),
+    ),
+}
+
+
+def require_sound(homes: list[ModuleType]) -> None:
+    """`homes` are the modules that list EXERCISES."""
+    files: dict[str, str] = {}
+    for home in homes:
+        if not (home.EXERCISES and _list_of(Exercise)(home.EXERCISES)):
+            raise UsageError(f"{home.__file__}: EXERCISES must be a list of Exercise(...).")
+        for exercise in home.EXERCISES:
+            file = _solution_file(exercise, home)
+            where = f"{home.__file__}: {exercise.id}"
+            if files.setdefault(exercise.module, file) != file:
+                raise UsageError(
+                    f"{where}: the module `{exercise.module}` is already solved in "
+                    f"{files[exercise.module]}. Give {file} another name."
+                )
+            _require(exercise, _EXERCISE, where)
+            for check in exercise.checks:
+                _require(check, {"name": ("text", lambda name: type(name) is str)} | _CHECK, where)
+            names = [STATELESS_CHECK, UNCHANGED_CHECK, *(c.name for c in exercise.all_checks)]
+            name, count = Counter(names).most_common(1)[0]
+            if count > 1:
+                raise UsageError(f"{where}: there is already a check named “{name}”.")
+
+
+def _solution_file(exercise: Exercise, home: ModuleType) -> str:
+    solution = exercise.solution
+    module = inspect.getmodule(solution)
+    is_top_level = getattr(module, getattr(solution, "__name__", ""), None) is solution
+    if not (callable(solution) and is_top_level and getattr(module, "__file__", None)):
+        raise UsageError(
+            f"{home.__file__}: an Exercise starts with its solution, a top-level function or "
+            f"class, not {solution!r}."
+        )
+    if module is home:
+        raise UsageError(
+            f"{home.__file__}: move the solution `{exercise.name}` to a file of its own, such as "
+            f"solutions/{exercise.module}.py. It is run as a student's would be."
+        )
+    return inspect.getfile(solution)
+
+
+def _require(definition: Exercise | Check, rules: dict[str, Rule], where: str) -> None:
+    for field, (wanted, is_valid) in rules.items():
+        if not is_valid(value := getattr(definition, field)):
+            owner = f" of the check {definition.name!r:.80}" * isinstance(definition, Check)
+            raise UsageError(f"{where}: `{field}`{owner} must be {wanted}, not {value!r:.200}.")
