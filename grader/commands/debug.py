@@ -1,0 +1,118 @@
+"""`grader debug`: open a failing call in pdb. This alone runs a submission unconfined."""
+
+import contextlib
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from grader.commands.check import course_and_submission
+from grader.course.banks import Banks
+from grader.course.outline import Brief
+from grader.errors import UsageError
+from grader.report import harmless
+from grader.runner.program import Program
+from grader.runner.runner import Runner
+from grader.sandbox.launcher import ENGINE
+from grader.storage import freeze, write_atomically
+from grader.submission.files import Files, Unreadable
+from grader.views.terminal import building_progress, paint_for
+from grader.views.text import result_text
+from grader.worker.channel import PACKAGE
+from grader.workloop.hints import handed_out
+from grader.workloop.memory import memory_folder, project_folder
+
+_START = (
+    "import sys; sys.path.insert(0, sys.argv.pop()); "
+    "from grader.workloop.debugger import main; del sys.path[0]; main()"
+)
+
+
+def run(arguments: Namespace) -> int:
+    course, path = course_and_submission(arguments)
+    brief = handed_out(course, arguments.id)
+    files = _own_files(path)
+    with Runner(Banks(course), shrink=True) as runner:
+        [result] = runner.grade(files, [brief], on_building=building_progress()).exercises
+        result = result.redacted()
+        if text := result_text(result, paint_for(sys.stdout)):
+            print(text, end="\n\n")
+        call = next((failure.call for failure in result.failures if failure.call), None)
+        if call is None:
+            passes = result.status == "passed"
+            print(
+                f"{brief.name} {'passes' if passes else 'has no failing call'}: nothing to debug."
+            )
+            return runner.report_of([result]).exit_code
+        _confirm_ownership(path)
+        plan = _plan(Program(files, course, runner.sandbox), brief, path)
+    if result.credited:
+        print("Here it calls your own earlier exercises, so it may not give the answer above.")
+    _open_debugger(plan | {"call": call})
+    return 0
+
+
+def _own_files(path: Path) -> Files:
+    try:
+        files = Files.at(path)
+    except Unreadable as error:
+        raise UsageError(str(error)) from None
+    if not all((_folder_of(path) / file.path).is_file() for file in files.sources):
+        raise UsageError(
+            "`grader debug` runs code unconfined, so it is for your own files and opens no zip. "
+            "`grader check` is the command for other people's code."
+        )
+    return files
+
+
+def _folder_of(path: Path) -> Path:
+    return path if path.is_dir() else path.parent
+
+
+def _confirm_ownership(path: Path) -> None:
+    """Ask once for the project's own assignments, and every time for anything else."""
+    is_usual = path.resolve() == project_folder() / PACKAGE
+    consent = memory_folder() / "is-own-code"
+    if is_usual and consent.exists():
+        return
+    print(
+        f"This runs {harmless(str(path.resolve()))} outside the sandbox,\n"
+        "where it can read, change and send anything that you can.\n"
+        "Did you write this code yourself? Type yes to go on: ",
+        end="",
+        flush=True,
+    )
+    # Unbuffered, so that the lines after this one are left for the debugger.
+    with open(0, "rb", buffering=0, closefd=False) as keyboard:
+        answer = keyboard.readline(100)
+    if answer.strip().lower() != b"yes":
+        raise UsageError("Nothing was run unconfined. Use `grader check` for other people's code.")
+    if is_usual:
+        write_atomically(consent, "")
+
+
+def _plan(program: Program, brief: Brief, path: Path) -> dict[str, Any]:
+    program.open(brief).close()  # finds the top-level statements that hang or crash
+    job, _ = program.job([brief.module], brief.name)
+    files = {name: program.layout.files[name] for name in job["files"]}
+    sources = {
+        program.shown_as[name]: (str(_folder_of(path).resolve() / file.path), file.data)
+        for name, file in files.items()
+    }
+    return {"job": job, "module": brief.module, "sources": sources}
+
+
+def _open_debugger(plan: dict[str, Any]) -> None:
+    sys.stdout.flush()
+    # A scratch folder, as in grading: top-level code that writes files must not hit the project.
+    with tempfile.TemporaryDirectory(prefix="grader-") as scratch, contextlib.ExitStack() as stack:
+        file = Path(scratch, ".plan")
+        file.write_bytes(freeze(plan))
+        before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the debugger's
+        stack.callback(signal.signal, signal.SIGINT, before)
+        command = [sys.executable, "-P", "-c", _START, str(file), str(ENGINE.parent)]
+        subprocess.run(command, cwd=scratch, env=os.environ | {"PYTHONHASHSEED": "0"})

@@ -1,0 +1,131 @@
+"""Search the finished kit for solutions, known mistakes' code and secrets."""
+
+import ast
+import html
+import io
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from grader.bank.model import Bank
+from grader.course.banks import OFFICIAL_FOLDER
+from grader.course.course import Course
+from grader.handout.contents import LESSONS, MAX_LESSON_BYTES
+from grader.handout.copies import CopyFinder
+from grader.handout.private_code import private_passages
+from grader.storage import thaw
+from grader.submission.files import Unreadable, open_zip
+from grader.worker.channel import PACKAGE
+from grader.worker.parsing import parses
+
+# Text cannot be read out of these, so they are handed out unsearched.
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+DOCUMENTS = (".pdf",)
+
+
+def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
+    """A sentence for each, which says where it is."""
+    banks = {
+        path: Bank(thaw(data.partition(b"\n")[2]))
+        for path, data in kit.items()
+        if path.startswith("grader/") and path.endswith(".bank")
+    }
+    laws = {name: text for bank in banks.values() for name, text in bank.data["laws"].items()}
+    stubs = {path: data for path, data in kit.items() if path.startswith(f"{PACKAGE}/")}
+    given = {str(sys.modules[name].__file__) for name in laws if name in sys.modules}
+    given |= {str(course.root / course.settings.stubs / PurePosixPath(p).name) for p in stubs}
+    finder = CopyFinder(private_passages(course.definitions().values(), given))
+    names = "|".join(brief.name for brief in course.exercises.values())
+    written = re.compile(rf"(?m)^([ \t#>]*)def ({names})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*")
+
+    leaks = [leak for path, data in stubs.items() for leak in _filled_in(path, data, course)]
+    texts = {f"{name}, which the banks embed for its laws,": text for name, text in laws.items()}
+    for path, data in kit.items():
+        if path in banks:
+            # Functions that are passed as arguments lie in a bank as source text.
+            strings = dict.fromkeys(re.findall(rb"[\t\n -~]{16,}", data))
+            texts[path] = b"\n".join(strings).decode()
+            if any(batch.secret for batch in banks[path].batches):
+                leaks.append(f"{path} holds secret cases.")
+        else:
+            try:
+                texts |= _texts(path, data)
+            except Unreadable as error:
+                leaks.append(f"{error} Move it out of the lessons.")
+    secret = _secret_of(course)
+    for path, text in texts.items():
+        found = list(finder.copies_in(text))
+        if not found and not path.startswith(("grader/", f"{PACKAGE}/")):
+            answers = (each for each in written.finditer(text + "\n") if " return " in each[0])
+            found = [f"code for `{answer[2]}`" for answer in answers]
+        if secret and secret in text:
+            found.append("the course's secret")
+        leaks += [f"{path} holds {what}." for what in found]
+    return list(dict.fromkeys(leaks))
+
+
+def _secret_of(course: Course) -> str:
+    path = course.root / OFFICIAL_FOLDER / "secret"
+    return path.read_text(encoding="utf-8-sig").strip() if path.exists() else ""
+
+
+def _texts(path: str, data: bytes, may_unzip: bool = True) -> dict[str, str]:
+    suffix = PurePosixPath(path).suffix.lower()
+    if suffix in PICTURES + DOCUMENTS:
+        return {}
+    if data.startswith(b"PK\x03\x04") and may_unzip:  # also .docx, .pptx and their like
+        archive = open_zip(path, io.BytesIO(data))
+        if sum(member.file_size for member in archive.infolist()) > MAX_LESSON_BYTES:
+            raise Unreadable(f"{path} unpacks to too much to be searched.")
+        try:
+            members = {f"{path}/{name}": archive.read(name) for name in archive.namelist()}
+        except Exception as error:  # a damaged or encrypted zip can raise nearly anything
+            raise Unreadable(f"{path} cannot be searched: {error}.") from None
+        return {
+            name: text
+            for member, content in members.items()
+            for name, text in _texts(member, content, may_unzip=False).items()
+        }
+    if b"\0" in data and path.startswith(LESSONS):
+        raise Unreadable(f"{path} cannot be searched: it is not UTF-8 text, a picture or a PDF.")
+    text = data.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    if suffix in (".html", ".htm", ".xml", ".svg"):
+        unmarked = re.sub(r"<[^<>]*>", "", re.sub(r"</(?:\w+:)?p>|<br\b[^<>]*>", "\n", text))
+        text += "\n" + html.unescape(unmarked)
+    return {path: text}
+
+
+def _filled_in(path: str, data: bytes, course: Course) -> Iterator[str]:
+    """Any code at all in an exercise counts, because no search finds a solution written anew."""
+    exercises = course.modules.get(PurePosixPath(path).stem, [])
+    private = {file.parent.name for file in course.solutions.values()}
+    try:
+        tree = ast.parse(data)
+    except (SyntaxError, ValueError) as error:
+        yield f"{path} cannot be searched, because it is not valid Python: {error}."
+        return
+    for number, line in enumerate(data.splitlines() if exercises else (), 1):
+        commented = re.match(rb"\s*#[#\s]*(return\b.+)", line)
+        if commented and parses(commented[1].decode(errors="replace")):
+            yield f"{path}:{number} holds an answer that is commented out."
+    for node in tree.body:
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            if node.name in exercises and not _is_blank(node):
+                yield f"{path}:{node.lineno}: the stub of `{node.name}` is filled in."
+            continue
+        for inner in ast.walk(node):
+            stored = isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)
+            name = getattr(inner, "id" if stored else "name", None)
+            if name in exercises:
+                yield f"{path}:{node.lineno}: the stub of `{name}` is replaced."
+        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] in private:
+            yield f"{path}:{node.lineno} imports from the solutions."
+
+
+def _is_blank(node: ast.stmt) -> bool:
+    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+        return all(map(_is_blank, node.body))
+    if isinstance(node, (ast.Expr, ast.Return, ast.AnnAssign)):
+        return node.value is None or isinstance(node.value, ast.Constant)
+    return isinstance(node, (ast.Raise, ast.Pass))

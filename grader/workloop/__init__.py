@@ -1,0 +1,1 @@
+"""The student's loop: watching, hints, the debugger and the pytest view."""

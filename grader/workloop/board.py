@@ -1,0 +1,98 @@
+"""What is known about one save, and the lines that say so."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grader.course.outline import Brief
+from grader.report import Result
+from grader.views.text import Paint, bar, result_text
+from grader.workloop.hints import hint_lines
+
+_MARKS = {"passed": ("good", "#"), "failed": ("bad", "x"), "todo": ("dim", ".")}
+_UNKNOWN = ("dim", "?")
+
+
+class Page(NamedTuple):
+    progress: str
+    verdict: list[str]
+    hints: list[str]
+    outlook: list[str]  # other failures, and what comes next
+
+
+class Board:
+    """A new save gets a new board, so no verdict outlives the text that it was about."""
+
+    def __init__(self, briefs: Sequence[Brief], edited: Brief | None = None) -> None:
+        self.briefs = briefs
+        self.edited = edited
+        start = briefs.index(edited) if edited else 0
+        self.order = [*briefs[start:], *briefs[:start]]
+        self.results: dict[str, Result] = {}
+        self.remarks: list[str] = []
+
+    @property
+    def is_complete(self) -> bool:
+        return len(self.results) == len(self.briefs)
+
+    @property
+    def current(self) -> Brief | None:
+        """The first exercise, from the edited one on, that is not known to pass."""
+        first = self.results.get(self.order[0].id)
+        causes = first.blocked_by if first and first.status == "passed" else []
+        unfinished = self._unfinished()
+        return next((b for b in unfinished if b.id in causes), next(iter(unfinished), None))
+
+    def page(self, paint: Paint, width: int, hints_shown: dict[str, int]) -> Page:
+        current = self.current
+        count = hints_shown.get(current.id) if current else None
+        return Page(
+            self._progress(paint, width),
+            self._verdict(paint),
+            hint_lines(current, count, paint) if current and count is not None else [],
+            self._outlook(paint),
+        )
+
+    def _status(self, brief: Brief) -> str:
+        return self.results[brief.id].status if brief.id in self.results else ""
+
+    def _unfinished(self) -> list[Brief]:
+        return [brief for brief in self.order if self._status(brief) != "passed"]
+
+    def _progress(self, paint: Paint, width: int) -> str:
+        total = len(self.briefs)
+        passed = total - len(self._unfinished())
+        words = f"{passed}/{total} pass" if self.is_complete else "checking"
+        if total + len(f"[] {total}/{total} pass") > width:
+            return f"{bar(passed, total)} {words}"
+        marks = (paint(*_MARKS.get(self._status(brief), _UNKNOWN)) for brief in self.briefs)
+        return f"[{''.join(marks)}] {words}"
+
+    def _verdict(self, paint: Paint) -> list[str]:
+        lines = []
+        if self.edited and self._status(self.edited) == "passed":
+            lines.append(paint("good", f"{self.edited.name} passes."))
+            lines += [*result_text(self.results[self.edited.id], paint).splitlines(), ""]
+        if not (current := self.current):
+            lines.append(paint("good", "Everything passes."))
+        elif result := self.results.get(current.id):
+            score = f": {result.score} of {result.max_score}" * (result.status == "failed")
+            lines.append(paint("bold", f"-- {current.id}{score}"))
+            lines += result_text(result, paint).splitlines()
+            if result.status == "todo":
+                lines[-1] += f" Write it in {current.module}.py, and save."
+        else:
+            lines.append(paint("dim", "Checking..."))
+        if self.remarks:
+            lines += ["", *(f"{paint('note', 'note:')} {remark}" for remark in self.remarks)]
+        return lines
+
+    def _outlook(self, paint: Paint) -> list[str]:
+        current = self.current
+        others = [brief for brief in self._unfinished() if brief is not current]
+        lines = []
+        if failing := [b.name for b in others if self._status(b) in ("failed", "error")]:
+            more = f" and {len(failing) - 3} more" if len(failing) > 3 else ""
+            lines.append(f"{paint('bad', 'Also failing:')} {', '.join(failing[:3])}{more}")
+        if others and self._status(others[0]):
+            lines.append(f"Next: {others[0].name} in {others[0].module}.py")
+        return lines

@@ -1,0 +1,62 @@
+"""Grading that another thread can call off, so that a save never waits for a hang."""
+
+import math
+import threading
+from collections.abc import Iterable
+
+from grader.course.banks import Banks, Progress
+from grader.course.course import Course
+from grader.course.outline import Brief
+from grader.runner.runner import Runner
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.worker import Worker
+
+
+class CalledOff(BaseException):
+    """Not an `Exception`, so that nothing on the way takes it for a failure."""
+
+
+class InterruptibleRunner(Runner):
+    """After `call_off`, results mean nothing until `resume`, and `grade` soon ends."""
+
+    def __init__(self, course: Course) -> None:
+        self.is_called_off = threading.Event()
+        self._sandbox = _Sandbox(course, self.is_called_off)
+        super().__init__(_Banks(course, self.is_called_off), sandbox=self._sandbox)
+
+    def call_off(self) -> None:
+        self.is_called_off.set()
+        if worker := self._sandbox.latest:
+            worker.cut_off()
+
+    def resume(self) -> None:
+        self.is_called_off.clear()
+
+
+class _Sandbox(Sandbox):
+    def __init__(self, course: Course, is_called_off: threading.Event) -> None:
+        super().__init__(course.settings.allow_imports, course.settings.limits.memory_mb)
+        self._is_called_off = is_called_off
+        self.latest: Worker | None = None
+
+    def worker(
+        self, cpu_seconds: float, imports: Iterable[str] = (), deadline: float = math.inf
+    ) -> Worker:
+        self.latest = super().worker(cpu_seconds, imports, deadline)
+        if self._is_called_off.is_set():  # only now, so that `call_off` cannot miss this worker
+            self.latest.close()
+            raise CalledOff
+        return self.latest
+
+
+class _Banks(Banks):
+    def __init__(self, course: Course, is_called_off: threading.Event) -> None:
+        super().__init__(course)
+        self._is_called_off = is_called_off
+
+    def prepare(self, briefs: Iterable[Brief], progress: Progress | None = None) -> None:
+        """One at a time, which can be interrupted and does not fork a process with threads."""
+        for brief in briefs:
+            if self._is_called_off.is_set():
+                raise CalledOff
+            super().prepare([brief])

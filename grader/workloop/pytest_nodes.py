@@ -1,0 +1,94 @@
+"""A submission as pytest's tree. None of these is a Python collector, so nothing is imported."""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from grader.course.banks import Banks
+from grader.course.course import PACKED, Course
+from grader.course.outline import Brief
+from grader.errors import GraderFault, UsageError
+from grader.runner.runner import Runner
+from grader.submission.files import File, Files, Unreadable
+from grader.submission.layout import locate
+from grader.views.text import remarks, result_text
+
+
+class Submission(pytest.Directory):
+    def collect(self) -> Iterator["SourceFile"]:
+        homework = self.config.getini("grader_homework") or None
+        try:
+            self.course = Course(None if PACKED.exists() else self.path.parent, homework)
+            self.files = Files.at(self.path)
+        except (UsageError, Unreadable) as error:
+            raise self.CollectError(str(error)) from None
+        layout = locate(self.files, self.course.modules)
+        nodes: dict[Path, SourceFile] = {}
+        for brief in self.course.selected:
+            file = layout.files.get(layout.aliases.get(brief.module, ""))
+            path = self.path / (file.path if file else f"{brief.module}.py")
+            if path not in nodes:
+                nodes[path] = SourceFile.from_parent(self, path=path, submission=self)
+            nodes[path].exercises.append((brief, _line_of(brief, file)))
+        yield from nodes.values()
+
+    @cached_property
+    def runner(self) -> Runner:
+        runner = Runner(Banks(self.course), shrink=True)
+        self.config.add_cleanup(runner.close)
+        return runner
+
+
+class SourceFile(pytest.File):
+    def __init__(self, *, submission: Submission, **options: Any) -> None:
+        super().__init__(**options)
+        self.submission = submission
+        self.exercises: list[tuple[Brief, int]] = []
+
+    def collect(self) -> Iterator["ExerciseItem"]:
+        for brief, line in self.exercises:
+            yield ExerciseItem.from_parent(
+                self, name=brief.name, submission=self.submission, brief=brief, line=line
+            )
+
+
+class ExerciseItem(pytest.Item):
+    def __init__(self, *, submission: Submission, brief: Brief, line: int, **options: Any) -> None:
+        super().__init__(**options)
+        self._submission = submission
+        self._brief = brief
+        self._line = line
+
+    def runtest(self) -> None:
+        if (complaint := self._complaint()) is not None:
+            pytest.fail(complaint, pytrace=False)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        return self.path, self._line, self._brief.id
+
+    def _complaint(self) -> str | None:
+        try:
+            report = self._submission.runner.grade(self._submission.files, [self._brief])
+        except (UsageError, GraderFault) as error:
+            return f"The grader failed, through no fault of yours: {error}"
+        [result] = report.redacted().exercises
+        notes = "".join(f"\nnote: {remark}" for remark in remarks(report))
+        text = result_text(result) + notes
+        if result.status != "passed":
+            return text
+        self.add_report_section("call", "notes", text)
+        return None
+
+
+def _line_of(brief: Brief, file: File | None) -> int:
+    """Counted from 0, for an editor's link to the definition."""
+    with contextlib.suppress(Unreadable):
+        pattern = rb"(?m)^(?:def|class) +%s\b" % brief.name.encode()
+        if file and (found := re.search(pattern, file.data)):
+            return file.data.count(b"\n", 0, found.start())
+    return 0

@@ -1,0 +1,149 @@
+"""The watch loop. The main thread grades; one thread follows the files, and one the keys."""
+
+import contextlib
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from grader.course.outline import Brief
+from grader.report import Report, Result
+from grader.views.text import Paint, remarks
+from grader.workloop import hints, keys
+from grader.workloop.board import Board
+from grader.workloop.display import Display
+from grader.workloop.interruptible import CalledOff, InterruptibleRunner
+from grader.workloop.saves import Snapshot, follow
+
+
+class Watch:
+    def __init__(
+        self, runner: InterruptibleRunner, path: Path, display: Display, paint: Paint
+    ) -> None:
+        self._runner = runner
+        self._path = path
+        self._display = display
+        self._paint = paint
+        self._briefs = runner.course.selected
+        self._snapshot = Snapshot(path)
+        self._board = Board(self._briefs)
+        self._working_on: Brief | None = None
+        self._hints_shown: dict[str, int] = {}
+        self._lock = threading.Condition()  # guards the four above, and the display
+        self._stop = threading.Event()
+        self._error: BaseException | None = None
+
+    def run(self) -> None:
+        """Until `q` is pressed."""
+        self._display.begin_save()
+        follower = self._start(lambda: follow(self._path, self._stop, self._look))
+        try:
+            with keys.unbuffered():
+                self._start(self._read_keys)
+                self._grade_each_save()
+        finally:
+            self._quit()
+            follower.join()
+            self._display.close()
+        if self._error:
+            raise self._error
+
+    def _start(self, work: Callable[[], None]) -> threading.Thread:
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                self._error = error
+                self._quit()
+
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        return thread
+
+    def _quit(self) -> None:
+        with self._lock:
+            self._stop.set()
+            self._runner.call_off()
+            self._lock.notify()
+
+    def _read_keys(self) -> None:
+        for key in map(str.lower, keys.pressed()):
+            if key in ("q", "\x03", "\x04"):
+                self._quit()
+                return
+            with self._lock:
+                if key == "h" and (brief := self._board.current):
+                    self._hints_shown[brief.id] = hints.reveal(brief)
+                    self._draw()
+
+    def _look(self) -> None:
+        snapshot = Snapshot(self._path)
+        with self._lock:
+            if snapshot.differs_from(self._snapshot):
+                names = snapshot.edited_since(self._snapshot)
+                edited = [brief for brief in self._briefs if brief.name in names]
+                if edited and self._working_on not in edited:
+                    self._working_on = edited[0]
+                self._snapshot, self._board = snapshot, Board(self._briefs, self._working_on)
+                self._display.begin_save()
+                self._runner.call_off()
+                self._lock.notify()
+            self._draw()  # the window may have been resized
+
+    def _draw(self) -> None:
+        if not self._stop.is_set():
+            page = self._board.page(self._paint, self._display.width, self._hints_shown)
+            self._display.show(page, self._board.is_complete)
+
+    def _grade_each_save(self) -> None:
+        board = None
+        while True:
+            with self._lock:
+                while board is self._board and not self._stop.is_set():
+                    self._lock.wait(0.5)  # on Windows, Ctrl-C does not end a wait
+                if self._stop.is_set():
+                    return
+                snapshot, board = self._snapshot, self._board
+                self._runner.resume()
+                self._draw()
+            with contextlib.suppress(CalledOff):
+                self._check(snapshot, board)
+
+    def _check(self, snapshot: Snapshot, board: Board) -> None:
+        """The edited exercise, then the rest, and last whatever can wait."""
+        for briefs in board.order[:1], board.order[1:]:
+            if briefs:
+                self._grade(snapshot, board, briefs)
+        with self._lock:
+            if board is not self._board or not (current := board.current):
+                return
+            self._working_on = current
+        if self._runner.course.is_packed:
+            return
+        # Paid for now, while the student reads, rather than after the next save.
+        self._runner.banks.prepare([current])
+        self._runner.course.definitions()
+        if any(failure.fingerprint for failure in board.results[current.id].failures):
+            self._grade(snapshot, board, [current], shrink=True)
+
+    def _grade(
+        self, snapshot: Snapshot, board: Board, briefs: Sequence[Brief], shrink: bool = False
+    ) -> None:
+        def post(results: list[Result], said: Sequence[str] = ()) -> None:
+            with self._lock:
+                if self._runner.is_called_off.is_set():
+                    raise CalledOff
+                board.results |= {result.id: result.redacted() for result in results}
+                board.remarks = list(dict.fromkeys([*board.remarks, *said]))
+                self._draw()
+
+        def on_result(result: Result) -> None:
+            if result.id != briefs[-1].id:  # the last one comes with the report's remarks
+                post([result])
+
+        self._runner.shrink = shrink
+        report: Report = (
+            self._runner.grade(snapshot.files, briefs, on_result=on_result)
+            if snapshot.files
+            else self._runner.refusal(snapshot.refusal, briefs)
+        )
+        post(report.exercises, remarks(report))
