@@ -15,6 +15,7 @@ from reference import imbalance
 
 _BALANCED = Exercise(
     imbalance.balanced_class_weights,
+    expect=imbalance.balanced_class_weights,
     inputs=constructed(scores.labels_alone, 40),
     always_try=[
         ([0, 1],),
@@ -74,6 +75,7 @@ def _weighted(solution: Callable[..., Any], expect: Callable[..., Any], **detail
     model = scores.weighted_model
     return Exercise(
         solution,
+        expect=solution,
         inputs=constructed(model),
         always_try=[
             ([0.0], [[1.0], [1.0]], [0, 1], [1.0, 3.0]),

@@ -59,6 +59,7 @@ _EXTREME_POINTS = [
 def _norm(solution: Callable[..., float], **details: Any) -> Exercise:
     return Exercise(
         solution,
+        expect=solution,
         inputs=constructed(point_pairs.ordinary, 9),
         always_try=_POINTS,
         cases=180,
@@ -101,6 +102,7 @@ _NORMS = [
     ),
     Exercise(
         distances.minkowski_distance,
+        expect=distances.minkowski_distance,
         inputs=constructed(with_p(point_pairs.ordinary), 9),
         always_try=[
             *((*pair, p) for pair in _POINTS[:-4] for p in (3, 1.5)),
@@ -218,6 +220,7 @@ _HAMMING = Exercise(
 # Plain recursion makes 2,500 calls on two strings of 5 characters, and 13,000 on two of 6.
 _EDIT = Exercise(
     distances.edit_distance,
+    expect=distances.edit_distance,
     inputs=constructed(strings.pair, 5),
     always_try=[
         ("ROBOT", "BOT"),
@@ -278,6 +281,7 @@ _EDIT = Exercise(
 
 _NGRAMS = Exercise(
     distances.ngrams,
+    expect=distances.ngrams,
     inputs=constructed(strings.text_and_n, 14),
     always_try=[
         ("BOT", 3),
@@ -329,6 +333,7 @@ def _jaccard(
 ) -> Exercise:
     return Exercise(
         solution,
+        expect=solution,
         inputs=constructed(with_any_n(strings.pair), 12),
         always_try=[
             ("ROBOT", "BOT"),

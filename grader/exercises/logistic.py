@@ -74,6 +74,7 @@ EXERCISES = [
     ),
     Exercise(
         logistic.add_bias,
+        expect=logistic.add_bias,
         inputs=constructed(inputs.rows),
         always_try=[([[2.0]],), ([[1.0]],), ([[0.0]],), ([[2.0, 1.0], [2.0, 1.0], [0.5, 1.0]],)],
         checks=[

@@ -33,6 +33,7 @@ def _metric(
 ) -> Exercise:
     return Exercise(
         solution,
+        expect=solution,
         inputs=constructed(predictions.ordinary, 120),
         always_try=predictions.ORDINARY,
         cases=150,

@@ -2,22 +2,24 @@
 
 import contextlib
 import time
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grader.course.course import Course
 from grader.course.outline import Brief
 from grader.errors import GraderFault
 from grader.runner.program import Unloadable
+from grader.runner.session import Session
 from grader.runner.sitting import Outcome, Sitting
+from grader.worker.calls import Step
 from grader.worker.values import Raised
 
-SECONDS_PER_FAILURE = 1.0
+if TYPE_CHECKING:
+    from grader.authoring import Check, Exercise
+
+SECONDS_PER_FAILURE = 0.6
 SECONDS_PER_SUBMISSION = 3.0
-_MAX_DRAWS = 300
-
-
-class _StillFails(Exception):
-    pass
+_MAX_DRAWS = 200
+_SHARE_FOR_DRAWING = 0.6
 
 
 class Shrinker:
@@ -28,45 +30,103 @@ class Shrinker:
         self._seconds_left = SECONDS_PER_SUBMISSION
 
     def __call__(self, brief: Brief, sitting: Sitting, known: Outcome) -> Outcome | None:
+        """The smallest failure like `known` that turns up, if any is as small."""
         if self._seconds_left <= 0:
             return None
-        from grader.authoring.cases import steps_of
-        from grader.bank.build import Builder
-        from grader.bank.draw import Enough, explore
-
         exercise = self._course.definitions()[brief.id]
         check = next((c for c in exercise.all_checks if c.name == known.batch.check), None)
-        if check is None or check.inputs is None:
+        if check is None:
             return None
-        builder = Builder(exercise)
-        found: list[Outcome] = []
+        examples = [case for batch in sitting.bank.batches[:1] for case in batch.cases]
         started = time.process_time()
+        with contextlib.suppress(Unloadable), contextlib.closing(sitting.open_session()) as session:
+            session.allow(2 * SECONDS_PER_FAILURE)
+            search = _Search(exercise, check, session, known)
+            search.draw(started + _SHARE_FOR_DRAWING * SECONDS_PER_FAILURE)
+            # Only `expect` can tell whether an input that no strategy drew is within the contract.
+            if check.expect or exercise.expect:
+                search.trim(examples, started + SECONDS_PER_FAILURE)
+            self._seconds_left -= time.process_time() - started
+            return search.smallest()
+        return None
+
+
+class _StillFails(Exception):
+    pass
+
+
+class _Search:
+    def __init__(
+        self, exercise: "Exercise", check: "Check", session: Session, known: Outcome
+    ) -> None:
+        from grader.bank.build import Builder
+
+        self._builder = Builder(exercise)
+        self._check = check
+        self._session = session
+        self._known = known
+        self._found: list[Outcome] = []
+        self._until = 0.0
+        self._is_over = False
+
+    def smallest(self) -> Outcome | None:
+        return min(reversed(self._found), key=_size, default=None)
+
+    def draw(self, until: float) -> None:
+        from grader.authoring.cases import steps_of
+        from grader.bank.draw import explore
 
         def visit(case: Any) -> None:
-            if time.process_time() - started > SECONDS_PER_FAILURE:
-                raise Enough
-            builder.seen.clear()
-            if admitted := builder.admit(check, [steps_of(case)]):
-                outcome = Outcome(builder.bank, builder.batch(check, admitted), session, trace=True)
-                if outcome.stop:
-                    raise Enough
-                if outcome.wrong and _symptom(outcome) == _symptom(known):
-                    found.append(outcome)
-                    raise _StillFails
+            if self._fails(steps_of(case)):
+                raise _StillFails
 
-        with contextlib.suppress(Unloadable), contextlib.closing(sitting.open_session()) as session:
-            session.allow(SECONDS_PER_FAILURE)
-            try:
-                explore(check.inputs, visit, 0, _MAX_DRAWS)
-            except GraderFault:
-                found.clear()
-            except Exception:  # the failure itself, or Hypothesis finding it unrepeatable
-                pass
-        self._seconds_left -= time.process_time() - started
-        return min(reversed(found), key=lambda outcome: len(outcome.batch.calls), default=None)
+        self._until = until
+        if self._check.inputs is not None:
+            # It ends in the failure itself, or in Hypothesis finding that unrepeatable.
+            with contextlib.suppress(Exception):
+                explore(self._check.inputs, visit, 0, _MAX_DRAWS)
+
+    def trim(self, examples: list[list[Step]], until: float) -> None:
+        from grader.bank.draw import Enough
+        from grader.runner.trim import trim
+
+        self._until = until
+        starts = [self._known, *filter(None, [self.smallest()])]
+        for [step, *more] in (start.batch.cases[0] for start in sorted(starts, key=_size)):
+            if not more:
+                with contextlib.suppress(Enough):
+                    trim(
+                        step[0],
+                        [case[0][0] for case in examples],
+                        lambda args, step=step: self._fails([(args, *step[1:])]),  # type: ignore[misc]
+                    )
+
+    def _fails(self, steps: list[Step]) -> bool:
+        from grader.bank.draw import Enough
+
+        if self._is_over or time.process_time() > self._until:
+            raise Enough
+        self._builder.seen.clear()
+        try:
+            admitted = self._builder.admit(self._check, [steps])
+        except GraderFault:  # the oracle turned the input down
+            return False
+        if not admitted:
+            return False
+        batch = self._builder.batch(self._check, admitted)
+        outcome = Outcome(self._builder.bank, batch, self._session, trace=True)
+        self._is_over = outcome.stop is not None
+        # The search must not wander off to another bug than the one that was diagnosed.
+        if outcome.wrong and _symptom(outcome) == _symptom(self._known):
+            self._found.append(outcome)
+            return True
+        return False
+
+
+def _size(outcome: Outcome) -> int:
+    return len(repr(outcome.batch.cases))
 
 
 def _symptom(outcome: Outcome) -> str:
-    """The search must not wander off to another bug than the one that was diagnosed."""
     answer = outcome.answers(0)[outcome.wrong[0]]
     return answer.kinds[0] if type(answer) is Raised else "a wrong value"

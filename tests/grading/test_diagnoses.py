@@ -5,6 +5,7 @@ import math
 import pytest
 
 import reference.distances
+from grader.answers import close
 from grader.course.banks import Banks
 from grader.runner.runner import Runner
 
@@ -33,7 +34,7 @@ GENERAL = [
     ("l1_distance", "return right(a, b) + 0 * 2.0 ** 9999", "overflows"),
     ("l1_distance", "return right(a, b) + 1e308 * 10", "inf or nan"),
     ("hamming_distance", "return edit_distance(s, t)", "`edit_distance`"),
-    ("nll", "return right(w, X[:1], y[:1])", "Only the first item of `X` and `y`"),
+    ("recall", "return right(y_true[1:] or [0], y_pred[1:] or [0])", "first item of `y_true`"),
     ("fit_logistic", "return [0.8 * each for each in right(X, y)]", "stop short"),
     ("fit_logistic", "return [1e30 * each for each in right(X, y)]", "blown up"),
 ]
@@ -93,4 +94,4 @@ def test_pasting_the_call_gives_what_the_report_says(grade, course, name, body):
     namespace = {"math": math, name: course.definitions()[brief.id].solution}
     *setup, last = failure.call.splitlines()
     exec("\n".join([code, *setup]), namespace)
-    assert eval(last, namespace) == pytest.approx(eval(failure.got), abs=1e-5)
+    assert close(eval(last, namespace), eval(failure.got), absolute=1e-5)

@@ -1,0 +1,235 @@
+"""Time this grader beside gradescope-utils, pytest with Hypothesis, and Otter.
+
+    pip install -e ".[benchmarks]" && python benchmarks/peers.py
+
+Every figure is the CPU time of all processes, the best of several runs. The peers get the same
+solutions and, call for call, the inputs of our bank. Hypothesis draws as many of its own.
+"""
+
+import json
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from grader.bank.draw import Enough, explore
+from grader.course.banks import Banks
+from grader.course.course import Course
+
+ROOT = Path(__file__).resolve().parent.parent
+SOLUTION = ROOT / "tests" / "submissions" / "quick"
+PROGRAMS = Path(sys.executable).parent
+EIGHT = [
+    *("sigmoid", "nll", "nll_gradient", "precision"),
+    *("roc_auc", "l2_distance", "knn_classify", "edit_distance"),
+]
+CLASS_SIZE = 100
+THREE_BUGS = {
+    "logistic": "_nll = nll\ndef nll(w, X, y): return _nll(w, X, y) / len(y)",
+    "metrics": "def precision(y_true, y_pred): return recall(y_true, y_pred)",
+    "distances": "def l2_distance(a, b): return sum((x - y) ** 2 for x, y in zip(a, b))",
+}
+
+# The peers' tests are as lean as we could make them: one loop per exercise over stored cases.
+REPLAY = """
+import importlib, json, math
+
+def close(got, want):
+    if isinstance(want, list):
+        return len(got) == len(want) and all(map(close, got, want))
+    return got == want or math.isclose(got, want, rel_tol=1e-6, abs_tol=1e-6)
+
+def replay(function, name):
+    with open(f"cases/{name}.json") as file:
+        cases = json.load(file)
+    functions = {text: eval(text) for text in {case[1] for case in cases} if text}
+    for args, text, allowed in cases:
+        got = function(*args, functions[text]) if text else function(*args)
+        assert any(type(got) is not str and close(got, a) or got == a for a in allowed), args
+"""
+GRADESCOPE = """
+import importlib, sys, unittest
+from gradescope_utils.autograder_utils.decorators import weight
+from gradescope_utils.autograder_utils.json_test_runner import JSONTestRunner
+from replay import replay
+sys.path.insert(0, sys.argv[1])
+
+def test_for(module, name):
+    return weight(10)(lambda self: replay(getattr(importlib.import_module(module), name), name))
+
+Tests = type("Tests", (unittest.TestCase,), {f"test_{n}": test_for(m, n) for m, n in %r})
+with open("results.json", "w") as file:
+    result = JSONTestRunner(stream=file).run(unittest.defaultTestLoader.loadTestsFromTestCase(Tests))
+sys.exit(not result.wasSuccessful())
+"""
+HYPOTHESIS = """
+import importlib, os, sys, pytest
+from hypothesis import HealthCheck, given, settings, strategies as st
+from grader.authoring import Expectation, Script, Unfair
+from grader.course.definitions import load
+from replay import close
+sys.path.insert(0, os.environ["SUBMISSION"])
+EXERCISES = load(None, ["grader.exercises"])
+
+@pytest.mark.parametrize(("id", "count"), %r)
+def test_exercise(id, count):
+    exercise = EXERCISES[id]
+    function = getattr(importlib.import_module(exercise.module), exercise.name)
+
+    @settings(max_examples=count, database=None, deadline=None, derandomize=True,
+              suppress_health_check=list(HealthCheck))
+    @given(exercise.inputs)
+    def check(args):
+        try:
+            want = (exercise.expect or exercise.solution)(*args)
+        except Unfair:
+            return
+        got = function(*args)
+        assert got in want.detail if isinstance(want, Expectation) else close(got, want)
+
+    check()
+"""
+OTTER = """
+from otter.test_files import test_case
+OK_FORMAT = False
+name = %r
+
+@test_case(points=10)
+def test_cases(env):
+    from replay import replay
+    replay(getattr(env[%r], name), name)
+"""
+
+
+def cpu_used():
+    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
+
+
+def measure(*command, folder, code=0, runs=5, before=None, says="", **environment):
+    """The least CPU time and the least wall time of some runs, each of which must end as said."""
+    times = []
+    for _ in range(runs):
+        if before:
+            before()
+        cpu, wall = cpu_used(), time.perf_counter()
+        done = subprocess.run(
+            [PROGRAMS / command[0], *map(str, command[1:])],
+            cwd=folder,
+            env=os.environ | environment,
+            capture_output=True,
+            text=True,
+        )
+        times.append((cpu_used() - cpu, time.perf_counter() - wall))
+        if done.returncode != code or says not in done.stdout:
+            sys.exit(f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}")
+    return tuple(map(min, zip(*times)))
+
+
+def copy_of_solution(folder, appended):
+    shutil.copytree(SOLUTION, folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for module, code in appended.items():
+        with open(folder / f"{module}.py", "a") as file:
+            file.write(f"\n{code}\n")
+    return folder
+
+
+def write_peers(folder, banks, briefs):
+    (folder / "cases").mkdir()
+    (folder / "otter").mkdir()
+    for brief in briefs:
+        calls = []
+        for batch in banks[brief].batches:
+            for steps, expected in zip(batch.cases, batch.expected):
+                for (args, *_), want in zip(steps, expected):
+                    text = args[-1].decode() if type(args[-1]) is bytes else ""
+                    calls.append([args[:-1] if text else args, text, want.detail or [want.example]])
+        (folder / "cases" / f"{brief.name}.json").write_text(json.dumps(calls))
+        (folder / "otter" / f"{brief.name}.py").write_text(OTTER % (brief.name, brief.module))
+    (folder / "replay.py").write_text(REPLAY)
+    (folder / "gradescope.py").write_text(GRADESCOPE % [(b.module, b.name) for b in briefs])
+    (folder / "test_it.py").write_text(HYPOTHESIS % [(b.id, banks[b].size) for b in briefs])
+    (folder / "for_otter.py").write_text(f"import {', '.join({b.module for b in briefs})}\n")
+
+
+def drawing_time(course, banks):
+    """What Hypothesis takes to draw as many cases as the bank holds, with nothing done to them."""
+    exercises = course.definitions()
+    started = time.process_time()
+    for brief in course.selected:
+        sizes = {batch.check: batch.size for batch in banks[brief].batches}
+        for check in exercises[brief.id].all_checks:
+            left = [sizes[check.name]]
+
+            def visit(case, left=left):
+                left[0] -= 1
+                if not left[0]:
+                    raise Enough
+
+            explore(check.inputs or exercises[brief.id].inputs, visit, 0, 30 * left[0])
+    return time.process_time() - started
+
+
+def row(work, ours, peer, theirs, target):
+    print(f"| {work} | {ours:.3f} | {peer} {theirs:.3f} | {theirs / ours:.2f} | {target} |")
+
+
+def main(folder):
+    course = Course(ROOT)
+    banks = Banks(course)
+    banks.prepare(course.selected)
+    briefs = [course.find_one(name) for name in EIGHT]
+    write_peers(folder, banks, briefs)
+    right = copy_of_solution(folder / "right", {})
+    buggy = copy_of_solution(folder / "buggy", THREE_BUGS)
+    for number in range(CLASS_SIZE):
+        unlike = dict.fromkeys(course.modules, f"STUDENT = {number}")
+        copy_of_solution(folder / "class" / f"student-{number:03}", unlike)
+    print(f"{sum(banks[brief].size for brief in briefs)} cases in the 8 exercises\n")
+    print("| Work | Ours, s | Peer, s | Times faster | Target |\n|---|---|---|---|---|")
+
+    def run(*command, **options):
+        return measure(*command, folder=folder, **options)
+
+    def uncompiled():  # a submission is graded once, so no peer may find its bytecode cached
+        for cache in folder.glob("*/__pycache__"):
+            shutil.rmtree(cache)
+
+    def grade(jobs):
+        command = ["grade", "class", "--out", "out", "--practice", "--jobs", jobs, "--only", *EIGHT]
+        return run("grader", *command, runs=3, before=lambda: shutil.rmtree(folder / "out", True))
+
+    def hypothesis(submission, code):
+        command = ["pytest", "-q", "-p", "no:cacheprovider", "-p", "_hypothesis_pytestplugin"]
+        options = {"SUBMISSION": str(submission), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+        return run(*command, "test_it.py", code=code, runs=3, **options)[0]
+
+    gradescope = run("python", "gradescope.py", right, runs=15, before=uncompiled)[0]
+    one_core, two_cores = grade(1), grade(2)
+    row("Each in a class", one_core[0] / CLASS_SIZE, "gradescope-utils", gradescope, 2)
+    check = run("grader", "check", right, "--only", *EIGHT, runs=15)[0]
+    row("`check`, 8 exercises", check, "pytest + Hypothesis", hypothesis(right, 0), 15)
+    row("`check`, 8 exercises", check, "gradescope-utils", gradescope, "none")
+    otter = run(
+        *("otter", "check", "for_otter.py", "-t", "otter"),
+        runs=3,
+        says="All tests passed",
+        PYTHONPATH=f"{right}{os.pathsep}{folder}",
+    )
+    row("`check`, 8 exercises", check, "Otter", otter[0], "none")
+    explained = run("grader", "check", buggy, "--only", *EIGHT, code=1, runs=15, says="50 of 80")
+    row("With three bugs", explained[0], "pytest + Hypothesis", hypothesis(buggy, 1), 10)
+    drawing = drawing_time(course, banks)
+    row("All 60", run("grader", "check", right)[0], "drawing the cases", drawing, 25)
+    row("A class on 2 cores (wall)", two_cores[1], "1 core", one_core[1], 1.8)
+    cpu, wall = run("grader", "check", right, runs=1, GRADER_CACHE=str(folder / "cold"))
+    row(f"Building every bank ({wall:.1f} s wall)", cpu, "drawing the cases", drawing, 0.5)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
