@@ -62,8 +62,9 @@ def test_for(module, name):
     return weight(10)(lambda self: replay(getattr(importlib.import_module(module), name), name))
 
 Tests = type("Tests", (unittest.TestCase,), {f"test_{n}": test_for(m, n) for m, n in %r})
+suite = unittest.defaultTestLoader.loadTestsFromTestCase(Tests)
 with open("results.json", "w") as file:
-    result = JSONTestRunner(stream=file).run(unittest.defaultTestLoader.loadTestsFromTestCase(Tests))
+    result = JSONTestRunner(stream=file).run(suite)
 sys.exit(not result.wasSuccessful())
 """
 HYPOTHESIS = """

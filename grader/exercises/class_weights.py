@@ -75,7 +75,6 @@ def _weighted(solution: Callable[..., Any], expect: Callable[..., Any], **detail
     model = scores.weighted_model
     return Exercise(
         solution,
-        expect=solution,
         inputs=constructed(model),
         always_try=[
             ([0.0], [[1.0], [1.0]], [0, 1], [1.0, 3.0]),
