@@ -1,5 +1,6 @@
 """Share a submission's time among its exercises, so that hangs cannot starve right answers."""
 
+import math
 import time
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +33,7 @@ def in_turns(marking: Marking, program: Program, briefs: Sequence[Brief]) -> Ite
             ):
                 best[brief.id] = result
                 yield result
-        if time.monotonic() > program.deadline:
+        if math.isinf(left) or time.monotonic() > program.deadline:
             return
         briefs = [brief for brief in briefs if brief.id in marking.unsettled]
         marking.forget_unsettled()
