@@ -1,7 +1,9 @@
 """Ways to write a case: a tuple of arguments, a `Call` with keywords, or a `Script` of calls."""
 
+import contextlib
 from typing import Any
 
+from grader.storage import freeze
 from grader.worker.calls import HAS_FUNCTIONS, Step, function_from
 
 
@@ -71,9 +73,20 @@ Case = tuple[Any, ...] | Call | Script
 def steps_of(case: Case) -> list[Step]:
     calls = case.calls if isinstance(case, Script) else [case]
     if not all(isinstance(call, (Call, tuple)) for call in calls):
-        raise TypeError(f"a case is a tuple of arguments, a Call or a Script, not {case!r}")
+        raise TypeError(
+            f"a case is a tuple of arguments, a Call or a Script, not {case!r:.200}. "
+            "For a single argument, wrap its strategy in st.tuples(...)."
+        )
     return [(call if isinstance(call, Call) else Call(*call)).step() for call in calls]
 
 
 def _stored(argument: Any) -> Any:
-    return argument.text.encode() if isinstance(argument, Source) else argument
+    if isinstance(argument, Source):
+        return argument.text.encode()
+    with contextlib.suppress(ValueError):
+        if not isinstance(argument, bytes) and freeze(argument):  # bytes stand for a Source
+            return argument
+    raise TypeError(
+        "arguments are numbers, strings or None, lists, tuples, sets or dicts of them, or a "
+        f"Source, not {argument!r:.200}"
+    )

@@ -186,7 +186,10 @@ _FIT = Exercise(
                     ([[0.8], [1.0]], [1, 0], [1.0, 2.0]),
                 )
             ],
-        )
+        ),
+        Check(
+            "converges when both weights are small", always_try=[(_TWINS, [0, 1], [0.015, 0.005])]
+        ),
     ],
     mistakes=mistakes.FIT_WEIGHTED_LOGISTIC,
     resemblance=fits.RESEMBLANCE,

@@ -1,6 +1,6 @@
 """The exercises of `linear`."""
 
-from grader.authoring import Exercise, Script
+from grader.authoring import Check, Exercise, Script
 from grader.exercises.mistakes import linear as mistakes
 from grader.exercises.strategies import fits
 from grader.exercises.strategies import linear as inputs
@@ -68,7 +68,13 @@ EXERCISES = [
         ],
         cases=14,
         expect=fits.expect_least_squares_fit,
-        checks=[in_a_row(fits.regression_rows, cases=2)],
+        checks=[
+            in_a_row(fits.regression_rows, cases=2),
+            Check(
+                "converges when the columns nearly coincide",
+                always_try=[([[1.0, 1.0, 1.0]] * 14 + fits.STEEP_ROWS[13:15], [1.0, 2.0] * 8)],
+            ),
+        ],
         mistakes=mistakes.FIT_LEAST_SQUARES,
         resemblance=fits.RESEMBLANCE,
         symptoms=fits.SYMPTOMS,

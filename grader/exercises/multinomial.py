@@ -223,6 +223,7 @@ EXERCISES = [
             ([[1.0], [-0.5]], [1, 1], 2),
             ([[0.205] for _ in range(4)], [1, 1, 1, 0], 2),  # needs nearly all of the 500 steps
             (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
+            ([[1.0] for _ in range(16)], [*[1] * 15, 0], 2),  # a probability near 1
             ([[1.0] for _ in range(7)], [5, 4, 3, 2, 1, 0, 4], 6),
             (
                 [[a, b, 1.0] for a in (1.0, -1.0) for b in (1.0, -0.5) for _ in range(4)],

@@ -27,6 +27,10 @@ from reference import selection
 
 _RELATED = "is right when one argument changes between calls"
 _HUNDREDS = "handles hundreds of rows"
+_IGNORES_THE_SEED = (
+    "The split does not follow `seed`. The same seed must give the same split, and other seeds "
+    "must hold out other rows. Shuffle with a generator that starts from `seed`."
+)
 
 
 def _fair_stats(X: Matrix) -> tuple[Vector, Vector]:
@@ -208,8 +212,13 @@ EXERCISES = [
     Exercise(
         selection.split_indices,
         inputs=inputs.splits,
-        always_try=[(3, 1, 1, 1), (4, 1, 2, 1), (6, 2, 1, 0), (10, 3, 2, 0), (49, 1, 2, 1)],
+        always_try=[
+            *[(3, 1, 1, 1), (4, 1, 2, 1), (6, 2, 1, 0), (10, 3, 2, 0), (49, 1, 2, 1)],
+            Script((12, 3, 4, 1), (12, 3, 4, 1)),
+            inputs.split_by_many_seeds(20, 4, 3, 1),
+        ],
         cases=170,
+        law=partitions.follows_the_seed,
         checks=[
             Check(
                 "gives the same split for the same seed",
@@ -243,7 +252,7 @@ EXERCISES = [
             Check(_HUNDREDS, inputs.large_splits, cases=5),
         ],
         expect=_any_split,
-        symptoms=mistakes.SPLIT_SYMPTOMS,
+        symptoms=mistakes.SPLIT_SYMPTOMS | {partitions.follows_the_seed: _IGNORES_THE_SEED},
         hints=[
             "Think of shuffling a deck of n cards once, and cutting it into three piles.",
             "`random.Random(seed)` is a generator of your own, which does the same thing every "

@@ -42,6 +42,15 @@ def varies_with_the_seed(answers: list[Any], arguments: list[tuple[Any, ...]]) -
     return all(not parts[0] or len(set(map(frozenset, parts))) > 1 for parts in (vals, tests))
 
 
+def follows_the_seed(answers: list[Any], arguments: list[tuple[Any, ...]]) -> bool:
+    """The same seed gives the same split, and calls that differ only in it do not all agree."""
+    is_by_seed = len(set(arguments)) > 1 and len({each[:3] for each in arguments}) == 1
+    splits = {tuple(map(frozenset, answer)) for answer in answers}
+    return repeats_for_the_same_arguments(answers, arguments) and (
+        not is_by_seed or len(splits) > 1
+    )
+
+
 def counts_from_one(answer: Any, right: Any, n: int, *rest: int) -> bool:
     return _indices(answer) == list(range(1, n + 1))
 
