@@ -91,7 +91,8 @@ class Banks:
         except GraderFault:
             raise
         except Exception as error:
-            raise GraderFault(f"{brief.id}: its cases could not be drawn: {error!r}") from error
+            cause = f"{type(error).__name__}: {error}"
+            raise GraderFault(f"{brief.id}: its cases could not be drawn: {cause}") from error
         bank.save(path)
         self._loaded[brief.id] = bank
 
