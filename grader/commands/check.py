@@ -50,6 +50,10 @@ def run(arguments: Namespace) -> int:
 def _show(report: Report, arguments: Namespace) -> None:
     if arguments.json:
         write_atomically(arguments.json, report.to_json())
+    if arguments.html:
+        from grader.views.html import report_page
+
+        write_atomically(arguments.html, report_page(report))
     if arguments.junit:
         from grader.views.junit import junit_xml
 

@@ -1,6 +1,7 @@
 """Where banks come from: the cache, the course's official folder, or a packed course."""
 
 import contextlib
+import hashlib
 import os
 import time
 from collections.abc import Callable, Iterable
@@ -112,8 +113,26 @@ class Banks:
         return bank.key == brief.key
 
 
+def secret_id(secret: str) -> str:
+    """Tells secrets apart without giving one away."""
+    return hashlib.sha256(f"id of {secret}".encode()).hexdigest()[:16]
+
+
 def _secret_in(folder: Path) -> str:
-    path = folder / "secret"
+    """The secret that the stored banks were drawn from. They would outlive a change of it."""
+    path, drawn_from = folder / "secret", folder / "banks" / "secret-id"
+    if not drawn_from.exists():
+        write_atomically(drawn_from, secret_id(_made_or_read(path)))
+    if not path.exists() or secret_id(_made_or_read(path)) != drawn_from.read_text("utf-8").strip():
+        raise UsageError(
+            f"{path} is missing or has changed since the secret cases were drawn. Restore it, or "
+            f"delete {drawn_from.parent} to draw new cases."
+        )
+    return _made_or_read(path)
+
+
+def _made_or_read(path: Path) -> str:
+    folder = path.parent
     if not path.exists():
         folder.mkdir(mode=0o700, exist_ok=True)
         write_atomically(folder / ".gitignore", "*\n")

@@ -42,6 +42,7 @@ class Course:
         self.with_banks = set(packed["with_banks"] if packed else self.exercises)
         self.solutions = {m: self.root / file for m, file in self.outline.solutions.items()}
         self._check_names()
+        self._check_points()
         wanted = set(packed["selected"] if packed else self.exercises)
         if self.homework:
             wanted &= self._ids(self.settings.homeworks[self.homework])
@@ -147,3 +148,15 @@ class Course:
                 for key in ("default", brief.module, brief.name, brief.id):  # the narrowest wins
                     points[brief.id] = table.get(key, points[brief.id])
         return points
+
+    def _check_points(self) -> None:
+        """A key that sets no exercise's points would be ignored without a word."""
+        for homework in (None, *self.settings.homeworks):
+            ids = self._ids(self.settings.homeworks[homework]) if homework else self.exercises
+            briefs = [self.exercises[each] for each in ids]
+            known = {"default", *(key for b in briefs for key in (b.module, b.name, b.id))}
+            for key in settings_from(self.table, homework).points[bool(homework)].keys() - known:
+                cause = f"is not part of {homework}"
+                if key in self.settings.homeworks:
+                    cause = f"is a homework; set `default` under [homeworks.{key}.points]"
+                raise UsageError(f"{FILE_NAME}: `points`: `{key}` {cause}.")

@@ -54,7 +54,7 @@ _SHARED: dict[str, Rule] = {
 _HOMEWORK = _SHARED | {"exercises": _NAMES}
 _COURSE = _SHARED | {
     "format": ("a whole number", lambda value: type(value) is int),
-    "definitions": _NAMES,
+    "definitions": ("a list of one or more modules", lambda v: _NAMES[1](v) and bool(v)),
     "stubs": ("a folder's name", lambda value: type(value) is str),
     "homeworks": _TABLE,
 }
@@ -64,14 +64,14 @@ def read_table(path: Path) -> dict[str, Any]:
     """The file's checked contents."""
     table = read_toml(path)
     require_format(table.get("format", FORMAT), FORMAT, path)
-    _check(table, _COURSE, f"{path}: ")
+    check_keys(table, _COURSE, f"{path}: ")
     for name, homework in table.get("homeworks", {}).items():
         if type(homework) is not dict or "exercises" not in homework:
             raise UsageError(
                 f"{path}: `homeworks.{name}` must be a table with a list of `exercises`."
                 + _misspelt("exercises", homework)
             )
-        _check(homework, _HOMEWORK, f"{path}: ", f"homeworks.{name}.")
+        check_keys(homework, _HOMEWORK, f"{path}: ", f"homeworks.{name}.")
     return table
 
 
@@ -84,11 +84,14 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise UsageError(
-            f"{path} is not valid TOML: {error}. Text goes in straight quotes, list items are "
-            "separated by commas, and the decimal mark is a point."
-        ) from None
+    except (ValueError, RecursionError) as error:
+        advice = (
+            'Each key may stand once. Put an id with a dot in quotes, as in "logistic.nll".'
+            if "overwrite" in str(error)
+            else "Text goes in straight quotes, list items are separated by commas, and the "
+            "decimal mark is a point."
+        )
+        raise UsageError(f"{path} is not valid TOML: {error}. {advice}") from None
 
 
 def settings_from(table: dict[str, Any], homework: str | None = None) -> Settings:
@@ -112,8 +115,13 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
     )
 
 
-def _check(table: dict[str, Any], rules: dict[str, Rule], file: str, prefix: str = "") -> None:
+def check_keys(table: dict[str, Any], rules: dict[str, Rule], file: str, prefix: str = "") -> None:
     for key, value in table.items():
+        if key in _COURSE and prefix and (key not in rules or rules[key] is _POINTS):
+            raise UsageError(
+                f"{file}`{key}` does not belong under `{prefix[:-1]}`. A setting for the whole "
+                "course goes above the first [heading]."
+            )
         if key not in rules:
             hint = did_you_mean(key, rules) or f" The keys here are: {', '.join(rules)}."
             raise UsageError(f"{file}`{prefix}{key}` is not a setting.{hint}")
@@ -121,9 +129,9 @@ def _check(table: dict[str, Any], rules: dict[str, Rule], file: str, prefix: str
         if not is_valid(value):
             raise UsageError(f"{file}`{prefix}{key}` must be {wanted}, not {value!r}.")
     if "limits" in rules:
-        _check(table.get("limits", {}), _LIMITS, file, f"{prefix}limits.")
+        check_keys(table.get("limits", {}), _LIMITS, file, f"{prefix}limits.")
         points = _flattened(table.get("points", {}))
-        _check(points, dict.fromkeys(points, _POINTS), file, f"{prefix}points.")
+        check_keys(points, dict.fromkeys(points, _POINTS), file, f"{prefix}points.")
 
 
 def _flattened(points: dict[str, Any]) -> dict[str, Any]:
@@ -131,7 +139,10 @@ def _flattened(points: dict[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in points.items():
         inner = value if type(value) is dict else {"": value}
-        flat |= {f"{key}.{name}".rstrip("."): number for name, number in inner.items()}
+        for name, number in inner.items():
+            if (dotted := f"{key}.{name}".rstrip(".")) in flat:
+                raise UsageError(f"{FILE_NAME}: `points.{dotted}` is set twice.")
+            flat[dotted] = number
     return flat
 
 

@@ -1,0 +1,62 @@
+"""Names from downloads are untrusted: make them printable, distinct and safe as file names."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from grader.report import harmless
+
+_DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
+_MAX_FILE_BYTES = 120
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    return harmless(unicodedata.normalize("NFC", " ".join(text.split())), limit)
+
+
+def distinct(names: Sequence[str], details: Sequence[str]) -> list[str]:
+    """Namesakes are told apart by their detail, such as an id, and failing that by a number."""
+    counts = Counter(names)
+    taken = {name for name in names if counts[name] == 1}
+    return [
+        name if counts[name] == 1 else _claim(f"{name} ({detail})", taken)
+        for name, detail in zip(names, details)
+    ]
+
+
+def file_names(names: Sequence[str]) -> list[str]:
+    """For distinct names, stems that stay distinct where case and accents' encoding are ignored."""
+    stems = [_safe(name) for name in names]
+    counts = Counter(map(_folded, stems))
+    is_plain = [stem == name and counts[_folded(stem)] == 1 for name, stem in zip(names, stems)]
+    taken = {_folded(stem) for stem, plain in zip(stems, is_plain) if plain}
+    for index, name in enumerate(names):
+        if not is_plain[index]:
+            tag = hashlib.sha256(name.encode()).hexdigest()[:8]
+            stem = f"{stems[index]}-{tag}"
+            while _folded(stem) in taken:
+                stem += "_"
+            taken.add(_folded(stem))
+            stems[index] = stem
+    return stems
+
+
+def _claim(name: str, taken: set[str]) -> str:
+    chosen, number = name, 1
+    while chosen in taken:
+        number += 1
+        chosen = f"{name} {number}"
+    taken.add(chosen)
+    return chosen
+
+
+def _safe(name: str) -> str:
+    stem = re.sub(r"[^\w .,@()'+-]", "_", name).encode()[:_MAX_FILE_BYTES].decode(errors="ignore")
+    stem = stem.lstrip(" .-").rstrip(" .")
+    return f"_{stem}" if not stem or _DEVICE.match(stem) else stem
+
+
+def _folded(stem: str) -> str:
+    return unicodedata.normalize("NFKD", stem.upper().casefold())
