@@ -33,7 +33,8 @@ def timed(label: str) -> Iterator[None]:
 
 def grader(home: Path, *arguments: object) -> None:
     command = [sys.executable, "-m", "grader", *map(str, arguments), "--course", str(home)]
-    subprocess.run(command, check=True, capture_output=True)
+    process = subprocess.run(command, capture_output=True, text=True)
+    assert process.returncode == 0, process.stderr
 
 
 def class_scores(home: Path, folder: Path, *options: str) -> dict[str, dict[str, int]]:

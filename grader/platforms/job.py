@@ -34,7 +34,7 @@ class _Overdue(BaseException):
 
 
 def main(engine: Path) -> int:
-    """Exits 0 with a score, whatever it is, and 2 with none."""
+    """The exit code, which is 0 for any score."""
     described = json.loads((engine / PLAN_FILE).read_bytes())
     require_format(described.get("format"), FORMAT, engine / PLAN_FILE)
     plan = Plan(**described)
@@ -49,7 +49,7 @@ def main(engine: Path) -> int:
             sys.excepthook(*sys.exc_info())
         print(f"No score, through no fault of the submission's: {error}", file=sys.stderr)
         platform.give_no_score()
-        return 2
+        return platform.no_score_exit_code
     print(f"{score_text(report)}. Guards: {', '.join(report.guards) or 'none'}.")
     return 0
 

@@ -41,6 +41,7 @@ class Platform(ABC):
     default_root: str
     submission_folder: str  # relative to the root, like the results
     results_file: str
+    no_score_exit_code = 2
 
     def __init__(self, root: Path | None = None) -> None:
         self.root = root or Path(self.default_root)

@@ -32,13 +32,14 @@ class PrairieLearn(Platform):
     default_root = "/grade"
     submission_folder = "student"
     results_file = "results/results.json"
+    no_score_exit_code = 0  # after any other, the results are not read, nor `gradable` in them
 
     def own_files(self, course: Course, plan: Plan, out: Path) -> dict[str, bytes]:
         """The question's text and its other settings are the instructor's, once they exist."""
         info = _info_at(out / "info.json", course)
         options = {"image": IMAGE} | info.get("externalGradingOptions", {})
         info["externalGradingOptions"] = options | {
-            "entrypoint": ["python3", "-I", "/grade/tests/autograder.py"],
+            "entrypoint": "python3 -I /grade/tests/autograder.py",
             "timeout": math.ceil(plan.seconds) + SPARE_SECONDS,
         }
         files = {

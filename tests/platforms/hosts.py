@@ -78,6 +78,9 @@ class Host:
         self.results = strict_json(self.results_path)
         return self.scores(self.results)
 
+    def gave_no_score(self):
+        return self.process.returncode != 0 and not self.results_path.exists()
+
     def shown_to_student(self):
         return json.dumps(self.results)
 
@@ -137,9 +140,13 @@ class PrairieLearn(Host):
         shutil.copytree(self.bundle / "tests", self.root / "tests")
 
     def command(self):
-        program, *rest = self.options["entrypoint"]
+        program, *rest = self.options["entrypoint"].split()
         assert program == "python3"
         return [self.python, "-S", *(each.replace("/grade", str(self.root)) for each in rest)]
+
+    def gave_no_score(self):
+        results = strict_json(self.results_path)
+        return self.process.returncode == 0 and not results["gradable"] and "score" not in results
 
     def scores(self, results):
         assert self.results_path.stat().st_size <= 1 << 20

@@ -104,13 +104,9 @@ def test_student_code_reaches_neither_source_nor_results(guard, host_of, runner,
 
 def test_without_isolation_there_is_no_score(host_of, tmp_path):
     submission, bare = samples.spoilt(tmp_path), denying(landlock=True, seccomp=True)
-    gradescope, prairielearn = host_of("gradescope"), host_of("prairielearn")
-    for host in (gradescope, prairielearn):
-        process = host.run(submission, preexec_fn=bare)
-        assert process.returncode == 2 and "--unsafe-no-isolation" in process.stderr
-    assert not gradescope.results_path.exists()
-    results = strict_json(prairielearn.results_path)
-    assert results["gradable"] is False and "score" not in results
+    for host in (host_of("gradescope"), host_of("prairielearn")):
+        assert "--unsafe-no-isolation" in host.run(submission, preexec_fn=bare).stderr
+        assert host.gave_no_score()
 
     unsafe = host_of("prairielearn", "--unsafe-no-isolation")
     assert unsafe.grade(submission, preexec_fn=bare) == FULL_MARKS
@@ -128,8 +124,7 @@ def test_a_damaged_bundle_gives_no_score(platform, host_of, tmp_path):
         process = host.run(samples.spoilt(tmp_path))
     finally:
         bank.write_bytes(whole)
-    assert process.returncode == 2 and "damaged" in process.stderr
-    assert not host.results_path.exists() or "score" not in strict_json(host.results_path)
+    assert "damaged" in process.stderr and host.gave_no_score()
 
 
 @pytest.mark.parametrize("platform", ["gradescope", "prairielearn"])
@@ -195,6 +190,9 @@ def test_the_public_bundle_holds_no_solution_mistake_or_secret_case(host_of, roo
         has_secrets = any(batch.secret for bank in banks for batch in bank.batches)
         return any(hidden & function_bodies(source) for source in sources), has_secrets
 
+    # Other exercises' banks carry other laws.
+    for path in root.glob("grader/exercises/laws/*.py"):
+        assert not hidden & function_bodies(path.read_bytes())
     public = host_of("classroom50").bundle
     assert leaks(public) == (False, False)
     assert leaks(host_of("prairielearn").bundle) == (True, True)
