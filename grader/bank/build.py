@@ -106,15 +106,21 @@ class Builder:
 
     def draw(self, check: Check, seed: str, count: int) -> list[Answered]:
         drawn: list[Answered] = []
+        errors: list[Exception] = []
 
         def visit(case: Any) -> None:
-            drawn.extend(self.admit(check, [steps_of(case)]))
-            if len(drawn) == count:
+            try:
+                drawn.extend(self.admit(check, [steps_of(case)]))
+            except Exception as error:  # Hypothesis would search on, and could lose it
+                errors.append(error)
+            if errors or len(drawn) == count:
                 raise Enough
 
         if check.inputs is not None and count:
             start = _number_from(seed, self.exercise.id, check.name)
             explore(check.inputs, visit, start, count * _DRAWS_PER_CASE)
+        if errors:
+            raise errors[0]
         return drawn
 
     def batch(self, check: Check, cases: list[Answered], secret: bool = False) -> Batch:
