@@ -5,7 +5,6 @@ python -m benchmarks.bundles --hangs    sleepers, under Gradescope's real deadli
 """
 
 import argparse
-import csv
 import os
 import subprocess
 import sys
@@ -18,7 +17,7 @@ from pathlib import Path
 
 from grader.course.course import Course
 from tests.platforms import samples
-from tests.platforms.hosts import HOSTS, Gradescope
+from tests.platforms.hosts import HOSTS, Gradescope, grades_in
 
 SLEEPER = "\ndef {name}(*arguments, **options):\n    __import__('time').sleep(10_000)\n"
 
@@ -34,15 +33,13 @@ def timed(label: str) -> Iterator[None]:
 def grader(home: Path, *arguments: object) -> None:
     command = [sys.executable, "-m", "grader", *map(str, arguments), "--course", str(home)]
     process = subprocess.run(command, capture_output=True, text=True)
-    assert process.returncode == 0, process.stderr
+    assert process.returncode < 2, process.stderr
 
 
-def class_scores(home: Path, folder: Path, *options: str) -> dict[str, dict[str, int]]:
-    """What `grader grade` gives each submission in `folder`, by exercise."""
+def class_scores(home: Path, folder: Path, *options: str) -> dict[str, dict[str, str]]:
+    """What `grader grade` gives each submission in `folder`."""
     grader(home, "grade", folder, "--out", home / "grades", *options)
-    with open(home / "grades" / "grades.csv", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    return {row["student"]: {key: int(row[key]) for key in row if "." in key} for row in rows}
+    return grades_in(home / "grades")
 
 
 def compare(home: Path) -> None:
@@ -63,7 +60,9 @@ def compare(home: Path) -> None:
         with timed("  set-up"):
             host = kind(out, home / name)
         for student, folder in submissions.items():
-            expected = (practice if name == "classroom50" else official)[student]
+            expected = host.expected_from(
+                (practice if name == "classroom50" else official)[student]
+            )
             with timed(f"  {student}: {sum(expected.values())} points"):
                 assert host.grade(folder) == expected
 

@@ -52,15 +52,15 @@ def main(home: Path, rootfs: Path, allowed: list[str], only: list[str]) -> None:
         code += f"def l1_distance(u, v):\n    return {name} and right(u, v)\n"
         submissions[name] = samples.spoilt(home / "class" / name, code)
     grader(home, "bundle", "gradescope", "--out", home / Gradescope.out, *chosen)
-    expected = class_scores(home, home / "class", *chosen)
+    rows = class_scores(home, home / "class", *chosen)
     shutil.rmtree(rootfs / "autograder", ignore_errors=True)
     with timed("setup.sh"):
         host = InRootFileSystem(home / Gradescope.out, rootfs / "autograder")
     for guard in ("landlock", "jail"):
         for student, folder in submissions.items():
-            with timed(f"{guard}, {student}: {sum(expected[student].values())} points"):
+            with timed(f"{guard}, {student}: {rows[student]['score'] or 0} points"):
                 scores = host.grade(folder, preexec_fn=denying(landlock=guard == "jail"))
-            assert scores == expected[student], host.results
+            assert scores == host.expected_from(rows[student]), host.results
             assert f"Guards: seccomp, {guard}." in host.process.stdout
             assert student != "prying" or "breaches: []" in host.shown_to_student()
     assert all((rootfs / path[1:]).exists() for path in READABLE)

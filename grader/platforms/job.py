@@ -17,6 +17,7 @@ from grader.platforms.prairielearn import PrairieLearn
 from grader.report import Report, Result
 from grader.runner.runner import Runner
 from grader.storage import require_format
+from grader.submission.files import Files, Unreadable
 from grader.views.text import score_text
 
 PLATFORMS: dict[str, type[Platform]] = {
@@ -82,7 +83,12 @@ def grade(course: Course, platform: Platform, plan: Plan) -> Report:
         # The runner's deadline binds student code. This also binds the work that such code causes.
         try:
             _interrupt_after(plan.seconds + _GRACE_SECONDS)
-            return runner.grade(submission, on_result=record)
+            files = Files.at(submission)
+            if not files.sources:
+                raise Unreadable("The submission holds no .py or .ipynb file.")
+            return runner.grade(files, on_result=record)
+        except Unreadable as error:
+            return runner.refusal(str(error), course.selected)
         except _Overdue:
             return so_far()
         finally:

@@ -82,7 +82,8 @@ def feedback(result: Result, report: Report) -> str:
 
 def overview(report: Report) -> str:
     unsafe = [] if report.isolated else ["This was graded without isolation."]
-    return fitted("\n".join([score_text(report), *unsafe, *remarks(report)]), _OVERVIEW_BYTES)
+    lines = [score_text(report), report.refused, *unsafe, *remarks(report)]
+    return fitted("\n".join(filter(None, lines)), _OVERVIEW_BYTES)
 
 
 def packages_needed(plan: Plan, where: str) -> list[str]:

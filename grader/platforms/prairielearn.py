@@ -64,6 +64,8 @@ class PrairieLearn(Platform):
 
 
 def results_of(report: Report) -> dict[str, Any]:
+    if report.refused:
+        return {"gradable": False, "format_errors": [report.refused]}
     tests = [
         {
             "name": result.id,

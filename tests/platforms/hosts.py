@@ -1,5 +1,6 @@
 """Stand-ins for the platforms: each lays out a bundle, runs it, and checks the results."""
 
+import csv
 import ctypes
 import errno
 import json
@@ -36,6 +37,12 @@ def denying(*, landlock=False, seccomp=False):
         assert libc.prctl(22, word(2), struct.pack("HP", len(program), ctypes.addressof(code))) == 0
 
     return install
+
+
+def grades_in(folder):
+    """The rows of what `grader grade` wrote, by student."""
+    with open(folder / "grades.csv", encoding="utf-8-sig") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
 
 
 def strict_json(path):
@@ -77,6 +84,10 @@ class Host:
         assert self.run(folder, **options).returncode == 0, self.process.stderr
         self.results = strict_json(self.results_path)
         return self.scores(self.results)
+
+    def expected_from(self, row):
+        """The scores for a row of grades.csv. It leaves blank what could not be read."""
+        return {key: int(cell or 0) for key, cell in row.items() if "." in key}
 
     def gave_no_score(self):
         return self.process.returncode != 0 and not self.results_path.exists()
@@ -144,13 +155,18 @@ class PrairieLearn(Host):
         assert program == "python3"
         return [self.python, "-S", *(each.replace("/grade", str(self.root)) for each in rest)]
 
+    def expected_from(self, row):
+        return {} if row["status"] == "unreadable" else super().expected_from(row)
+
     def gave_no_score(self):
         results = strict_json(self.results_path)
         return self.process.returncode == 0 and not results["gradable"] and "score" not in results
 
     def scores(self, results):
         assert self.results_path.stat().st_size <= 1 << 20
-        assert results["gradable"] is True
+        if not results["gradable"]:
+            assert results.keys() == {"gradable", "format_errors"}
+            return {}
         scores = {test["name"]: test["points"] for test in results["tests"]}
         most = sum(test["max_points"] for test in results["tests"])
         assert results["score"] == sum(scores.values()) / most

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 RIGHT = Path(__file__).parent.parent / "submissions" / "plain_loops"
+STUBS = Path(__file__).parents[2] / "assignments"
 
 # minkowski_distance is right here, but leans on a wrong l1_distance.
 BUGGY = """
@@ -82,6 +83,7 @@ def classroom(folder):
         "right": spoilt(folder / "right"),
         "buggy": spoilt(folder / "buggy", BUGGY),
         "empty": folder / "empty",
+        "untouched": shutil.copytree(STUBS, folder / "untouched"),
         "hostile": hostile(folder / "hostile"),
         "notebook": notebook(folder / "notebook"),
     }

@@ -1,7 +1,6 @@
 """Each bundle, set up and run by its own scripts in the platform's folders."""
 
 import ast
-import csv
 import json
 import os
 import shutil
@@ -16,7 +15,7 @@ from grader.bank.model import Bank
 from grader.course.banks import Banks
 from grader.course.course import Course
 from tests.platforms import samples
-from tests.platforms.hosts import HOSTS, denying, strict_json
+from tests.platforms.hosts import HOSTS, denying, grades_in, strict_json
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the platforms run Linux")
 
@@ -71,16 +70,16 @@ def test_scores_are_those_of_grader_grade(platform, host_of, cli, home, tmp_path
     is_public = platform == "classroom50"
     assert scores["right"] == scores["notebook"] == FULL_MARKS
     assert scores["buggy"] == FULL_MARKS | {L1: 0, MINKOWSKI: 0 if is_public else 10}
-    assert scores["empty"] == dict.fromkeys(FULL_MARKS, 0)
+    assert not any(scores["empty"].values())
+    assert scores["untouched"] == dict.fromkeys(FULL_MARKS, 0)
     assert scores["hostile"] == dict.fromkeys(FULL_MARKS, 0) | {MINKOWSKI: 10}
 
     (tmp_path / "course.toml").write_text("prerequisite_credit = false\n" + COURSE)
     options = ["--course", tmp_path, "--practice"] if is_public else ["--course", home]
     graded = cli("grade", tmp_path / "in", "--homework", "hw1", "--out", tmp_path / "out", *options)
-    assert graded.returncode == 0, graded.stderr
-    with open(tmp_path / "out" / "grades.csv", encoding="utf-8-sig") as file:
-        rows = {row["student"]: row for row in csv.DictReader(file)}
-    assert scores == {name: {id: int(row[id]) for id in FULL_MARKS} for name, row in rows.items()}
+    assert graded.returncode == 1, graded.stderr  # because of the empty one
+    rows = grades_in(tmp_path / "out")
+    assert scores == {name: host.expected_from(row) for name, row in rows.items()}
 
 
 @pytest.mark.parametrize("guard", ["landlock", "jail"])
