@@ -67,8 +67,9 @@ def first_failure(result: Result) -> str:
     if result.status == "error":
         return f"It could not be graded: {failure.summary.partition(': ')[2]}"
     parts = {"": failure.location, "call ": failure.call, "expected ": failure.expected}
+    parts["got " if failure.call else "cause: "] = failure.got
     details = [f"{label}{text:.200}" for label, text in parts.items() if text]
-    return "; ".join([failure.summary, *details, *filter(None, [failure.got])])
+    return "; ".join([failure.summary, *details])
 
 
 class _Auditor:
@@ -127,7 +128,7 @@ class _Auditor:
         with Runner(self._banks) as runner:
             report = runner.grade(solution_files(self._course))
             for location, cause in report.problems:
-                advice = " Solutions import each other as `from .module import name`."
+                advice = ". Solutions import each other as `from .module import name`."
                 yield Finding(SOLUTIONS, location, cause + advice * ("be imported" in cause))
             for result in report.exercises:
                 if result.status != "passed":

@@ -56,17 +56,16 @@ def unreached(taken: Arcs, solutions: Iterable[Path], exercises: list[Exercise])
     with tempfile.TemporaryDirectory() as folder:
         meter.json_report(outfile=f"{folder}/report.json")
         files = json.loads(Path(folder, "report.json").read_bytes())["files"]
-    extras = {name for exercise in exercises for name in _extras_of(exercise)}
     branches = []
     for name, measured in files.items():
         file, run = Path(name).resolve(), set(measured["executed_lines"])
         source = file.read_bytes()
-        lines = source.splitlines()
+        lines, extras = source.splitlines(), set(_extras_in(file, exercises))
         statements = {n.lineno: n for n in _statements(ast.parse(source))[::-1]}
         for start, end in measured["missing_branches"]:
-            if start not in run:
-                continue
             fork, way = statements.get(start), statements.get(end)
+            if start not in run or isinstance(fork, ast.FunctionDef):  # a one-line def is no fork
+                continue
             excuse = "" if file in own else HELPER
             if way and _refuses(way):
                 excuse = REFUSAL
@@ -100,6 +99,10 @@ def _names_in(tree: ast.AST) -> set[str]:
     return {node.id if isinstance(node, ast.Name) else node.attr for node in named}
 
 
-def _extras_of(exercise: Exercise) -> Iterator[str]:
-    parameters = inspect.signature(exercise.solution).parameters.values()
-    return (each.name for each in parameters if each.kind is each.KEYWORD_ONLY)
+def _extras_in(file: Path, exercises: list[Exercise]) -> Iterator[str]:
+    """The optional keyword-only parameters of the file's solutions."""
+    for solution in (exercise.solution for exercise in exercises):
+        if Path(inspect.getfile(solution)).resolve() == file:
+            for each in inspect.signature(solution).parameters.values():
+                if each.kind is each.KEYWORD_ONLY and each.default is not each.empty:
+                    yield each.name

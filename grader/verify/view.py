@@ -35,12 +35,13 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
 
 
 def _figures(audit: Audit, course: Course) -> dict[str, str]:
-    exercises = [course.definitions()[brief.id] for brief in course.selected]
+    definitions = course.definitions()
+    exercises = [definitions[brief.id] for brief in course.selected]
     sentences = sum(len(set(each.mistakes.values())) for each in exercises)
     implementations = sum(len(each.mistakes) for each in exercises)
     sizes = [f"{sum(audit.cases.values()):,} in all"]
     for costly, label in [(False, "fewest {}"), (True, "fewest {} with extra CPU time")]:
-        counts = [audit.cases.get(each.id, 0) for each in exercises if is_costly(each) == costly]
+        counts = [n for key, n in audit.cases.items() if is_costly(definitions[key]) == costly]
         sizes += [label.format(min(counts))] if counts else []
     return {
         findings.SOLUTIONS: counted(sum(course.points[each.id] for each in exercises), "point"),
