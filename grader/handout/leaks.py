@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
 from grader.course.course import Course
+from grader.course.settings import BUILT_IN
 from grader.handout.contents import LESSONS, MAX_LESSON_BYTES
 from grader.handout.copies import CopyFinder
 from grader.handout.private_code import private_passages
@@ -22,6 +23,8 @@ from grader.worker.parsing import parses
 # Text cannot be read out of these, so they are handed out unsearched.
 PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 DOCUMENTS = (".pdf",)
+
+_RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 
 
 def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
@@ -41,6 +44,7 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
 
     leaks = [leak for path, data in stubs.items() for leak in _filled_in(path, data, course)]
     texts = {f"{name}, which the banks embed for its laws,": text for name, text in laws.items()}
+    leaks += [leak for name, text in texts.items() for leak in _absent_imports(name, text, course)]
     for path, data in kit.items():
         if path in banks:
             # Functions that are passed as arguments lie in a bank as source text.
@@ -57,12 +61,26 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     for path, text in texts.items():
         found = list(finder.copies_in(text))
         if not found and not path.startswith(("grader/", f"{PACKAGE}/")):
-            answers = (each for each in written.finditer(text + "\n") if " return " in each[0])
+            answers = (each for each in written.finditer(text + "\n") if _RETURN.search(each[0]))
             found = [f"code for `{answer[2]}`" for answer in answers]
         if secret and secret in text:
             found.append("the course's secret")
         leaks += [f"{path} holds {what}." for what in found]
     return list(dict.fromkeys(leaks))
+
+
+def _absent_imports(name: str, text: str, course: Course) -> Iterator[str]:
+    """A law's file that imports the course is one that was never meant for students."""
+    present = {"grader", *sys.stdlib_module_names, *course.settings.allow_imports}
+    for node in ast.parse(text).body:
+        if isinstance(node, ast.ImportFrom):
+            modules = ["." * node.level + (node.module or "")]
+        else:
+            modules = [each.name for each in node.names] if isinstance(node, ast.Import) else []
+        for module in modules:
+            is_private = module.startswith((BUILT_IN, "grader.authoring"))
+            if is_private or module.partition(".")[0] not in present:
+                yield f"{name} imports `{module}`, which a kit lacks. Give laws their own file."
 
 
 def _secret_of(course: Course) -> str:

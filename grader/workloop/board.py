@@ -8,6 +8,8 @@ from grader.report import Result
 from grader.views.text import Paint, bar, result_text
 from grader.workloop.hints import hint_lines
 
+CHECKING = "Checking"
+
 _MARKS = {"passed": ("good", "#"), "failed": ("bad", "x"), "todo": ("dim", ".")}
 _UNKNOWN = ("dim", "?")
 
@@ -81,7 +83,7 @@ class Board:
             if result.status == "todo":
                 lines[-1] += f" Write it in {current.module}.py, and save."
         else:
-            lines.append(paint("dim", "Checking..."))
+            lines.append(paint("dim", f"{CHECKING} {current.id}..."))
         if self.remarks:
             lines += ["", *(f"{paint('note', 'note:')} {remark}" for remark in self.remarks)]
         return lines

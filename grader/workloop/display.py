@@ -9,7 +9,7 @@ from typing import Protocol
 from rich.console import Console
 from rich.text import Text
 
-from grader.workloop.board import Page
+from grader.workloop.board import CHECKING, Page
 
 KEYS = "h hint   q quit"
 _LABEL = re.compile(r" {4}.{10}| *(?:hint|note|Hint \d+ of \d+): |")
@@ -74,7 +74,7 @@ class Log:
         if is_complete:
             blocks.append("\n".join([page.progress, *page.outlook]))
         for block in blocks:
-            if block not in self._said and block != "Checking...":
+            if block not in self._said and not block.startswith(CHECKING):
                 self._said.add(block)
                 _write(block + "\n\n")
 

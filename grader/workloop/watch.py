@@ -28,7 +28,8 @@ class Watch:
         self._board = Board(self._briefs)
         self._working_on: Brief | None = None
         self._hints_shown: dict[str, int] = {}
-        self._lock = threading.Condition()  # guards the four above, and the display
+        self._sound: set[str] = set()  # passed by themselves, and not edited since
+        self._lock = threading.Condition()  # guards the five above, and the display
         self._stop = threading.Event()
         self._error: BaseException | None = None
 
@@ -81,6 +82,7 @@ class Watch:
             if snapshot.differs_from(self._snapshot):
                 names = snapshot.edited_since(self._snapshot)
                 edited = [brief for brief in self._briefs if brief.name in names]
+                self._sound -= {brief.id for brief in edited}
                 if edited and self._working_on not in edited:
                     self._working_on = edited[0]
                 self._snapshot, self._board = snapshot, Board(self._briefs, self._working_on)
@@ -110,9 +112,15 @@ class Watch:
 
     def _check(self, snapshot: Snapshot, board: Board) -> None:
         """The edited exercise, then the rest, and last whatever can wait."""
-        for briefs in board.order[:1], board.order[1:]:
-            if briefs:
-                self._grade(snapshot, board, briefs)
+        first, *rest = board.order
+        # Rechecking the prerequisites can take longer than the exercise. If they passed and are
+        # unedited, its own verdict goes up first, and a failure is graded in full right after.
+        is_hasty = bool(first.needs) and self._sound.issuperset(first.needs)
+        self._grade(snapshot, board, [first._replace(needs=[]) if is_hasty else first])
+        if is_hasty and board.results[first.id].status == "failed":
+            rest.insert(0, first)
+        if rest:
+            self._grade(snapshot, board, rest)
         with self._lock:
             if board is not self._board or not (current := board.current):
                 return
@@ -133,6 +141,8 @@ class Watch:
                 if self._runner.is_called_off.is_set():
                     raise CalledOff
                 board.results |= {result.id: result.redacted() for result in results}
+                self._sound -= {result.id for result in results}
+                self._sound |= {r.id for r in results if r.status == "passed" and not r.credited}
                 board.remarks = list(dict.fromkeys([*board.remarks, *said]))
                 self._draw()
 

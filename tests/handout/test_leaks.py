@@ -1,0 +1,114 @@
+"""Each way for an answer to reach the kit is found."""
+
+import html
+import inspect
+import io
+import json
+import textwrap
+import zipfile
+
+import pytest
+
+from grader.bank.model import Bank
+from grader.course.banks import Banks
+from grader.exercises.mistakes import metrics as mistakes
+from grader.handout.copies import CopyFinder
+from grader.handout.leaks import find_leaks
+from grader.handout.private_code import private_passages
+from reference import distances
+
+SOLUTION = inspect.getsource(distances.edit_distance)
+DISGUISED = SOLUTION.replace("edit_distance", "edits").replace("above", "previous")
+
+
+def zipped(text):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("inside.txt", text)
+    return stream.getvalue()
+
+
+def test_every_solution_and_mistake_is_recognised_in_its_own_file(course):
+    exercises = course.definitions().values()
+    finder = CopyFinder(private_passages(exercises, ()))
+    texts = (path.read_text(encoding="utf-8") for path in course.solutions.values())
+    found = {description for text in texts for description in finder.copies_in(text)}
+    missed = [e.id for e in exercises if not any(d.endswith(f"of {e.id}") for d in found)]
+    assert missed == []
+    assert "mistake for metrics.precision" in " ".join(
+        finder.copies_in(inspect.getsource(mistakes))
+    )
+
+
+def test_each_form_is_found_and_named(course):
+    stub = course.stub_file("logistic").read_text(encoding="utf-8")
+    bank = Banks(course)[course.find_one("sigmoid")].data
+    blank = "    raise NotImplementedError"
+    leaky = {
+        "docs/lessons/plain.md": f"```python\n{SOLUTION}```",
+        "docs/lessons/renamed.md": DISGUISED,
+        "docs/lessons/commented.txt": textwrap.indent(DISGUISED, "# "),
+        "docs/lessons/notebook.ipynb": json.dumps(DISGUISED.splitlines(True), indent=1),
+        "docs/lessons/page.html": html.escape(DISGUISED).replace("return", "<b>return</b>"),
+        "docs/lessons/anew.md": "def sigmoid(z):\n    return 0.5 + tanh(z / 2) / 2",
+        "docs/lessons/slides.pptx": zipped(DISGUISED),
+        "docs/lessons/compiled.pyc": b"\xa7\r\r\n\0\0",
+        "assignments/helpers.py": DISGUISED,
+        "assignments/logistic.py": stub.replace(blank, f"{blank}\n    return 0.5 + z / 4", 1),
+        "assignments/linear.py": "linear_classify = lambda w, x: 1",
+        "assignments/knn.py": "from reference.knn import *",
+        "assignments/metrics.py": f"def recall(a, b):\n    # return tp / (tp + fn)\n{blank}",
+        "grader/packed/banks/law.bank": Bank(
+            bank | {"laws": {"my_laws": f"import reference\n{DISGUISED}"}}
+        ).to_bytes(),
+        "grader/packed/banks/secret.bank": Bank(
+            bank | {"batches": [bank["batches"][0] | {"secret": True}]}
+        ).to_bytes(),
+    }
+    clean = {
+        "docs/lessons/stub.md": stub,
+        "assignments/selection.py": course.stub_file("selection").read_bytes(),
+    }
+    kit = {k: v.encode() if isinstance(v, str) else v for k, v in (leaky | clean).items()}
+    leaks = find_leaks(kit, course)
+    named = {path for path in kit if any(leak.startswith(path) for leak in leaks)}
+    assert named == leaky.keys()
+    in_laws = " ".join(leak for leak in leaks if leak.startswith("my_laws, which the banks embed"))
+    assert "distances.edit_distance" in in_laws and "imports `reference`" in in_laws
+
+
+@pytest.fixture
+def own_course(tmp_path):
+    files = {
+        "course.toml": 'definitions = ["definitions"]',
+        "solutions/tiny.py": "def double(n):\n    return 2 * n\n",
+        "assignments/tiny.py": "def double(n):\n    raise NotImplementedError\n",
+        "lessons/doubling.md": "Add it to itself.",
+        "definitions.py": (
+            "from hypothesis.strategies import integers, tuples\n"
+            "from grader.authoring import Exercise\n"
+            "from solutions.tiny import double\n"
+            "EXERCISES = [Exercise(double, inputs=tuples(integers(0, 99)), cases=5)]\n"
+        ),
+        ".grader/secret": "5ec2e7" * 10,
+    }
+    for name, text in files.items():
+        (tmp_path / "course" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "course" / name).write_text(text)
+    return tmp_path / "course"
+
+
+def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "cache"))
+    stub, notes = own_course / "assignments/tiny.py", own_course / "lessons/notes.md"
+    blank = stub.read_text()
+    stub.write_text("def double(n):\n    return n + n\n")
+    notes.write_text((own_course / ".grader/secret").read_text())
+    result = cli("handout", tmp_path / "kit", cwd=own_course)
+    assert result.returncode == 2 and not (tmp_path / "kit").exists()
+    assert "assignments/tiny.py:1: the stub of `double` is filled in." in result.stderr
+    assert "docs/lessons/notes.md holds the course's secret." in result.stderr
+
+    stub.write_text(blank)
+    notes.unlink()
+    assert cli("handout", tmp_path / "kit", cwd=own_course).returncode == 0
+    assert [path.name for path in (tmp_path / "kit/docs/lessons").iterdir()] == ["doubling.md"]
