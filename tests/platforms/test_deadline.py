@@ -69,7 +69,7 @@ def test_a_job_keeps_its_results_when_the_runner_overruns(tmp_path, root, monkey
 
     monkeypatch.setattr(Runner, "grade", overrun)
     monkeypatch.setattr(job, "_GRACE_SECONDS", 0)
-    (tmp_path / "submission").mkdir()
+    spoilt(tmp_path / "submission")
     plan = Plan("gradescope", 0.5, [], needs_isolation=False)
     report = job.grade(Course(root, only=NAMES), Gradescope(tmp_path), plan)
     assert [result.score for result in report.exercises] == [10, 0, 0, 0, 0]
