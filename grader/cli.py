@@ -119,7 +119,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(f"grader: {error}", file=sys.stderr)
     except GraderFault as fault:
         print(f"grader: a fault of the grader's, not of the submission: {fault}", file=sys.stderr)
-    except Exception:
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and Path(__file__).with_name("packed").exists():
+            lack = f"`{error.name}`, which the full course installs and this ready-made copy lacks"
+            print(f"grader: `grader {arguments.command}` needs {lack}.", file=sys.stderr)
+            return 2
         sys.excepthook(*sys.exc_info())
         print("grader: this is a fault of the grader's, not of the submission.", file=sys.stderr)
     return 2

@@ -58,6 +58,7 @@ def test_it_diagnoses_and_hints_on_the_standard_library_alone(kit, tmp_path):
     assert "Hint 1 of" in grader("hint", "sigmoid")
     assert "not part of this handout" in grader("hint", "recall")
     assert "needs the full course" in grader("handout", "copy")
+    assert "full course" in (refusal := grader("verify")) and "Traceback" not in refusal
 
 
 def test_a_rerun_updates_and_adds_but_keeps_a_students_work(kit, cli):
