@@ -242,10 +242,20 @@ def _parsed(body: bytes) -> Any:
 
 
 def _is_overfull(folder: str) -> bool:
-    total = 0
-    with os.scandir(folder) as entries, contextlib.suppress(FileNotFoundError):
-        for count, entry in enumerate(entries, 1):
-            total += entry.stat(follow_symlinks=False).st_size
-            if count > MAX_SCRATCH_FILES or total > MAX_SCRATCH_BYTES:
-                return True
+    count = total = 0
+    waiting = [folder]
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    count += 1
+                    with contextlib.suppress(FileNotFoundError):
+                        total += entry.stat(follow_symlinks=False).st_size
+                    if count > MAX_SCRATCH_FILES or total > MAX_SCRATCH_BYTES:
+                        return True
+                    waiting += [entry.path] if entry.is_dir(follow_symlinks=False) else []
+        except (FileNotFoundError, NotADirectoryError):  # it has just been removed
+            pass
+        except OSError:  # a folder that cannot be looked into could hold any amount
+            return True
     return False

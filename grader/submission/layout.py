@@ -12,6 +12,7 @@ from grader.worker.channel import PACKAGE
 _RENAMED = re.compile(
     r"(?:copy[ _]of[ _])?(.+?)(?:[ _-]*\(\d+\)|[ _-]+(?:\d+|copy|[0-9a-f]{8}-[0-9a-f-]{27})){0,4}"
 )
+_FIRST_WORD = re.compile(rb'(?:\A|[\r\n"]|\\n)[ \t]*(def|return)\b')  # of a line, in a notebook too
 _LONGEST_NAME = 100  # the pattern is slow on very long ones
 
 
@@ -130,6 +131,7 @@ def _definitions(file: File) -> set[str]:
 
 def _is_untouched(file: File) -> bool:
     text = _text(file)
-    if re.search(rb'(?m)(?:^|")[ \t]+return\b', text):  # an answer, with the `raise` left below it
-        return False
-    return 0 < len(re.findall(rb"def +\w+\(", text)) <= text.count(b"raise NotImplementedError")
+    # A student may leave the `raise` below an answer, and a stub's examples may define functions.
+    words = _FIRST_WORD.findall(text)
+    raises = text.count(b"raise NotImplementedError")
+    return b"return" not in words and 0 < len(words) <= raises

@@ -54,7 +54,7 @@ def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str,
 def _add_script(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> None:
     # A byte that does not decode does no harm in a comment, and spoils just its statement in code.
     head = data[:1000].decode("utf-8", "replace").encode()
-    encoding, _ = tokenize.detect_encoding(io.BytesIO(head).readline)
+    encoding, _ = tokenize.detect_encoding(iter(head.splitlines(keepends=True)).__next__)
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SyntaxError("it is saved as UTF-16; save it as UTF-8")
     text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()

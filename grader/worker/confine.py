@@ -37,7 +37,7 @@ class Guards:
         writing = reading | landlock.WRITE_FILE | landlock.TRUNCATE
         rights = dict.fromkeys(sys.path, landlock.READ_DIR) | dict.fromkeys(readable, reading)
         rights[os.devnull] = writing
-        rights[self._scratch] = writing | landlock.MAKE_FILE | landlock.REMOVE_FILE
+        rights[self._scratch] = writing | landlock.MAKE_AND_REMOVE
         self._ruleset = landlock.ruleset({p: r for p, r in rights.items() if os.path.exists(p)})
         self.names.append("landlock")
 

@@ -11,9 +11,8 @@ from .kernel import syscall
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446  # the same on every architecture
 _PATH_BENEATH = 1
 
-WRITE_FILE, READ_FILE, READ_DIR, REMOVE_FILE, MAKE_FILE, TRUNCATE = (
-    1 << bit for bit in (1, 2, 3, 5, 8, 14)
-)
+WRITE_FILE, READ_FILE, READ_DIR, TRUNCATE = (1 << bit for bit in (1, 2, 3, 14))
+MAKE_AND_REMOVE = sum(1 << bit for bit in (4, 5, 7, 8))  # folders and plain files, not links
 _FILE_RIGHTS = WRITE_FILE | READ_FILE | TRUNCATE
 
 MINIMUM_VERSION = 3  # older ones let any file be truncated

@@ -17,7 +17,7 @@ ALLOWED: dict[str, tuple[int, int | None]] = {
     "statx": (332, 291), "access": (21, None), "faccessat": (269, 48),
     "readlink": (89, None), "readlinkat": (267, 78), "unlink": (87, None), "unlinkat": (263, 35),
     "ftruncate": (77, 46), "fsync": (74, 82), "dup": (32, 23), "dup2": (33, None),
-    "dup3": (292, 24),
+    "dup3": (292, 24), "mkdir": (83, None), "mkdirat": (258, 34), "rmdir": (84, None),
     "mmap": (9, 222), "mprotect": (10, 226), "munmap": (11, 215), "brk": (12, 214),
     "mremap": (25, 216), "madvise": (28, 233),
     "rt_sigaction": (13, 134), "rt_sigprocmask": (14, 135), "rt_sigreturn": (15, 139),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import marshal
 import mmap
 import os
@@ -22,6 +23,8 @@ from .loader import Loader
 from .probes import breaches
 from .supply import Peer, stand_in
 from .values import TOO_LARGE
+
+_DEEPEST_TRACE = 300
 
 
 class Server:
@@ -152,6 +155,10 @@ class Server:
 
 def _note_return(returns: list[str], frame: FrameType, event: str, value: object) -> None:
     """Keep the line at which each of our calls came back."""
+    if event == "call":
+        with contextlib.suppress(ValueError):
+            sys._getframe(_DEEPEST_TRACE)
+            sys.setprofile(None)  # or a RecursionError would arise here, not on the student's line
     is_ours = event == "return" and frame.f_back and frame.f_back.f_code.co_name == "perform"
     if is_ours and frame.f_code.co_filename.startswith(STUDENT_PREFIX):
         returns.append(place(frame.f_code.co_filename, frame.f_lineno))

@@ -121,12 +121,19 @@ def _receive(control: _socket.socket) -> Any:
 
 
 def empty(folder: str) -> None:
-    for entry in os.scandir(folder):
-        if entry.is_dir(follow_symlinks=False):
-            empty(entry.path)
-            os.rmdir(entry.path)
-        else:
-            os.unlink(entry.path)
+    """Each sub-folder is first moved to the top, so that no depth and no mode is too much."""
+    waiting = [folder]
+    while waiting:
+        current = waiting.pop()
+        for entry in list(os.scandir(current)):
+            if entry.is_dir(follow_symlinks=False):
+                waiting.append(os.path.join(folder, os.urandom(8).hex()))
+                os.chmod(entry.path, 0o700)
+                os.rename(entry.path, waiting[-1])
+            else:
+                os.unlink(entry.path)
+        if current != folder:
+            os.rmdir(current)
 
 
 def _become_worker(

@@ -1,0 +1,222 @@
+"""Exercises are independent, slow code is paid for once, and a busy machine changes no score."""
+
+import os
+import subprocess
+import sys
+import tracemalloc
+
+import pytest
+
+from grader.course.banks import Banks
+from grader.course.course import Course
+from grader.runner.render import call_text
+from grader.runner.runner import Runner
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.worker import Worker
+from grader.views.text import failure_lines, report_text
+from tests.robustness.kit import (
+    ACCURACY,
+    COURSE,
+    ERROR_RATE,
+    RIGHT,
+    SPIN,
+    case,
+    doing,
+    grade,
+    scores,
+    verify,
+    write,
+)
+
+BURN = """import time
+def burn(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: pass
+"""
+
+
+def course_with(small, folder, settings):
+    write(folder, {"course.toml": f'definitions = ["small_course"]\n{settings}'})
+    write(folder, {"small_course.py": (COURSE / "small_course.py").read_bytes()})
+    return Course(folder)
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """The exercise that each worker was asked to load."""
+    names, request = [], Worker.request
+
+    def noting(worker, shape, *message):
+        names.extend([message[1]["name"]] if message[0] == "load" else [])
+        return request(worker, shape, *message)
+
+    monkeypatch.setattr(Worker, "request", noting)
+    return names
+
+
+def test_an_endless_statement_is_paid_for_once(small, loads):
+    assert scores(grade(small, f"{SPIN}\n{RIGHT}")) == (10, 10)
+    assert loads == ["accuracy", "accuracy", "error_rate"]
+
+
+def test_an_endless_function_is_paid_for_once(small, loads):
+    assert scores(grade(small, doing(SPIN))) == (0, 10)
+    assert loads == ["accuracy", "error_rate"]
+
+
+@pytest.mark.parametrize("slow", ["burn(0.1)", "time.sleep(0.6)"])
+def test_a_slow_statement_runs_once_unless_it_is_needed(small, slow):
+    # Each exercise is right only if the training has left its mark, or has not, as it expects.
+    source = (
+        f"{BURN}RATE = 1 / 10\ndef train():\n    RATE; {slow}; open('mark', 'w')\n    return 1\n"
+    )
+    source += "w = train()\nimport os\n" + doing("assert os.path.exists('mark')")
+    header = ERROR_RATE.splitlines(keepends=True)[0]
+    for check in ("assert RATE and not os.path.exists('mark')", "assert w == 1"):
+        assert scores(grade(small, source.replace(header, f"{header}    {check}\n"))) == (10, 10)
+
+
+def test_top_level_code_has_its_own_budget(small):
+    source = BURN + "burn(0.3)\nburn(0.3)\nleft = [0.3]\n" + doing("left and burn(left.pop())")
+    verify(grade(small, source), case(source, 10, 10))
+
+
+@pytest.fixture(scope="module")
+def impatient(small, tmp_path_factory):
+    settings = "[limits]\ntop_level_seconds = 0.05"
+    with Runner(Banks(course_with(small, tmp_path_factory.mktemp("course"), settings))) as runner:
+        yield runner
+
+
+@pytest.mark.parametrize("statement", [SPIN, "burn(0.025)"])
+def test_many_slow_statements_cost_nothing_and_spare_the_settings(impatient, loads, statement):
+    deep = "import sys\nsys.setrecursionlimit(5000)\ndef down(n):\n    return n and down(n - 1)"
+    report = grade(impatient, BURN + f"{statement}\n" * 100 + doing("down(3000)", deep))
+    assert scores(report) == (10, 10)
+    assert len(loads) <= 6
+
+
+def test_forged_progress_cannot_prolong_loading(impatient):
+    source = """import gc
+[server] = [each for each in gc.get_objects() if type(each).__name__ == 'Server']
+def accuracy(y_true, y_pred): pass
+for accuracy in iter(int, 1): server.progress[1] += 1
+"""
+    report = grade(impatient, source, "accuracy")
+    assert "Its top-level code took more than 0.5 s in all." in report_text(report)
+
+
+@pytest.mark.parametrize("runner", ["small", "forkless"])
+def test_what_one_exercise_leaves_does_not_reach_the_next(runner, request):
+    spoil = "seen.append(1); math.pi = builtins.spoilt = 3; os.environ['A'] = 'a'; open('a', 'w')"
+    spoil += "; os.makedirs('b', 0, exist_ok=True)"
+    check = "assert (seen, os.listdir()) == ([], []) and math.pi != 3 and 'A' not in os.environ"
+    header, answer = ERROR_RATE.splitlines(keepends=True)
+    source = doing(spoil.replace(", 0,", ", 0o500,"), "import builtins, math, os\nseen = []")
+    source += f"{header}    {check} and not hasattr(builtins, 'spoilt')\n{answer}"
+    assert scores(grade(request.getfixturevalue(runner), source)) == (10, 10)
+
+
+def test_chance_and_hash_order_repeat(small):
+    source = doing("return random.random() + hash('a') % 1000", "import random")
+    with Runner(small.banks) as other:
+        first, second = (grade(runner, source, "accuracy") for runner in (small, other))
+    assert first == second and first.score == 0
+
+
+def test_printing_200_mb_keeps_memory_flat(small):
+    flood = "while lines: print(lines.pop()); sys.stdout.write(LINE); os.write(1, BYTES)"
+    top = "import os, sys\nLINE = 'x' * 10**6; BYTES = LINE.encode(); lines = [LINE] * 200"
+    grade(small, doing("return -1"))  # so that imports and banks are not counted
+    tracemalloc.start()
+    try:
+        right, wrong = (grade(small, doing(body, top)) for body in (flood, f"{flood}\nreturn -1"))
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert peak < 2 << 20
+    assert (scores(right), scores(wrong)) == ((10, 10), (0, 10))  # in workers of 256 MB
+    assert wrong.exercises[0].failures[0].printed == "x" * 600
+
+
+def test_only_the_failing_calls_output_is_shown(small):
+    report = grade(small, doing("print(y_true)\nif len(y_true) == 3: return -1", "print('top')"))
+    [failure] = report.exercises[0].failures
+    assert failure.call.startswith(f"accuracy({failure.printed.strip()}, ")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs sched_setaffinity")
+def test_the_score_is_the_same_on_saturated_cores(small):
+    # It needs half its budget of CPU, and with the others on its core, several budgets of waiting.
+    source = BURN + "left = [0.25]\n" + doing("left and burn(left.pop())")
+    source += ERROR_RATE.replace("!=", "==")
+    quiet = grade(small, source)
+    cores = os.sched_getaffinity(0)
+    few = sorted(cores)[:2]
+    spin = "import time\nend = time.time() + 30\nwhile time.time() < end: pass"
+    hogs = []
+    try:
+        os.sched_setaffinity(0, few)
+        with Runner(small.banks) as runner:
+            hogs += (subprocess.Popen([sys.executable, "-Sc", spin]) for _ in range(8 * len(few)))
+            busy = grade(runner, source)
+    finally:
+        os.sched_setaffinity(0, cores)
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
+    assert scores(busy) == (10, 0) and busy == quiet
+
+
+def test_an_exercise_worth_nothing_is_graded_like_any_other(small, tmp_path):
+    with Runner(Banks(course_with(small, tmp_path, "[points]\naccuracy = 0"))) as runner:
+        report = grade(runner, doing("return -1"))
+    assert (report.score, report.max_score, report.exit_code) == (10, 10, 1)
+
+
+def test_a_failing_call_can_be_pasted(small):
+    source = doing("if len(y_true) > 2: return -1")
+    [failure] = grade(small, source).exercises[0].failures
+    namespace = {}
+    exec(source, namespace)
+    assert eval(failure.call, namespace) == -1
+    rows = ([1] * 5000, [0] * 5000)
+    long_call = call_text(small.course.find_one("accuracy"), [(rows, {}, "", "", 0)])
+    shown = failure_lines(failure._replace(call=long_call))[2].split(maxsplit=1)[1]
+    assert eval(shown, {"accuracy": lambda *arguments: arguments}) == rows
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_the_locale_changes_no_score(small, cli, tmp_path, encoding):
+    write(tmp_path, ACCURACY + "# 正解率\ndef error_rate(a, b):\n    print('誤り率')")
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    environment = os.environ | locale | {"PYTHONIOENCODING": encoding}
+    done = cli("check", tmp_path, "--course", COURSE, "--only", "metrics", env=environment)
+    assert "Score: 10 of 20" in done.stdout and "\\u8aa4" in done.stdout
+
+
+@pytest.mark.parametrize("guard", ["landlock", "jail", "no fork"])
+def test_numpy_values_count_where_the_course_allows_them(small, tmp_path, guard):
+    pytest.importorskip("numpy")
+    if guard == "jail" and (sys.platform != "linux" or os.geteuid()):
+        pytest.skip("needs root on Linux")
+    course = course_with(small, tmp_path, 'allow_imports = ["numpy"]')
+    options = {"fork": False} if guard == "no fork" else {"landlock": guard == "landlock"}
+    top = "import numpy as np\n"
+    threshold = top + "def apply_threshold(scores, tau):\n    return (np.array(scores) >= tau)"
+    metrics = f"""{top}import pandas
+def accuracy(a, b):
+    np.random.default_rng(0).random(), np.linalg.solve(np.eye(2), np.ones(2)), np.fft.fft([1])
+    return np.mean(np.equal(a, b))
+def error_rate(a, b):
+    return np.float32(np.mean(np.not_equal(a, b)))
+"""
+    with Runner(Banks(course), sandbox=Sandbox(["numpy"], **options)) as runner:
+        allowed = "only the standard library, numpy and your own files"
+        verify(grade(runner, metrics), case(metrics, 10, 10, allowed))
+        if guard != "landlock":
+            return
+        for ending in ("", ".astype(int)", ".ravel().view(np.uint8)"):
+            assert grade(runner, {"imbalance.py": threshold + ending}, "imbalance").score == 10
+        column = grade(runner, {"imbalance.py": threshold + "[:, None]"}, "imbalance")
+        assert column.score == 0 and column.exercises[0].failures[0].got.startswith("[[")
