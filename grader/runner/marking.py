@@ -43,6 +43,7 @@ class Marking:
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
     def mark(self, brief: Brief, explain: bool = True) -> Result:
+        self.unsettled.discard(brief.id)
         try:
             with contextlib.ExitStack() as stack:
                 attempt = self._attempt(brief)
@@ -57,9 +58,11 @@ class Marking:
         self._verdicts[brief.id] = result
         return result
 
-    def forget_unsettled(self) -> None:
-        while self.unsettled:
-            del self._verdicts[self.unsettled.pop()]
+    def forget_unsettled(self, but: set[str]) -> None:
+        """So that prerequisites which are marked only on demand get another turn too."""
+        for exercise in self.unsettled - but:
+            self.unsettled.remove(exercise)
+            del self._verdicts[exercise]
 
     def _result(self, brief: Brief, **fields: object) -> Result:
         result = Result(brief.id, "failed", self._course.points[brief.id])

@@ -1,7 +1,9 @@
 """Under a deadline for the whole submission, hangs cost only their own exercises."""
 
+import math
 import signal
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +12,8 @@ from grader.course.course import Course
 from grader.platforms import job
 from grader.platforms.gradescope import Gradescope
 from grader.platforms.platform import Plan
+from grader.report import Result
+from grader.runner import turns
 from grader.runner.runner import Runner
 from tests.platforms.samples import spoilt
 
@@ -58,6 +62,26 @@ def minkowski_distance(u, v, p):
     scores, report = scores_within(20, tmp_path, code)
     assert scores == [10] * 5
     assert not any(result.credited or result.notes for result in report.exercises)
+
+
+@pytest.mark.parametrize("turns_per_hang", [1, 2])
+def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, course, monkeypatch):
+    program = SimpleNamespace(deadline=540, turn_seconds=math.inf)
+    clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
+    monkeypatch.setattr(turns, "time", clock)
+    slow, unsettled = course.selected[-1], set()
+
+    def mark(brief):
+        """The last exercise passes its main check in 1 s and the rest in 10 s; the others hang."""
+        given = max(min(program.turn_seconds, program.deadline - clock.now), 0)
+        clock.now += 0.01 + (min(given, 10) if brief is slow else turns_per_hang * given)
+        checks = {"main": brief is slow and given >= 1, "rest": brief is slow and given >= 10}
+        (unsettled.discard if checks["rest"] else unsettled.add)(brief.id)
+        return Result(brief.id, "passed" if checks["rest"] else "failed", 10, checks=checks)
+
+    marking = SimpleNamespace(mark=mark, unsettled=unsettled, forget_unsettled=lambda but: None)
+    results = turns.in_turns(marking, program, course.selected)
+    assert [result.score for result in results if result.id == slow.id] == [6, 10]
 
 
 @pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="the platforms run Linux")
