@@ -112,8 +112,8 @@ class Batch:
             self._runner = Runner(self._banks)
             if multiprocessing.parent_process():  # such a process runs no `atexit` handlers
                 multiprocessing.util.Finalize(None, self._runner.close, exitpriority=0)
-            if not self._options.unsafe:
-                self._runner.require_isolation()
+        if not self._options.unsafe:
+            self._runner.require_isolation()
         report = self._runner.grade(files, briefs)
         if report.score is None:  # the sandbox may be broken, so the next student gets a new one
             self._close_runner()

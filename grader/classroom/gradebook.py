@@ -53,6 +53,7 @@ class Gradebook:
         if "maximum grade" in self._titles:
             position = self._titles.index("maximum grade")
             maxima = [record.cell(position) for record in self._students.values()]
+        self._has_maximum = any(maxima)
         self._factor = self._scale(set(maxima) - {""}, max_score, scale)
         cells = maxima + [cell for record in body for cell in record.cells]
         marks = (match[2] for match in map(_NUMBER.fullmatch, cells) if match and match[2])
@@ -75,6 +76,8 @@ class Gradebook:
                 changed[line] = self._with_cell(record, new.replace(".", self._mark))
         found = {line for lines in matches.values() for line in lines}
         absent = [label for line, label in self._matcher.labels.items() if line not in found]
+        if not self._has_maximum:
+            notices.append("Gradebook: no maximum was found. Check that it equals max_score.")
         if replaced:
             notices.append(f"Gradebook: earlier grades are replaced for {'; '.join(replaced)}.")
         if absent:

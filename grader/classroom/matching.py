@@ -16,8 +16,8 @@ class Matcher:
     def __init__(self, titles: Sequence[str], rows: Mapping[int, Sequence[str]]) -> None:
         """`titles` are in lower case, and `rows` are by line number."""
         titles = list(titles)
-        if not set(IDENTITY_TITLES).intersection(titles):  # a Moodle worksheet in another language
-            titles[0] = "identifier"
+        if not {"identifier", *_NAME}.intersection(titles) and titles[0] not in _ACCOUNT:
+            titles[0] = "identifier"  # a Moodle worksheet in another language
         self._titles = titles
         self._rows = rows
         self._lines: dict[tuple[str, str], set[int]] = {}

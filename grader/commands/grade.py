@@ -97,8 +97,8 @@ def _load_banks(
         if results.facts.get("secret", secret) != secret:
             raise UsageError(
                 f"{results.folder} was graded with other secret cases than those in "
-                f"{banks.course.root / OFFICIAL_FOLDER}. Restore that folder from a copy, or choose "
-                "a new --out to regrade everyone on the new cases (take overrides.toml along)."
+                f"{banks.course.root / OFFICIAL_FOLDER}. Restore that folder from a copy, or "
+                "regrade everyone into a new --out, taking overrides.toml along."
             )
         results.remember(secret=secret)
     keys = banks.load_all(building_progress())

@@ -49,7 +49,7 @@ def report_page(report: Report, heading: Heading | None = None) -> str:
         heading=heading,
         report=report,
         modules=[(name, list(group)) for name, group in groupby(results, lambda r: r.module)],
-        cards=list(cards.values()),
+        cards=sorted(cards.values(), key=lambda card: not card[0].failures),
         anchors={result.id: card[0].id for card in cards.values() for result in card},
         points=lambda some: number(sum(heading.scores[result.id] or 0 for result in some)),
         remarks=remarks(report),

@@ -1,0 +1,94 @@
+"""Both pages in a real browser."""
+
+import shutil
+import sys
+
+import pytest
+
+from grader.cli import main
+from grader.report import Failure, Problem, Report, Result
+from grader.views.html import report_page
+
+HOSTILE = "<img src=x onerror=alert(1)>\"'#?%41"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    playwright = pytest.importorskip("playwright.sync_api")
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with playwright.sync_playwright() as driver:
+        yield driver.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture
+def page(browser):
+    page = browser.new_page()
+    surprises = []
+    for event in ("dialog", "pageerror", "console"):
+        page.on(event, lambda what: surprises.append(what))
+    page.on("request", lambda r: r.is_navigation_request() or surprises.append(r.url))
+    yield page
+    page.close()
+    assert not surprises
+
+
+def test_a_students_text_stays_text(page):
+    text = f"</pre></title><script>alert(1)</script>`{HOSTILE}`"
+    curves = {"axes": [text, text], "expected": [[0, 0]], "got": [[1e308, -1e308], [5, -3]]}
+    failure = Failure(*[text] * 9, curves=curves)
+    result = Result("a.b", "failed", 10, failures=[failure], notes=[text])
+    page.set_content(report_page(Report([result], problems=[Problem(text, text)], notes=[text])))
+    assert page.locator("script, img").count() == 0
+    assert page.locator("pre").all_inner_texts() == [text] * 5
+    assert page.locator(".got circle").count() == 1
+
+
+def test_the_students_roc_curve_stands_beside_the_right_one(page, solution, root, tmp_path):
+    with open(solution / "imbalance.py", "a") as file:
+        file.write("\n_right = roc_curve\ndef roc_curve(*a): return _right(*a)[1:]\n")
+    path = tmp_path / "report.html"
+    options = ["--only", "roc_curve", "--course", root, "--html", path]
+    assert main(list(map(str, ["check", solution, *options]))) == 1
+    page.goto(path.as_uri())
+    assert page.inner_text("#score") == "0 of 10"
+    got, right = (
+        page.get_attribute(f".{side} polyline", "points").split() for side in ("got", "expected")
+    )
+    assert (right[0], right[1:]) == ("0.0,200.0", got)
+    first, second = (each.bounding_box() for each in page.locator("svg").all())
+    assert first["y"] == second["y"]
+    assert "false positive rate" in page.text_content("svg")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+def test_the_class_page(page, room):
+    odd = "def steps(n): return [(n % {}, 7)]\n"
+    room.hand_in(HOSTILE, "def double(x): return x * x")
+    room.hand_in("b", odd.format(3) + "def double(x): return x ** 2")
+    room.hand_in("c", odd.format(3))
+    room.hand_in("d", odd.format(5))
+    room.hand_in("e")
+    (room.work / "a.zip").touch()
+    room.settings("[points]\nsteps = 100")
+    room.grade()
+    page.goto((room.out / "index.html").as_uri())
+
+    def texts(selector):
+        return page.locator(selector).all_text_contents()
+
+    assert texts("#distribution b") == ["1", "2", *"0000000", "1", "1"]
+    assert texts(".rate > :last-child") == ["60%", "100%", "40%"]
+    assert texts("#mistakes a") == [HOSTILE, "b"]
+    assert texts("#unexplained a") == ["b", "c"]
+    assert texts("#attention a") == ["a"]
+    for order in (["10", "20", "20", "110", "120", ""], ["120", "110", "20", "20", "10", ""]):
+        page.click("th:has-text('Score')")
+        assert texts("tbody td:nth-child(3)") == order
+    page.fill("#find", "IMG")
+    assert texts("tbody tr:visible a") == [HOSTILE]
+    page.click("tbody tr:visible a")
+    assert (page.inner_text("h1"), page.inner_text("#score")) == (HOSTILE, "110 of 120")
+    assert page.locator("img").count() == 0
+    page.click("a.chip.failed")
+    assert "This is the square." in page.inner_text(":target")
