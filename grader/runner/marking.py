@@ -46,7 +46,7 @@ class Marking:
         self.unsettled.discard(brief.id)
         try:
             with contextlib.ExitStack() as stack:
-                attempt = self._attempt(brief)
+                attempt = self._with_slow_statements(brief, self._attempt(brief))
                 if attempt.result.status == "failed" and attempt.sitting:
                     attempt = self._with_helpers(brief, attempt, stack)
                 result = self._explained(brief, attempt) if explain else attempt.result
@@ -100,6 +100,16 @@ class Marking:
         status = "passed" if all(sitting.checks.values()) else "failed"
         result = self._result(brief, status=status, cases=sitting.bank.size, checks=sitting.checks)
         return _Attempt(result, sitting)
+
+    def _with_slow_statements(self, brief: Brief, hasty: _Attempt) -> _Attempt:
+        """Names do not show every dependence, such as on a file that top-level code writes."""
+        if self._program.could_load_more(brief) and hasty.sitting and hasty.sitting.has_raised:
+            self._program.in_full.add(brief.name)
+            full = self._attempt(brief)
+            if full.sitting and _merit(full.result) > _merit(hasty.result):
+                return full
+            self._program.in_full.remove(brief.name)
+        return hasty
 
     def _seconds(self, brief: Brief) -> float:
         return brief.cpu_seconds * self._course.settings.limits.cpu_factor

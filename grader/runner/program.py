@@ -29,6 +29,7 @@ _PROBLEMS = [(str, str, [str])]
 _SUMMARY = {"problems": _PROBLEMS, "stubs": dict, "bound": [str], "imports": [str]}
 _LOADED = {
     "found": bool,
+    "skipped": bool,
     "location": str,
     "parameters": [str],
     "problems": _PROBLEMS,
@@ -67,6 +68,8 @@ class Program:
         self._fatal: dict[int, str] = {}
         self._slow: set[int] = set()
         self._hurry = False
+        self._skipped_for: set[str] = set()  # exercises loaded without some slow statement
+        self.in_full: set[str] = set()  # names of the exercises for which none is left out
         self._compile_seconds = 0.0
         self._hopeless: dict[str, str] = {}
         names = Counter(file.name for file in self.layout.files.values())
@@ -113,7 +116,7 @@ class Program:
             "exercises": {brief.name for brief in self._course.exercises.values()},
             "name": name,
             "fatal": self._fatal,
-            "slow": self._slow,
+            "slow": set() if name in self.in_full else self._slow,
             "hurry": self._hurry,
         }
         return job, self._imports(names) & sys.stdlib_module_names
@@ -135,6 +138,9 @@ class Program:
             if session := self._try_loading(brief, helpers or {}, relay):
                 return session
         raise Unloadable(f"{self._file_of(brief)} cannot be loaded", self._hopeless[brief.module])
+
+    def could_load_more(self, brief: Brief) -> bool:
+        return brief.id in self._skipped_for and not self._hurry
 
     def note_debugger_calls(self, locations: list[str]) -> None:
         self.debugger_calls.update(_one_line(location, 300) for location in locations[:10])
@@ -185,6 +191,8 @@ class Program:
             self._learn_from(stop, brief.module)
             return None
         self._note_slow(worker.progress())
+        if loaded["skipped"]:
+            self._skipped_for.add(brief.id)
         self._note_problems(loaded["problems"])
         self.note_debugger_calls(loaded["debugger"])
         if not loaded["found"]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from grader.errors import did_you_mean
@@ -12,7 +13,8 @@ from grader.worker.channel import PACKAGE
 _RENAMED = re.compile(
     r"(?:copy[ _]of[ _])?(.+?)(?:[ _-]*\(\d+\)|[ _-]+(?:\d+|copy|[0-9a-f]{8}-[0-9a-f-]{27})){0,4}"
 )
-_FIRST_WORD = re.compile(rb'(?:\A|[\r\n"]|\\n)[ \t]*(def|return)\b')  # of a line, in a notebook too
+_FIRST_WORD = rb'(?:\A|[\r\n"]|\\n)[ \t]*(def|return)\b'  # of a line, in a notebook too
+_MAX_MATCHES = 5000
 _LONGEST_NAME = 100  # the pattern is slow on very long ones
 
 
@@ -125,13 +127,17 @@ def _text(file: File) -> bytes:
 
 def _definitions(file: File) -> set[str]:
     # A pattern, since untrusted source is parsed in the sandbox only. It fits notebooks too.
-    found = re.findall(rb"def +(\w+)", _text(file)) + re.findall(rb"class +(\w+)", _text(file))
+    found = _first(rb"def +(\w+)", _text(file)) + _first(rb"class +(\w+)", _text(file))
     return {name.decode() for name in found}
+
+
+def _first(pattern: bytes, text: bytes) -> list[bytes]:
+    return [match[1] for match in islice(re.finditer(pattern, text), _MAX_MATCHES)]
 
 
 def _is_untouched(file: File) -> bool:
     text = _text(file)
     # A student may leave the `raise` below an answer, and a stub's examples may define functions.
-    words = _FIRST_WORD.findall(text)
     raises = text.count(b"raise NotImplementedError")
+    words = _first(_FIRST_WORD, text) if raises else []
     return b"return" not in words and 0 < len(words) <= raises

@@ -46,6 +46,7 @@ class Loader:
         self.job = job
         self.problems: list[list[Any]] = []
         self._too_early: list[tuple[Statement, dict[str, Any], list[Any]]] = []
+        self.has_skipped = False
         self._slow_slots = iter(SLOW_STATEMENTS)
         self.stand_ins: dict[str, dict[str, Callable[[Any], Any]]] = {}
         self.skip_debugger: Callable[..., None] | None = None
@@ -192,6 +193,7 @@ class Loader:
             self.problems.append([location, self.job["fatal"][number], list(names)])
             return False
         if kind == ACTION and self._is_needless(number, statement):
+            self.has_skipped = True
             return True
         cpu, wall = time.process_time(), time.perf_counter()
         try:

@@ -10,6 +10,7 @@ UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 # How many further pieces a string or bracket may span before it counts as never closed.
 _MAX_JOINED = 300
+_LITERAL_STARTS = tuple("[({'\"-0123456789")
 
 
 class Broken:
@@ -71,7 +72,8 @@ def _likely_starts(lines: list[str]) -> Iterator[int]:
     yield 0
     decorated = lines[0].startswith("@")
     for number, line in enumerate(lines[1:], 1):
-        if start.match(line):
+        is_data_row = lines[number - 1].endswith(",") and line.startswith(_LITERAL_STARTS)
+        if start.match(line) and not is_data_row:
             if not decorated:
                 yield number
             decorated = line.startswith("@")

@@ -9,6 +9,8 @@ from typing import Any
 
 from .compiler import ACTION, DEFINITION, Statement
 
+_USES = ("LOAD_", "IMPORT_FROM", "STORE_ATTR", "STORE_GLOBAL")
+
 
 class Reach:
     """Errs towards "it can": names are matched across files, and attributes count as names."""
@@ -19,14 +21,16 @@ class Reach:
         self._definitions: set[str] = set()
         for code, kind, names, _ in statements:
             for name in names:
-                self._uses.setdefault(name, set()).update(_names(code, "LOAD_", "IMPORT_FROM"))
-            self._variables.update(names if kind == ACTION else (), _names(code, "STORE_GLOBAL"))
+                self._uses.setdefault(name, set()).update(_names(code, *_USES))
+            is_class = any(each.opname == "LOAD_BUILD_CLASS" for each in _instructions(code))
+            self._variables.update(names if kind == ACTION or is_class else ())
+            self._variables.update(_names(code, "STORE_GLOBAL", "STORE_ATTR"))
             self._definitions.update(names if kind == DEFINITION else ())
         self._needed = self._closure({target})
 
     def needs(self, statement: Statement) -> bool:
         code, _, names, _ = statement
-        touched = self._closure(set(_names(code, "LOAD_"))) & self._variables
+        touched = self._closure(set(_names(code, *_USES))) & self._variables
         return not self._needed.isdisjoint([*names, *touched])
 
     def may_be_long(self, statement: Statement) -> bool:

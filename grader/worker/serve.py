@@ -78,6 +78,7 @@ class Server:
                 "found": callable(target),
                 "location": place(code.co_filename, code.co_firstlineno) if code and is_own else "",
                 "parameters": list(code.co_varnames[: code.co_argcount]) if code else [],
+                "skipped": loader.has_skipped,
                 "problems": loader.problems[:200],
                 "debugger": sorted(self.console.debugger_calls),
             }

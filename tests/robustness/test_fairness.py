@@ -76,6 +76,22 @@ def test_a_slow_statement_runs_once_unless_it_is_needed(small, slow):
         assert scores(grade(small, source.replace(header, f"{header}    {check}\n"))) == (10, 10)
 
 
+@pytest.mark.parametrize(
+    ("prepare", "use"),
+    [
+        ("Store.table[0] = 1", "if not Store.table: return -1"),
+        ("burn.is_warm = True", "if not hasattr(burn, 'is_warm') or not burn.is_warm: return -1"),
+        ("open('weights', 'w').close()", "open('weights').close()"),
+    ],
+)
+def test_a_slow_statement_is_not_skipped_at_a_right_answers_cost(small, prepare, use):
+    source = (
+        f"{BURN}class Store:\n    table = {{}}\ndef train():\n    burn(0.05); {prepare}\ntrain()\n"
+    )
+    source += ACCURACY + ERROR_RATE.replace(":\n", f":\n    {use}\n")
+    assert scores(grade(small, source)) == (10, 10)
+
+
 def test_top_level_code_has_its_own_budget(small):
     source = BURN + "burn(0.3)\nburn(0.3)\nleft = [0.3]\n" + doing("left and burn(left.pop())")
     verify(grade(small, source), case(source, 10, 10))

@@ -39,7 +39,8 @@ SYNTAX = {
     "empty file": case("", 0, 0, "metrics.py has no function named `accuracy`."),
     "syntax error": case(
         ERROR_RATE + BROKEN, 0, 10,
-        "accuracy could not be defined  (metrics.py:4)", "SyntaxError: invalid syntax", "return 1 +"),
+        "accuracy could not be defined  (metrics.py:4)", "SyntaxError: invalid syntax",
+        "return 1 +"),
     "bracket never closed": case(
         HEADER + "    return (1\n" + ERROR_RATE, 0, 10, "metrics.py:2", "'(' was never closed"),
     "docstring never closed": case(
@@ -59,6 +60,9 @@ SYNTAX = {
         f"<<<<<<< HEAD\n{ACCURACY}=======\n{ERROR_RATE}>>>>>>> main\n", 10, 10, "metrics.py:4 was"),
     "old version in a string": case(
         f'{RIGHT}"""\n{WRONG}"""\nx = = 1\n', 10, 10, "metrics.py:9 was skipped"),
+    "data rows beside a syntax error": case(
+        doing("assert len(D) == 999", "D = [\n" + "[1, 2],\n" * 999 + "]") + "x = = 1", 10, 10,
+        "metrics.py:1007 was skipped"),
     "NUL byte": case(RIGHT + "x = 1\0\n", 10, 10, "metrics.py:5 was skipped", "null bytes"),
     "last definition is right": case(WRONG + RIGHT, 10, 10),
     "last definition is wrong": case(RIGHT + WRONG, 0, 10, "wrong value  (metrics.py:6)"),
@@ -77,7 +81,7 @@ ENCODINGS = {
     "CR alone": case((ERROR_RATE + BROKEN).replace("\n", "\r"), 0, 10, "metrics.py:4"),
     "Japanese": case(JAPANESE, 10, 10),
     "coding line": case(
-        ("# coding: shift_jis\n" + doing("assert ord('正') == 0x6B63")).encode("shift_jis"), 10, 10),
+        ("# coding: sjis\n" + doing("assert ord('正') == 0x6B63")).encode("sjis"), 10, 10),
     "cp1252 in a comment": case(doing("pass  # précision").encode("cp1252"), 10, 10),
     "cp1252 in a name": case(
         doing("é = 1").encode("cp1252"), 0, 10, "metrics.py:2", "save the file as UTF-8"),
@@ -280,7 +284,8 @@ CALLS = {
         doing("for n in range(300): open(str(n), 'w').close()\n" + SPIN),
         0, 10, "more than 200 files"),
     "deep folders": case(doing(
-        "for _ in range(3000):\n    os.mkdir('a', dir_fd=at)\n    inner = os.open('a', 0, dir_fd=at)\n"
+        "for _ in range(3000):\n    os.mkdir('a', dir_fd=at)\n"
+        "    inner = os.open('a', 0, dir_fd=at)\n"
         f"    os.close(at); at = inner\n{SPIN}", "import os").replace(
         "    for _", "    at = os.open('.', 0)\n    for _"), 0, 10, "more than 200 files"),
     "a huge file": case(doing("open('a', 'w').truncate(10**7)"), 0, 10, "File too large"),
@@ -373,8 +378,9 @@ NOTEBOOKS = {
     "cut-off notebook": case({"metrics.ipynb": notebook(RIGHT)[:-9]}, 0, 0, "not valid JSON"),
     "nested notebook": case({"metrics.ipynb": "[" * 10**6}, 0, 0, "This is not a notebook"),
     "Colab export": case(
-        {"hw1.py": f"{COLAB}!pip install x\nfrom google.colab import drive\n{COMMENTED_OUT}# %%time\n"
-         + "".join(f"# {line}\n" for line in ACCURACY.splitlines()) + f'\n"""Text"""\n{ERROR_RATE}'},
+        {"hw1.py": f"{COLAB}!pip install x\nfrom google.colab import drive\n"
+         f"{COMMENTED_OUT}# %%time\n" + "".join(f"# {line}\n" for line in ACCURACY.splitlines())
+         + f'\n"""Text"""\n{ERROR_RATE}'},
         10, 10, "hw1.py:7 was skipped: ModuleNotFoundError"),
     "Colab's line numbers": case(
         {"hw1.py": COLAB + "if True:\n    !ls\n" + doing("1 / 0")}, 0, 10, "(hw1.py:9)"),
