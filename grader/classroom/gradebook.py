@@ -43,7 +43,7 @@ class Gradebook:
         self._titles = _titles(self._records[header])
         self._column = self._find_column(self._records[header], column, homework)
         body = self._records[header + 1 :]
-        points = [each for each in body if "points possible" in _titles(each)[:2]]
+        points = [each for each in body if "points possible" in _titles(each)]
         self._matcher = Matcher(self._titles, {r.line: r.cells for r in body if r not in points})
         self._students = {each.line: each for each in body if each.line in self._matcher.labels}
         for record in self._students.values():

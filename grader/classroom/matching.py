@@ -16,7 +16,10 @@ class Matcher:
     def __init__(self, titles: Sequence[str], rows: Mapping[int, Sequence[str]]) -> None:
         """`titles` are in lower case, and `rows` are by line number."""
         titles = list(titles)
-        if not {"identifier", *_NAME}.intersection(titles) and titles[0] not in _ACCOUNT:
+        if (
+            not {"identifier", "sis login id", *_NAME}.intersection(titles)
+            and titles[0] not in _ACCOUNT
+        ):
             titles[0] = "identifier"  # a Moodle worksheet in another language
         self._titles = titles
         self._rows = rows
@@ -29,6 +32,8 @@ class Matcher:
                 continue
             name = " ".join(fields[title] for title in _NAME if fields.get(title))
             self.labels[line] = name or ids[0]
+            # A column of ids that has passed through a data frame can read 11.0.
+            fields = {title: re.sub(r"^(\d+)\.0+$", r"\1", text) for title, text in fields.items()}
             keys = [
                 ("canvas", fields.get("id", "")),
                 ("moodle", "".join(re.findall(r"\d+$", fields.get("identifier", "")))),
@@ -48,7 +53,7 @@ class Matcher:
         matches = {}
         for name, lines in found.items():
             if not lines:
-                notices.append(f"Gradebook: {name} has no row, so no grade is entered.")
+                notices.append(f"Gradebook: no row fits {name}, so no grade is entered.")
             elif len(lines) > 1 and not groups[name]:
                 notices.append(f"Gradebook: {name} fits several rows, so no grade is entered.")
             elif any(claims[line] > 1 for line in lines):

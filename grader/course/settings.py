@@ -88,8 +88,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         advice = (
             'Each key may stand once. Put an id with a dot in quotes, as in "logistic.nll".'
             if "overwrite" in str(error)
-            else "Text goes in straight quotes, list items are separated by commas, and the "
-            "decimal mark is a point."
+            else "Text goes in straight quotes, list items are separated by commas, spaces are "
+            "plain ones, and the decimal mark is a point."
         )
         raise UsageError(f"{path} is not valid TOML: {error}. {advice}") from None
 

@@ -57,7 +57,7 @@ def test_canvas_in_every_dialect(fill, separator, mark, ending, above):
         expected = expected.replace('"One, Student"', "One, Student")
     assert fill(saved(""), scores) == expected
     assert fill.notices == [
-        "Gradebook: s99 has no row, so no grade is entered.",
+        "Gradebook: no row fits s99, so no grade is entered.",
         "Gradebook: Three, Student is excused; left unchanged.",
         "Gradebook: no submission, so no change, for Four, Student.",
     ]
@@ -118,6 +118,11 @@ def test_moodles_gradebook_export(fill):
     book = "First name,Last name,Email address,Assignment: A (Real),Course total (Real)\n"
     book += "Student,One,one@example.org,{},-"
     assert fill(book.format("-"), {student("Student One", "moodle", "5"): 9}) == book.format(9)
+
+
+def test_columns_moved_and_ids_made_decimal(fill):
+    book = "HW (1),ID,Student\n60,,Points Possible\n{},11.0,One\n"
+    assert fill(book.format(""), {student("a", "canvas", "11"): 9}, scale=True) == book.format(18)
 
 
 def test_scaling_and_replacing(fill):
