@@ -81,10 +81,8 @@ def hang(home: Path) -> None:
         host = Gradescope(home / Gradescope.out, home / f"root-{count}")
         started = time.monotonic()
         scores = host.grade(folder)
-        print(
-            f"the first {count} hang: {sum(scores.values())} points, of "
-            f"{10 * (len(briefs) - count)} left to earn, in {time.monotonic() - started:.1f} s"
-        )
+        others = {brief.name: scores[brief.id] for brief in briefs[count:]}
+        print(f"{count} hang: results after {time.monotonic() - started:.1f} s; others: {others}")
 
     with ThreadPoolExecutor() as pool:
         list(pool.map(attempt, (len(briefs), len(briefs) - 10)))

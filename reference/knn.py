@@ -61,7 +61,7 @@ def _search(X: Sequence[Any], query: Any, k: int, distance: Distance) -> Neighbo
     return scan(points, query, as_count("k", k, 1, len(points)), distance)
 
 
-def _labels_for(X: Sequence[Any], y: Sequence[Label]) -> list[Label]:
+def labels_for(X: Sequence[Any], y: Sequence[Label]) -> list[Label]:
     """One class label for each point, checked."""
     labels = as_list("y", y)
     distinct_labels("y", labels)
@@ -108,7 +108,7 @@ def knn_proba(
     >>> knn_proba([[0], [1], [2], [3]], ["M", "M", "M", "L"], [0], 4, math.dist)
     {'M': 0.75, 'L': 0.25}
     """
-    return vote_shares(_search(X, query, k, distance), _labels_for(X, y))
+    return vote_shares(_search(X, query, k, distance), labels_for(X, y))
 
 
 def weighted_knn_proba(
@@ -119,4 +119,4 @@ def weighted_knn_proba(
     >>> weighted_knn_proba([[1], [4]], ["M", "L"], [0], 2, math.dist)
     {'M': 0.8, 'L': 0.2}
     """
-    return vote_shares(_search(X, query, k, distance), _labels_for(X, y), by_distance=True)
+    return vote_shares(_search(X, query, k, distance), labels_for(X, y), by_distance=True)

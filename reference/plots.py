@@ -167,7 +167,7 @@ def plot_threshold_metrics(
 ) -> None:
     """Four metrics at every threshold, with a line at `tau`."""
     ranking = Ranking(y_true, scores, positive)
-    taus = ranking.thresholds()
+    taus = sorted(set(ranking.scores), reverse=True)
     for metric, color in zip(["sensitivity", "specificity", "precision", "f1"], COLORS):
         values = [ranking.measure(metric, threshold) for threshold in taus]
         ax.step(taus, values, where="post", color=color, label=metric.capitalize())

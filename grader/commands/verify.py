@@ -8,7 +8,6 @@ from pathlib import Path
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.runner.oracle import solution_files
 from grader.submission.files import Files, Unreadable
 from grader.verify.audit import audit
 from grader.verify.view import audit_lines
@@ -36,7 +35,7 @@ def _files_to_mutate(course: Course, path: Path | bool) -> Files:
             '--mutants needs mutmut. Install it with: pip install "classification-lab[mutants]"'
         )
     if isinstance(path, bool):
-        return solution_files(course)
+        return course.solution_files()
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
     try:

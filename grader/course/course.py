@@ -9,6 +9,7 @@ from grader.course.outline import Brief, Outline, outline_of
 from grader.course.settings import FILE_NAME, read_table, settings_from
 from grader.errors import UsageError, did_you_mean
 from grader.storage import require_format
+from grader.submission.files import Files, on_disk
 
 if TYPE_CHECKING:
     from grader.authoring import Exercise
@@ -110,6 +111,13 @@ class Course:
         from grader.course import definitions
 
         return definitions.load(self.root, self.settings.definitions)
+
+    def solution_files(self) -> Files:
+        """The solutions and the files beside them, as one submission."""
+        folders = dict.fromkeys(path.parent for path in self.solutions.values())
+        paths = {path.name: path for folder in folders for path in sorted(folder.glob("*.py"))}
+        paths |= {path.name: path for path in self.solutions.values()}
+        return Files([on_disk(name, path) for name, path in paths.items()])
 
     def stub_file(self, module: str) -> Path:
         """The course's own stub for a module, or else the one that comes with the grader."""

@@ -5,7 +5,6 @@ import json
 from grader.course.banks import Banks, Progress
 from grader.course.course import PACKED, PACKED_FILE, PACKED_FORMAT
 from grader.course.outline import Outline
-from grader.runner.oracle import solution_files
 
 
 def pack(
@@ -22,7 +21,7 @@ def pack(
     packed = {f"banks/{brief.id}.bank": banks[brief].to_bytes() for brief in briefs}
     solutions = {}
     if with_solutions:
-        packed |= {f"solutions/{file.name}": file.data for file in solution_files(course).sources}
+        packed |= {f"solutions/{file.name}": file.data for file in course.solution_files().sources}
         solutions = {module: f"solutions/{path.name}" for module, path in course.solutions.items()}
     description = Outline(course.exercises, solutions).to_json() | {
         "format": PACKED_FORMAT,

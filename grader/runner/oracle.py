@@ -9,25 +9,16 @@ from grader.errors import GraderFault
 from grader.runner.program import Program
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import RELAY_ALLOWANCE, Stopped, Worker
-from grader.submission.files import Files, on_disk
 from grader.worker.calls import HAS_FUNCTIONS
 
 _NO_ANSWER = b'{"error": "RuntimeError", "message": "no right answer could be supplied for this"}'
-
-
-def solution_files(course: Course) -> Files:
-    """The solutions and the files beside them, as one submission."""
-    folders = dict.fromkeys(path.parent for path in course.solutions.values())
-    paths = {path.name: path for folder in folders for path in sorted(folder.glob("*.py"))}
-    paths |= {path.name: path for path in course.solutions.values()}
-    return Files([on_disk(name, path) for name, path in paths.items()])
 
 
 class Oracle:
     def __init__(self, course: Course) -> None:
         settings = course.settings
         self._sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb)
-        self._program = Program(solution_files(course), course, self._sandbox)
+        self._program = Program(course.solution_files(), course, self._sandbox)
 
     def close(self) -> None:
         self._sandbox.close()

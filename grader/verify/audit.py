@@ -11,7 +11,6 @@ from grader.course.outline import Brief
 from grader.errors import GraderFault, UsageError
 from grader.parallel import in_parallel
 from grader.report import Result
-from grader.runner.oracle import solution_files
 from grader.runner.runner import Runner
 from grader.submission.files import Files, on_disk
 from grader.verify import branches, cases, stubs
@@ -126,7 +125,7 @@ class _Auditor:
             with contextlib.suppress(UsageError):  # reported with the signatures
                 stub_files.append(on_disk(f"{module}.py", self._course.stub_file(module)))
         with Runner(self._banks) as runner:
-            report = runner.grade(solution_files(self._course))
+            report = runner.grade(self._course.solution_files())
             for location, cause in report.problems:
                 advice = ". Solutions import each other as `from .module import name`."
                 yield Finding(SOLUTIONS, location, cause + advice * ("be imported" in cause))
