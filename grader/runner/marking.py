@@ -11,6 +11,7 @@ from grader.course.outline import Brief
 from grader.errors import GraderFault
 from grader.report import Failure, Result, harmless
 from grader.runner.program import Program, Unloadable
+from grader.runner.shortcut import Shortcut
 from grader.runner.sitting import Sitting
 from grader.worker.values import Raised
 
@@ -39,6 +40,7 @@ class Marking:
         self._course = banks.course
         self._oracle = oracle
         self._shrink = shrink
+        self._shortcut = Shortcut(program)
         self._verdicts: dict[str, Result] = {}
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
@@ -46,7 +48,9 @@ class Marking:
         self.unsettled.discard(brief.id)
         try:
             with contextlib.ExitStack() as stack:
-                attempt = self._with_slow_statements(brief, self._attempt(brief))
+                attempt = self._by_shortcut(brief) or self._with_slow_statements(
+                    brief, self._attempt(brief)
+                )
                 if attempt.result.status == "failed" and attempt.sitting:
                     attempt = self._with_helpers(brief, attempt, stack)
                 result = self._explained(brief, attempt) if explain else attempt.result
@@ -67,6 +71,16 @@ class Marking:
     def _result(self, brief: Brief, **fields: object) -> Result:
         result = Result(brief.id, "failed", self._course.points[brief.id])
         return result._replace(**fields)  # type: ignore[arg-type]
+
+    def _by_shortcut(self, brief: Brief) -> _Attempt | None:
+        if self._program.may_run(brief) and time.monotonic() < self._program.deadline:
+            bank = self._banks[brief]
+            if self._shortcut.passes(brief, bank, self._seconds(brief)):
+                checks = dict.fromkeys(bank.checks, True)
+                return _Attempt(
+                    self._result(brief, status="passed", cases=bank.size, checks=checks)
+                )
+        return None
 
     def _attempt(
         self,

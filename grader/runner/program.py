@@ -1,38 +1,31 @@
-"""A submission, compiled in the sandbox, and what has been learnt about loading it."""
+"""A compiled submission, and what has been learnt about loading it."""
 
 import math
 import sys
 import time
-from collections import Counter
-from collections.abc import Callable, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 from grader.course.course import Course
 from grader.course.outline import Brief
 from grader.errors import did_you_mean
-from grader.report import Problem, harmless
+from grader.runner.compilation import PROBLEMS, Compilation, one_line
 from grader.runner.session import SandboxedSession, Session
 from grader.runner.stops import what_happened
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import LOADING_ALLOWANCE, RELAY_ALLOWANCE, Stopped, Worker
-from grader.submission.files import Files, Unreadable
-from grader.submission.layout import locate
-from grader.worker.channel import CODE, DYNAMIC_IMPORTS, SLOW_STATEMENTS, STATEMENT
+from grader.submission.files import Files
+from grader.worker.channel import SLOW_STATEMENTS, STATEMENT
 
-COMPILE_SECONDS = 10  # for one file
-ALL_COMPILE_SECONDS = 30
 HURRY_AFTER = 4  # top-level statements that ended a worker
 MAX_FATAL_STATEMENTS = 20
-MAX_PROBLEMS = 100
 
-_PROBLEMS = [(str, str, [str])]
-_SUMMARY = {"problems": _PROBLEMS, "stubs": dict, "bound": [str], "imports": [str]}
 _LOADED = {
     "found": bool,
     "skipped": bool,
     "location": str,
     "parameters": [str],
-    "problems": _PROBLEMS,
+    "problems": PROBLEMS,
     "debugger": [str],
 }
 
@@ -46,62 +39,20 @@ class Unloadable(Exception):
         self.location = location
 
 
-class _Compiled(NamedTuple):
-    number: int
-    summary: dict[str, Any]
-    code: bytes | None
-
-
-class Program:
+class Program(Compilation):
     def __init__(
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
-        self.layout = locate(files, course.modules)
-        self.problems: dict[Problem, tuple[str, list[str]]] = {}  # (file, names left undefined)
+        super().__init__(files, course, sandbox, deadline)
         self.debugger_calls: set[str] = set()
-        self.deadline = deadline
         self.turn_seconds = math.inf  # wall clock, for the calls of each loaded worker
-        self._course = course
-        self._sandbox = sandbox
-        self._compiled: dict[str, _Compiled] = {}
-        self._needed: dict[str, list[str]] = {}
+        self.in_full: set[str] = set()  # names of the exercises for which no statement is left out
         self._fatal: dict[int, str] = {}
         self._slow: set[int] = set()
         self._hurry = False
         self._skipped_for: set[str] = set()  # exercises loaded without some slow statement
-        self.in_full: set[str] = set()  # names of the exercises for which none is left out
-        self._compile_seconds = 0.0
         self._hopeless: dict[str, str] = {}
-        names = Counter(file.name for file in self.layout.files.values())
-        self.shown_as = {
-            name: _one_line(file.name if names[file.name] == 1 else file.path, 300)
-            for name, file in self.layout.files.items()
-        }
-
-    def compile(self, modules: Iterable[str]) -> None:
-        """Compile these modules' files, and every file that they may import."""
-        worker = None
-        try:
-            for module in {*modules} & self.layout.aliases.keys() - self._needed.keys():
-                needed = [self.layout.aliases[module]]
-                for name in needed:
-                    if name not in self._compiled:
-                        worker = self._compile(name, worker)
-                    needed += [each for each in self._imported_by(name) if each not in needed]
-                self._needed[module] = needed
-        finally:
-            if worker:
-                worker.close()
-
-    def is_stub(self, brief: Brief) -> bool:
-        return brief.name in self._summary(brief.module).get("stubs", ())
-
-    def may_run(self, brief: Brief) -> bool:
-        bound = self._summary(brief.module).get("bound", ())
-        return (brief.name in bound or "*" in bound) and not self.is_stub(brief)
-
-    def uses_chance(self, module: str) -> bool:
-        return not {"random", "numpy"}.isdisjoint(self._imports(self._needed.get(module, ())))
+        self._loaded_before: set[str] = set()
 
     def job(self, modules: list[str], name: str = "") -> tuple[dict[str, Any], set[str]]:
         """What a worker needs to load these modules, and the standard modules they import."""
@@ -139,46 +90,36 @@ class Program:
                 return session
         raise Unloadable(f"{self._file_of(brief)} cannot be loaded", self._hopeless[brief.module])
 
+    def can_share(self, module: str) -> bool:
+        """Top-level code first runs in a worker of its own, so that a hang is paid for once."""
+        is_known = module in self._loaded_before or not self.acts_when_loaded(module)
+        return is_known and module not in self._hopeless and self.is_self_contained(module)
+
+    def open_in_spare(self, brief: Brief, share: float) -> Session | None:
+        """The exercise in the spare worker, if it loads on a share of its budget with no news.
+
+        Raises `Stopped`. Nothing that this worker says is kept, since it may know secret cases.
+        """
+        worker = self.spare_worker()
+        job, _ = self._loading_job(brief, {}, False)
+        worker.allow(share * self._course.settings.limits.top_level_seconds)
+        loaded = self._load(worker, job)
+        if not loaded["found"] or loaded["debugger"] or not self._are_known(loaded["problems"]):
+            return None
+        worker.end_within(self.turn_seconds)
+        return SandboxedSession(worker, loaded, job["seeded"], {})
+
     def could_load_more(self, brief: Brief) -> bool:
         return brief.id in self._skipped_for and not self._hurry
 
     def note_debugger_calls(self, locations: list[str]) -> None:
-        self.debugger_calls.update(_one_line(location, 300) for location in locations[:10])
-
-    def left_undefined(self, name: str, file: str | None = None) -> Problem | None:
-        """The last broken statement that would have defined `name`, or else a broken `*`."""
-        for wanted in (name, "*"):
-            for problem, (home, names) in reversed(self.problems.items()):
-                if wanted in names and file in (None, home):
-                    return problem
-        return None
-
-    def source_line(self, location: str) -> str | None:
-        shown, _, number = location.rpartition(":")
-        for name, file in self.layout.files.items():
-            if (
-                self.shown_as[name] == shown
-                and name in self._compiled
-                and self._compiled[name].code
-            ):
-                lines = file.data.splitlines()
-                if file.suffix == ".py" and number.isdecimal() and len(number) < 9:
-                    line = b"".join(lines[int(number) - 1 : int(number)])
-                    return harmless(line.decode("utf-8-sig", "replace").strip(), 160) or None
-        return None
+        self.debugger_calls.update(one_line(location, 300) for location in locations[:10])
 
     def _try_loading(
         self, brief: Brief, helpers: dict[str, bool], relay: Callable[[bytes], bytes] | None
     ) -> Session | None:
         limits = self._course.settings.limits
-        job, imports = self.job([brief.module], brief.name)
-        seeded = self.uses_chance(brief.module)
-        job |= {
-            "module": brief.module,
-            "seeded": seeded,
-            "helpers": list(helpers),
-            "supplied": relay is not None,
-        }
+        job, imports = self._loading_job(brief, helpers, relay is not None)
         budgets = 2 * RELAY_ALLOWANCE * brief.cpu_seconds * limits.cpu_factor
         worker = self._sandbox.worker(
             LOADING_ALLOWANCE * limits.top_level_seconds + budgets + 1, imports, self.deadline
@@ -186,11 +127,11 @@ class Program:
         worker.relay = relay
         worker.allow(limits.top_level_seconds, per_statement=True)
         try:
-            loaded = worker.request(_LOADED, "load", job)
+            loaded = self._load(worker, job)
         except Stopped as stop:
             self._learn_from(stop, brief.module)
             return None
-        self._note_slow(worker.progress())
+        self._loaded_before.add(brief.module)
         if loaded["skipped"]:
             self._skipped_for.add(brief.id)
         self._note_problems(loaded["problems"])
@@ -199,7 +140,24 @@ class Program:
             worker.close()
             raise self._why_missing(brief)
         worker.end_within(self.turn_seconds)
-        return SandboxedSession(worker, loaded, seeded, helpers)
+        return SandboxedSession(worker, loaded, job["seeded"], helpers)
+
+    def _loading_job(
+        self, brief: Brief, helpers: dict[str, bool], is_supplied: bool
+    ) -> tuple[dict[str, Any], set[str]]:
+        job, imports = self.job([brief.module], brief.name)
+        job |= {
+            "module": brief.module,
+            "seeded": self.uses_chance(brief.module),
+            "helpers": list(helpers),
+            "supplied": is_supplied,
+        }
+        return job, imports
+
+    def _load(self, worker: Worker, job: dict[str, Any]) -> dict[str, Any]:
+        loaded = worker.request(_LOADED, "load", job)
+        self._note_slow(worker.progress())
+        return loaded
 
     def _learn_from(self, stop: Stopped, module: str) -> None:
         self._note_slow(stop.progress)
@@ -217,14 +175,6 @@ class Program:
     def _note_slow(self, progress: list[int]) -> None:
         self._slow.update(progress[SLOW_STATEMENTS.start :])
 
-    def _note_problems(self, problems: list[Any]) -> None:
-        for location, cause, names in problems:
-            if len(self.problems) < MAX_PROBLEMS:
-                problem = Problem(_one_line(location, 300), _one_line(cause, 500))
-                homes = (k for k, shown in self.shown_as.items() if location.startswith(shown))
-                known = self.problems.setdefault(problem, (next(homes, ""), []))[1]
-                known += [name[:100] for name in names[: 100 - len(known)] if name not in known]
-
     def _why_missing(self, brief: Brief) -> Unloadable:
         file, summary = self._file_of(brief), self._summary(brief.module)
         if problem := self.left_undefined(brief.name, self.layout.aliases[brief.module]):
@@ -238,52 +188,5 @@ class Program:
         near = did_you_mean(brief.name, spare).replace("Did you mean", "Is it misspelt as")
         return Unloadable(headline + near)
 
-    def _compile(self, name: str, worker: Worker | None) -> Worker | None:
-        shown = self.shown_as[name]
-        code = None
-        try:
-            if self._compile_seconds >= ALL_COMPILE_SECONDS:
-                raise Unreadable(f"The files before it took {ALL_COMPILE_SECONDS} s to compile.")
-            data = self.layout.files[name].data
-            worker = worker or self._sandbox.worker(100 * COMPILE_SECONDS, (), self.deadline)
-            worker.allow(COMPILE_SECONDS)
-            summary = worker.request(_SUMMARY, "compile", shown, data, self._sandbox.ipython_folder)
-            code = worker.receive(CODE)
-            self._compile_seconds += worker.cpu_spent()
-        except Unreadable as error:
-            summary = _refusal(shown, str(error))
-        except Stopped as stop:
-            self._compile_seconds += COMPILE_SECONDS
-            summary, worker = _refusal(shown, f"Compiling this file {what_happened(stop)}."), None
-        self._compiled[name] = _Compiled(len(self._compiled), summary, code)
-        self._note_problems(summary["problems"])
-        return worker
-
-    def _imported_by(self, name: str) -> list[str]:
-        words = self._imports([name]) | {"__init__"}
-        found = [file for module, file in self.layout.aliases.items() if module in words]
-        is_dynamic = not words.isdisjoint(DYNAMIC_IMPORTS)
-        for other in self.layout.files:
-            *folders, last = other.split(".")
-            if is_dynamic or (last in words and (last != "__init__" or words.issuperset(folders))):
-                found.append(other)
-        return list(dict.fromkeys(found))
-
-    def _imports(self, names: Iterable[str]) -> set[str]:
-        return {word for name in names for word in self._compiled[name].summary["imports"]}
-
-    def _summary(self, module: str) -> dict[str, Any]:
-        self.compile([module])
-        name = self.layout.aliases.get(module)
-        return self._compiled[name].summary if name else {}
-
     def _file_of(self, brief: Brief) -> str:
         return self.shown_as[self.layout.aliases[brief.module]]
-
-
-def _one_line(text: str, limit: int) -> str:
-    return harmless(text, limit).replace("\n", " ")
-
-
-def _refusal(file: str, cause: str) -> dict[str, Any]:
-    return {"problems": [[file, cause, ["*"]]], "stubs": {}, "bound": [], "imports": []}

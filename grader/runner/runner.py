@@ -1,5 +1,6 @@
 """The one way to grade: `Runner(banks).grade(path)` gives a `Report`."""
 
+import contextlib
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -83,6 +84,17 @@ class Runner:
             return self.refusal(str(error), briefs)
         seconds = self.course.settings.limits.submission_seconds
         program = Program(files, self.course, self.sandbox, time.monotonic() + seconds)
+        with contextlib.closing(program):
+            return self._grade(program, briefs, files.notes, on_building, on_result)
+
+    def _grade(
+        self,
+        program: Program,
+        briefs: Sequence[Brief],
+        file_notes: list[str],
+        on_building: Progress | None,
+        on_result: Callable[[Result], None] | None,
+    ) -> Report:
         modules = list(dict.fromkeys(brief.module for brief in briefs))
         program.compile(modules)
         started = time.monotonic()
@@ -111,7 +123,7 @@ class Runner:
                 program.shown_as[name]: harmless(f.path) for name, f in program.layout.files.items()
             },
             problems=list(program.problems),
-            notes=[harmless(note, 500) for note in (notes + files.notes)[:MAX_NOTES]],
+            notes=[harmless(note, 500) for note in (notes + file_notes)[:MAX_NOTES]],
         )
 
     def report_of(self, results: list[Result]) -> Report:

@@ -74,6 +74,8 @@ class Sandbox:
             "landlock": landlock,
         }
         self._control: _socket.socket | None = None
+        self.latest: Worker | None = None
+        self._expected: set[str] = set()
         if fork:
             self._start_template()
 
@@ -84,6 +86,9 @@ class Sandbox:
         self.close()
 
     def close(self) -> None:
+        if self.latest:
+            with contextlib.suppress(GraderFault):
+                self.latest.close()
         if self._control:
             with contextlib.suppress(OSError):  # a forked copy of the grader may hold it open too
                 self._control.shutdown(_socket.SHUT_RDWR)
@@ -95,12 +100,19 @@ class Sandbox:
 
             shutil.rmtree(self.folder, ignore_errors=True)
 
+    def expect(self, imports: Iterable[str]) -> None:
+        """Have these standard modules ready in every later worker."""
+        self._expected.update(imports)
+
     def worker(
         self, cpu_seconds: float, imports: Iterable[str] = (), deadline: float = math.inf
     ) -> Worker:
         """A new worker, which the kernel ends after `cpu_seconds` should the grader fail to."""
+        if self.latest:
+            self.latest.close()
         link: Link
-        request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": sorted(imports)}
+        wanted = sorted(self._expected.union(imports))
+        request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": wanted}
         if self._control:
             ours, theirs = _socket.socketpair()
             self._tell({"kind": "start"} | request, theirs.fileno())
@@ -112,7 +124,8 @@ class Sandbox:
             scratch = os.path.join(self.folder, "jail", "scratch")
             link = PipeLink(_command("fresh"), _environment(), scratch)
             link.send(frame(REQUEST, freeze(self._settings | request)))
-        return Worker(link, self.folder, self._memory, deadline)
+        self.latest = Worker(link, self.folder, self._memory, deadline)
+        return self.latest
 
     def breaches(self, private: Iterable[Path]) -> list[str]:
         """What a real worker manages of the things that it must not do."""

@@ -69,7 +69,8 @@ class Worker:
         self._link = link
         self._folder = folder
         self._memory = memory
-        self._deadline = math.inf
+        self.deadline = math.inf
+        self._is_cut_off = False
         self._received = bytearray()
         self.is_running = True
         self._pid = 0
@@ -83,7 +84,7 @@ class Worker:
             self.close()
             raise GraderFault(f"the sandbox could not be set up: {ready['fault']}")
         self._pid = ready["pid"]
-        self._deadline = deadline
+        self.deadline = deadline
         self.guards: list[str] = ready["guards"]
 
     def __enter__(self) -> "Worker":
@@ -99,7 +100,7 @@ class Worker:
 
     def cut_off(self) -> None:
         """Make the deadline pass now. Any thread may call this."""
-        self._deadline = -math.inf
+        self._is_cut_off = True
 
     def allow(self, seconds: float, per_statement: bool = False) -> None:
         """Start a budget of CPU time: for all that follows, or for each top-level statement."""
@@ -117,7 +118,7 @@ class Worker:
 
     def end_within(self, seconds: float) -> None:
         """Bring the wall-clock deadline forward."""
-        self._deadline = min(self._deadline, time.monotonic() + seconds)
+        self.deadline = min(self.deadline, time.monotonic() + seconds)
 
     def request(self, shape: dict[str, Any], *message: Any) -> dict[str, Any]:
         self._link.send(frame(REQUEST, freeze(message)))
@@ -188,7 +189,7 @@ class Worker:
         now = time.monotonic()
         elapsed, self._looked = now - self._looked, now
         self._waited += min(elapsed, _LONGEST_GAP)
-        if now > self._deadline:
+        if now > self.deadline or self._is_cut_off:
             self.stop("deadline")
         if not self._pid:
             if self._waited > self._limit:

@@ -13,6 +13,15 @@ PACKAGE = "assignments"  # the folder that students edit, and the name that it i
 # With one of these names in use, any of the student's files may get imported.
 DYNAMIC_IMPORTS = frozenset({"importlib", "__import__"})
 
+# Importing one of these has no side effect, and none has settings that outlast a call.
+INERT_MODULES = frozenset(
+    {
+        *("__future__", "abc", "array", "bisect", "cmath", "collections", "copy", "dataclasses"),
+        *("fractions", "functools", "heapq", "itertools", "math", "numbers", "operator", "random"),
+        *("re", "statistics", "string", "time", "typing"),
+    }
+)
+
 REQUEST = b"Q"  # grader to worker, marshal
 REPLY = b"A"  # worker to grader, JSON
 CODE = b"C"  # compiled source, which the grader hands on to later workers without opening it

@@ -23,6 +23,14 @@ DEFINITION, IMPORT, CONSTANT, ACTION = range(4)
 Statement = tuple[CodeType | None, int, tuple[str, ...], str]
 
 _IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
+_SETS_ATTRIBUTE = frozenset({opcode.opmap["STORE_ATTR"], opcode.opmap["DELETE_ATTR"]})
+_WAYS_OUT = frozenset(
+    {
+        *("open", "exec", "eval", "breakpoint", "getattr", "setattr", "delattr", "vars", "globals"),
+        *("__import__", "__builtins__", "__dict__", "__globals__", "__setattr__"),
+    }
+)
+_IS_MAIN = ast.dump(ast.parse("__name__ == '__main__'", mode="eval").body)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
@@ -46,6 +54,8 @@ def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str,
         "stubs": {name: where for name, (where, stub) in unit.bound.items() if stub},
         "bound": sorted(unit.bound),
         "imports": sorted(unit.imports),
+        "reaches_out": unit.reaches_out,
+        "acts": unit.acts,
         "in_text_cells": unit.in_text_cells,
     }
     return summary, marshal.dumps(unit.statements)
@@ -82,6 +92,7 @@ class _Unit:
         self.problems: list[list[Any]] = []
         self.bound: dict[str, tuple[str, bool]] = {}  # name: (location, whether it is a stub)
         self.imports: set[str] = set()
+        self.reaches_out = self.acts = False
         self.in_text_cells: dict[str, str] = {}
 
     def add(self, name: str, text: str) -> None:
@@ -103,8 +114,12 @@ class _Unit:
             )
             return
         location = place(file_name, node.lineno)
-        self.imports.update(_imported_names(code))
-        self.statements.append((code, _kind_of(node), names, location))
+        for scope in _scopes(code):
+            self.imports.update(_imported_names(scope))
+            self.reaches_out |= _reaches_out(scope, node)
+        kind = _kind_of(node)
+        self.acts |= kind == ACTION and not _is_main_guard(node)
+        self.statements.append((code, kind, names, location))
         if "*" in names:  # it may replace any stub above
             self.bound = dict.fromkeys(self.bound, (location, False))
         self.bound |= dict.fromkeys(names, (location, _is_stub(node)))
@@ -127,14 +142,29 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
     return [node]
 
 
-def _imported_names(code: CodeType) -> Iterator[str]:
-    """Every name in any scope that imports: quick to find, and one too many does no harm."""
-    if _IMPORT_NAME in code.co_code[::2] or "__import__" in code.co_names:
-        for name in code.co_names:
-            yield from name.split(".")
+def _scopes(code: CodeType) -> Iterator[CodeType]:
+    yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _imported_names(constant)
+            yield from _scopes(constant)
+
+
+def _imported_names(scope: CodeType) -> list[str]:
+    """Every name in a scope that imports: quick to find, and one too many does no harm."""
+    imports = _IMPORT_NAME in scope.co_code[::2] or "__import__" in scope.co_names
+    return ".".join(scope.co_names).split(".") if imports else []
+
+
+def _reaches_out(scope: CodeType, statement: ast.stmt) -> bool:
+    """Whether it looks able to change a file, or a module or class that is not the student's."""
+    if not _WAYS_OUT.isdisjoint(scope.co_names):
+        return True
+    return not _SETS_ATTRIBUTE.isdisjoint(scope.co_code[::2]) and any(
+        isinstance(node, ast.Attribute)
+        and not isinstance(node.ctx, ast.Load)
+        and getattr(node.value, "id", None) != "self"
+        for node in ast.walk(statement)
+    )
 
 
 def _bound_names(node: ast.AST) -> Iterator[str]:
@@ -165,6 +195,10 @@ def _kind_of(node: ast.stmt) -> int:
         if all(isinstance(part, _IMMUTABLE) for part in ast.walk(node.value)):
             return CONSTANT
     return ACTION
+
+
+def _is_main_guard(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and not node.orelse and ast.dump(node.test) == _IS_MAIN
 
 
 def _is_stub(node: ast.stmt) -> bool:

@@ -61,6 +61,7 @@ class Loader:
             "quit": sys.exit,
             "get_ipython": SilentShell,
         }
+        _forget_earlier_load()
         package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
         package.__path__ = []
         package.__getattr__ = self._from_init  # type: ignore[method-assign]
@@ -225,3 +226,10 @@ class Loader:
     def _reach(self) -> Reach:
         files = (marshal.loads(compiled) for _, compiled in self._files.values())
         return Reach((statement for file in files for statement in file), self.job["name"])
+
+
+def _forget_earlier_load() -> None:
+    if isinstance(sys.meta_path[0], Loader):
+        del sys.meta_path[0]
+        for name in [name for name in sys.modules if name.startswith(f"{PACKAGE}.")]:
+            del sys.modules[name]

@@ -11,7 +11,7 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from .channel import MESSAGE_SIZE, PROGRESS_SIZE, Channel
+from .channel import INERT_MODULES, MESSAGE_SIZE, PROGRESS_SIZE, Channel
 from .serve import Server
 
 if TYPE_CHECKING:
@@ -21,11 +21,7 @@ MAX_FILE_SIZE = 8 << 20
 MAX_OPEN_FILES = 32
 
 # Imported here, once, if a submission asks for them. None has a side effect.
-_PRELOADABLE = {
-    *("array", "bisect", "cmath", "collections", "copy", "dataclasses", "decimal", "fractions"),
-    *("functools", "heapq", "itertools", "math", "numbers", "operator", "random", "re"),
-    *("statistics", "string", "sys", "time", "typing", "warnings", "__future__", "abc"),
-}
+_PRELOADABLE = INERT_MODULES | {"decimal", "sys", "warnings"}
 
 
 def main() -> None:

@@ -13,7 +13,7 @@ MAX_ITEMS = 100_000
 MAX_KEYS = 10_000  # lower, because keys can be chosen so that their hashes collide
 _INT_LIMIT = 2**63
 _ALWAYS_PLAIN = frozenset({float, bool, type(None)})
-_CONTAINERS: dict[str, Any] = {"tuple": tuple, "set": set}
+_INTEGERS = frozenset({int})
 
 
 class Malformed(Exception):
@@ -73,6 +73,8 @@ def _encode(value: Any, depth: int) -> Any:
         return value
     if depth == 0:
         raise _TooLarge
+    if kind is list:
+        return _encode_items(value.copy(), depth)
     # A subclass does for its base, and is read through the base so that it cannot pretend.
     if issubclass(kind, int):
         number = int.__int__(value)
@@ -113,9 +115,14 @@ def _as_float(number: Any) -> float:
 def _encode_items(items: list[Any], depth: int, limit: int = MAX_ITEMS) -> list[Any]:
     if len(items) > limit:
         raise _TooLarge
-    if _ALWAYS_PLAIN.issuperset(map(type, items)):
-        return items
-    return [_encode(item, depth - 1) for item in items]
+    return items if _is_plain(items) else [_encode(item, depth - 1) for item in items]
+
+
+def _is_plain(items: list[Any]) -> bool:
+    kinds = set(map(type, items))
+    if kinds == _INTEGERS:
+        return bool(min(items) > -_INT_LIMIT and max(items) < _INT_LIMIT)
+    return kinds <= _ALWAYS_PLAIN
 
 
 def decode(data: Any, depth: int = MAX_DEPTH + 1) -> Any:
@@ -124,9 +131,7 @@ def decode(data: Any, depth: int = MAX_DEPTH + 1) -> Any:
     if kind in _ALWAYS_PLAIN or kind is str or (kind is int and abs(data) < _INT_LIMIT):
         return data
     if depth > 0 and kind is list:
-        if _ALWAYS_PLAIN.issuperset(map(type, data)):
-            return data
-        return [decode(item, depth - 1) for item in data]
+        return data if _is_plain(data) else [decode(item, depth - 1) for item in data]
     if depth > 0 and kind is dict and len(data) == 1:
         [(tag, body)] = data.items()
         try:
@@ -141,11 +146,20 @@ def _decode_tagged(tag: str, body: Any, depth: int) -> Any:
         return Opaque(body)
     if type(body) is not list or len(body) > (MAX_ITEMS if tag == "tuple" else MAX_KEYS):
         raise Malformed
-    if tag in _CONTAINERS:
-        return _CONTAINERS[tag](decode(body, depth))
+    if tag == "tuple":
+        return tuple(decode(body, depth))
+    if tag == "set":
+        return set(map(_hashable, decode(body, depth)))
     if tag == "dict":
-        return dict(decode(body, depth))
+        return {_hashable(key): value for key, value in decode(body, depth)}
     if tag == "raised" and all(type(text) is str for text in body):
         message, location, function, kind, *bases = body
         return Raised([kind, *bases], message, location, function)
     raise Malformed
+
+
+def _hashable(value: Any) -> Any:
+    """A frozenset crosses as a set, and must be one again to be a key."""
+    if type(value) is tuple:
+        return tuple(map(_hashable, value))
+    return frozenset(value) if type(value) is set else value

@@ -37,16 +37,15 @@ class _Sandbox(Sandbox):
     def __init__(self, course: Course, is_called_off: threading.Event) -> None:
         super().__init__(course.settings.allow_imports, course.settings.limits.memory_mb)
         self._is_called_off = is_called_off
-        self.latest: Worker | None = None
 
     def worker(
         self, cpu_seconds: float, imports: Iterable[str] = (), deadline: float = math.inf
     ) -> Worker:
-        self.latest = super().worker(cpu_seconds, imports, deadline)
+        worker = super().worker(cpu_seconds, imports, deadline)
         if self._is_called_off.is_set():  # only now, so that `call_off` cannot miss this worker
-            self.latest.close()
+            worker.close()
             raise CalledOff
-        return self.latest
+        return worker
 
 
 class _Banks(Banks):

@@ -10,6 +10,7 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner.runner import Runner
 from grader.sandbox.links import SocketLink
+from grader.sandbox.worker import Worker
 from grader.views.text import report_text
 from tests.robustness.kit import COURSE, SPIN, case, doing, grade, scores, verify
 
@@ -109,6 +110,22 @@ LEAKS = {
     "a file for the next exercise": "open(leak, 'w').close(); return -1",
     "a folder for the next exercise": "os.makedirs(leak, exist_ok=True); os._exit(0)",
 }
+
+
+def test_a_shared_worker_cannot_carry_a_secret_case_to_the_next_exercise(official, monkeypatch):
+    source = """import math
+def keep(self, z): self.kept = f"LEAK {z}"
+def sigmoid(z):
+    keep(math, z)
+    return 1 / (1 + math.exp(-z))
+def predict_proba(w, x):
+    raise Exception(math.kept)
+"""
+    sent, receive = [], Worker.receive
+    monkeypatch.setattr(Worker, "receive", lambda *a: sent.append(receive(*a)) or sent[-1])
+    report = grade(official, {"logistic.py": source}, "logistic")
+    assert scores(report) == (10, 0)
+    assert any(b"LEAK" in reply for reply in sent) and "LEAK" not in report.to_json()
 
 
 @pytest.mark.parametrize("way", LEAKS)

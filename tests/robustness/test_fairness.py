@@ -59,9 +59,16 @@ def test_an_endless_statement_is_paid_for_once(small, loads):
     assert loads == ["accuracy", "accuracy", "error_rate"]
 
 
-def test_an_endless_function_is_paid_for_once(small, loads):
+def test_an_endless_function_gets_one_budget_after_a_short_try(small, loads, monkeypatch):
+    budgets, stop = [], Worker.stop
+
+    def noting(worker, *arguments):
+        budgets.append(worker._limit / small.course.find_one("accuracy").cpu_seconds)
+        stop(worker, *arguments)
+
+    monkeypatch.setattr(Worker, "stop", noting)
     assert scores(grade(small, doing(SPIN))) == (0, 10)
-    assert loads == ["accuracy", "error_rate"]
+    assert (loads, budgets) == (["accuracy", "accuracy", "error_rate"], [1 / 8, 1])
 
 
 @pytest.mark.parametrize("slow", ["burn(0.1)", "time.sleep(0.6)"])
@@ -131,6 +138,32 @@ def test_what_one_exercise_leaves_does_not_reach_the_next(runner, request):
     source = doing(spoil.replace(", 0,", ", 0o500,"), "import builtins, math, os\nseen = []")
     source += f"{header}    {check} and not hasattr(builtins, 'spoilt')\n{answer}"
     assert scores(grade(request.getfixturevalue(runner), source)) == (10, 10)
+
+
+@pytest.mark.parametrize(
+    ("top", "leave", "use"),
+    [
+        ("", "global left; left = 1", "left"),
+        ("", "accuracy.left = 1", "accuracy.left"),
+        ("import math", "math.left = 1", "math.left"),
+        ("import math", "setattr(math, 'left', 1)", "math.left"),
+        ("import math\nclass A:\n def f(self): math.left = 1", "A().f()", "math.left"),
+        ("import sys", "sys.path.append('left')", "sys.path.index('left')"),
+        ("import decimal as d", "d.setcontext(d.Context(5))", "1 / (d.getcontext().prec == 5)"),
+        ("", "open('left', 'w').close()", "open('left').close()"),
+    ],
+)
+def test_what_one_exercise_leaves_does_not_help_the_next(small, top, leave, use):
+    header, answer = ERROR_RATE.splitlines(keepends=True)
+    assert scores(grade(small, f"{doing(leave, top)}{header}    {use}\n{answer}")) == (10, 0)
+
+
+@pytest.mark.parametrize("end", ["", "if __name__ == '__main__':\n    print(accuracy([1], [1]))"])
+def test_right_answers_are_confirmed_in_one_worker(small, monkeypatch, end):
+    started, worker = [], Sandbox.worker
+    monkeypatch.setattr(Sandbox, "worker", lambda *a: started.append(a) or worker(*a))
+    assert scores(grade(small, RIGHT + end)) == (10, 10)
+    assert len(started) == 1 and not small.sandbox.latest.is_running
 
 
 def test_chance_and_hash_order_repeat(small):

@@ -30,7 +30,7 @@ def seeded(*strategies, examples=150):
 
 
 ATOMS = st.none() | st.booleans() | st.integers(-(2**62), 2**62) | st.text(max_size=5)
-KEYS = ATOMS | st.tuples(ATOMS, ATOMS)
+KEYS = ATOMS | st.tuples(ATOMS, ATOMS) | st.tuples(st.frozensets(ATOMS, max_size=2))
 VALUES = st.recursive(
     ATOMS | st.floats(allow_nan=False) | st.sets(KEYS, max_size=3),
     lambda inner: (
@@ -51,7 +51,7 @@ JSON = st.recursive(
 def is_plain(value):
     if type(value) is dict:
         return all(map(is_plain, value.items()))
-    if type(value) in (list, tuple, set):
+    if type(value) in (list, tuple, set, frozenset):
         return all(map(is_plain, value))
     return type(value) in (type(None), bool, int, float, str, Opaque, Raised)
 
