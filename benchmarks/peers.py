@@ -171,7 +171,12 @@ def drawing_time(course, banks):
                 if not left[0]:
                     raise Enough
 
-            explore(check.inputs or exercises[brief.id].inputs, visit, 0, 30 * left[0])
+            explore(
+                exercises[brief.id].inputs if check.inputs is None else check.inputs,
+                visit,
+                0,
+                30 * left[0],
+            )
     return time.process_time() - started
 
 

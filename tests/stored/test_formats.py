@@ -1,0 +1,48 @@
+"""What a release wrote must open in every later one. Never rewrite a sample: add another.
+
+Each zip holds a small course with its official cases and a throwaway secret, three model-written
+submissions, and the results of `grader grade class --out results --course course --homework hw1`.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from grader.bank.model import Bank
+from grader.report import Report
+
+SAMPLES = sorted(Path(__file__).parent.glob("format-*.zip"))
+
+
+@pytest.fixture(params=SAMPLES, ids=lambda path: path.stem)
+def stored(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path)
+    return tmp_path
+
+
+def inputs_in(folder):
+    banks = map(Bank.load, sorted(folder.glob("course/.grader/banks/*.bank")))
+    return {(b.id, each.check, each.secret): each.cases for b in banks for each in b.batches}
+
+
+def test_a_stored_report_loses_nothing(stored):
+    written = json.loads((stored / "results/.private/reports/wrong.json").read_bytes())
+    report = Report.from_dict(written)
+    assert (report.score, report.max_score) == (written["score"], written["max_score"]) == (20, 25)
+    assert report.exercises[0].failures[0].call == written["exercises"][0]["failures"][0]["call"]
+
+
+def test_a_regrade_keeps_the_secret_cases_the_overrides_and_the_grades(stored, cli):
+    grades, inputs = (stored / "results/grades.csv").read_bytes(), inputs_in(stored)
+    assert any(is_secret for _, _, is_secret in inputs) and b"One day late." in grades
+    with open(stored / "course/sums.py", "a") as solution:
+        solution.write("# An edit, so that the answers are worked out anew.\n")
+    done = cli(
+        *["grade", "class", "--out", "results", "--course", "course", "--homework", "hw1"],
+        cwd=stored,
+    )
+    assert done.returncode == 0, done.stderr
+    assert (stored / "results/grades.csv").read_bytes() == grades
+    assert inputs_in(stored) == inputs
