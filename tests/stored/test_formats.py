@@ -39,10 +39,8 @@ def test_a_regrade_keeps_the_secret_cases_the_overrides_and_the_grades(stored, c
     assert any(is_secret for _, _, is_secret in inputs) and b"One day late." in grades
     with open(stored / "course/sums.py", "a") as solution:
         solution.write("# An edit, so that the answers are worked out anew.\n")
-    done = cli(
-        *["grade", "class", "--out", "results", "--course", "course", "--homework", "hw1"],
-        cwd=stored,
-    )
+    options = ["--out", "results", "--course", "course", "--homework", "hw1"]
+    done = cli("grade", "class", *options, cwd=stored)
     assert done.returncode == 0, done.stderr
     assert (stored / "results/grades.csv").read_bytes() == grades
     assert inputs_in(stored) == inputs
