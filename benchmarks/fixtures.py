@@ -6,6 +6,7 @@
 """
 
 import argparse
+import sys
 import tomllib
 from collections import Counter
 from pathlib import Path
@@ -23,7 +24,8 @@ def entries(folder):
     files = [
         tomllib.loads(p.read_text("utf-8")) for p in sorted(SUBMISSIONS.glob(f"{folder}/*.toml"))
     ]
-    return [entry for file in files for tables in file.values() for entry in tables]
+    found = [entry for file in files for tables in file.values() for entry in tables]
+    return [entry for entry in found if sys.version_info < tuple(entry.get("right_from", [4]))]
 
 
 def graded(runner, bug):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis.internal.conjecture import providers
 
 from grader.course.banks import Banks
 from grader.course.course import Course
@@ -16,6 +17,8 @@ ROOT = Path(__file__).parent.parent
 
 # Or the suite's deliberate failures would annotate this repository's own workflow runs.
 os.environ.pop("GITHUB_ACTIONS", None)
+# Or a seeded test's inputs would depend on which modules its process happens to have imported.
+providers._get_local_constants = providers.Constants
 
 
 @pytest.fixture(scope="session")

@@ -62,12 +62,13 @@ def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str,
 
 
 def _add_script(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> None:
-    # A byte that does not decode does no harm in a comment, and spoils just its statement in code.
-    head = data[:1000].decode("utf-8", "replace").encode()
-    encoding, _ = tokenize.detect_encoding(iter(head.splitlines(keepends=True)).__next__)
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise SyntaxError("it is saved as UTF-16; save it as UTF-8")
-    text = io.TextIOWrapper(io.BytesIO(data), encoding, "replace").read()
+    head = data[:1000].decode("utf-8", "replace").encode()
+    encoding, _ = tokenize.detect_encoding(iter(head.splitlines(keepends=True)).__next__)
+    # A byte that is not UTF-8 does no harm in a comment, and spoils just its statement in code.
+    errors = "replace" if encoding.startswith("utf-8") else "strict"
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, errors).read()
     if notebooks.COLAB_HEADER in text[:1000]:
         text = notebooks.restore_colab_cells(text)
         if not parses(text):
