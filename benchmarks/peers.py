@@ -1,6 +1,6 @@
 """Time this grader beside gradescope-utils, pytest with Hypothesis, and Otter.
 
-    pip install -e ".[benchmarks]" && python benchmarks/peers.py
+    pip install -e ".[benchmarks]" && python -m benchmarks.peers
 
 Every figure is the CPU time of all processes, the best of several runs. The peers get the same
 solutions and, call for call, the inputs of our bank. Hypothesis draws as many of its own.
@@ -8,21 +8,16 @@ solutions and, call for call, the inputs of our bank. Hypothesis draws as many o
 
 import json
 import os
-import resource
 import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from benchmarks.timing import ROOT, compile_as_installed, copy_of_solution, measure
 from grader.bank.draw import Enough, explore
 from grader.course.banks import Banks
 from grader.course.course import Course
 
-ROOT = Path(__file__).resolve().parent.parent
-SOLUTION = ROOT / "tests" / "submissions" / "quick"
-PROGRAMS = Path(sys.executable).parent
 EIGHT = [
     *("sigmoid", "nll", "nll_gradient", "precision"),
     *("roc_auc", "l2_distance", "knn_classify", "edit_distance"),
@@ -106,39 +101,6 @@ def test_cases(env):
 """
 
 
-def cpu_used():
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    return sum(usage.ru_utime + usage.ru_stime for usage in usages)
-
-
-def measure(*command, folder, code=0, runs=5, before=None, says="", **environment):
-    """The least CPU time and the least wall time of some runs, each of which must end as said."""
-    times = []
-    for _ in range(runs):
-        if before:
-            before()
-        cpu, wall = cpu_used(), time.perf_counter()
-        done = subprocess.run(
-            [PROGRAMS / command[0], *map(str, command[1:])],
-            cwd=folder,
-            env=os.environ | environment,
-            capture_output=True,
-            text=True,
-        )
-        times.append((cpu_used() - cpu, time.perf_counter() - wall))
-        if done.returncode != code or says not in done.stdout:
-            sys.exit(f"{command} exited {done.returncode}:\n{done.stdout}{done.stderr}")
-    return tuple(map(min, zip(*times)))
-
-
-def copy_of_solution(folder, appended):
-    shutil.copytree(SOLUTION, folder, ignore=shutil.ignore_patterns("__pycache__"))
-    for module, code in appended.items():
-        with open(folder / f"{module}.py", "a") as file:
-            file.write(f"\n{code}\n")
-    return folder
-
-
 def write_peers(folder, banks, briefs):
     (folder / "cases").mkdir()
     (folder / "otter").mkdir()
@@ -185,6 +147,7 @@ def row(work, ours, peer, theirs, target):
 
 
 def main(folder):
+    compile_as_installed()
     course = Course(ROOT)
     banks = Banks(course)
     banks.prepare(course.selected)

@@ -1,0 +1,98 @@
+"""Time each command on a small and a large input: python -m benchmarks.commands"""
+
+import json
+import shutil
+import tempfile
+from pathlib import Path
+
+from benchmarks.fixtures import SUBMISSIONS, entries
+from benchmarks.timing import ROOT, SOLUTION, compile_as_installed, copy_of_solution, measure
+from grader.course.course import Course
+
+# Each call first spins for a fraction of a millisecond.
+SLOWLY = """
+def _slowed(function):
+    def slow(*args, **kwargs):
+        if not _depth:
+            sum(range(20_000))
+        _depth.append(0)
+        try:
+            return function(*args, **kwargs)
+        finally:
+            _depth.pop()
+    return slow
+_depth = []
+"""
+
+
+def wrong_everywhere(folder, kind):
+    """A solution with a model-written bug of this kind in every exercise that has one."""
+    shutil.copytree(SUBMISSIONS / "plain_loops", folder)
+    bugs = {bug["exercise"]: bug["code"] for bug in entries("held_out") if bug["kind"] == kind}
+    for exercise, code in bugs.items():
+        with open(folder / f"{exercise.partition('.')[0]}.py", "a", encoding="utf-8") as file:
+            file.write(f"\n\n{code}")
+
+
+def slow_everywhere(folder, course):
+    wrapped = dict.fromkeys(course.modules, SLOWLY)
+    for brief in course.selected:
+        wrapped[brief.module] += f"{brief.name} = _slowed({brief.name})\n" * (not brief.is_class)
+    copy_of_solution(folder, wrapped)
+
+
+def large_notebook(path):
+    """The metrics, then 500 cells with magics and 20 MB of pictures."""
+    picture = {"output_type": "display_data", "data": {"image/png": "A" * 40_000}, "metadata": {}}
+    sources = [f"%matplotlib inline\nprint({n}, accuracy([1, 0], [1, 1]))" for n in range(500)]
+    cells = [
+        {"cell_type": "code", "source": source, "outputs": [picture]}
+        for source in ((SOLUTION / "metrics.py").read_text("utf-8"), *sources)
+    ]
+    path.write_text(json.dumps({"cells": cells, "nbformat": 4}))
+
+
+def main(folder):
+    compile_as_installed()
+    course = Course(ROOT)
+    shutil.copytree(ROOT / "assignments", folder / "stubs")
+    shutil.copytree(SUBMISSIONS / "plain_loops", folder / "assignments")
+    shutil.copy(ROOT / "assignments" / "__init__.py", folder / "assignments")
+    wrong_everywhere(folder / "common", "common")
+    wrong_everywhere(folder / "subtle", "subtle")
+    slow_everywhere(folder / "slow", course)
+    large_notebook(folder / "large.ipynb")
+    for number in range(500):
+        copy_of_solution(folder / "class" / f"student-{number}", {"metrics": f"N = {number}"})
+    print("| Command | Input | Wall, s | CPU, s |\n|---|---|--:|--:|")
+
+    def row(command, described, code=0, runs=3, **options):
+        cpu, wall = measure(*command.split(), folder=folder, code=code, runs=runs, **options)
+        print(f"| `{command.partition(' --out')[0]}` | {described} | {wall:.2f} | {cpu:.2f} |")
+
+    row("grader --help", "", runs=10)
+    row("grader hint nll", "", runs=10, GRADER_CACHE=str(folder / "cold"))
+    row("grader check stubs", "untouched", 1, runs=10)
+    row("grader check --only nll", "right", runs=10)
+    row("grader check", "all 60 right, in plain loops")
+    row("grader check common", "a common bug in every exercise", 1)
+    row("grader check subtle", "a subtle bug in every exercise", 1)
+    row("grader check slow", "right, with a delay in every call", runs=1)
+    row("grader check large.ipynb --only metrics", "501 cells, 20 MB")
+    row("pytest -q assignments/metrics.py", "8 right")
+    row("pytest -q assignments", "all 60 right")
+    row("grader verify --only metrics", "8 exercises")
+    row("grader verify", "all 60", runs=1)
+    row("grader handout kit", "all 60", before=lambda: shutil.rmtree(folder / "kit", True))
+    row("grader bundle gradescope --out a.zip", "all 60, drawing the secret cases", runs=1)
+    row("grader bundle gradescope --out a.zip", "all 60")
+    row("grader bundle prairielearn --out prairielearn", "all 60")
+    row("grader bundle classroom50 --out classroom50", "all 60")
+    grade = "grader grade class --only metrics --out results"
+    row(grade, "500 students", runs=1)
+    row(grade, "the same again: pages only")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))
