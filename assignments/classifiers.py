@@ -62,7 +62,7 @@ class TunedLogisticClassifier:
     next to a best cut.
 
     >>> X_train, y_train = [[-1.0]] * 3 + [[1.0]] * 3, [0, 0, 1, 0, 1, 1]
-    >>> X_val, y_val = [[-1.0], [-0.6], [-0.2], [0.6]], [0, 1, 1, 1]
+    >>> X_val, y_val = [[-1.0], [-0.5], [-0.25], [0.5]], [0, 1, 1, 1]
     >>> model = TunedLogisticClassifier().fit(X_train, y_train, X_val, y_val)
     >>> [int(label) for label in model.predict(X_val)]  # tau = 0 would give [0, 0, 0, 1]
     [0, 1, 1, 1]

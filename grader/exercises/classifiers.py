@@ -57,7 +57,7 @@ class _FairTuned:
         best, all_zeros = (
             inputs.cut_quality(y_val, scores, tau, self.metric) for tau in (self.cuts[0], math.inf)
         )
-        require(best > all_zeros)
+        require(best > all_zeros and self.model.cuts_exactly(X_val, self.cuts))
         return self
 
     def predict(self, X: Matrix) -> Expectation:
@@ -86,7 +86,7 @@ def _predict(variable: str, queries: list[Any]) -> Method:
 # The optimum's score is x · ln 2.
 _RISING = _floats([-1, -1, -1, 1, 1, 1]), [0, 0, 1, 0, 1, 1]
 _FALLING = _RISING[0], [1, 1, 0, 1, 0, 0]
-_FOUR = [-1, -0.6, -0.2, 0.6]
+_FOUR = [-1, -0.5, -0.25, 0.5]
 _FIVE = [-1, -0.5, 0, 0.5, 1]
 
 
@@ -105,9 +105,9 @@ def _tune(variable: str, training: tuple[Matrix, list[int]], y_val: list[int]) -
     return Method(f"{variable}.fit", *training, _floats(_FIVE), y_val)
 
 
-def _tilted(first: Vector, second: Vector, y: list[int], above: Vector, below: Vector) -> Script:
-    """Two training columns, and two validation rows that the wrong weights rank the wrong way."""
-    return _tuned((rows_from([first, second]), y), [above, below], [1, 0])
+def _tilted(first: Vector, second: Vector, y: list[int], X_val: Matrix, query: Vector) -> Script:
+    """Two training columns, and a query above the cut that the wrong weights put below it."""
+    return _tuned((rows_from([first, second]), y), X_val, [1, 0], queries=[*X_val, query])
 
 
 # Tuning tau hides most errors in the weights. Each of these tasks exposes one.
@@ -117,40 +117,40 @@ _TILTED = [
         [1, 0, 1, -1, -1, 1, 1, 0],
         [-0.5, 1, 1, 1, 1, -0.5, 0, 0.5],
         [1, 1, 0, 0, 1, 1, 1, 0],
-        [-1, 1],
-        [1, 0.7],
+        [[1, 0], [0, 1]],
+        [-1, 0.3],
     ),
     # Least squares.
     _tilted(
         [0, 1, -0.5, -0.5, 0, -0.5, -1, -1, -1, 1, -1],
         [-0.5, -1, -0.5, 0.5, -1, 0.5, 0.5, 0.5, -1, -1, -1],
         [0, 0, 0, 1, 0, 1, 1, 0, 0, 0, 1],
-        [-0.7, -1],
-        [1, 1],
+        [[0, 1], [1, 0]],
+        [-1, -0.2],
     ),
     # Balanced class weights.
     _tilted(
         [1, 1, -1, 0, -1, 1, 1, 0.5, 1, 1, 1],
         [0.5, 0, 0, -0.5, -1, 0, 0, -0.5, 0, 0, 0.5],
         [0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0],
+        [[0, -1], [1, 0]],
         [1, 1],
-        [0, -1],
     ),
     # Descent that stops after 100 steps or fewer.
     _tilted(
         [-1, -1, 0.5, 0, -0.5, -0.5, -0.5, 1, 1, -1, 0.5],
         [0.5, 1, 0.5, 0.5, 0.5, 0.5, 0.5, 1, 0, 1, 1],
         [0, 1, 0, 1, 1, 1, 1, 0, 1, 1, 1],
-        [0.9, -1],
-        [-0.8, 1],
+        [[0, 0.5], [1, 0]],
+        [1, -0.7],
     ),
     # A penalty term.
     _tilted(
         [0, -1, 0.5, -1, -0.5, -1, 1, 0.5, 1, 1, 1],
         [-0.5, 1, 0, 0, 0.5, 1, -1, 0, -1, -1, -1],
         [0, 0, 1, 1, 0, 0, 1, 0, 1, 1, 1],
-        [-1, 0.9],
-        [1, 0.8],
+        [[1, 0], [0, 1]],
+        [-1, 0.1],
     ),
 ]
 _DIAGONAL = [[0, 0], [1, 100]]
@@ -277,7 +277,7 @@ EXERCISES = [
             # F1 has one best cut in each of these, and other blends of its two parts have another.
             _tuned(_RISING, _FIVE, [1, 0, 0, 0, 1]),
             _tuned(_RISING, _FIVE, [0, 1, 0, 1, 1]),
-            _tuned(_RISING, [-1, -0.7, -0.4, 0, 0.4, 0.7, 1], [1, 0, 0, 0, 0, 1, 0]),
+            _tuned(_RISING, [-1, -0.7, -0.4, 0, 0.25, 0.5, 1], [1, 0, 0, 0, 0, 1, 0]),
             _tuned(_RISING, [-1, -0.8, 0.8, 1], [1, 1, 0, 0]),
             *_TILTED,
         ],
@@ -288,7 +288,7 @@ EXERCISES = [
                 always_try=[
                     _tuned(_RISING, _FOUR, [0, 1, 0, 1], "accuracy"),
                     _tuned(_RISING, [-0.5, 0, 0.5], [1, 1, 0], queries=[-1, -0.5, 0.5, 0.5, 1]),
-                    _tuned(_RISING, [-0.2, 0], [0, 1], queries=[0.2, -0.4, 0, -0.2] * 75),
+                    _tuned(_RISING, [-0.25, 0], [0, 1], queries=[0.2, -0.4, 0, -0.25] * 75),
                 ],
             ),
             Check(

@@ -7,6 +7,7 @@ from grader.course.course import Course
 from grader.runner.runner import Runner
 
 WRONG_SIGMOID = "def sigmoid(z): return 0.25"
+WRONG_PREDICT = "def predict(w, x, tau=0.0): return 0"
 
 
 def lost(report):
@@ -92,3 +93,35 @@ def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
         "predict_proba", logistic=f"{WRONG_SIGMOID}\ndef predict_proba(w, x): return 2"
     ).exercises
     assert (result.score, result.blocked_by, result.notes) == (0, [], [])
+
+
+def test_a_supplied_predict_agrees_with_the_students_own_score_at_the_cut(grade):
+    # plain_loops takes tau from a running sum, where the oracle's `predict` sums exactly.
+    [result] = grade("TunedLogisticClassifier", logistic=WRONG_PREDICT).exercises
+    assert (result.score, result.blocked_by) == (10, ["logistic.predict"])
+
+
+def test_a_supplied_predict_may_also_choose_the_cut(grade):
+    code = """
+        from fractions import Fraction
+
+        class TunedLogisticClassifier(TunedLogisticClassifier):
+            def scores(self, X):  # rounded once, as by math.sumprod
+                products = ([Fraction(a) * Fraction(b) for a, b in zip(self.w, x)] for x in X)
+                return [float(sum(terms)) for terms in products]
+
+            def fit(self, X_train, y_train, X_val, y_val):
+                self.w = fit_logistic(add_bias(X_train), y_train)
+                metric = f1_score if self.metric == "f1" else accuracy
+                rows = add_bias(X_val)
+                merit = lambda tau: metric(y_val, [predict(self.w, x, tau) for x in rows])
+                self.tau = max(sorted(self.scores(rows)), key=merit)
+                return self
+
+            def predict(self, X):
+                return [int(score >= self.tau) for score in self.scores(add_bias(X))]
+
+        from .metrics import accuracy, f1_score
+    """
+    [result] = grade("TunedLogisticClassifier", logistic=WRONG_PREDICT, classifiers=code).exercises
+    assert (result.score, result.blocked_by) == (10, ["logistic.predict"])

@@ -191,6 +191,15 @@ def best_cuts(y: list[int], scores: Vector, metric: str) -> Vector:
     return [tau for tau in quality if quality[tau] == best]
 
 
+def scores_exactly(x: Vector) -> bool:
+    """Whether every way to compute w·x plus a bias gives the same float, whatever the weights.
+
+    That takes at most one feature that is not 0, and a power of two: one sum is all that rounds.
+    """
+    mantissas = [abs(math.frexp(value)[0]) for value in x if value]
+    return mantissas in ([], [0.5])
+
+
 class TunedFit:
     """The optimum for some training rows, and what can fairly be asked of a fit near it."""
 
@@ -212,11 +221,23 @@ class TunedFit:
         step = list(map(sub, high, low))
         return gap > 0.01 * sum(abs(dot(step, response)) for response in self._responses)
 
-    def can_be_asked(self, x: Vector, X_val: Matrix, cuts: Vector) -> bool:
-        """Whether x is a validation row, or clear of all those beside a best cut."""
+    def beside(self, X_val: Matrix, cuts: Vector) -> Matrix:
+        """The validation rows from just below the lowest of the cuts to the highest."""
         ranked = sorted(X_val, key=self.score)
         places = [place for place, row in enumerate(ranked) if self.score(row) in cuts]
-        beside = ranked[max(0, places[0] - 1) : places[-1] + 1]
+        return ranked[max(0, places[0] - 1) : places[-1] + 1]
+
+    def cuts_exactly(self, X_val: Matrix, cuts: Vector) -> bool:
+        """Whether the labels stay the same if two dot products that round differently are mixed.
+
+        Tau is a row's own score, and may meet that score again as computed by another function,
+        such as the `predict` that is supplied for a broken one.
+        """
+        return all(map(scores_exactly, self.beside(X_val, cuts)))
+
+    def can_be_asked(self, x: Vector, X_val: Matrix, cuts: Vector) -> bool:
+        """Whether x is a validation row, or clear of all those beside a best cut."""
+        beside = self.beside(X_val, cuts)
         return (
             x in X_val
             or all(self.is_above(x, row) for row in beside)
@@ -231,6 +252,13 @@ class Tuning(NamedTuple):
 
 def _random_rows(rng: Random, n: int, width: int) -> Matrix:
     return [[rng.randint(-20, 20) / 20 for _ in range(width)] for _ in range(n)]
+
+
+def _exact_rows(rng: Random, n: int, width: int) -> Matrix:
+    rows = [[0.0] * width for _ in range(n)]
+    for row in rows:
+        row[rng.randrange(width)] = rng.choice([1, -1]) * rng.choice([1.0, 0.5, 0.25, 0.125])
+    return rows
 
 
 def _steep_rows(rng: Random, width: int) -> tuple[Matrix, list[int], Vector]:
@@ -250,9 +278,10 @@ def _tuning(rng: Random, width: int, metric: str) -> Tuning:
         X, y, w = _steep_rows(rng, width)
         fit = TunedFit(X, w)
         X_val: Matrix = []
-        for x in _random_rows(rng, 30, width):
+        for x in _exact_rows(rng, 4, width) + _random_rows(rng, 30, width):
             if len(X_val) < 8 and all(fit.is_above(x, v) or fit.is_above(v, x) for v in X_val):
                 X_val.append(x)
+        rng.shuffle(X_val)
         scores = list(map(fit.score, X_val))
         for _ in range(40):
             y_val = [rng.randrange(2) for _ in X_val]
@@ -266,7 +295,7 @@ def _tuning(rng: Random, width: int, metric: str) -> Tuning:
             if len(cuts) > 1 or not beats_all_zeros or (is_all_ones and rng.random() < 0.9):
                 continue
             rivals = best_cuts(y_val, scores, other)
-            if len(rivals) == 1 and rivals != cuts:
+            if len(rivals) == 1 and rivals != cuts and fit.cuts_exactly(X_val, cuts):
                 rows = [x for x in _random_rows(rng, 40, width) if fit.can_be_asked(x, X_val, cuts)]
                 # The rows closest to the cut are the first to show a tilted boundary.
                 rows.sort(key=lambda x: abs(fit.score(x) - cuts[0] + SCORE_GAP / 2))
