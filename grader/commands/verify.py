@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
 def _files_to_mutate(course: Course, path: Path | bool) -> Files:
     if not find_spec("mutmut"):
         raise UsageError(
-            '--mutants needs mutmut. Install it with: pip install "classification-lab[mutants]"'
+            '--mutants needs mutmut. In a clone of the project, run: pip install ".[mutants]"'
         )
     if isinstance(path, bool):
         return course.solution_files()

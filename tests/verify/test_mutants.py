@@ -85,7 +85,7 @@ def test_a_missing_extra_or_path_is_named_at_once(monkeypatch, capsys):
     assert main(["verify", "--mutants"]) == 2
     output = capsys.readouterr()
     assert "no file or folder nowhere" in output.err
-    assert "classification-lab[mutants]" in output.err
+    assert 'pip install ".[mutants]"' in output.err
     assert not output.out
 
 
