@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.authoring import Check, Exercise, Script
 from grader.exercises import class_weights
-from grader.exercises.laws.invariance import is_unchanged
+from grader.exercises.laws.invariance import answers_agree
 from grader.exercises.mistakes import imbalance as mistakes
 from grader.exercises.strategies import best_cuts, scores
 from grader.exercises.strategies.numbers import constructed, seeded
@@ -130,7 +130,7 @@ def _roc(solution: Callable[..., Any], **details: Any) -> Exercise:
                 "depends only on how the scores rank the rows",
                 seeded(scores.reordered_and_stretched, 7),
                 cases=6,
-                law=is_unchanged,
+                law=answers_agree,
             ),
         ],
         **details,

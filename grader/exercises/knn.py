@@ -8,6 +8,7 @@ from typing import Any
 from grader.authoring import Check, Exercise, Expectation, one_of, require, satisfying
 from grader.authoring.cases import Case
 from grader.exercises.laws import neighbors as laws
+from grader.exercises.laws.invariance import answers_agree
 from grader.exercises.mistakes import knn as mistakes
 from grader.exercises.strategies.neighbors import (
     CUBED,
@@ -211,7 +212,7 @@ EXERCISES = [
         cases=_ORDINARY_CASES,
         checks=_checks(
             _VOTES,
-            laws.same_prediction,
+            answers_agree,
             ties=_LABEL_TIES,
             extremes=_LABEL_EXTREMES,
             crowds=[_VOTES.example(range(1, 301), 299, [0] * 149 + [1] * 150 + [0])],
@@ -238,7 +239,7 @@ EXERCISES = [
         cases=_ORDINARY_CASES,
         checks=_checks(
             _VALUES,
-            laws.same_prediction,
+            answers_agree,
             ties=[
                 _VALUES.example([1, -1], 2, [2.0, 4.0]),
                 _VALUES.example([1, -1], 1, [2.0, 4.0]),

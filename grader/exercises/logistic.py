@@ -1,7 +1,7 @@
 """The exercises of `logistic`."""
 
 from grader.authoring import Call, Check, Exercise, Script, Source
-from grader.exercises.laws.models import answers_add_up_to_one
+from grader.exercises.laws.invariance import answers_add_up_to_one
 from grader.exercises.mistakes import logistic as mistakes
 from grader.exercises.mistakes.models import CAPPED_LOSS
 from grader.exercises.strategies import fits

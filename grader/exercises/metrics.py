@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from grader.authoring import Check, Exercise
-from grader.exercises.laws.invariance import counts_are_doubled, is_unchanged
+from grader.exercises.laws.invariance import answers_agree, counts_are_doubled
 from grader.exercises.mistakes import metrics as mistakes
 from grader.exercises.strategies import predictions
 from grader.exercises.strategies.numbers import constructed, seeded
@@ -14,7 +14,7 @@ _SAME_RATIO = Check(
     "is unchanged when the rows are reordered or all doubled",
     seeded(predictions.reordered_and_doubled, 8),
     cases=8,
-    law=is_unchanged,
+    law=answers_agree,
 )
 _SAME_COUNTS = Check(
     "counts every row once, in any order",

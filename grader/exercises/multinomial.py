@@ -1,7 +1,7 @@
 """The exercises of `multinomial`."""
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.laws import models as laws
+from grader.exercises.laws import invariance as laws
 from grader.exercises.mistakes import multinomial as mistakes
 from grader.exercises.mistakes.models import CAPPED_LOSS
 from grader.exercises.strategies import fits

@@ -9,7 +9,7 @@ from grader.answers import TOLERANCE, close
 from grader.authoring import Check, Exercise, Expectation, Script, one_of, require, satisfying
 from grader.authoring.cases import Case
 from grader.exercises.laws import partitions
-from grader.exercises.laws.neighbors import same_prediction
+from grader.exercises.laws.invariance import answers_agree
 from grader.exercises.mistakes import selection as mistakes
 from grader.exercises.strategies import selection as inputs
 from grader.exercises.strategies.neighbors import CUBED, EUCLIDEAN, LAST_COLUMN, SQUARED, Distance
@@ -154,7 +154,7 @@ EXERCISES = [
                 "does not depend on the order of the rows",
                 seeded(inputs.reordered_rows, 6),
                 cases=8,
-                law=same_prediction,
+                law=answers_agree,
             ),
             Check(
                 _HUNDREDS,
@@ -321,7 +321,7 @@ EXERCISES = [
                 "does not depend on the order of the rows or the folds",
                 _SCORED.reordered,
                 cases=6,
-                law=same_prediction,
+                law=answers_agree,
             ),
             Check(
                 _HUNDREDS,

@@ -34,11 +34,6 @@ def mirrored_indices(answers: list[Any], arguments: list[tuple[Any, ...]]) -> bo
     return [last - index for index in answers[0]] == list(answers[1])
 
 
-def same_prediction(answers: list[Any], arguments: list[tuple[Any, ...]]) -> bool:
-    # Each answer may be off by the tolerance, in opposite directions.
-    return close(answers[0], answers[1], 3 * TOLERANCE, 3 * TOLERANCE)
-
-
 def same_distribution(answers: list[Any], arguments: list[tuple[Any, ...]]) -> bool:
     """The two answers agree, and sum to 1."""
     slack = 2 * TOLERANCE * len(arguments[0][1])

@@ -6,7 +6,7 @@ from typing import Any
 
 from grader.authoring import Check
 from grader.authoring.cases import Case
-from grader.exercises.laws.models import answers_agree
+from grader.exercises.laws.invariance import answers_agree
 from grader.exercises.strategies.models import EXTREME, related_calls, reordered_rows
 from grader.exercises.strategies.numbers import SMALL, constructed, seeded
 
