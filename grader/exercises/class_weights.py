@@ -190,6 +190,7 @@ _FIT = Exercise(
         Check(
             "converges when both weights are small", always_try=[(_TWINS, [0, 1], [0.015, 0.005])]
         ),
+        model_checks.faint_features([1.0, 2.0]),
     ],
     mistakes=mistakes.FIT_WEIGHTED_LOGISTIC,
     resemblance=fits.RESEMBLANCE,

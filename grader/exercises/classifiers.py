@@ -243,6 +243,8 @@ EXERCISES = [
                     _knn([*range(400)], [0] * 398 + [1, 1], [400, 0]),
                     inputs.large_knn(Random(1), 8, 300, 3),
                     inputs.large_knn(Random(2), 100, 10, 31),
+                    inputs.crowded_knn(Random(32), 100, 40, 3),
+                    inputs.crowded_knn(Random(4), 84, 20, 19),
                 ],
                 cases=3,
             ),

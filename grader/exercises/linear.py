@@ -6,6 +6,7 @@ from grader.exercises.strategies import fits
 from grader.exercises.strategies import linear as inputs
 from grader.exercises.strategies.model_checks import (
     any_row_order,
+    faint_features,
     hundreds,
     in_a_row,
     tiny_and_huge,
@@ -74,6 +75,7 @@ EXERCISES = [
                 "converges when the columns nearly coincide",
                 always_try=[([[1.0, 1.0, 1.0]] * 14 + fits.STEEP_ROWS[13:15], [1.0, 2.0] * 8)],
             ),
+            faint_features(y=[0.0, 0.0, 1.0, 1.0]),
         ],
         mistakes=mistakes.FIT_LEAST_SQUARES,
         resemblance=fits.RESEMBLANCE,
@@ -146,7 +148,8 @@ EXERCISES = [
                 inputs.labelled_rows,
                 [Script(([[1.0], [0.5]], [0, 1], 2), ([[1.0], [0.5]], [0, 1], 3))],
                 cases=2,
-            )
+            ),
+            faint_features(2),
         ],
         mistakes=mistakes.FIT_ONE_VS_REST,
         resemblance=fits.RESEMBLANCE,

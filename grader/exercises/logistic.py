@@ -8,6 +8,7 @@ from grader.exercises.strategies import fits
 from grader.exercises.strategies import logistic as inputs
 from grader.exercises.strategies.model_checks import (
     any_row_order,
+    faint_features,
     hundreds,
     in_a_row,
     stability,
@@ -309,7 +310,7 @@ EXERCISES = [
         ],
         cases=14,
         expect=fits.expect_logistic_fit,
-        checks=[in_a_row(fits.class_rows, cases=2)],
+        checks=[in_a_row(fits.class_rows, cases=2), faint_features()],
         mistakes=mistakes.FIT_LOGISTIC,
         resemblance=fits.RESEMBLANCE,
         symptoms=fits.SYMPTOMS,

@@ -8,6 +8,7 @@ from grader.exercises.strategies import fits
 from grader.exercises.strategies import multinomial as inputs
 from grader.exercises.strategies.model_checks import (
     any_row_order,
+    faint_features,
     hundreds,
     in_a_row,
     stability,
@@ -233,7 +234,7 @@ EXERCISES = [
         ],
         cases=8,
         expect=fits.expect_multinomial_fit,
-        checks=[in_a_row(fits.multiclass_rows, cases=1)],
+        checks=[in_a_row(fits.multiclass_rows, cases=1), faint_features(2)],
         mistakes=mistakes.FIT_MULTINOMIAL,
         resemblance=fits.RESEMBLANCE,
         symptoms=fits.SOFTMAX_SYMPTOMS,

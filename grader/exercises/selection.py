@@ -326,7 +326,11 @@ EXERCISES = [
             Check(
                 _HUNDREDS,
                 _SCORED.medium,
-                always_try=[_SCORED.lopsided(300, [1]), _SCORED.lopsided(50, [13])],
+                always_try=[
+                    _SCORED.lopsided(300, [1]),
+                    _SCORED.lopsided(50, [13]),
+                    inputs.round_a_clock(),
+                ],
                 cases=3,
             ),
         ],

@@ -59,6 +59,10 @@ def _fine_column(rng: Random) -> Callable[[], float]:
     return lambda: rng.randint(-9999, 9999) / unit
 
 
+def _wide_column(rng: Random) -> Callable[[], float]:
+    return lambda: float(rng.randint(-9999, 9999))
+
+
 class Task(NamedTuple):
     X: Matrix
     y: list[Any]
@@ -163,6 +167,11 @@ def large_knn(rng: Random, n: int, n_queries: int, k: int) -> Script:
     task.X[-1][0] *= 200  # so that the statistics are wrong without the last row
     task.queries.append(task.X[-1][:])
     return _knn_script(rng, task, k, True)
+
+
+def crowded_knn(rng: Random, n: int, n_queries: int, k: int) -> Script:
+    """Queries all over many rows, so that a search which skips regions skips a wrong one."""
+    return _knn_script(rng, _task(rng, n, 2, n_queries, _wide_column), k, False)
 
 
 _plain_knns = shaped(

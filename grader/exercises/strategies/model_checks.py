@@ -28,6 +28,12 @@ def in_a_row(build: Builder, always_try: Sequence[Case] = (), cases: int = 6) ->
     return Check("is right on similar calls in a row", inputs, always_try=always_try, cases=cases)
 
 
+def faint_features(*rest: Any, y: Sequence[float] = (0, 0, 1, 1)) -> Check:
+    """Zeros are the optimum, and descent from anywhere else crawls. `rest` follows X and y."""
+    X = [[0.05], [-0.05], [0.05], [-0.05]]
+    return Check("converges when the features are small", always_try=[(X, list(y), *rest)])
+
+
 def any_row_order(build: Builder, law: Callable[..., bool] = answers_agree) -> Check:
     inputs = seeded(reordered_rows(build), 6)
     return Check("does not depend on the order of the rows", inputs, cases=6, law=law)

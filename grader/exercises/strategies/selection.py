@@ -257,6 +257,14 @@ class Validations:
         return self.arguments(X, [0] * (n - 30) + [1] * 30, ks, folds, EUCLIDEAN)
 
 
+def round_a_clock() -> tuple[Any, ...]:
+    """Many rows under a distance that wraps round, so the largest value is near the least."""
+    values = [*range(10, 80), 99.3, 40.25]
+    distance = Source("lambda a, b: min(abs(a[0] - b[0]), 100 - abs(a[0] - b[0]))")
+    y = [int(50 < value < 90) for value in values]
+    return [[float(value)] for value in values], y, 1, [[*range(70)], [70, 71]], distance
+
+
 def won_by_the_largest(candidates: list[int]) -> tuple[Any, ...]:
     """Two folds side by side. The five rows nearest to the second mislead every k below 11."""
     X = [[float(x)] for x in range(22)]
