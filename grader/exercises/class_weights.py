@@ -11,6 +11,7 @@ from grader.exercises.mistakes.models import CAPPED_LOSS
 from grader.exercises.strategies import fits, model_checks, models, scores
 from grader.exercises.strategies.models import MILD
 from grader.exercises.strategies.numbers import Matrix, Vector, constructed, seeded
+from grader.exercises.strategies.selection import rows_from
 from reference import imbalance
 
 _BALANCED = Exercise(
@@ -169,6 +170,18 @@ _FIT = Exercise(
             [[1.0, 0.5, -1.0], [-1.0, 1.0, 0.0], [0.5, 1.0, 1.0], [0.0, -1.0, 0.5]] * 4,
             [1, 0, 1, 0, 0, 1, 1, 0, 0, 0, 0, 1, 1, 0, 0, 0],
             [0.75, 2.0],
+        ),
+        # Weights far apart, on which Newton's method needs the true curvature.
+        (
+            rows_from(
+                [
+                    [-0.5, 1, 0.5, -1, -0.5, 0.5, 0, -0.5, 1, -1],
+                    [-0.5, 1, 0, 1, -1, 0.5, 1, -1, -0.5, -0.5],
+                    [0.5, 1, 0, -0.5, 1, 0.5, -1, -1, 0, -0.5],
+                ]
+            ),
+            [0, 1, 0, 0, 0, 1, 0, 1, 0, 1],
+            [0.25, 4.75],
         ),
     ],
     cases=10,

@@ -226,6 +226,12 @@ EXERCISES = [
             (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
             ([[1.0] for _ in range(16)], [*[1] * 15, 0], 2),  # a probability near 1
             ([[1.0] for _ in range(7)], [5, 4, 3, 2, 1, 0, 4], 6),
+            # Probabilities far from equal, on which Newton's method needs the true curvature.
+            (
+                [[0.5659], [-0.9531], [0.2349], [-0.7337], [0.8843], [-0.8526], [0.7867]],
+                [0, 3, 3, 3, 0, 2, 0],
+                4,
+            ),
             (
                 [[a, b, 1.0] for a in (1.0, -1.0) for b in (1.0, -0.5) for _ in range(4)],
                 [0, 1, 2, 0, 0, 1, 2, 1, 2, 2, 1, 2, 0, 0, 1, 2],
