@@ -9,10 +9,11 @@ from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
 from grader.authoring.cases import steps_of
+from grader.bank.conditions import conditions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
-from grader.bank.slips import slips
+from grader.bank.slips import ENOUGH_CASES, slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -157,17 +158,21 @@ class Builder:
     def finish(self, siblings: Sequence[Exercise]) -> Bank:
         batches = self.bank.batches
         sentences = list(self.exercise.mistakes.values())
-        outcomes = [
-            [self._try(each, batch) for batch in batches] for each in self.exercise.mistakes
-        ]
+        untried: list[tuple[dict[int, Any], bool]] = [({}, False)] * (len(batches) - 1)
+        outcomes = []
+        for mistake in self.exercise.mistakes:
+            first = self._try(mistake, batches[0])
+            # A mistake that is plain on ordinary inputs is diagnosed there.
+            is_plain = 4 * len(first[0]) >= batches[0].size >= ENOUGH_CASES
+            rest = untried if is_plain else [self._try(mistake, batch) for batch in batches[1:]]
+            outcomes.append([first, *rest])
         for slip, sentence in slips(self.exercise, siblings, batches[0].cases):
             # Slips show on ordinary inputs. The oracle turning an input down is no evidence.
             wrong, _ = self._try(slip, batches[0])
-            if wrong := {
-                i: answers for i, answers in wrong.items() if not _is_exception(answers[-1])
-            }:
+            wrong = {i: [] if _is_exception(each[-1]) else each for i, each in wrong.items()}
+            if any(wrong.values()):
                 sentences.append(sentence)
-                outcomes.append([(wrong, False), *[({}, False)] * (len(batches) - 1)])
+                outcomes.append([(wrong, False), *untried])
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
         checks = list(dict.fromkeys(batch.check for batch in batches))
@@ -181,6 +186,7 @@ class Builder:
             | {
                 "batches": [batch.data for batch in batches],
                 "checks": checks,
+                "conditions": freeze(conditions(self.exercise, batches[0].cases)),
                 "mistakes": list(zip(sentences, only_changes)),
             }
         )

@@ -58,7 +58,10 @@ class Batch:
 
     @cached_property
     def mistaken(self) -> list[dict[int, list[Any]]]:
-        """Per known mistake, its encoded answers on the cases that it gets wrong."""
+        """Per known mistake, its encoded answers on the cases that it gets wrong.
+
+        A slip has no answers for a case to which it cannot be applied.
+        """
         return list(thaw(self.data["mistaken"]))
 
     def excerpt(self, steps: list[tuple[int, int]], keep_law: bool = False) -> "Batch":
@@ -90,6 +93,11 @@ class Bank:
         self.listed_mistakes: int = data["listed_mistakes"]  # the rest are general slips
         self.resemblance: float = data["resemblance"]
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
+
+    @property
+    def conditions(self) -> list[tuple[str, set[int]]]:
+        """Kinds of input, each in words and as cases of the first batch."""
+        return list(thaw(self.data["conditions"]))
 
     @property
     def size(self) -> int:

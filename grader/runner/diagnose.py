@@ -21,31 +21,99 @@ AGREEMENT = 0.9
 UNRIVALLED_AGREEMENT = 0.75
 _ENOUGH_CASES = 4
 
+_RIVAL_AGREEMENT = UNRIVALLED_AGREEMENT / 2  # a mistake that agrees less has no say
+
+_NONE = (
+    "A value is None here. Does it come from a function with no `return`, from a method that "
+    "changes a list in place, or from a variable that starts as None?"
+)
+
+# For each kind of exception: what its message may hold, and what that means. The first fit wins.
 _EXCEPTIONS = {
-    "OverflowError": "A step overflows a float, although the answer itself fits in one. "
-    "Rearrange the formula so that no value on the way gets huge.",
-    "ZeroDivisionError": "A denominator is 0 for this input. The docstring says what is wanted.",
-    "RecursionError": "The recursion never reaches a case that ends it, or goes too deep.",
-    "IndexError": "An index runs past the end of a list or string. Which length should bound it?",
-    "KeyError": "A key is looked up that is not in the dict for this input.",
-    "UnboundLocalError": "A variable is read before anything has been assigned to it on this path.",
-    "SystemExit": "The code calls `sys.exit()` or `exit()`. A function should return instead.",
-    "PermissionError": "Graded code cannot use your files, the network or other processes.",
-}
-_TYPE_ERRORS = {
-    r"for \^": "In Python `^` is not a power. That is `**`.",
-    "'NoneType'": "A value is None here. Does it come from a function with no `return`, or from a "
-    "method that changes a list in place?",
-    "not iterable|has no len": "A single value is used where a list of values is needed.",
-    "not subscriptable": "Something that is not a list is indexed. Count the levels of nesting.",
-    "not callable": "Something that is not a function is called. Does a variable hide a function "
-    "of the same name, or is a `*` missing before a bracket?",
-    "unhashable": "A list is used as a dict key or put in a set, which Python does not allow.",
-    "indices must be|as an integer": "An index or a count must be an int here. Is it an item "
-    "rather than its position, or the result of `/`?",
-    "multiply sequence|only concatenate|operand.*'list'|real number, not list": "Arithmetic is "
-    "done on a whole list. Plain lists need a loop over their items.",
-    "positional argument": "A function is called with the wrong number of arguments.",
+    "OverflowError": {
+        "": "A step overflows a float, although the answer itself fits in one. Rearrange the "
+        "formula so that no value on the way gets huge."
+    },
+    "ZeroDivisionError": {
+        "": "A denominator is 0 for this input. Is it the one you mean, and is that case dealt "
+        "with before you divide?"
+    },
+    "RecursionError": {"": "The recursion never reaches a case that ends it, or goes too deep."},
+    "IndexError": {
+        "assignment": "A value is stored at a position that the list does not have. Assigning "
+        "does not make a list longer: check the list's length, and the index.",
+        "": "An index runs past the end of a list or string. Is it the right index, and which "
+        "length should bound it?",
+    },
+    "KeyError": {"": "A key is looked up that is not in the dict for this input."},
+    "NameError": {"": "That name is not defined here. Is it misspelt, or is an import missing?"},
+    "UnboundLocalError": {
+        "": "A variable is read before anything has been assigned to it on this path. Assigning "
+        "to a name anywhere in a function also hides any function of that name."
+    },
+    "AttributeError": {
+        "^module": "The module has nothing of that name. Check its spelling, and where it lives.",
+        "'NoneType'": _NONE,
+        "no attribute": "The object has no such attribute. Is it misspelt, never set, or of "
+        "another type?",
+    },
+    "AssertionError": {"": "An `assert` fails on an input that the docstring allows."},
+    "RuntimeError": {"changed size": "A dict or a set is changed while a loop runs over it."},
+    "EOFError": {
+        r"input\(\)": "Take the values from the parameters, and remove the call to `input()`."
+    },
+    "SystemExit": {
+        "": "The code calls `sys.exit()` or `exit()`. A function should return instead."
+    },
+    "PermissionError": {"": "Graded code cannot use your files, the network or other processes."},
+    "StatisticsError": {"at least": "A statistic is taken of too few values for this input."},
+    "TypeError": {
+        r"for \^": "In Python `^` is not a power. That is `**`.",
+        "NoneType": _NONE,
+        "'(function|method|builtin_function_or_method)'": "A function is used as if it were a "
+        "value. Is it never called, or called with square brackets?",
+        "not iterable|has no len|non-iterable|must be an iterable|support iteration": "A single "
+        "value is used where a list of values is needed.",
+        "not subscriptable": "Something that is not a list is indexed. Check its type, and count "
+        "the levels of nesting.",
+        "not callable": "Something that is not a function is called. Is it a function's result, "
+        "does a variable hide a function of the same name, or is a `*` missing before a bracket?",
+        "unhashable": "A list, set or dict is used as a dict key or put in a set, which Python "
+        "does not allow.",
+        "item assignment": "An item is assigned in something that is not a list or a dict. A "
+        "tuple, a range, a string or a number cannot be changed in place.",
+        "indices must be|as an integer": "An index or a count must be an int here. Is it an item "
+        "rather than its position, or the result of `/`?",
+        "operand.*'set'": "Sets have no such operator. They are combined by union, intersection "
+        "and difference, and counted with `len`.",
+        "operand.*'str'|concatenate str|real number, not str": "Arithmetic is done on a string. "
+        "Strings, whether labels or points, can be compared and counted, but not computed with.",
+        "multiply sequence": "A list or a string is multiplied as if it were a number. Plain "
+        "lists need a loop over their items.",
+        "only concatenate|operand.*'(list|tuple)'|real number, not (list|tuple)": "Arithmetic is "
+        "done on a whole list or tuple. It needs a single item, or a loop over the items.",
+        "not supported between": "Two values that have no order between them are compared. Is "
+        "one a whole list or pair, or a label, where a number is meant?",
+        "complex": "A negative number is raised to a fractional power, which has no real value.",
+        r"positional argument|keyword argument|arguments? \(|expected .*argument": "A function "
+        "is called with arguments that do not match its parameters.",
+    },
+    "ValueError": {
+        "values to unpack": "The number of names does not match the number of values that are "
+        "unpacked.",
+        "^math domain error|^expected a (pos|nonneg)": "A logarithm or a root is taken of a "
+        "number that is 0 or negative for this input.",
+        "empty sequence|argument is empty": "`max` or `min` is taken of nothing: the list is "
+        "empty for this input.",
+        "not in list": "A value is looked for in a list that does not hold it. Is it a position "
+        "rather than an item, or has the list changed since?",
+        "could not convert|invalid literal": "A string is turned into a number, but strings here "
+        "need not be digits. Use them as they are.",
+        "same number of dimensions|is (shorter|longer) than": "Two lists that must be equally "
+        "long are not. Are they the two that belong together?",
+        "larger than population": "More items are drawn than there are to draw from.",
+        "must not be zero": "The step of a range is 0 for this input.",
+    },
 }
 
 
@@ -80,7 +148,25 @@ def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | No
         return Diagnosis(law_sentence, broken) if law_sentence else None
     right = [_sample(failing, i, LAW) for i in range(batch.size) if i not in failing.wrong]
     pattern = patterns.of_value(wrong, right, [] if brief.is_class else brief.parameters)
-    return Diagnosis(pattern, cases) if pattern else None
+    if pattern:
+        return Diagnosis(pattern, [i for i, s in zip(cases, wrong) if type(s.got) is not Raised])
+    return None
+
+
+def narrow_down(sitting: Sitting, failing: Outcome) -> str | None:
+    """The kind of input that the failures are confined to, for when no cause can be named."""
+    if failing is not sitting.outcomes[0]:
+        return None
+    kinds = [each for each in sitting.bank.conditions if each[1].issuperset(failing.wrong)]
+    if not kinds:
+        return None
+    words, cases = min(kinds, key=lambda each: len(each[1]))
+    rate = len(failing.wrong) / len(cases)
+    # Were the kind not to blame, this is the chance that all the other cases pass.
+    by_chance = (1 - min(rate, 0.8)) ** (failing.batch.size - len(cases))
+    if rate >= 0.6 and by_chance < 1e-3:
+        return f"On ordinary inputs, this goes wrong only when {words}"
+    return None
 
 
 def _of_signature(brief: Brief, sitting: Sitting, failing: Outcome) -> str | None:
@@ -108,21 +194,10 @@ def explain_exception(
         for name in re.findall(r"'(\w+)'", message)[-2:]:
             if problem := left_undefined(name):
                 return f"`{name}` was never defined, because of {problem.location}: {problem.cause}"
-        if kinds[0] == "NameError":
-            return "That name is not defined here. Is it misspelt, or is an import missing?"
     if kinds[0] == "TypeError" and not raised.location and "argument" in message:
         return f"The parameters do not match the stub's. {_signature(brief)}"
-    if kinds[0] == "TypeError":
-        return next((text for clue, text in _TYPE_ERRORS.items() if re.search(clue, message)), None)
-    if kinds[0] == "AttributeError" and "object has no attribute" in message:
-        return "The object has no such attribute. Is it misspelt, never set, or of another type?"
-    if kinds[0] == "ValueError" and "values to unpack" in message:
-        return "The number of names does not match the number of values that are unpacked."
-    if kinds[0] == "ValueError" and re.match("math domain error|expected a (pos|nonneg)", message):
-        return "A logarithm or a root is taken of a number that is 0 or negative for this input."
-    if kinds[0] == "EOFError" and "input()" in message:
-        return "Take the values from the parameters, and remove the call to `input()`."
-    return _EXCEPTIONS.get(kinds[0])
+    clues = _EXCEPTIONS.get(kinds[0], {})
+    return next((text for clue, text in clues.items() if re.search(clue, message)), None)
 
 
 def _signature(brief: Brief) -> str:
@@ -143,52 +218,64 @@ def _sample(outcome: Outcome, index: int, step: int) -> Sample:
 
 def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | None, float]:
     bank, main = sitting.bank, sitting.outcomes[0]
+    decoded = {index: failing.answers(index) for index in failing.wrong}
     candidates = []
     for number, (sentence, _) in enumerate(bank.mistakes):
-        shared, either = _agreement(bank, failing, number)
-        if shared:
+        shared, either = _agreement(bank, failing, number, decoded, _RIVAL_AGREEMENT)
+        is_listed = number < bank.listed_mistakes
+        # A slip must account for most of the failures, however few cases it can be applied to.
+        if shared and (is_listed or len(shared) >= max(_ENOUGH_CASES, len(failing.wrong) / 2)):
             # A mistake that fails the main check is not that of a student who passes it.
-            either += 0 if failing is main else _agreement(bank, main, number)[1]
-            diagnosis = Diagnosis(sentence, shared, number < bank.listed_mistakes)
-            candidates.append((len(shared) / either, number, diagnosis))
+            either += 0 if failing is main else len(main.batch.mistaken[number])
+            candidates.append(
+                (len(shared) / either, number, Diagnosis(sentence, shared, is_listed))
+            )
     if not candidates:
         return None, 0.0
     # The other checks tell apart mistakes that look alike on this one, but a practice failure's
     # diagnosis must not draw on secret cases.
     usable = [o for o in sitting.outcomes if not o.stop and o.batch.secret <= failing.batch.secret]
 
-    def rank(candidate: tuple[float, int, Diagnosis]) -> tuple[bool, float]:
-        everywhere = [_agreement(bank, outcome, candidate[1]) for outcome in usable]
-        overall = sum(len(same) for same, _ in everywhere) / sum(count for _, count in everywhere)
-        return candidate[2].is_listed, overall
+    def overall(candidate: tuple[float, int, Diagnosis]) -> float:
+        everywhere = [_agreement(bank, outcome, candidate[1], {}) for outcome in usable]
+        return sum(len(same) for same, _ in everywhere) / sum(count for _, count in everywhere)
 
     highest = max(agreement for agreement, _, _ in candidates)
-    leaders = [
-        each for each in candidates if each[0] >= max(highest - 0.05, min(highest, AGREEMENT))
-    ]
-    agreement, _, best = max(leaders, key=rank)
+    near = [each for each in candidates if each[0] >= max(highest - 0.05, min(highest, AGREEMENT))]
+    top = max((each[2].is_listed, each[0]) for each in near)
+    leaders = [each for each in near if (each[2].is_listed, each[0]) == top]
+    agreement, _, best = max(leaders, key=overall) if len(leaders) > 1 else leaders[0]
     rival = max((a for a, _, d in candidates if d.sentence != best.sentence), default=0.0)
     is_unrivalled = len(best.cases) >= _ENOUGH_CASES and 2 * rival <= agreement
     is_enough = agreement >= (UNRIVALLED_AGREEMENT if is_unrivalled else AGREEMENT)
     return (best, agreement) if is_enough else (None, 0.0)
 
 
-def _agreement(bank: Bank, outcome: Outcome, mistake: int) -> tuple[list[int], int]:
-    """The cases on which both give the same wrong answer, and on how many either is wrong."""
+def _agreement(
+    bank: Bank, outcome: Outcome, mistake: int, decoded: dict[int, list[Any]], least: float = 0.0
+) -> tuple[list[int], int]:
+    """The cases on which both give the same wrong answer, and on how many either is wrong.
+
+    No cases are given once it is clear that their share is below `least`.
+    """
     theirs = outcome.batch.mistaken[mistake]
-    answers = outcome.replies.answers
-    shared = [
-        index
-        for index in outcome.wrong
-        if index in theirs and _same(answers[index], theirs[index], bank.resemblance)
-    ]
-    return shared, len(outcome.wrong.keys() | theirs.keys())
+    both = [index for index in outcome.wrong if theirs.get(index)]
+    either = len(outcome.wrong.keys() - theirs.keys()) + sum(map(bool, theirs.values()))
+    shared, spare = [], len(both) - least * either
+    for index in both:
+        if spare < 0:
+            return [], either
+        if outcome.replies.answers[index] == theirs[index] or _same(
+            decoded.get(index) or outcome.answers(index), theirs[index], bank.resemblance
+        ):
+            shared.append(index)
+        else:
+            spare -= 1
+    return shared, either
 
 
 def _same(answers: list[Any], others: list[Any], tolerance: float) -> bool:
-    if answers == others:
-        return True
-    for answer, other in zip(map(decode, answers), map(decode, others)):
+    for answer, other in zip(answers, map(decode, others)):
         if type(other) is Raised:
             if type(answer) is not Raised or answer.kinds[0] != other.kinds[0]:
                 return False

@@ -10,14 +10,14 @@ from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.outline import Brief
 from grader.report import Failure, Problem, harmless
-from grader.runner.diagnose import diagnose, explain_exception
+from grader.runner.diagnose import diagnose, explain_exception, narrow_down
 from grader.runner.program import Unloadable
 from grader.runner.render import call_text, expected_text, got_text, literal
 from grader.runner.sitting import Outcome, Sitting
 from grader.runner.stops import likely_cause, what_happened
 from grader.storage import freeze
 from grader.worker.channel import CASE
-from grader.worker.values import Raised
+from grader.worker.values import Opaque, Raised
 
 Shrinker = Callable[[Brief, Sitting, Outcome], Outcome | None]
 
@@ -92,7 +92,8 @@ class Explainer:
         diagnosis = diagnose(self.brief, self.sitting, outcome)
         sentence = diagnosis.sentence if diagnosis else None
         is_listed = bool(diagnosis and diagnosis.is_listed)
-        index = self._smallest(outcome.batch, diagnosis.cases if diagnosis else list(outcome.wrong))
+        cases = diagnosis.cases if diagnosis else _raising(outcome) or list(outcome.wrong)
+        index = self._smallest(outcome.batch, cases)
         shown, stale = self._reproduce(outcome, index)
         shrunk = None
         if stale and not is_listed:
@@ -102,8 +103,9 @@ class Explainer:
         failure = self._describe(shown, 0) if shown else self._describe(outcome, index)
         if shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) <= len(failure.call or ""):
             failure = self._describe(shrunk, 0)._replace(shrunk=True)
+        sentence = sentence or failure.diagnosis or narrow_down(self.sitting, outcome)
         return failure._replace(
-            diagnosis=harmless(sentence or failure.diagnosis or "") or None,
+            diagnosis=harmless(sentence or "") or None,
             fingerprint=_fingerprint(outcome),
         )
 
@@ -166,10 +168,19 @@ class Explainer:
                 summary=f"{name} raised {harmless(answer.kinds[0], 80)}",
                 diagnosis=explain_exception(self.brief, answer, self.left_undefined),
             )
+            if expected.kind == "raises" and answer.kinds[0] != "NameError":
+                kind = harmless(answer.kinds[0], 80)
+                failure = failure._replace(
+                    diagnosis=f"This input has no answer, so it must raise {expected.detail}, not "
+                    f"{kind}. Test for it first, and use `raise`."
+                )
         elif expected.kind == "raises":
+            is_returned = type(answer) is Opaque and answer.kind.startswith(expected.detail)
             failure = failure._replace(
                 summary=f"{name} did not raise {expected.detail}",
-                diagnosis=f"This input has no answer, so it must raise {expected.detail}.",
+                diagnosis=f"The {expected.detail} is returned like a value. It must be raised."
+                if is_returned
+                else f"This input has no answer, so it must raise {expected.detail}.",
             )
         return failure._replace(location=harmless(location, 300) or None)
 
@@ -185,6 +196,11 @@ class Explainer:
         if not self.brief.curve:
             return None
         return {"axes": self.brief.curve, "expected": _points(expected), "got": _points(got)}
+
+
+def _raising(outcome: Outcome) -> list[int]:
+    """The failing cases that end in an exception, which says more than a wrong value does."""
+    return [i for i, step in outcome.wrong.items() if type(outcome.answers(i)[step]) is Raised]
 
 
 def _points(answer: Any) -> list[list[float]]:

@@ -39,10 +39,13 @@ class _KNN:
     def measure(self) -> Distance:
         return math.dist
 
+    def vote(self, labels: list[Any]) -> Any:
+        return majority(labels)
+
     def predict(self, X: Matrix) -> list[Any]:
         rows, queries = self.scaled(X) if self.scale else (self.X, X)
         found = [nearest(rows, query, self.k, self.measure()) for query in queries]
-        return [majority([self.y[i] for i in each]) for each in found]
+        return [self.vote([self.y[i] for i in each]) for each in found]
 
 
 class _NeverScales(_KNN):
@@ -84,6 +87,37 @@ class _ScalesByRange(_KNN):
     def statistics(self, queries: Matrix) -> tuple[Vector, Vector]:
         columns = list(zip(*self.X))
         return list(map(min, columns)), [max(column) - min(column) for column in columns]
+
+
+class _AlwaysOne(_KNN):
+    def __init__(self, k: int = 3, scale: bool = True) -> None:
+        super().__init__(1, scale)
+
+
+class _ScalesByVariance(_KNN):
+    def statistics(self, queries: Matrix) -> tuple[Vector, Vector]:
+        means, stds = column_stats(self.X)
+        return means, [std * std for std in stds]
+
+
+class _BothScaledByTheQueries(_KNN):
+    def statistics(self, queries: Matrix) -> tuple[Vector, Vector]:
+        return column_stats(queries)
+
+
+class _InvertedScale(_KNN):
+    def __init__(self, k: int = 3, scale: bool = True) -> None:
+        super().__init__(k, not scale)
+
+
+class _LargestLabel(_KNN):
+    def vote(self, labels: list[Any]) -> Any:
+        return max(labels)
+
+
+class _Farthest(_KNN):
+    def measure(self) -> Distance:
+        return lambda a, b: -math.dist(a, b)
 
 
 class _Manhattan(_KNN):
@@ -151,6 +185,13 @@ KNN_CLASSIFIER: Mistakes = {
     "Every `fit` must compute them anew.",
     _sharing(_KNN, "X", "y"): _SHARED,
     _without_return(_KNN): _NO_SELF,
+    _AlwaysOne: "The nearest row decides alone. Keep the k that the constructor is given.",
+    _ScalesByVariance: "This divides each column by its variance, not by its std.",
+    _BothScaledByTheQueries: "The statistics come from the queries. Only the training rows may "
+    "set them.",
+    _InvertedScale: "This standardises when `scale` is False, and not when it is True.",
+    _LargestLabel: "This is the largest label among the neighbours, not the most frequent.",
+    _Farthest: "The k farthest rows vote. Which end of the sorted list is the near one?",
 }
 
 
@@ -221,6 +262,41 @@ class _ScoreAgainstProbability(_Tuned):
         return [int(score >= sigmoid(self.tau)) for score in self.scores(X)]
 
 
+class _FitsOnValidationRows(_Tuned):
+    def weights(self, X: Matrix, y: list[int], X_val: Matrix, y_val: list[int]) -> Vector:
+        return super().weights(X_val, y_val, X_val, y_val)
+
+
+class _LastCandidate(_Tuned):
+    def threshold(self, X: Matrix, y: list[int], X_val: Matrix, y_val: list[int]) -> float:
+        return self.scores(X_val)[-1]
+
+
+class _HighestCandidate(_Tuned):
+    def threshold(self, X: Matrix, y: list[int], X_val: Matrix, y_val: list[int]) -> float:
+        return max(self.scores(X_val))
+
+
+class _CutsAtAHalf(_Tuned):
+    def threshold(self, X: Matrix, y: list[int], X_val: Matrix, y_val: list[int]) -> float:
+        return 0.5
+
+
+class _PredictsWithoutBias(_Tuned):
+    def predict(self, X: Matrix) -> list[Any]:
+        return [int(score - self.w[-1] >= self.tau) for score in self.scores(X)]
+
+
+class _TunesWithoutBias(_Tuned):
+    def threshold(self, X: Matrix, y: list[int], X_val: Matrix, y_val: list[int]) -> float:
+        return super().threshold(X, y, X_val, y_val) - self.w[-1]
+
+
+class _ReturnsScores(_Tuned):
+    def predict(self, X: Matrix) -> list[Any]:
+        return self.scores(X)
+
+
 TUNED_LOGISTIC_CLASSIFIER: Mistakes = {
     _NeverTunes: "These are the predictions at tau = 0, a probability of 0.5. `predict` must use "
     "the threshold that did best on the validation rows.",
@@ -240,4 +316,16 @@ TUNED_LOGISTIC_CLASSIFIER: Mistakes = {
     "with it. Stay on one scale.",
     _sharing(_Tuned, "w", "tau"): _SHARED,
     _without_return(_Tuned): _NO_SELF,
+    _FitsOnValidationRows: "The weights are fitted on the validation rows. "
+    "The training rows set the weights, and the validation rows set tau.",
+    _LastCandidate: "Tau is always the last validation score. Keep the best metric so far beside "
+    "its threshold, and update the two together.",
+    _HighestCandidate: "Tau is always the highest validation score. Choose it by the metric.",
+    _CutsAtAHalf: "These are the predictions at tau = 0.5. `predict` must use the threshold that "
+    "did best on the validation rows.",
+    _PredictsWithoutBias: "`predict` leaves the bias out of the scores. Its rows need the bias "
+    "column too.",
+    _TunesWithoutBias: "Tau is chosen among scores that lack the bias. The validation rows need "
+    "the bias column too.",
+    _ReturnsScores: "These are the scores. Compare each with tau to get its label.",
 }

@@ -38,11 +38,33 @@ def _for_finite_p(formula: Callable[[Vector, Vector, float], Any]) -> Callable[.
     return lambda a, b, p: max(_sizes(a, b)) if p == math.inf else formula(a, b, p)
 
 
+def _on_every_pair(solution: Callable[..., float]) -> Mistakes:
+    def mistake(a: Vector, b: Vector, *rest: float) -> float:
+        return solution([x for x in a for _ in b], b * len(a), *rest)
+
+    return {
+        mistake: "Every entry of a is compared with every entry of b. Only entries at the same "
+        "position belong together, so one loop is enough."
+    }
+
+
+def _slips_of(solution: Callable[..., float]) -> Mistakes:
+    """Wrong ways to pair the entries of two vectors, under any norm."""
+    return _on_every_pair(solution) | {
+        lambda a, b, *rest: solution(a, [-y for y in b], *rest): (
+            "The entries are added. A distance is made of their differences."
+        ),
+        lambda a, b, *rest: solution([*map(abs, a)], [*map(abs, b)], *rest): _SIZES_FIRST,
+    }
+
+
 _NO_ABS = "The differences keep their signs. How far apart two numbers are is never negative."
 _SIZES_FIRST = (
     "The absolute value is taken of each entry, before subtracting. That makes 1 and -1 the same "
     "point: subtract first."
 )
+
+_SQUARES_FIRST = "The entries are squared before they are subtracted. Square their difference."
 
 L1_DISTANCE: Mistakes = {
     lambda a, b: sum(_gaps(a, b)): _NO_ABS,
@@ -50,7 +72,8 @@ L1_DISTANCE: Mistakes = {
         "The absolute value is taken of the total, after differences of opposite sign have "
         "cancelled. Each difference needs its own."
     ),
-    lambda a, b: sum(abs(abs(x) - abs(y)) for x, y in zip(a, b)): _SIZES_FIRST,
+    **_slips_of(distances.l1_distance),
+    lambda a, b: sum(abs(x) - abs(y) for x, y in zip(a, b)): _SIZES_FIRST,
     lambda a, b: sum(_sizes(a, b)) / len(a): (
         "This is the mean over the coordinates. The distance is their sum."
     ),
@@ -81,6 +104,16 @@ L2_DISTANCE: Mistakes = {
         "Multiplying the square out subtracts huge, nearly equal numbers, and the difference is "
         "lost in rounding. Subtract the entries first, then square."
     ),
+    **_slips_of(distances.l2_distance),
+    lambda a, b: math.sqrt(sum(x * x - y * y for x, y in zip(a, b))): _SQUARES_FIRST,
+    lambda a, b: math.sqrt(sum(abs(x * x - y * y) for x, y in zip(a, b))): _SQUARES_FIRST,
+    lambda a, b: math.sqrt(sum(x - y * y for x, y in zip(a, b))): (
+        "Only the entry of b is squared. The square belongs on the whole difference."
+    ),
+    lambda a, b: math.sqrt(2 * sum(_gaps(a, b))): "The differences are doubled, not squared.",
+    lambda a, b: abs(math.hypot(*a) - math.hypot(*b)): (
+        "This is the difference of the vectors' lengths. You need the length of their difference."
+    ),
 }
 
 LINF_DISTANCE: Mistakes = {
@@ -102,7 +135,11 @@ LINF_DISTANCE: Mistakes = {
         "This compares the largest entry of each vector. Take the differences coordinate by "
         "coordinate, and then the largest of those."
     ),
-    lambda a, b: max(abs(abs(x) - abs(y)) for x, y in zip(a, b)): _SIZES_FIRST,
+    **_slips_of(distances.linf_distance),
+    lambda a, b: max(abs(x) - abs(y) for x, y in zip(a, b)): _SIZES_FIRST,
+    lambda a, b: _sizes(a, b).index(max(_sizes(a, b))): (
+        "This is the position of the largest difference. Return the difference itself."
+    ),
 }
 
 MINKOWSKI_DISTANCE: Mistakes = {
@@ -127,6 +164,23 @@ MINKOWSKI_DISTANCE: Mistakes = {
     lambda a, b, p: max(_gaps(a, b)) if p == math.inf else _powers(a, b, p) ** (1 / p): (
         "With p infinite, the differences keep their signs. Compare their absolute values."
     ),
+    **_slips_of(distances.minkowski_distance),
+    _for_finite_p(lambda a, b, p: sum(_sizes(a, b)) ** (1 / p)): (
+        "The differences are not raised to the power p before the sum."
+    ),
+    _for_finite_p(lambda a, b, p: _squares(a, b) ** (1 / p)): (
+        "The differences are squared whatever p is. Their power is p."
+    ),
+    _for_finite_p(lambda a, b, p: _powers(a, b, p) ** p): (
+        "The sum is raised to the power p. The root undoes that power, so its exponent is 1 / p."
+    ),
+    _for_finite_p(lambda a, b, p: sum(_sizes(a, b))): (
+        "This is the Manhattan distance whatever p is, so the power and the root undo each other. "
+        "Each difference gets the power, and only their whole sum gets the root."
+    ),
+    _for_finite_p(lambda a, b, p: (p * sum(_sizes(a, b))) ** (1 / p)): (
+        "The differences are multiplied by p, not raised to that power."
+    ),
 }
 
 
@@ -145,6 +199,7 @@ def _if_lengths_differ(answer: int | None) -> Callable[[str, str], int | None]:
     return lambda s, t: _differing(s, t) if len(s) == len(t) else answer
 
 
+_ANYWHERE = "This asks whether a character occurs anywhere. Compare position by position."
 _RAISE = "Strings of different lengths have no Hamming distance: raise ValueError."
 
 HAMMING_DISTANCE: Mistakes = {
@@ -160,16 +215,44 @@ HAMMING_DISTANCE: Mistakes = {
     _if_lengths_differ(-1): f"You return -1 when the lengths differ. {_RAISE}",
     _if_lengths_differ(None): f"You return nothing when the lengths differ. {_RAISE}",
     **_ignoring_case(distances.hamming_distance),
+    lambda s, t: distances.hamming_distance(s, t) and _differing(s[:-1], t[:-1]): (
+        "The last position is never compared. Check where the loop ends."
+    ),
+    lambda s, t: distances.hamming_distance(s, t) and _differing(s[1:], t[1:]): (
+        "The first position is never compared. Indices start at 0."
+    ),
+    lambda s, t: min(1, distances.hamming_distance(s, t)): (
+        "The count never gets past 1. Does it add up, and is it returned only after the loop?"
+    ),
+    lambda s, t: distances.hamming_distance(s, t) and _differing(s[:1], t[:1]): (
+        "Only the first position is compared. Is the `return` inside the loop?"
+    ),
+    lambda s, t: sum(x != y for x in s for y in t): (
+        "Every character of s is compared with every character of t. Only those at the same "
+        "position belong together."
+    ),
+    lambda s, t: sum(x not in t for x in s): _ANYWHERE,
+    lambda s, t: len(set(s) - set(t)): _ANYWHERE,
+    lambda s, t: len(set(s) ^ set(t)): _ANYWHERE,
 }
 
 
-def _edits(s: str, t: str, replace: int = 1, keep: int = 0, border: int = 1, swap: int = 2) -> int:
-    """The usual table, with a price for each kind of step."""
-    table = [[j * border for j in range(len(t) + 1)]]
+def _edits(
+    s: str,
+    t: str,
+    replace: int = 1,
+    keep: int = 0,
+    swap: int = 2,
+    borders: tuple[int, int] = (1, 1),
+    gaps: tuple[int, int] = (1, 1),
+) -> int:
+    """The usual table, with a price for each kind of step. Pairs are (insert, delete)."""
+    table = [[j * borders[0] for j in range(len(t) + 1)]]
     for i, old in enumerate(s):
-        above, row = table[i], [(i + 1) * border]
+        above, row = table[i], [(i + 1) * borders[1]]
         for j, new in enumerate(t):
-            cost = min(above[j + 1] + 1, row[j] + 1, above[j] + (keep if old == new else replace))
+            diagonal = above[j] + (keep if old == new else replace)
+            cost = min(row[j] + gaps[0], above[j + 1] + gaps[1], diagonal)
             if swap == 1 and i and j and old == t[j - 1] and new == s[i - 1]:
                 cost = min(cost, table[i - 1][j - 1] + swap)
             row.append(cost)
@@ -181,9 +264,28 @@ EDIT_DISTANCE: Mistakes = {
     partial(_edits, replace=2): (
         "A replacement costs 2 here, as if it were a delete and an insert. It is a single edit."
     ),
-    partial(_edits, border=0): (
+    **dict.fromkeys(
+        [partial(_edits, borders=borders) for borders in ((0, 0), (0, 1), (1, 0))],
         "Dropping characters from the start is free here. Turning k characters into the empty "
-        "string takes k edits, so look at your base cases, or the table's first row and column."
+        "string takes k edits, so look at your base cases, or the table's first row and column.",
+    ),
+    **dict.fromkeys(
+        [partial(_edits, gaps=gaps) for gaps in ((999, 1), (1, 999))],
+        "Inserts or deletes are missing from the choices. Each step takes the cheapest of three.",
+    ),
+    **dict.fromkeys(
+        [partial(_edits, gaps=gaps) for gaps in ((0, 0), (0, 1), (1, 0))],
+        "An insert or a delete costs nothing here. Each of the three edits costs 1.",
+    ),
+    partial(_edits, replace=0, keep=1): (
+        "Equal characters cost 1 here, and different ones nothing. It is the other way round."
+    ),
+    lambda s, t: abs(len(s) - len(t)): (
+        "This is the difference of the lengths, as if replacing a character were free. It costs 1."
+    ),
+    lambda s, t: sum(x != y for x, y in zip(s, t)): (
+        "This compares the strings position by position, as far as the shorter one goes. Inserts "
+        "and deletes are edits too."
     ),
     partial(_edits, swap=1): (
         "Swapping two neighbours counts as one edit here. Only inserts, deletes and replacements "
@@ -232,6 +334,11 @@ _BAD_GRAMS: dict[Callable[[str, int], set[str]], str] = {
     ),
 }
 
+
+def _with_short_ends(text: str, n: int) -> set[str]:
+    return set(_padded(text, n)) | {"$" * length for length in range(1, n)}
+
+
 NGRAMS: Mistakes = {
     **_BAD_GRAMS,
     lambda text, n: set(_windows(text, n, n - 1, 0)): (
@@ -243,6 +350,27 @@ NGRAMS: Mistakes = {
         "The empty text is padded like any other, so for n above 1 it has an n-gram."
     ),
     **_ignoring_case(distances.ngrams),
+    lambda text, n: set(_windows(text, n, 0, n - 1)): (
+        "The n-grams that reach into the padding at the start are missing. Pad both sides."
+    ),
+    lambda text, n: set(_padded(text, n)[1:]): "The first n-gram is missing. Indices start at 0.",
+    lambda text, n: set(_padded(text, n)[::n]): (
+        "The window moves n characters at a time. N-grams overlap: it moves by one."
+    ),
+    lambda text, n: {gram[:-1] for gram in _padded(text, n)}: (
+        "Each piece has n - 1 characters. A slice stops before its end index."
+    ),
+    lambda text, n: set("".join(_padded(text, n))): (
+        "These are single characters, as when a set is updated with a string. Add each n-gram "
+        "as one item."
+    ),
+    _with_short_ends: (
+        "The window runs off the end of the padded text, which gives pieces shorter than n. Stop "
+        "at the last full one."
+    ),
+    lambda text, n: set(_padded(text, n)[: max(0, len(text) - n + 1)]): (
+        "The window stops too early: its range comes from the text before it was padded."
+    ),
 }
 
 
@@ -255,6 +383,10 @@ def _on_sets(
     grams: Callable[[str, int], set[str]] = distances.ngrams,
 ) -> Callable[..., float]:
     return lambda s, t, n=3: formula(grams(s, n), grams(t, n))
+
+
+def _shared_over(size: Callable[[set[str], set[str]], int]) -> Callable[..., float]:
+    return _on_sets(lambda a, b: len(a & b) / size(a, b) if size(a, b) else float(a == b))
 
 
 def _with_repeats(s: str, t: str, n: int = 3) -> float:
@@ -284,6 +416,28 @@ _BAD_SIMILARITIES: Mistakes = {
         "Two empty sets are treated as having nothing in common. They are identical, so their "
         "similarity is 1 and their distance 0."
     ),
+    **dict.fromkeys(
+        [
+            _shared_over(lambda a, b: len(a)),
+            _shared_over(lambda a, b: len(b)),
+            _shared_over(lambda a, b: max(len(a), len(b))),
+            _shared_over(lambda a, b: min(len(a), len(b))),
+        ],
+        "The shared n-grams are divided by the size of one set. Divide by the size of the union.",
+    ),
+    _shared_over(lambda a, b: len(a ^ b)): (
+        "The denominator leaves out the shared n-grams. The union holds those too."
+    ),
+    _on_sets(lambda a, b: len(a & b)): "The shared n-grams are counted, but never divided.",
+    _on_sets(lambda a, b: len(a and b) / len(a or b) if a or b else 1.0): (
+        "`and` and `or` just pick one of the two sets. Intersection and union are other operators."
+    ),
+    _on_sets(_shared_fraction, lambda text, n: set(text)): (
+        "This compares the strings' sets of characters. Compare their sets of n-grams."
+    ),
+    _on_sets(lambda a, b: _shared_fraction(a, b) if a and b else 1.0): (
+        "One empty set is treated like two. It shares nothing with a set that has n-grams."
+    ),
 }
 
 
@@ -307,4 +461,19 @@ JACCARD_DISTANCE: Mistakes = {
     ),
     **{_one_minus(mistake): sentence for mistake, sentence in _BAD_SIMILARITIES.items()},
     **_ignoring_case(distances.jaccard_distance),
+    **dict.fromkeys(
+        [
+            _on_sets(lambda a, b: len(a - b) / max(1, len(a | b))),
+            _on_sets(lambda a, b: len(b - a) / max(1, len(a | b))),
+        ],
+        "Only the n-grams that one of the strings lacks are counted. Those that the other lacks "
+        "count too.",
+    ),
+    _on_sets(lambda a, b: (1 - len(a & b)) / len(a | b) if a or b else 0.0): (
+        "The shared count is subtracted from 1 before the division. Subtract the whole fraction."
+    ),
+    _on_sets(lambda a, b: len(a ^ b)): "The unshared n-grams are counted, but never divided.",
+    _on_sets(lambda a, b: 1 / _shared_fraction(a, b)): (
+        "This is 1 divided by the similarity. The distance is 1 minus it."
+    ),
 }

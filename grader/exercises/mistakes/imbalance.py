@@ -4,8 +4,10 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable
 from itertools import accumulate, pairwise
+from statistics import fmean
 from typing import Any
 
+from grader.exercises.mistakes.choosing import AGAINST_THE_PREVIOUS, last_rise
 from reference import imbalance, logistic
 from reference.imbalance import Ranking
 from reference.metrics import Confusion
@@ -16,6 +18,9 @@ Labels = list[int]
 Curve = list[tuple[float, float]]
 
 _STRICT = "A score equal to the threshold is predicted 0 here. The rule is score >= tau."
+_REVERSED = "The labels are the wrong way round. High scores mean class 1."
+_UNSORTED = "The thresholds are not taken in order. They run from the highest score to the lowest."
+_APART = "The scores are sorted without their labels, so the two no longer line up."
 _STEPPED = (
     "Tied scores are taken one row at a time. No threshold can part them, so rows with equal "
     "scores move the curve together, in a single step."
@@ -23,9 +28,7 @@ _STEPPED = (
 
 APPLY_THRESHOLD: Mistakes = {
     lambda scores, tau: [int(z > tau) for z in scores]: _STRICT,
-    lambda scores, tau: [int(z < tau) for z in scores]: (
-        "The labels are the wrong way round. High scores mean class 1."
-    ),
+    lambda scores, tau: [int(z < tau) for z in scores]: _REVERSED,
     lambda scores, tau: [int(z >= 0.5) for z in scores]: (
         "The scores are compared with 0.5. The threshold is the argument tau."
     ),
@@ -37,6 +40,19 @@ APPLY_THRESHOLD: Mistakes = {
     ),
     lambda scores, tau: [z for z in scores if z >= tau]: (
         "These are the scores that reach tau. The answer has a label, 0 or 1, for every score."
+    ),
+    lambda scores, tau: [int(z <= tau) for z in scores]: _REVERSED,
+    lambda scores, tau: [
+        1 if z >= tau else -1 for z in scores
+    ]: "The labels are 0 and 1, not −1 and 1.",
+    lambda scores, tau: [1 for z in scores if z >= tau]: (
+        "The scores below tau get no label. Each of them needs a 0."
+    ),
+    lambda scores, tau: [int(abs(z) >= tau) for z in scores]: (
+        "The scores lose their signs before they meet tau."
+    ),
+    lambda scores, tau: [int(i >= tau) for i in range(len(scores))]: (
+        "Each position is compared with tau. Compare the score at that position."
     ),
 }
 
@@ -70,6 +86,23 @@ def _rescaled(scale: Callable[[int, int], tuple[float, float]]) -> Callable[...,
         return [(x * across, y * up) for x, y in imbalance.roc_curve(y_true, scores)]
 
     return curve
+
+
+def _curve_of(point: Callable[[Confusion], tuple[float, float]]) -> Callable[..., Curve]:
+    def curve(y_true: Labels, scores: Vector) -> Curve:
+        counts = Ranking(y_true, scores).confusion
+        return [(0.0, 0.0), *(point(counts(tau)) for tau in sorted(set(scores), reverse=True))]
+
+    return curve
+
+
+def _sorted_apart(y_true: Labels, scores: Vector) -> Curve:
+    return imbalance.roc_curve(y_true, sorted(scores, reverse=True))
+
+
+def _running_on(y_true: Labels, scores: Vector) -> Curve:
+    across, up = zip(*imbalance.roc_curve(y_true, scores))
+    return list(zip(accumulate(across), accumulate(up)))
 
 
 _ties_in_row_order = _row_by_row(lambda y, z: sorted(zip(z, y), key=lambda row: -row[0]))
@@ -107,6 +140,21 @@ ROC_CURVE: Mistakes = {
         "The counts are divided by the number of rows. Each rate has its own denominator: the "
         "real 0s for one, and the real 1s for the other."
     ),
+    _curve_through(lambda scores: dict.fromkeys(scores)): _UNSORTED,
+    _curve_through(set): _UNSORTED,
+    _curve_through(list): _UNSORTED,
+    _rescaled(lambda zeros, ones: (zeros / ones, ones / zeros)): (
+        "Each count is divided by the size of the other class. False positives are real 0s, and "
+        "true positives are real 1s."
+    ),
+    _curve_of(lambda c: (1 - c.specificity(), c.precision())): (
+        "The second coordinate is the precision. The true positive rate divides by the real 1s."
+    ),
+    _curve_of(lambda c: (c.fp / (c.fp + c.tp), c.sensitivity())): (
+        "The false positives are divided by the predicted 1s. Their rate divides by the real 0s."
+    ),
+    _sorted_apart: _APART,
+    _running_on: "The counts run on from one threshold to the next. Start them afresh for each.",
 }
 
 
@@ -117,6 +165,15 @@ def _area(
     return lambda y_true, scores: sum(
         (x1 - x0) * height(y0, y1) for (x0, y0), (x1, y1) in pairwise(curve(y_true, scores))
     )
+
+
+def _strips(y_true: Labels, scores: Vector, width: Callable[[float, float], float]) -> Vector:
+    points = imbalance.roc_curve(y_true, scores)
+    return [width(x0, x1) * (y0 + y1) / 2 for (x0, y0), (x1, y1) in pairwise(points)]
+
+
+_NO_WIDTHS = "The heights are combined without their widths. Each strip has a width of its own."
+_ONE_SIDE_HALVED = "Only one side of each trapezoid is halved. The sum of the two needs brackets."
 
 
 def _never_below_half(y_true: Labels, scores: Vector) -> float:
@@ -152,6 +209,24 @@ ROC_AUC: Mistakes = {
     _never_below_half: (
         "An area below 0.5 is flipped. Return it as it is: it shows that the scores rank the "
         "classes backwards."
+    ),
+    _area(_sorted_apart): _APART,
+    _area(lambda y_true, scores: [(y, x) for x, y in imbalance.roc_curve(y_true, scores)]): (
+        "This is 1 minus the area. Are the two rates swapped, or the scores ranked backwards?"
+    ),
+    _area(height=lambda left, right: (right - left) / 2): (
+        "Each strip counts only the triangle at its top. Its height is the mean of its two sides."
+    ),
+    _area(height=lambda left, right: left + right / 2): _ONE_SIDE_HALVED,
+    _area(height=lambda left, right: left / 2 + right): _ONE_SIDE_HALVED,
+    lambda y_true, scores: fmean(y for _, y in imbalance.roc_curve(y_true, scores)): _NO_WIDTHS,
+    lambda y_true, scores: sum(y for _, y in imbalance.roc_curve(y_true, scores)): _NO_WIDTHS,
+    lambda y_true, scores: sum(_strips(y_true, scores, lambda x0, x1: 1)): _NO_WIDTHS,
+    lambda y_true, scores: sum(_strips(y_true, scores, lambda x0, x1: x1)): (
+        "A strip's width is measured from 0. It runs from the previous point to this one."
+    ),
+    lambda y_true, scores: _strips(y_true, scores, lambda x0, x1: x1 - x0)[-1]: (
+        "Only the last strip counts. Each should add to the area, not replace it."
     ),
 }
 
@@ -211,6 +286,19 @@ BEST_THRESHOLD: Mistakes = {
         "A candidate that finds no real 1 leaves F1 nothing to divide by. Its F1 is 0, so look "
         "before you divide."
     ),
+    lambda y_true, scores, candidates, metric: imbalance.best_threshold(
+        y_true, scores, candidates, "f1" if metric == "accuracy" else "accuracy"
+    ): 'The two metrics have changed places: F1 is used for "accuracy", and accuracy for "f1".',
+    _choosing(lambda taus, values: max(taus)): (
+        "This is simply the largest candidate. Compare the candidates by their metric."
+    ),
+    _choosing(last_rise): AGAINST_THE_PREVIOUS,
+    _choosing(
+        lambda taus, values: next((t for t, v in zip(taus[::-1], values[::-1]) if v), None)
+    ): (
+        "This is the last candidate whose metric is above 0. When a candidate does better, "
+        "remember its metric as well."
+    ),
 }
 
 
@@ -218,10 +306,11 @@ def _picking(
     rank: Callable[[Confusion], float] = Confusion.sensitivity,
     qualifies: Callable[[Confusion, float], bool] = lambda c, floor: c.specificity() >= floor,
     answer: Callable[[float, Confusion], float | None] = lambda tau, counts: tau,
+    order: Callable[[Vector], Iterable[float]] = list,
 ) -> Callable[..., float | None]:
     def pick(y_true: Labels, scores: Vector, candidates: Vector, floor: float) -> float | None:
         counts = Ranking(y_true, scores).confusion
-        allowed = [tau for tau in candidates if qualifies(counts(tau), floor)]
+        allowed = [tau for tau in order(candidates) if qualifies(counts(tau), floor)]
         best = max(allowed, key=lambda tau: rank(counts(tau)), default=None)
         return None if best is None else answer(best, counts(best))
 
@@ -258,4 +347,33 @@ THRESHOLD_AT_SPECIFICITY: Mistakes = {
     lambda y_true, scores, candidates, floor: _picking()(
         y_true, _strictly_above(scores), candidates, floor
     ): _STRICT,
+    _picking(rank=lambda counts: 0, order=reversed): (
+        "This is the last candidate that is specific enough. Keep the best sensitivity so far "
+        "beside its threshold, and update the two together."
+    ),
+    _picking(rank=lambda counts: 0, order=lambda taus: sorted(taus, reverse=True)): (
+        "This is the highest candidate that is specific enough, which finds the fewest 1s. Among "
+        "those that qualify, the highest sensitivity wins."
+    ),
+    _picking(qualifies=lambda counts, floor: counts.specificity() <= floor): (
+        "The test is reversed. A candidate's specificity must be at least min_specificity."
+    ),
+    _picking(qualifies=lambda counts, floor: 1 - counts.specificity() >= floor): (
+        "The minimum is applied to the false positive rate. Specificity is 1 minus that."
+    ),
+    _picking(qualifies=lambda counts, floor: counts.precision() >= floor): (
+        "The minimum is applied to the precision. Specificity is the share of real 0s predicted 0."
+    ),
+    _picking(qualifies=lambda counts, floor: counts.sensitivity() >= floor): (
+        "The minimum is applied to the sensitivity. It is the specificity that must reach it."
+    ),
+    _picking(rank=Confusion.precision): (
+        "This candidate has the highest precision. Sensitivity divides by the real 1s."
+    ),
+    _picking(rank=Confusion.accuracy): (
+        "This candidate has the highest accuracy. Among those that qualify, sensitivity decides."
+    ),
+    _picking(answer=lambda tau, counts: counts.specificity()): (
+        "This is the best candidate's specificity. Return the threshold itself."
+    ),
 }

@@ -3,6 +3,8 @@
 import math
 from collections import Counter
 from collections.abc import Callable
+from functools import reduce
+from statistics import fmean, median
 from typing import Any
 
 from grader.exercises.strategies.neighbors import Distance, by_distance
@@ -55,6 +57,31 @@ def _one_too_many(X: list[Any], query: Any, k: int, distance: Distance) -> list[
     return nearest(X, query, k + 1, distance)
 
 
+def _first_rows(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    return list(range(k))
+
+
+def _sorted_by_point(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    return sorted(range(len(X)), key=X.__getitem__)[:k]
+
+
+def _popping(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    rows = nearest(X, query, k, distance)
+    return [row - sum(earlier < row for earlier in rows[:place]) for place, row in enumerate(rows)]
+
+
+def _first_equal_point(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    return [X.index(X[i]) for i in nearest(X, query, k, distance)]
+
+
+def _without_exact_matches(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    return [i for i in nearest(X, query, len(X), distance) if distance(X[i], query)][:k]
+
+
+def _all_rows(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    return nearest(X, query, len(X), distance)
+
+
 _WRONG_SEARCHES: dict[Search, str] = {
     _farthest: "These are the k farthest points. Which end of the sorted list is the near one?",
     _always_euclidean: "This measures with the Euclidean distance, whatever the caller passed. "
@@ -68,7 +95,28 @@ _WRONG_SEARCHES: dict[Search, str] = {
     _skips_the_nearest: "The very nearest point is skipped. The query is not one of the training "
     "points, so the nearest counts like any other.",
     _one_too_many: "This uses k + 1 neighbours. Check where you cut the sorted list.",
+    _first_rows: "This takes the first k rows, wherever they lie. Is the sorted result kept, and "
+    "does each distance stay with its own index?",
+    _sorted_by_point: "The points are sorted by their own values. Sort them by their distance "
+    "from the query.",
+    _popping: "Removing a chosen point shifts the positions of all that follow it. "
+    "Keep each point's original index.",
+    _first_equal_point: "Looking a point up by its value finds the first of its copies every "
+    "time. Keep each index together with its distance.",
+    _without_exact_matches: "Points at distance 0 are skipped. They are the nearest of all.",
+    _all_rows: "This uses all the training points. Only the k nearest count.",
 }
+
+
+_USUAL_SEARCHES: list[Search] = [
+    _farthest,
+    _always_euclidean,
+    _first_at_each_distance,
+    _one_per_distance,
+    _one_too_many,
+    _skips_the_nearest,
+    _first_rows,
+]
 
 
 def _composed(search: Search, summary: Summary) -> Callable[..., Any]:
@@ -148,6 +196,18 @@ def _of_the_nearest(pick: Callable[[Any, int, float], Any]) -> Callable[..., Any
     ]
 
 
+def _on_indices(summary: Callable[[list[int]], Any]) -> Callable[..., Any]:
+    return lambda X, y, query, k, distance: summary(nearest(X, query, k, distance))
+
+
+_INDICES = "This works on the neighbours' positions in X. Look each of them up in y first."
+_TWO_CLASSES = (
+    "This takes the labels to be 0 and 1. They can be any ints or strings, "
+    "of any number of classes."
+)
+_AVERAGED = "The labels are averaged. They are names, not amounts: count how often each occurs."
+
+
 NEAREST_NEIGHBORS: Mistakes = {
     **_WRONG_SEARCHES,
     lambda *arguments: sorted(nearest(*arguments)): "These are the right points, but in the order "
@@ -158,11 +218,13 @@ NEAREST_NEIGHBORS: Mistakes = {
     "Return the points' positions in X.",
     _of_the_nearest(lambda point, i, gap: (gap, i)): "These are (distance, index) pairs. "
     "Return the indices alone.",
+    lambda X, query, k, distance: nearest(X, query, 1, distance) * k: "The nearest point is "
+    "chosen every time. Once chosen, it must be out of the running.",
 }
 
 KNN_CLASSIFY = _mistakes(
     lambda votes, gaps, y: majority(votes),
-    [_farthest, _always_euclidean, _first_at_each_distance, _one_too_many],
+    _USUAL_SEARCHES,
     {
         lambda votes, gaps, y: votes[0]: "The nearest point decides alone. All k neighbours vote.",
         lambda votes, gaps, y: votes[-1]: "The k-th nearest point decides alone. "
@@ -177,12 +239,24 @@ KNN_CLASSIFY = _mistakes(
         "Only the k nearest points vote.",
         _weighted_winner: "Nearer neighbours count for more here. In this exercise each of the k "
         "has one vote.",
+        lambda votes, gaps, y: min(votes, key=votes.count): "This is the least frequent label "
+        "among the neighbours. The most frequent wins.",
+        lambda votes, gaps, y: min(votes): "This is the smallest label among the neighbours, not "
+        "the most frequent. Compare the labels by their counts.",
+        lambda votes, gaps, y: list(Counter(votes))[-1]: "The last label to be counted wins. When "
+        "a label does better, remember its count as well.",
+        lambda votes, gaps, y: int(2 * sum(votes) > len(votes)): _TWO_CLASSES,
+        lambda votes, gaps, y: int(2 * sum(votes) >= len(votes)): _TWO_CLASSES,
+        lambda votes, gaps, y: int(2 * votes.count(1) > len(votes)): _TWO_CLASSES,
+        lambda votes, gaps, y: int(votes.count(1) > votes.count(0)): _TWO_CLASSES,
+        lambda votes, gaps, y: round(sum(votes) / len(votes)): _AVERAGED,
+        lambda votes, gaps, y: sum(votes) / len(votes): _AVERAGED,
     },
-)
+) | {_on_indices(majority): _INDICES}
 
 KNN_REGRESS = _mistakes(
     lambda values, gaps, y: sum(values) / len(values),
-    [_farthest, _always_euclidean, _first_at_each_distance, _all_that_tie, _one_too_many],
+    [*_USUAL_SEARCHES, _all_that_tie],
     {
         lambda values, gaps, y: sum(values): "This is the sum of the neighbours' values, "
         "not their mean.",
@@ -196,13 +270,26 @@ KNN_REGRESS = _mistakes(
         "Only the k nearest points count.",
         _weighted_mean: "This weights each value by 1 / distance. "
         "Here all k neighbours count equally.",
+        lambda values, gaps, y: median(values): "This is the median of the neighbours' values, "
+        "not their mean.",
+        lambda values, gaps, y: values[-1] / len(values): "Only the k-th neighbour's value is "
+        "divided by k. Each value should add to the total, not replace it.",
+        lambda values, gaps, y: values[0] / len(values): "Only the nearest neighbour's value is "
+        "divided by k. Is the `return` inside the loop?",
+        lambda values, gaps, y: values[0]: "The nearest point decides alone. All k count.",
+        lambda values, gaps, y: sum(values[:-1]) / len(values): "Only k - 1 values are added up. "
+        "Check where the loop ends.",
+        lambda values, gaps, y: sum(values) / (len(values) - 1): "This divides by k - 1. "
+        "A mean divides by the number of values.",
+        lambda values, gaps, y: reduce(lambda t, v: (t + v) / len(values), values, 0.0): "The "
+        "total is divided by k in every pass of the loop. Divide once, after it.",
     },
-)
+) | {_on_indices(fmean): _INDICES}
 
 KNN_PROBA = _also_listing_zeros(
     _mistakes(
         lambda votes, gaps, y: _shares(votes),
-        [_farthest, _always_euclidean, _first_at_each_distance, _all_that_tie],
+        [*_USUAL_SEARCHES, _all_that_tie, _all_rows],
         {
             lambda votes, gaps, y: dict(Counter(votes)): "These are counts. "
             "A probability is the label's share of the k votes.",
@@ -212,14 +299,22 @@ KNN_PROBA = _also_listing_zeros(
             "divides by the number of different labels, not by the number of votes.",
             lambda votes, gaps, y: dict.fromkeys(votes, 1 / len(votes)): "Each label gets one "
             "vote at most. A label's votes must add up, not replace each other.",
+            lambda votes, gaps, y: _totals(votes, [1.0] * len(votes), len(set(y))): "This divides "
+            "by the number of classes, not by the number of votes.",
+            lambda votes, gaps, y: {c: (n - 1) / len(votes) for c, n in Counter(votes).items()}: (
+                "Each label is one vote short. Its first vote counts too."
+            ),
+            lambda votes, gaps, y: {c: (n + 1) / len(votes) for c, n in Counter(votes).items()}: (
+                "Each label has one vote too many. Is its first vote counted twice?"
+            ),
         },
     )
-)
+) | {_on_indices(_shares): _INDICES}
 
 WEIGHTED_KNN_PROBA = _also_listing_zeros(
     _mistakes(
         _weighted_shares,
-        [_farthest, _always_euclidean],
+        [_farthest, _always_euclidean, _first_rows, _all_rows],
         {
             lambda votes, gaps, y: _shares(votes, _weights(gaps, lambda d: d)): "Each neighbour "
             "weighs its distance, so the far ones count most. The near ones should.",
@@ -231,6 +326,19 @@ WEIGHTED_KNN_PROBA = _also_listing_zeros(
             "weights. They still have to be scaled so that they sum to 1.",
             lambda votes, gaps, y: _totals(votes, _weights(gaps), len(votes)): "This divides the "
             "weights by k. What must you divide by for the shares to sum to 1?",
+            lambda votes, gaps, y: _shares(votes): "Every neighbour has the same weight here. "
+            "A neighbour weighs 1 / distance.",
+            lambda votes, gaps, y: _shares(votes, gaps): "Each neighbour weighs its distance, so "
+            "the far ones count most. The near ones should.",
+            lambda votes, gaps, y: _totals(votes, _weights(gaps), sum(gaps) or 1.0): "This "
+            "divides by the sum of the distances. Divide by the sum of the weights.",
+            lambda votes, gaps, y: _shares(votes, [1 / gap if gap else 0.0 for gap in gaps]): (
+                "A neighbour at distance 0 gets no vote here. Such neighbours alone vote."
+            ),
+            lambda votes, gaps, y: _shares(votes, [1 / gap if gap else 1.0 for gap in gaps]): (
+                "A neighbour at distance 0 gets the weight 1, and the others still vote. Those at "
+                "distance 0 alone vote."
+            ),
             _last_weight_only: "Only the last neighbour with each label counts. "
             "A label's weights must add up, not replace each other.",
             **dict.fromkeys(

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from itertools import accumulate
+from operator import mul
 
 from grader.exercises.mistakes.models import (
     EXTRA_BIAS,
@@ -12,6 +14,7 @@ from grader.exercises.mistakes.models import (
     over_rows,
     sigmoid,
     slips_in_adding_up,
+    wrong_scores,
 )
 from grader.exercises.strategies.fits import descend
 from grader.exercises.strategies.numbers import Matrix, Vector
@@ -39,6 +42,22 @@ SQUARED_ERROR: Mistakes = {
     over_rows(lambda z, target: (target - z) ** 2 / 2): (
         "This is half of the loss. Some books put ½ in front, but this course does not."
     ),
+    over_rows(lambda z, target: target - z**2): (
+        "Only the score is squared. The square belongs on the whole difference."
+    ),
+    over_rows(lambda z, target: target**2 - z**2): (
+        "The target and the score are squared before they are subtracted. Square their difference."
+    ),
+    over_rows(lambda z, target: (target - (z > 0.5)) ** 2): (
+        "The score is turned into a label first. The error is measured from the score itself."
+    ),
+    lambda w, X, y: sum((t - v * f) ** 2 for x, t in zip(X, y) for v, f in zip(w, x)): (
+        "Each product is compared with the target by itself. Add up a row's products first."
+    ),
+    lambda w, X, y: sum((t - z) ** 2 for x, t in zip(X, y) for z in accumulate(map(mul, w, x))): (
+        "An error is added after every feature, while the score is still unfinished. That line "
+        "belongs after the inner loop."
+    ),
 }
 
 
@@ -59,7 +78,12 @@ FIT_LEAST_SQUARES: Mistakes = {
         "This is Xᵀy, the right-hand side of the normal equations. They have yet to be solved."
     ),
     lambda X, y: [0.0] * len(X[0]): UNMOVED,
+    lambda X, y: _fit_by_descent(X[-1:], y[-1:]): (
+        "Only the last row is fitted. Each row should add to the gradient, not replace it."
+    ),
 }
+
+_REVERSED = "The labels are the wrong way round. A high score means 1."
 
 LINEAR_CLASSIFY: Mistakes = {
     of_score(lambda z: int(z >= 0.5)): (
@@ -76,6 +100,14 @@ LINEAR_CLASSIFY: Mistakes = {
     of_score(round): "Rounding the score can give any whole number. The label is 0 or 1.",
     of_score(lambda z: 1 if z > 0.5 else -1): "The labels are 0 and 1, not −1 and 1.",
     dot: "This is the score w·x. It has yet to be turned into a label.",
+    **wrong_scores(lambda z: int(z > 0.5)),
+    of_score(lambda z: int(z <= 0.5)): _REVERSED,
+    of_score(lambda z: int(z < 0.5)): _REVERSED,
+    of_score(lambda z: int(abs(z) > 0.5)): "The score loses its sign. A negative score means 0.",
+    of_score(lambda z: int(z >= 1)): (
+        "You cut at a score of 1, as happens when the score is rounded down first. Cut at 0.5."
+    ),
+    of_score(int): "Cutting off the score's fraction can give any whole number, not just 0 or 1.",
 }
 
 
@@ -83,6 +115,14 @@ def _per_class(target: Callable[[int, int], float]) -> Callable[..., Matrix]:
     return lambda X, y, n_classes: [
         fit_least_squares(X, [float(target(label, c)) for label in y]) for c in range(n_classes)
     ]
+
+
+def _overwriting_the_labels(X: Matrix, y: Vector, n_classes: int) -> Matrix:
+    W = []
+    for c in range(n_classes):
+        y = [float(label == c) for label in y]
+        W.append(fit_least_squares(X, y))
+    return W
 
 
 FIT_ONE_VS_REST: Mistakes = {
@@ -107,4 +147,15 @@ FIT_ONE_VS_REST: Mistakes = {
     lambda X, y, n_classes: [fit_one_vs_rest(X, y, n_classes)[-1]] * n_classes: (
         "Every row holds the last class's weights. Are the rows all one and the same list?"
     ),
+    _overwriting_the_labels: (
+        "Only class 0's row is right: the later ones are fitted as if y held the previous "
+        "targets. Keep the labels and the targets apart."
+    ),
+    lambda X, y, n_classes: [
+        _fit_by_descent(add_bias(X), [float(t == c) for t in y]) for c in range(n_classes)
+    ]: EXTRA_BIAS,
+    _per_class(lambda label, c: label * (label == c)): (
+        "The rows of class c keep their label as the target. Their target is 1."
+    ),
+    lambda X, y, n_classes: [[0.0] * len(X[0]) for _ in range(n_classes)]: UNMOVED,
 }

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable
-from operator import mul
+from functools import reduce
+from operator import mul, sub
 from typing import Any
 
 from grader.exercises.mistakes.models import (
@@ -14,10 +15,12 @@ from grader.exercises.mistakes.models import (
     UNMOVED,
     Mistakes,
     RowTerm,
+    gradient_slips,
     of_score,
     over_rows,
     sigmoid,
     slips_in_adding_up,
+    wrong_scores,
 )
 from grader.exercises.strategies.fits import descend
 from grader.exercises.strategies.numbers import Matrix, Vector
@@ -54,6 +57,28 @@ _OVERFLOWS: Mistakes = {
     ),
 }
 
+_NO_BRACKETS = "Division comes before addition, so the whole denominator needs brackets."
+_MINUS = "The denominator subtracts the exponential. It must add it."
+_WRONG_FORMS: dict[Callable[[float], float], str] = {
+    lambda z: 1 + math.exp(-z): _NO_BRACKETS,
+    lambda z: 2 * math.exp(z): _NO_BRACKETS,
+    lambda z: 1 / (1 - math.exp(-z)): _MINUS,
+    lambda z: math.exp(z) / (1 - math.exp(z)): _MINUS,
+    lambda z: math.exp(z) / (1 + math.exp(-z)): (
+        "This mixes the sigmoid's two forms: the numerator of one over the other's denominator."
+    ),
+}
+
+
+def _on_either_side(formula: Callable[[float], float]) -> list[Callable[[float], float]]:
+    """The formula for every z, and as one of the two branches of a stable sigmoid."""
+    return [
+        formula,
+        lambda z: formula(z) if z >= 0 else sigmoid(z),
+        lambda z: formula(z) if z < 0 else sigmoid(z),
+    ]
+
+
 SIGMOID: Mistakes = {
     **_OVERFLOWS,
     lambda z: sigmoid(-z): (
@@ -63,11 +88,14 @@ SIGMOID: Mistakes = {
     lambda z: sigmoid(abs(z)): (
         "A negative z gets the answer for −z. Below zero, the sigmoid is less than 0.5."
     ),
-    lambda z: 1 + math.exp(-z): (
-        "This is 1 + e^(−z), the denominator alone. Is all of it in brackets when you divide?"
-    ),
-    lambda z: 2 * math.exp(z): (
-        "This is e^z / 1 + e^z. Division comes before addition, so the denominator needs brackets."
+    **{
+        mistake: sentence
+        for formula, sentence in _WRONG_FORMS.items()
+        for mistake in _on_either_side(formula)
+    },
+    lambda z: 1 + math.exp(-z) if z >= 0 else 2 * math.exp(z): _NO_BRACKETS,
+    lambda z: sigmoid(-abs(z)): (
+        "A positive z gets the answer for −z. Above zero, the sigmoid is more than 0.5."
     ),
 }
 
@@ -93,6 +121,14 @@ ADD_BIAS: Mistakes = {
     lambda X: [None for _ in X]: (
         "Every row came out as None, which is what a list's `append` returns. Build new rows."
     ),
+    lambda X: [[v + 1 for v in x] for x in X]: "1 is added to every value. Append it as a new one.",
+    lambda X: [[x, 1.0] for x in X]: (
+        "Each old row sits inside the new one as a single item. Its values belong there one by one."
+    ),
+    lambda X: [[*x[:-1], 1.0] for x in X]: "The 1.0 replaces the last value. It comes after it.",
+    lambda X: [[*x[:-1], 1.0, x[-1]] for x in X]: (
+        "The 1.0 comes before the last value, which is where inserting at -1 puts it."
+    ),
 }
 
 PREDICT_PROBA: Mistakes = {
@@ -103,9 +139,9 @@ PREDICT_PROBA: Mistakes = {
     lambda w, x: sum(sigmoids(list(map(mul, w, x)))): (
         "The sigmoid is applied to each product. Add the products up first, then apply it once."
     ),
-    lambda w, x: sigmoid(dot(w[:-1], x) + w[-1]): (
-        "The last weight is added as an intercept. Any bias is already in x, so the last weight "
-        "is multiplied by its feature like the others."
+    **wrong_scores(sigmoid),
+    lambda w, x: dot(w, sigmoids(x)): (
+        "The sigmoid is applied to each feature. It is applied once, to the finished score."
     ),
 }
 
@@ -129,6 +165,12 @@ PREDICT: Mistakes = {
         "You compare two sigmoids, and those of different scores can round to the same float. "
         "Compare the score itself with tau."
     ),
+    **wrong_scores(lambda z, tau=0.0: int(z >= tau)),
+    of_score(lambda z, tau=0.0: int(z <= tau)): "The comparison is reversed. A high score means 1.",
+    of_score(
+        lambda z, tau=0.0: int(abs(z) >= tau)
+    ): "The score loses its sign before it meets tau.",
+    of_score(lambda z, tau=0.0: z): "This is the score w·x. It has yet to be turned into a label.",
 }
 
 
@@ -155,6 +197,12 @@ SIGMOID_SQUARED_ERROR: Mistakes = {
     ),
     over_rows(lambda z, label: (label - (z >= 0)) ** 2): (
         "This counts wrong labels. The error is measured from the probability, with no threshold."
+    ),
+    over_rows(lambda z, label: sigmoid(label - z) ** 2): (
+        "The sigmoid is applied to the difference. Only the score goes through it."
+    ),
+    over_rows(lambda z, label: sigmoid((label - z) ** 2)): (
+        "The sigmoid is applied to the squared error. Only the score goes through it."
     ),
 }
 
@@ -188,6 +236,27 @@ LIKELIHOOD: Mistakes = {
         "This is the logarithm of the likelihood. Return the product itself."
     ),
     lambda w, X, y: 0.0: "Your answer is always 0. What must a running product start from?",
+    over_rows(_probability_of_label, lambda terms: 1 + sum(terms)): (
+        "You add the probabilities to 1. The chance of all the labels together is their product."
+    ),
+    over_rows(_probability_of_label, lambda terms: sum(terms) / len(terms)): (
+        "You average the probabilities. The chance of all the labels together is their product."
+    ),
+    over_rows(_cost): "This is the negative log-likelihood. Return the product itself.",
+    over_rows(lambda z, label: z if label else 1 - z, math.prod): (
+        "The raw score is used as a probability. Put it through the sigmoid first."
+    ),
+    over_rows(lambda z, label: sigmoid(abs(z)), math.prod): (
+        "Each row contributes the probability of its predicted label. Use its label in y."
+    ),
+    lambda w, X, y: reduce(
+        lambda so_far, row: (
+            so_far * sigmoid(dot(w, row[0])) if row[1] else so_far - sigmoid(dot(w, row[0]))
+        ),
+        zip(X, y),
+        1.0,
+    ): "For a label of 0 the product is multiplied by 1, and the probability is then "
+    "subtracted. The factor needs brackets.",
 }
 
 
@@ -196,6 +265,7 @@ def _logs_of_probability(form: Callable[[float], float]) -> Iterable[RowTerm]:
     yield lambda z, label: -label * math.log(form(z)) - (1 - label) * math.log(1 - form(z))
 
 
+_HALF_NEGATED = "The minus sign reaches only one of the two labels. Every row costs 0 or more."
 _LOG_OF_PROBABILITY = (
     "You take the logarithm of a probability, and for a score far from zero that has already "
     "rounded to 0 or 1. Write the row's cost in terms of the score instead."
@@ -235,6 +305,34 @@ NLL: Mistakes = {
         for form in (sigmoid, _overflows_below)
         for term in _logs_of_probability(form)
     },
+    over_rows(lambda z, label: _cost(z, 0) + label * z): (
+        "The label's term is added. It is subtracted, so that a high score on a 1 costs little."
+    ),
+    over_rows(lambda z, label: _cost(z, 0)): (
+        "Every row is charged as if its label were 0. The label's own term is missing."
+    ),
+    over_rows(lambda z, label: _cost(z, 1)): (
+        "Every row is charged as if its label were 1. A row labelled 0 costs −log P(0 | x)."
+    ),
+    over_rows(lambda z, label: _cost(z, 1) - label * z): (
+        "The exponent inside the logarithm has the wrong sign for this form of the loss."
+    ),
+    over_rows(lambda z, label: _cost(abs(z), 1) - label * z): (
+        "The larger term is taken out of the logarithm, but never added back."
+    ),
+    over_rows(lambda z, label: _cost(z, 0) - label * sigmoid(z)): (
+        "The label is multiplied by the probability. In this form it is multiplied by the score."
+    ),
+    over_rows(lambda z, label: _cost(z, 0) - label): "The label is not multiplied by the score.",
+    over_rows(lambda z, label: _cost(sigmoid(z), label)): (
+        "The probability is put where the score belongs. The formula has the sigmoid built in."
+    ),
+    over_rows(lambda z, label: _cost(z, 1) if label else -_cost(z, 0)): _HALF_NEGATED,
+    over_rows(lambda z, label: -_cost(z, 1) if label else _cost(z, 0)): _HALF_NEGATED,
+    over_rows(lambda z, label: 1 + math.exp(z) - label * z): "The logarithm is missing.",
+    over_rows(_probability_of_label, lambda terms: -math.prod(terms)): (
+        "This is minus the likelihood. The logarithm is missing."
+    ),
 }
 
 
@@ -285,10 +383,17 @@ NLL_GRADIENT: Mistakes = {
     _gradient(lambda z, label: -label * sigmoid(-z)): (
         "Rows labelled 0 have no effect, as when a formula for labels −1 and 1 is given 0 and 1."
     ),
-    lambda w, X, y: [over_rows(lambda z, label: sigmoid(z) - label)(w, X, y)] * len(w): (
-        "Every entry is the plain sum of the errors. For entry j, each row's error is weighted by "
-        "its feature j."
+    **gradient_slips(lambda scores, y: list(map(sub, sigmoids(scores), y))),
+    _gradient(lambda z, label: sigmoid(z)): "The labels play no part in the rows' errors.",
+    _gradient(lambda z, label: sigmoid(z - label)): (
+        "The label is subtracted inside the sigmoid. Subtract it from the finished probability."
     ),
+    _gradient(lambda z, label: sigmoid(-z) - label): (
+        "The label is subtracted from the probability of class 0. Check the score's sign."
+    ),
+    lambda w, X, y: [
+        sum(sigmoid(dot(w, x)) - t * x[j] for x, t in zip(X, y)) for j in range(len(w))
+    ]: "Only the label is multiplied by the feature. The whole error needs brackets.",
     lambda w, X, y: [right_gradient(w, [x], [label]) for x, label in zip(X, y)]: (
         "These are the rows' separate gradients. Add them up, to get one number for each weight."
     ),
@@ -313,6 +418,13 @@ def _descent(
             break
         w[:] = add_scaled(w, -rate, slopes)
     return w
+
+
+def _repeat(step: Callable[[Vector], Vector], w: Vector, steps: int) -> Vector:
+    return reduce(lambda point, _: step(point), range(steps), list(w))
+
+
+_REPLACED = "The point is replaced by the step. The step must be subtracted from the point."
 
 
 GRADIENT_DESCENT: Mistakes = {
@@ -351,6 +463,20 @@ GRADIENT_DESCENT: Mistakes = {
     lambda g, w, rate, steps: _descent(g, w, rate, steps, stop=1e-8): (
         "You stop early when progress is slow, but it can pick up again. Take all the steps."
     ),
+    lambda g, w, rate, steps: _repeat(lambda v: [-rate * s for s in g(v)], w, steps): _REPLACED,
+    lambda g, w, rate, steps: _repeat(lambda v: [rate * s for s in g(v)], w, steps): _REPLACED,
+    lambda g, w, rate, steps: _repeat(lambda v: add_scaled(w, -rate, g(v)), w, steps): (
+        "Every step sets out from `start` again. It must set out from the point just reached."
+    ),
+    lambda g, w, rate, steps: _repeat(
+        lambda v: [(a - rate) * s for a, s in zip(v, g(v))], w, steps
+    ): ("The learning rate is subtracted before the multiplication. It scales the gradient alone."),
+    lambda g, w, rate, steps: _descent(lambda v: [g(v)[0]] * len(v), w, rate, steps): (
+        "Every coordinate moves by the gradient's first entry. Each has an entry of its own."
+    ),
+    lambda g, w, rate, steps: g(_descent(g, w, rate, steps - 1)): (
+        "This is the last gradient. Return the point that the steps reach."
+    ),
 }
 
 
@@ -375,4 +501,5 @@ FIT_LOGISTIC: Mistakes = {
         "These weights predict class 0 where they should predict class 1. Check the score's sign."
     ),
     lambda X, y: [0.0] * len(X[0]): UNMOVED,
+    lambda X, y: _fit_by_descent(X[-1:], y[-1:], _error, 1 / len(X)): LAST_ROW,
 }

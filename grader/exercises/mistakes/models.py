@@ -1,6 +1,7 @@
 """What the mistakes in logistic, linear and multinomial models have in common."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
 from grader.exercises.laws.models import loss_is_capped
@@ -9,6 +10,7 @@ from reference.linalg import dot
 from reference.logistic import sigmoids
 
 Mistakes = dict[Callable[..., Any], str]
+Score = Callable[[Vector, Vector], float]
 RowTerm = Callable[[float, Any], float]  # of a row's score and its label
 
 
@@ -16,9 +18,9 @@ def sigmoid(z: float) -> float:
     return sigmoids([z])[0]
 
 
-def of_score(formula: Callable[..., Any]) -> Callable[..., Any]:
+def of_score(formula: Callable[..., Any], score: Score = dot) -> Callable[..., Any]:
     """A function of (w, x, ...) from one of (score, ...)."""
-    return lambda w, x, *rest, **named: formula(dot(w, x), *rest, **named)
+    return lambda w, x, *rest, **named: formula(score(w, x), *rest, **named)
 
 
 def over_rows(
@@ -26,6 +28,45 @@ def over_rows(
 ) -> Callable[[Vector, Matrix, list[Any]], Any]:
     """A function of (w, X, y) that combines one term per row."""
     return lambda w, X, y: combine([term(dot(w, x), label) for x, label in zip(X, y)])
+
+
+def wrong_scores(formula: Callable[..., Any]) -> Mistakes:
+    """The right function of (score, ...), given a wrong score."""
+    return {of_score(formula, score): sentence for score, sentence in WRONG_SCORES.items()}
+
+
+def gradient_slips(slopes: Callable[..., Vector]) -> Mistakes:
+    """`slopes(scores, y, ...)` is right, but the gradient is made from it in a wrong way."""
+
+    def made(
+        entry: Callable[[Vector, Vector, float], float], scored: Callable[[Vector], Any] = list
+    ) -> Callable[..., Vector]:
+        def mistake(w: Vector, X: Matrix, *rest: Any) -> Vector:
+            errors = slopes(list(scored([dot(w, x) for x in X])), *rest)
+            return [entry(errors, list(column), v) for column, v in zip(zip(*X), w)]
+
+        return mistake
+
+    return {
+        made(lambda errors, column, v: sum(errors)): (
+            "Every entry is the plain sum of the errors. For entry j, each row's error is "
+            "weighted by its feature j."
+        ),
+        made(lambda errors, column, v: v * sum(errors)): (
+            "The errors are multiplied by the weight w[j]. Multiply each by its row's feature j."
+        ),
+        made(lambda errors, column, v: sum(errors) * sum(column)): (
+            "The errors are added up before they meet the features. Each row's error goes with "
+            "that row's own feature."
+        ),
+        made(lambda errors, column, v: dot([*map(abs, errors)], column)): (
+            "The errors lose their signs, which say in which direction a weight should move."
+        ),
+        made(lambda errors, column, v: v + dot(errors, column)): (
+            "The weights themselves are added in. The sums start from 0, and there is no penalty."
+        ),
+        made(lambda errors, column, v: dot(errors, column), accumulate): NOT_RESET,
+    }
 
 
 def mean(terms: Vector) -> float:
@@ -39,6 +80,9 @@ def slips_in_adding_up(term: RowTerm) -> Mistakes:
         over_rows(term, lambda terms: terms[0]): FIRST_ROW,
         over_rows(term, lambda terms: terms[-1]): LAST_ROW,
         over_rows(term, lambda terms: sum(terms[:-1])): SKIPS_LAST_ROW,
+        lambda w, X, y: sum(term(z, t) for z in [dot(w, x) for x in X] for t in y): (
+            "Every row is paired with every item of y. A row goes with the one at its own position."
+        ),
     }
 
 
@@ -46,6 +90,21 @@ MEAN = "This is the mean over the rows. The course's losses and gradients are su
 FIRST_ROW = "Only the first row counts. Does your function return from inside the loop?"
 LAST_ROW = "Only the last row counts. Each row should add to the result, not replace it."
 SKIPS_LAST_ROW = "The last row is left out. Check where your loop ends."
+NOT_RESET = "A row's score starts from the score of the row before. Start each one from 0."
+_INTERCEPT = (
+    "A weight is added as an intercept. Any bias is already in the row, so every weight is "
+    "multiplied by its own feature, and nothing else is added."
+)
+WRONG_SCORES: dict[Score, str] = {
+    lambda w, x: dot(w[:-1], x) + w[-1]: _INTERCEPT,
+    lambda w, x: dot(w, x) + w[-1]: _INTERCEPT,
+    lambda w, x: w[0] + dot(w[1:], x): _INTERCEPT,
+    lambda w, x: sum(w) + sum(x): "The weights are added to the features, not multiplied by them.",
+    lambda w, x: sum(w) * sum(x): (
+        "Every weight is multiplied by every feature. A weight goes with the one at its own "
+        "position."
+    ),
+}
 EXTRA_BIAS = (
     "You add a bias column, and so return a weight too many. If there is to be one, it is "
     "already in X."

@@ -2,13 +2,17 @@
 
 import math
 from collections.abc import Callable
+from itertools import accumulate
 from typing import Any
 
+from grader.exercises.mistakes.choosing import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.mistakes.models import (
     FIRST_ROW,
     LAST_ROW,
     MEAN,
+    WRONG_SCORES,
     Mistakes,
+    Score,
     mean,
     sigmoid,
 )
@@ -43,8 +47,40 @@ def _softmax_shifted_by(shift: Callable[[Vector], float]) -> Squash:
     return mistake
 
 
-def _of_scores(formula: Callable[[Vector], Any]) -> Callable[[Matrix, Vector], Any]:
-    return lambda W, x: formula([dot(w, x) for w in W])
+def _of_scores(formula: Callable[[Vector], Any], score: Score = dot) -> Callable[..., Any]:
+    return lambda W, x: formula([score(w, x) for w in W])
+
+
+def _wrong_scores(formula: Callable[[Vector], Any]) -> Mistakes:
+    return {_of_scores(formula, score): sentence for score, sentence in WRONG_SCORES.items()} | {
+        lambda W, x: formula([dot(W[c], x) for c in range(len(x))]): (
+            "The classes are counted by the length of x. There is one for each row of W."
+        )
+    }
+
+
+def _wrong_shares(values: Squash) -> Mistakes:
+    """The right positive values, and wrong ways to make them add up to 1."""
+
+    def in_place(scores: Vector) -> Vector:
+        shares = values(scores)
+        for c in range(len(shares)):
+            shares[c] /= sum(shares)
+        return shares
+
+    def running(scores: Vector) -> Vector:
+        return [v / total for v, total in zip(values(scores), accumulate(values(scores)))]
+
+    return {
+        in_place: "The sum is taken anew after each division, from values that have already "
+        "changed. Take it once, before any of them is divided.",
+        running: "Each value is divided by the sum so far. Finish the sum before you divide.",
+    }
+
+
+def _powers(scores: Vector) -> Vector:
+    top = max(scores)
+    return [math.exp(s - top) for s in scores]
 
 
 _unshifted = _softmax_shifted_by(lambda scores: 0.0)
@@ -57,6 +93,10 @@ _UNSHIFTED = (
     "Exponentials of raw scores overflow, or all vanish. Subtracting one number from all of a "
     "row's scores changes no probability: which number keeps every exponent at or below 0?"
 )
+_HALF_SHIFTED = "The shift is on one side of the fraction only. It cancels only if it is on both."
+_RAW_SUM = "You divide by the sum of the scores. Divide by the sum of their exponentials."
+_SIGMOIDS_FIRST = "The scores go through the sigmoid before the softmax. It takes them as they are."
+_TWICE = "The softmax is applied twice. Its result is already the probabilities."
 _SEPARATE_SIGMOIDS = (
     "Each class gets a sigmoid of its own, so the probabilities do not add up to 1. They must come "
     "from the softmax."
@@ -85,6 +125,20 @@ SOFTMAX: Mistakes = {
     lambda scores: softmax([-s for s in scores]): (
         "The exponent's sign is flipped, so the highest score gets the lowest probability."
     ),
+    **_wrong_shares(_powers),
+    lambda scores: [p * math.exp(-max(scores)) for p in softmax(scores)]: _HALF_SHIFTED,
+    lambda scores: [p * math.exp(max(scores)) for p in softmax(scores)]: _HALF_SHIFTED,
+    lambda scores: [math.exp(s) / sum(scores) for s in scores]: _RAW_SUM,
+    lambda scores: [p / sum(scores) for p in _powers(scores)]: _RAW_SUM,
+    lambda scores: [math.exp(s - sum(scores)) for s in scores]: (
+        "You divide by the exponential of the sum. Divide by the sum of the exponentials."
+    ),
+    lambda scores: _shares([math.exp(s) - max(scores) for s in scores]): (
+        "The largest score is subtracted after the exponential. The shift belongs in the exponent."
+    ),
+    lambda scores: softmax([s / max(scores) for s in scores]): (
+        "The scores are divided by the largest, which changes the answer. Only a shift is harmless."
+    ),
 }
 
 NORMALIZED_SIGMOIDS: Mistakes = {
@@ -105,6 +159,14 @@ NORMALIZED_SIGMOIDS: Mistakes = {
     lambda scores: normalized_sigmoids([s - max(scores) for s in scores]): (
         "You shift the scores first. That is harmless in the softmax, but it changes this function."
     ),
+    **_wrong_shares(sigmoids),
+    _shares: "The scores themselves are normalised. Put each through the sigmoid first.",
+    lambda scores: sigmoids(_shares(scores)): (
+        "The scores are normalised before the sigmoid. It comes first, and the division last."
+    ),
+    lambda scores: normalized_sigmoids([-s for s in scores]): (
+        "The exponent's sign is flipped, so the highest score gets the lowest probability."
+    ),
 }
 
 CLASS_PROBABILITIES: Mistakes = {
@@ -114,6 +176,16 @@ CLASS_PROBABILITIES: Mistakes = {
     lambda W, x: softmax([dot(column, x) for column in zip(*W)]): (
         "You take a class's weights from a column of W. Each class has a row."
     ),
+    **_wrong_scores(softmax),
+    _of_scores(lambda scores: softmax(sigmoids(scores))): _SIGMOIDS_FIRST,
+    _of_scores(lambda scores: softmax(softmax(scores))): _TWICE,
+    _of_scores(lambda scores: softmax([*map(math.exp, scores)])): (
+        "The scores are exponentiated before the softmax, which does that itself."
+    ),
+    _of_scores(lambda scores: [1.0] * len(scores)): (
+        "Each score gets a softmax of its own, which is always 1. It takes all the scores together."
+    ),
+    lambda W, x: softmax(x): "This is the softmax of x itself. It takes the classes' scores.",
 }
 
 PREDICT_CLASS: Mistakes = {
@@ -136,6 +208,16 @@ PREDICT_CLASS: Mistakes = {
     _of_scores(lambda scores: argmax([s >= 0 for s in scores])): (
         "You pick the first class whose score reaches 0. Several may, so compare the scores."
     ),
+    **_wrong_scores(argmax),
+    _of_scores(lambda scores: last_rise(range(len(scores)), scores)): AGAINST_THE_PREVIOUS,
+    _of_scores(lambda scores: len(scores) - 1): (
+        "This is always the last class. When a class does better, remember its score as well as "
+        "its index, and return that index."
+    ),
+    _of_scores(lambda scores: max(c for c, s in enumerate(scores) if s > scores[0] or not c)): (
+        "Each class is compared with class 0. When a class does better, remember its score too."
+    ),
+    lambda W, x: argmax(x): "This is the position of the largest feature. Compare the scores.",
 }
 
 
@@ -189,6 +271,23 @@ MULTINOMIAL_NLL: Mistakes = {
     _loss(lambda scores, label: _cost(scores, argmax(scores))): (
         "Each row is charged for its most probable class. It is charged for its label in y."
     ),
+    _log_loss(lambda scores: softmax(softmax(scores))): _TWICE,
+    _loss(lambda scores, c: -softmax(scores)[c]): "The logarithm is missing.",
+    _loss(lambda scores, c: sum(_cost(scores, k) for k in range(len(scores)))): (
+        "Each row is charged for every class. It is charged only for its label in y."
+    ),
+    _loss(lambda scores, c: _cost(scores, c) + scores[c]): (
+        "The labels play no part. The score of a row's own class must be subtracted."
+    ),
+    _loss(lambda scores, c: _cost(scores, c) + 2 * scores[c]): (
+        "The score of a row's own class is added. A high one should lower the loss."
+    ),
+    _loss(lambda scores, c: _cost(scores, c) + max(scores)): (
+        "The largest score is made up for twice. Shift the label's score, or add it back: not both."
+    ),
+    _loss(lambda scores, c: max(scores) + sum(_powers(scores)) - scores[c]): (
+        "The logarithm of the sum of the exponentials is missing."
+    ),
 }
 
 
@@ -207,6 +306,16 @@ def _gradient(slopes: Slopes) -> Callable[..., Matrix]:
         return [[dot(errors, column) for column in zip(*X)] for errors in zip(*by_row)]
 
     return mistake
+
+
+def _against_the_labels_probability(scores: Vector, label: int) -> Vector:
+    p = softmax(scores)[label]
+    return [p - (c == label) for c in range(len(scores))]
+
+
+def _without_the_features(W: Matrix, X: Matrix, y: list[int]) -> Matrix:
+    by_row = [_errors(softmax)([dot(w, x) for w in W], label) for x, label in zip(X, y)]
+    return [[sum(errors)] * len(X[0]) for errors in zip(*by_row)]
 
 
 MULTINOMIAL_GRADIENT: Mistakes = {
@@ -232,6 +341,30 @@ MULTINOMIAL_GRADIENT: Mistakes = {
     lambda W, X, y: [[0.0] * len(w) for w in W]: (
         "Every entry is 0, which is also what the classes' rows add up to. Are the rows of your "
         "result all one and the same list?"
+    ),
+    _gradient(
+        _errors(list)
+    ): "The scores are used as they are. Put them through the softmax first.",
+    _gradient(lambda scores, c: [p - 1 for p in softmax(scores)]): (
+        "1 is subtracted from every class's probability. Subtract it only for the label's class."
+    ),
+    _gradient(lambda scores, c: [p + (k == c) for k, p in enumerate(softmax(scores))]): (
+        "1 is added to the probability of the label's class. It must be subtracted."
+    ),
+    _gradient(lambda scores, c: [p - (k != c) for k, p in enumerate(softmax(scores))]): (
+        "1 is subtracted for the other classes. Subtract it for the label's class alone."
+    ),
+    _gradient(lambda scores, c: _errors(softmax)(scores, argmax(scores))): (
+        "1 is subtracted for the most probable class. Subtract it for the row's label in y."
+    ),
+    _gradient(lambda scores, c: _errors(softmax)(scores, c - 1)): (
+        "You read each label as if classes were numbered from 1, as on the slides. They start at 0."
+    ),
+    _gradient(_against_the_labels_probability): (
+        "Every class uses the probability of the row's label. Each uses its own probability."
+    ),
+    _without_the_features: (
+        "The errors are added up as they are. For entry j, each is weighted by its row's feature j."
     ),
 }
 

@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import accumulate
+from operator import truediv
 from statistics import fmean
 from typing import Any
 
-from grader.exercises.laws import partitions
+from grader.exercises.laws import divisions, partitions
+from grader.exercises.mistakes.choosing import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.mistakes.knn import EPSILONS, Mistakes, majority, nearest
 from grader.exercises.strategies.neighbors import Distance
 from grader.exercises.strategies.numbers import Matrix, Vector
@@ -34,6 +37,21 @@ def _by_the_shortcut(column: Sequence[float]) -> float:
     return math.sqrt(max(0.0, sum(x * x for x in column) / n - (sum(column) / n) ** 2))
 
 
+def _about(centre: Callable[[Sequence[float]], float], n: int = 0) -> Callable[[Matrix], Any]:
+    def mistake(X: Matrix) -> tuple[Vector, Vector]:
+        columns = list(zip(*X))
+        means = list(map(centre, columns))
+        squares = [sum((x - mean) ** 2 for x in c) for c, mean in zip(columns, means)]
+        return means, [math.sqrt(total / (n or len(X))) for total in squares]
+
+    return mistake
+
+
+def _running_on_across_columns(X: Matrix) -> tuple[Vector, Vector]:
+    means, stds = column_stats(X)
+    return means, list(accumulate(stds, math.hypot))
+
+
 COLUMN_STATS: Mistakes = {
     _with_spread(lambda c: math.sqrt(_squares(c) / max(1, len(c) - 1))): "This is the sample "
     "standard deviation, which divides by n - 1. The population's divides by n.",
@@ -53,6 +71,21 @@ COLUMN_STATS: Mistakes = {
     "A column takes one value from every row.",
     lambda X: list(zip(*column_stats(X))): "This is one (mean, std) pair per column. "
     "Return one list of all the means, and one of all the stds.",
+    _with_spread(lambda c: math.sqrt(fmean(x * x for x in c))): "The values are squared as they "
+    "are. The spread is measured from the column's mean, so subtract that first.",
+    _with_spread(lambda c: _squares(c) / len(c) / 2): "The variance is halved, not rooted. "
+    "A power binds more tightly than a division.",
+    _with_spread(lambda c: math.sqrt((c[-1] - fmean(c)) ** 2 / len(c))): "Only the last row's "
+    "deviation counts. Each should add to the total, not replace it.",
+    lambda X: column_stats(X)[::-1]: "The stds come first. The pair is (means, stds).",
+    lambda X: [[each[0]] * len(X[0]) for each in column_stats([[v] for x in X for v in x])]: (
+        "All the columns are pooled into one mean and one std. Each column has its own."
+    ),
+    _about(sum): "The means are sums: they are never divided by the number of rows.",
+    lambda X: _about(lambda column: sum(column) / len(X[0]), len(X[0]))(X): "This divides by the "
+    "number of columns. A column has one value for each row.",
+    _running_on_across_columns: "The squared deviations run on from one column into the next. "
+    "Start the total afresh for each column.",
 }
 
 
@@ -86,6 +119,21 @@ STANDARDIZE: Mistakes = {
     ),
     _by_its_own_statistics: "This computes new statistics from X. Use the ones that you are "
     "given: new rows must be scaled just as the training rows were.",
+    _cellwise(lambda x, mean, std: x - mean): "The values are centred, but never divided by std.",
+    _cellwise(lambda x, mean, std: x / std if std else x - mean): "The values are divided by std, "
+    "but the mean is not subtracted first.",
+    _cellwise(lambda x, mean, std: (x - mean) * (std or 1.0)): "This multiplies by std. "
+    "Dividing by it is what brings the spread to 1.",
+    _cellwise(lambda x, mean, std: (x + mean) / (std or 1.0)): "The mean is added. "
+    "Centring subtracts it.",
+    _cellwise(lambda x, mean, std: (x - mean) / math.sqrt(std or 1.0)): "This divides by the root "
+    "of std. Use each std as it is given.",
+    lambda X, means, stds: [
+        [(x - means[i]) / (stds[i] or 1.0) for x in row] for i, row in enumerate(X)
+    ]: "The statistics are looked up by the row's index. Each column has its own.",
+    lambda X, means, stds: [
+        [(x - mean) / std for x, mean, std in zip(row, means, stds) if std] for row in X
+    ]: "A column whose std is 0 is dropped. It stays, and is only centred.",
 }
 
 
@@ -110,6 +158,12 @@ SPLIT_SYMPTOMS: Symptoms = {
     "randomness must come from `seed`, and 0 is a seed like any other.",
     partitions.varies_with_the_seed: "A held-out list has the same members whatever the seed. "
     "Shuffle all the indices, with a generator that starts from `seed`.",
+    divisions.has_held_out_overlap: "Some index is in both val and test. Take the second from "
+    "the indices that the first has left.",
+    divisions.repeats_an_index: "Some index appears more than once. Check where each slice "
+    "starts and stops, and that nothing is drawn twice.",
+    divisions.has_wrong_sizes: "Every index is there once, but the lists have the wrong sizes. "
+    "A slice ends at a position, not after a count: check where each one starts and stops.",
 }
 
 FOLD_SYMPTOMS: Symptoms = {
@@ -128,6 +182,15 @@ FOLD_SYMPTOMS: Symptoms = {
     "n_folds is how many folds there are.",
     partitions.pairs_folds_with_training_rows: "Each of your folds is a pair of training and "
     "validation indices. Return only the validation indices.",
+    divisions.has_wrong_count: "The number of folds is not n_folds. Check what the loop runs over.",
+    divisions.repeats_an_index: "Some index appears more than once. Each fold must start where "
+    "the one before it stopped.",
+    partitions.loses_indices: "Some index is in no fold. Check where each fold starts and stops, "
+    "and where the leftover indices go.",
+    divisions.goes_out_of_range: "Some item is not an index from 0 to n - 1. Check where the "
+    "folds start and stop.",
+    divisions.is_uneven: "Every index is there once, but the sizes differ by more than 1. Spread "
+    "the leftover indices out, at most one to a fold.",
 }
 
 # How well k does: (X, y, k, folds, distance) -> number.
@@ -148,6 +211,7 @@ def _scoring(
     train_on: Callable[[int, list[int]], list[int]] = _other_rows,
     label_at: Callable[[int, int], int] = lambda place, row: row,
     measure: Distance | None = None,
+    truth_at: Callable[[int, int], int] = lambda place, row: row,
 ) -> Score:
     """Cross-validation, with any one of its steps replaced."""
 
@@ -157,7 +221,8 @@ def _scoring(
             train = train_on(len(X), fold)
             rows, labels = [X[i] for i in train], [y[label_at(*each)] for each in enumerate(train)]
             found = [nearest(rows, X[i], k, measure or distance) for i in fold]
-            hits.append([majority([labels[j] for j in js]) == y[i] for i, js in zip(fold, found)])
+            truths = [y[truth_at(*each)] for each in enumerate(fold)]
+            hits.append([majority([labels[j] for j in js]) == t for t, js in zip(truths, found)])
         return combine(hits)
 
     return score
@@ -187,6 +252,26 @@ CROSS_VAL_ACCURACY: Mistakes = {
     "not their mean.",
     _scoring(label_at=lambda place, row: place): "The neighbours' positions among the training "
     "rows are looked up in the full y. Take the fold out of the labels as well.",
+    _scoring(truth_at=lambda place, row: place): "A fold's predictions are compared with the "
+    "first labels of y. Each goes with the label of its own row.",
+    _scoring(train_on=lambda n, fold: fold): "The model is trained on the fold itself. "
+    "It trains on all the other rows.",
+    _scoring(lambda hits: fmean(map(sum, hits))): "The folds' numbers of right predictions are "
+    "averaged. Divide each by its fold's size first.",
+    _scoring(lambda hits: fmean(map(sum, hits)) / sum(map(len, hits))): "Each fold's right "
+    "predictions are divided by the number of all rows. Divide by the size of that fold.",
+    _scoring(lambda hits: fmean(hits[-1]) / len(hits)): "Only the last fold's accuracy is divided "
+    "by the number of folds. Each should add to the total, not replace it.",
+    _scoring(lambda hits: fmean(hits[0]) / len(hits)): "Only the first fold's accuracy is divided "
+    "by the number of folds. Is the `return` inside the loop?",
+    _scoring(lambda hits: fmean(map(truediv, accumulate(map(sum, hits)), map(len, hits)))): "The "
+    "count of right predictions runs on from one fold into the next. Start it afresh for each.",
+    _scoring(lambda hits: max(map(fmean, hits))): "This is the best fold's accuracy, "
+    "not the mean of all of them.",
+    _scoring(lambda hits: fmean(map(all, hits))): "A fold scores 1 only if all its predictions "
+    "are right, and otherwise 0. Compare them one by one, and keep the fraction.",
+    lambda X, y, k, *rest: _RIGHT(X, y, 1, *rest): "The nearest point decides alone, whatever k "
+    "is. All k neighbours vote.",
 }
 
 
@@ -216,4 +301,11 @@ CHOOSE_K: Mistakes = {
     "`cross_val_accuracy` is the mean over the folds, which differs when their sizes do.",
     _choosing(_LEAKING, _first_best): _LEAK,
     _choosing(_EUCLIDEAN, _first_best): _OWN_DISTANCE,
+    _choosing(_RIGHT, last_rise): AGAINST_THE_PREVIOUS,
+    _choosing(_RIGHT, lambda ks, scores: scores.index(max(scores)) + 1): "This is the best "
+    "candidate's position, counted from 1. The candidates can be any ks: return the one itself.",
+    lambda X, y, candidates, folds, distance: candidates[0]: "This is always the first candidate. "
+    "Is the `return` inside the loop, or does every candidate get the same accuracy?",
+    lambda X, y, candidates, folds, distance: min(candidates): "This is simply the smallest "
+    "candidate. Compare the candidates by their accuracies.",
 }
