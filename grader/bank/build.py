@@ -170,7 +170,8 @@ class Builder:
             # Slips show on ordinary inputs. The oracle turning an input down is no evidence.
             wrong, _ = self._try(slip, batches[0])
             wrong = {i: [] if _is_exception(each[-1]) else each for i, each in wrong.items()}
-            if any(wrong.values()):
+            # Many mistakes lead to one constant answer, so that is no evidence either.
+            if len({repr(each) for each in wrong.values() if each}) > 1:
                 sentences.append(sentence)
                 outcomes.append([(wrong, False), *untried])
         for position, batch in enumerate(batches):

@@ -11,7 +11,7 @@ from grader.worker.calls import Step
 
 Tests = dict[str, Callable[[Any], bool]]
 
-_SEVERAL = "Look at how several are combined, and at what each pass of the loop keeps or resets."
+_SEVERAL = "Check the indices in the loop, and what each pass adds to, replaces or resets."
 _BRANCH = "Follow the path that your code takes there."
 
 _OF_NUMBERS: Tests = {
@@ -24,7 +24,6 @@ _OF_NUMBERS: Tests = {
 _OF_COUNTS: Tests = {f"is above 1. {_SEVERAL}": lambda n: n > 1}
 _OF_LISTS: Tests = {
     f"has more than one item. {_SEVERAL}": lambda items: len(items) > 1,
-    "has more than two items. Does the code allow for any number?": lambda items: len(items) > 2,
     "holds strings. Does the code take its items for numbers?": lambda items: (
         str in map(type, items)
     ),

@@ -97,7 +97,7 @@ def _pairing_slips(names: list[str], columns: Columns) -> Iterator[tuple[Change,
         flat = [i for i in lists if not is_table(columns[i])]
         for i, j in combinations(flat, 2):
             yield _swapped(i, j), f"{names[i]} and {names[j]} have changed places."
-        for i in flat if len(lists) > 1 else ():
+        for i in lists if len(lists) > 1 else ():
             yield (
                 _of_one(i, lambda items: items[:1] * len(items)),
                 f"The first item of {names[i]} is used at every position. Check its index.",

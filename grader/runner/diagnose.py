@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from grader.answers import close
+from grader.answers import close, is_number
 from grader.bank.judge import LAW, holds
 from grader.bank.model import Bank
 from grader.course.outline import Brief
@@ -113,6 +113,8 @@ _EXCEPTIONS = {
         "long are not. Are they the two that belong together?",
         "larger than population": "More items are drawn than there are to draw from.",
         "must not be zero": "The step of a range is 0 for this input.",
+        "": "The docstring allows this input, so it must get an answer. If the `raise` is your "
+        "own, check its condition.",
     },
 }
 
@@ -150,6 +152,9 @@ def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | No
     pattern = patterns.of_value(wrong, right, [] if brief.is_class else brief.parameters)
     if pattern:
         return Diagnosis(pattern, [i for i, s in zip(cases, wrong) if type(s.got) is not Raised])
+    forms = {index: form for index, s in zip(cases, wrong) if (form := patterns.form_of(s))}
+    if first := next(iter(forms.values()), None):
+        return Diagnosis(first, [index for index, form in forms.items() if form == first])
     return None
 
 
@@ -247,8 +252,17 @@ def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | No
     agreement, _, best = max(leaders, key=overall) if len(leaders) > 1 else leaders[0]
     rival = max((a for a, _, d in candidates if d.sentence != best.sentence), default=0.0)
     is_unrivalled = len(best.cases) >= _ENOUGH_CASES and 2 * rival <= agreement
-    is_enough = agreement >= (UNRIVALLED_AGREEMENT if is_unrivalled else AGREEMENT)
-    return (best, agreement) if is_enough else (None, 0.0)
+    needed = UNRIVALLED_AGREEMENT if is_unrivalled else AGREEMENT
+    if agreement < 1 and failing is main and _is_nearly_constant(failing):
+        needed = 1.0  # many mistakes end in one answer, such as 0
+    return (best, agreement) if agreement >= needed else (None, 0.0)
+
+
+def _is_nearly_constant(outcome: Outcome) -> bool:
+    answers = outcome.replies.answers
+    usual = max(answers[:: len(answers) // 5 + 1], key=answers.count)
+    is_mostly_wrong = 2 * len(outcome.wrong) > len(answers)
+    return is_mostly_wrong and is_number(usual[0]) and answers.count(usual) >= 0.75 * len(answers)
 
 
 def _agreement(

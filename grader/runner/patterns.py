@@ -26,8 +26,8 @@ Relation = tuple[Callable[[Sample], bool], str]
 _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
     (
         lambda answer: not is_number(answer) and close(sum(_numbers(answer)), 1.0, 1e-4),
-        "These do not add up to 1, as the right answer does. Each must be divided by one and "
-        "the same total: that of the very values being divided.",
+        "These do not add up to 1, as the right answer does. Are they all there, and all divided "
+        "by their own total?",
     ),
     (
         lambda answer: all(x >= -1e-9 for x in _numbers(answer)),
@@ -49,7 +49,7 @@ _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
 
 def of_form(wrong: list[Sample]) -> str | None:
     """The answers are the wrong kind of thing, whatever their values."""
-    sentences = [_form(sample) for sample in wrong]
+    sentences = [form_of(sample) for sample in wrong]
     commonest = max(set(sentences), key=lambda each: (sentences.count(each), each or ""))
     return commonest if sentences.count(commonest) >= 0.9 * len(wrong) else None
 
@@ -78,6 +78,7 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> str 
         or _near_miss(wrong)
         or _not_on_offer(wrong, right, names)
         or _wrong_length(wrong, names)
+        or _left_at_zero(wrong)
         or _partly_right(wrong)
         or _impossible(wrong, right)
     )
@@ -119,7 +120,7 @@ def _wrong_length(wrong: list[Sample], names: list[str]) -> str | None:
         return None
     subject, pairs = "The answer", [(s.got, s.want) for s in wrong]
     if all(len(got) == len(want) and _shape(got) and _shape(want) for got, want in pairs):
-        subject, pairs = "Its last row", [(got[-1], want[-1]) for got, want in pairs]
+        subject, pairs = "The last list in the answer", [(got[-1], want[-1]) for got, want in pairs]
     extra = [len(got) - len(want) for got, want in pairs]
     if extra.count(0) > len(extra) / 2:
         return None
@@ -143,6 +144,19 @@ def _size(sample: Sample, position: int) -> int | None:
     return len(argument) if type(argument) in (list, str) else None
 
 
+def _left_at_zero(wrong: list[Sample]) -> str | None:
+    pairs = [(list(_numbers(s.got)), list(_numbers(s.want))) for s in wrong]
+    if len(pairs) < 10 or not all(len(got) == len(want) > 0 for got, want in pairs):
+        return None
+    for place, word, edge in ((0, "first", "starts"), (-1, "last", "ends")):
+        if (
+            not any(got[place] for got, _ in pairs)
+            and sum(bool(want[place] and any(got)) for got, want in pairs) > len(pairs) / 3
+        ):
+            return f"The {word} number in the answer stays 0. Check where the loop {edge}."
+    return None
+
+
 def _partly_right(wrong: list[Sample]) -> str | None:
     if not all(
         is_sequence(s.got) and is_sequence(s.want) and len(s.got) == len(s.want) for s in wrong
@@ -158,8 +172,8 @@ def _partly_right(wrong: list[Sample]) -> str | None:
     is_varied = len({repr(sample.want[0]) for sample in longer}) > 2
     if is_varied and len(longer) == len(wrong) and all(each[0] for each in verdicts):
         return (
-            "The first item of the answer is right, but later ones are not. Look for something "
-            "that one pass of the loop changes, or leaves behind for the next."
+            "The first item of the answer is right, but later ones are not. Look for a fixed "
+            "index, or for something that one pass of the loop leaves behind for the next."
         )
     return None
 
@@ -205,7 +219,7 @@ def _nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: 
     return True
 
 
-def _form(sample: Sample) -> str | None:
+def form_of(sample: Sample) -> str | None:
     got, want = sample.got, sample.want
     if type(got) is Raised or want is None:
         return None
@@ -253,7 +267,13 @@ def _relations(wrong: list[Sample], right: list[Sample], names: list[str]) -> It
         yield (lambda s: s.got == first), "The answer is empty. Are its items ever added to it?"
     is_varied = len({repr(sample.want) for sample in wrong}) > 1 or len(wrong) > 20
     if is_varied and all(sample.got == first for sample in wrong + right):
-        yield (lambda s: s.got == first), "The answer is the same whatever the input."
+        yield (
+            (lambda s: s.got == first),
+            (
+                "The answer is the same whatever the input. Is the result ever updated, and is it "
+                "returned only after the loop?"
+            ),
+        )
     for position, name in enumerate(names):
         yield _is_argument(position), f"This is `{name}` as it came in. Is the result ever kept?"
     yield _mapped(lambda x: -x), "The sign is flipped: this is minus the right answer."

@@ -22,7 +22,7 @@ def goes_out_of_range(answer: Any, right: Any, n: int, *_: int) -> bool:
 
 
 def has_wrong_sizes(answer: Any, right: Any, *_: int) -> bool:
-    return _indices(answer) == _indices(right) and [*map(len, answer)] != [*map(len, right)]
+    return len(answer) == len(right) and [*map(len, answer)] != [*map(len, right)]
 
 
 def has_wrong_count(answer: Any, right: Any, *_: int) -> bool:

@@ -73,9 +73,6 @@ def _wrong_weights(solution: Callable[..., Any]) -> Mistakes:
         _reweighted(solution, lambda weights: [1.0, weights[1]]): (
             "Only the rows of class 1 are weighted. Class 0 has a weight too."
         ),
-        _reweighted(solution, lambda weights: [1 / weight for weight in weights]): (
-            "The rows' terms are divided by their class weights. Multiply them."
-        ),
     }
 
 
@@ -83,7 +80,7 @@ def _divided(solution: Callable[..., Any], by: Callable[[Labels, Vector], float]
     return lambda w, X, y, weights: solution(w, X, y, [each / by(y, weights) for each in weights])
 
 
-def _wrong_scale(solution: Callable[..., Any]) -> Mistakes:
+def _wrong_factors(solution: Callable[..., Any]) -> Mistakes:
     return {
         _divided(solution, lambda y, weights: len(y)): (
             "This is the mean over the rows. The loss is their sum."
@@ -95,9 +92,13 @@ def _wrong_scale(solution: Callable[..., Any]) -> Mistakes:
         _divided(solution, lambda y, weights: sum(weights)): (
             "The class weights are rescaled to add up to 1. Use them as they are given."
         ),
+        _reweighted(solution, lambda weights: [1 / weight for weight in weights]): (
+            "The rows' terms are divided by their class weights. Multiply them."
+        ),
         _reweighted(solution, lambda weights: [weights[0]] * 2): _ONE_WEIGHT,
         _reweighted(solution, lambda weights: [weights[1]] * 2): _ONE_WEIGHT,
         lambda w, X, y, weights: solution(w, X, y, [weights[y[-1]]] * 2): _ONE_WEIGHT,
+        lambda w, X, y, weights: solution(w, X, y, [weights[y[0]]] * 2): _ONE_WEIGHT,
         _reweighted(solution, lambda weights: [sum(weights)] * 2): (
             "Every row gets both class weights. It gets only that of its own label."
         ),
@@ -156,7 +157,7 @@ _OVERFLOW = (
 
 WEIGHTED_NLL: Mistakes = {
     **_wrong_weights(imbalance.weighted_nll),
-    **_wrong_scale(imbalance.weighted_nll),
+    **_wrong_factors(imbalance.weighted_nll),
     partial(_summed_loss, lambda z, label: math.log(1 + math.exp(z)) - label * z): _OVERFLOW,
     partial(_summed_loss, lambda z, label: -math.log(_probability(z, label))): (
         "At a large score the probability rounds to 0, which has no logarithm. Work out each "
@@ -192,7 +193,7 @@ WEIGHTED_NLL: Mistakes = {
 
 WEIGHTED_NLL_GRADIENT: Mistakes = {
     **_wrong_weights(imbalance.weighted_nll_gradient),
-    **_wrong_scale(imbalance.weighted_nll_gradient),
+    **_wrong_factors(imbalance.weighted_nll_gradient),
     partial(_summed_slope, lambda z, label, weight: weight * (label - logistic.sigmoid(z))): (
         "The sign is flipped, so this is the gradient of the log-likelihood. The loss is its "
         "negative."

@@ -1,6 +1,7 @@
 """Likely mistakes in the two classifiers. Each overrides one step of a right class."""
 
 import math
+import warnings
 from typing import Any
 
 from grader.exercises.mistakes.knn import Mistakes, majority, nearest
@@ -264,7 +265,8 @@ class _ScoreAgainstProbability(_Tuned):
 
 class _FitsOnValidationRows(_Tuned):
     def weights(self, X: Matrix, y: list[int], X_val: Matrix, y_val: list[int]) -> Vector:
-        return super().weights(X_val, y_val, X_val, y_val)
+        with warnings.catch_warnings(action="ignore"):  # these rows may be separable
+            return super().weights(X_val, y_val, X_val, y_val)
 
 
 class _LastCandidate(_Tuned):

@@ -181,6 +181,9 @@ MINKOWSKI_DISTANCE: Mistakes = {
     _for_finite_p(lambda a, b, p: (p * sum(_sizes(a, b))) ** (1 / p)): (
         "The differences are multiplied by p, not raised to that power."
     ),
+    _for_finite_p(lambda a, b, p: _powers(a, b, p) ** (1 // p)): (
+        "The root's exponent comes out as 0, which always gives 1. Which kind of division is it?"
+    ),
 }
 
 
@@ -327,7 +330,7 @@ _BAD_GRAMS: dict[Callable[[str, int], set[str]], str] = {
         'The text is padded with two "$" on each side, which suits only n = 3. It needs n - 1.'
     ),
     lambda text, n: set(_windows(text, n, n, n)): (
-        'The text is padded with n "$" on each side, so one n-gram is all padding. It needs n - 1.'
+        'There are too many "$", so one n-gram is all padding. Each side needs n - 1.'
     ),
     lambda text, n: set(_padded(text, n)[:-1]): (
         "The last n-gram is missing. The final window ends on the padded text's last character."

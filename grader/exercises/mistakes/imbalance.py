@@ -293,12 +293,6 @@ BEST_THRESHOLD: Mistakes = {
         "This is simply the largest candidate. Compare the candidates by their metric."
     ),
     _choosing(last_rise): AGAINST_THE_PREVIOUS,
-    _choosing(
-        lambda taus, values: next((t for t, v in zip(taus[::-1], values[::-1]) if v), None)
-    ): (
-        "This is the last candidate whose metric is above 0. When a candidate does better, "
-        "remember its metric as well."
-    ),
 }
 
 

@@ -78,6 +78,10 @@ def _without_exact_matches(X: list[Any], query: Any, k: int, distance: Distance)
     return [i for i in nearest(X, query, len(X), distance) if distance(X[i], query)][:k]
 
 
+def _without_the_first_row(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
+    return [i for i in nearest(X, query, k + 1, distance) if i][:k]
+
+
 def _all_rows(X: list[Any], query: Any, k: int, distance: Distance) -> list[int]:
     return nearest(X, query, len(X), distance)
 
@@ -105,6 +109,7 @@ _WRONG_SEARCHES: dict[Search, str] = {
     "time. Keep each index together with its distance.",
     _without_exact_matches: "Points at distance 0 are skipped. They are the nearest of all.",
     _all_rows: "This uses all the training points. Only the k nearest count.",
+    _without_the_first_row: "The first point of X is never a neighbour. Indices start at 0.",
 }
 
 

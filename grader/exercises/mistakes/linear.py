@@ -15,6 +15,7 @@ from grader.exercises.mistakes.models import (
     sigmoid,
     slips_in_adding_up,
     wrong_scores,
+    wrong_squares,
 )
 from grader.exercises.strategies.fits import descend
 from grader.exercises.strategies.numbers import Matrix, Vector
@@ -27,15 +28,7 @@ SQUARED_ERROR: Mistakes = {
     over_rows(lambda z, target: (target - sigmoid(z)) ** 2): (
         "The score goes through the sigmoid here. Least squares uses the score as it is."
     ),
-    over_rows(lambda z, target: abs(target - z)): (
-        "This adds up the sizes of the errors. Each error must be squared."
-    ),
-    over_rows(lambda z, target: target - z): (
-        "The errors are not squared, so those of opposite sign cancel."
-    ),
-    over_rows(lambda z, target: target - z, lambda errors: sum(errors) ** 2): (
-        "This is the square of the summed errors. Square each row's error, then add."
-    ),
+    **wrong_squares(float),
     over_rows(lambda z, target: target - z, lambda errors: math.hypot(*errors)): (
         "This is the square root of the loss. Return the sum of squares itself."
     ),

@@ -4,14 +4,15 @@ import math
 from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import mul, sub
-from typing import Any
 
+from grader.exercises.mistakes.descent import GRADIENT_DESCENT as GRADIENT_DESCENT
 from grader.exercises.mistakes.models import (
     EXTRA_BIAS,
     FIRST_ROW,
     LAST_ROW,
     MEAN,
     SKIPS_LAST_ROW,
+    TOO_FAST,
     UNMOVED,
     Mistakes,
     RowTerm,
@@ -21,12 +22,13 @@ from grader.exercises.mistakes.models import (
     sigmoid,
     slips_in_adding_up,
     wrong_scores,
+    wrong_squares,
 )
 from grader.exercises.strategies.fits import descend
 from grader.exercises.strategies.numbers import Matrix, Vector
-from reference.linalg import add_scaled, dot
+from reference.linalg import dot
 from reference.linear import fit_least_squares
-from reference.logistic import add_bias, fit_logistic, gradient_descent, log_sigmoids, sigmoids
+from reference.logistic import add_bias, fit_logistic, log_sigmoids, sigmoids
 from reference.logistic import nll_gradient as right_gradient
 
 
@@ -60,7 +62,9 @@ _OVERFLOWS: Mistakes = {
 _NO_BRACKETS = "Division comes before addition, so the whole denominator needs brackets."
 _MINUS = "The denominator subtracts the exponential. It must add it."
 _WRONG_FORMS: dict[Callable[[float], float], str] = {
-    lambda z: 1 + math.exp(-z): _NO_BRACKETS,
+    lambda z: 1 + math.exp(-z): (
+        "This is 1 + e^(−z), the denominator alone. Is all of it in brackets when you divide?"
+    ),
     lambda z: 2 * math.exp(z): _NO_BRACKETS,
     lambda z: 1 / (1 - math.exp(-z)): _MINUS,
     lambda z: math.exp(z) / (1 - math.exp(z)): _MINUS,
@@ -183,15 +187,7 @@ SIGMOID_SQUARED_ERROR: Mistakes = {
     over_rows(lambda z, label: (label - z) ** 2): (
         "The label is compared with the raw score. Put the score through the sigmoid first."
     ),
-    over_rows(lambda z, label: abs(label - sigmoid(z))): (
-        "This adds up the sizes of the errors. Each error must be squared."
-    ),
-    over_rows(lambda z, label: label - sigmoid(z)): (
-        "The errors are not squared, so those of opposite sign cancel."
-    ),
-    over_rows(lambda z, label: label - sigmoid(z), lambda errors: sum(errors) ** 2): (
-        "This is the square of the summed errors. Square each row's error, then add."
-    ),
+    **wrong_squares(sigmoid),
     over_rows(lambda z, label: label - sigmoid(z) ** 2): (
         "Only the probability is squared. The square belongs on the whole difference."
     ),
@@ -305,6 +301,10 @@ NLL: Mistakes = {
         for form in (sigmoid, _overflows_below)
         for term in _logs_of_probability(form)
     },
+    over_rows(lambda z, label: _cost(z, label) + min(z, 0)): (
+        "The score is taken out of the logarithm even when it is negative. Only the larger of "
+        "the score and 0 comes out."
+    ),
     over_rows(lambda z, label: _cost(z, 0) + label * z): (
         "The label's term is added. It is subtracted, so that a high score on a 1 costs little."
     ),
@@ -397,86 +397,7 @@ NLL_GRADIENT: Mistakes = {
     lambda w, X, y: [right_gradient(w, [x], [label]) for x, label in zip(X, y)]: (
         "These are the rows' separate gradients. Add them up, to get one number for each weight."
     ),
-}
-
-
-def _one_coordinate_at_a_time(gradient: Any, start: Vector, rate: float, steps: int) -> Vector:
-    w = list(start)
-    for _ in range(steps):
-        for j in range(len(w)):
-            w[j] -= rate * gradient(w)[j]
-    return w
-
-
-def _descent(
-    gradient: Any, w: Vector, rate: float, steps: int, in_place: bool = False, stop: float = 0.0
-) -> Vector:
-    w = w if in_place else list(w)
-    for _ in range(steps):
-        slopes = gradient(w)
-        if math.hypot(*slopes) < stop:
-            break
-        w[:] = add_scaled(w, -rate, slopes)
-    return w
-
-
-def _repeat(step: Callable[[Vector], Vector], w: Vector, steps: int) -> Vector:
-    return reduce(lambda point, _: step(point), range(steps), list(w))
-
-
-_REPLACED = "The point is replaced by the step. The step must be subtracted from the point."
-
-
-GRADIENT_DESCENT: Mistakes = {
-    lambda g, w, rate, steps: _descent(g, w, -rate, steps): (
-        "You step along the gradient, which points uphill. Descent goes the other way."
-    ),
-    lambda g, w, rate, steps: _descent(g, w, rate, steps + 1): (
-        "You take one step too many. With `steps` = 0 the point must not move."
-    ),
-    lambda g, w, rate, steps: _descent(g, w, rate, steps - 1): (
-        "You return the point from one step before the end. Count the updates that reach it."
-    ),
-    lambda g, w, rate, steps: gradient_descent(g, w, rate, 1): (
-        "You take exactly one step, whatever `steps` is. Each update must start from the last."
-    ),
-    lambda g, w, rate, steps: gradient_descent(g, w, rate, min(steps, 1)): (
-        "Only one step takes effect. Does each update start from the previous one's result, and "
-        "do you return after the loop?"
-    ),
-    lambda g, w, rate, steps: add_scaled(w, -rate * steps, g(w)): (
-        "Every step uses the gradient at `start`. It must be worked out again at each new point."
-    ),
-    lambda g, w, rate, steps: _descent(g, [0.0] * len(w), rate, steps): (
-        "You set out from zeros. The path begins at `start`."
-    ),
-    lambda g, w, rate, steps: _descent(g, w, 1.0, steps): (
-        "You step by the whole gradient. It must be scaled by `learning_rate`."
-    ),
-    _one_coordinate_at_a_time: (
-        "The gradient is worked out again after each coordinate moves. One step moves all the "
-        "coordinates by the same gradient."
-    ),
-    lambda g, w, rate, steps: _descent(g, w, rate, steps, in_place=True): (
-        "You update the caller's `start` in place. Work on a list of your own."
-    ),
-    lambda g, w, rate, steps: _descent(g, w, rate, steps, stop=1e-8): (
-        "You stop early when progress is slow, but it can pick up again. Take all the steps."
-    ),
-    lambda g, w, rate, steps: _repeat(lambda v: [-rate * s for s in g(v)], w, steps): _REPLACED,
-    lambda g, w, rate, steps: _repeat(lambda v: [rate * s for s in g(v)], w, steps): _REPLACED,
-    lambda g, w, rate, steps: _repeat(lambda v: add_scaled(w, -rate, g(v)), w, steps): (
-        "Every step sets out from `start` again. It must set out from the point just reached."
-    ),
-    lambda g, w, rate, steps: _repeat(
-        lambda v: [(a - rate) * s for a, s in zip(v, g(v))], w, steps
-    ): ("The learning rate is subtracted before the multiplication. It scales the gradient alone."),
-    lambda g, w, rate, steps: _descent(lambda v: [g(v)[0]] * len(v), w, rate, steps): (
-        "Every coordinate moves by the gradient's first entry. Each has an entry of its own."
-    ),
-    lambda g, w, rate, steps: g(_descent(g, w, rate, steps - 1)): (
-        "This is the last gradient. Return the point that the steps reach."
-    ),
+    _gradient(lambda z, label: sigmoid(z) + label): "The label is added. An error is a difference.",
 }
 
 
@@ -502,4 +423,5 @@ FIT_LOGISTIC: Mistakes = {
     ),
     lambda X, y: [0.0] * len(X[0]): UNMOVED,
     lambda X, y: _fit_by_descent(X[-1:], y[-1:], _error, 1 / len(X)): LAST_ROW,
+    lambda X, y: _fit_by_descent(X, y, _error, 1.0): TOO_FAST,
 }

@@ -86,6 +86,28 @@ def slips_in_adding_up(term: RowTerm) -> Mistakes:
     }
 
 
+def wrong_squares(predict: Callable[[float], float]) -> Mistakes:
+    """The right prediction from each score, and the wrong way to square its error."""
+
+    def error(z: float, target: float) -> float:
+        return target - predict(z)
+
+    doubled = "The errors are doubled, not squared. A power is written with two stars."
+    return {
+        over_rows(error, lambda errors: sum(map(abs, errors))): (
+            "This adds up the sizes of the errors. Each error must be squared."
+        ),
+        over_rows(error): "The errors are not squared, so those of opposite sign cancel.",
+        over_rows(error, lambda errors: sum(errors) ** 2): (
+            "This is the square of the summed errors. Square each row's error, then add."
+        ),
+        over_rows(error, lambda errors: 2 * sum(errors)): doubled,
+        over_rows(lambda z, target: (target + predict(z)) ** 2): (
+            "The prediction is added to the target. An error is their difference."
+        ),
+    }
+
+
 MEAN = "This is the mean over the rows. The course's losses and gradients are sums."
 FIRST_ROW = "Only the first row counts. Does your function return from inside the loop?"
 LAST_ROW = "Only the last row counts. Each row should add to the result, not replace it."
@@ -108,6 +130,10 @@ WRONG_SCORES: dict[Score, str] = {
 EXTRA_BIAS = (
     "You add a bias column, and so return a weight too many. If there is to be one, it is "
     "already in X."
+)
+TOO_FAST = (
+    "Your weights swing about the optimum instead of settling. The gradient is a sum over the "
+    "rows, so the learning rate must shrink as their number grows."
 )
 UNMOVED = (
     "Your weights are still at or next to zeros. Check that each update is kept, that the learning "

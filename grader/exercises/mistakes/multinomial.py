@@ -288,6 +288,9 @@ MULTINOMIAL_NLL: Mistakes = {
     _loss(lambda scores, c: max(scores) + sum(_powers(scores)) - scores[c]): (
         "The logarithm of the sum of the exponentials is missing."
     ),
+    _loss(lambda scores, c: scores[-1] - scores[c]): (
+        "Only the last class is in the sum of exponentials. Each should add to it, not replace it."
+    ),
 }
 
 

@@ -86,6 +86,7 @@ COLUMN_STATS: Mistakes = {
     "number of columns. A column has one value for each row.",
     _running_on_across_columns: "The squared deviations run on from one column into the next. "
     "Start the total afresh for each column.",
+    _about(lambda column: sum(column) // len(column)): "The means are rounded down, as `//` does.",
 }
 
 
@@ -134,6 +135,8 @@ STANDARDIZE: Mistakes = {
     lambda X, means, stds: [
         [(x - mean) / std for x, mean, std in zip(row, means, stds) if std] for row in X
     ]: "A column whose std is 0 is dropped. It stays, and is only centred.",
+    _cellwise(lambda x, mean, std: (x - mean) // std if std else x - mean): "The values are "
+    "rounded down, as `//` does. Keep their fractions.",
 }
 
 
@@ -162,7 +165,7 @@ SPLIT_SYMPTOMS: Symptoms = {
     "the indices that the first has left.",
     divisions.repeats_an_index: "Some index appears more than once. Check where each slice "
     "starts and stops, and that nothing is drawn twice.",
-    divisions.has_wrong_sizes: "Every index is there once, but the lists have the wrong sizes. "
+    divisions.has_wrong_sizes: "The lists have the wrong sizes. "
     "A slice ends at a position, not after a count: check where each one starts and stops.",
 }
 
@@ -272,6 +275,10 @@ CROSS_VAL_ACCURACY: Mistakes = {
     "are right, and otherwise 0. Compare them one by one, and keep the fraction.",
     lambda X, y, k, *rest: _RIGHT(X, y, 1, *rest): "The nearest point decides alone, whatever k "
     "is. All k neighbours vote.",
+    _scoring(lambda hits: fmean(fold[0] / len(fold) for fold in hits)): "Only the first row of "
+    "each fold is counted. Is a `return` inside the loop?",
+    _scoring(lambda hits: fmean(fold[-1] / len(fold) for fold in hits)): "Only the last row of "
+    "each fold is counted. Does a line that belongs in the loop come after it?",
 }
 
 
