@@ -6,7 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from grader.authoring import Exercise
-from grader.bank.slips import ENOUGH_CASES, Columns, arguments_in, is_table, parameters_of
+from grader.bank.slips import Columns, arguments_in, is_table, parameters_of
 from grader.worker.calls import Step
 
 Tests = dict[str, Callable[[Any], bool]]
@@ -27,8 +27,11 @@ _OF_LISTS: Tests = {
     "holds strings. Does the code take its items for numbers?": lambda items: (
         str in map(type, items)
     ),
-    "holds equal items. Are they merged, or looked up by value instead of by position?": (
+    "holds equal items. Are they merged, looked up by value, or treated as a special case?": (
         lambda items: any(item in items[:i] for i, item in enumerate(items))
+    ),
+    "holds a number above 10. Does a step size, or a constant, suit only small ones?": (
+        lambda items: any(type(item) is float and item > 10 for item in items)
     ),
     "holds a negative number. Check what the code assumes about signs.": lambda items: any(
         type(item) is float and item < 0 for item in items
@@ -39,7 +42,7 @@ _OF_TABLES: Tests = {f"has more than one column. {_SEVERAL}": lambda rows: len(r
 
 def conditions(exercise: Exercise, cases: list[list[Step]]) -> list[tuple[str, set[int]]]:
     """For each kind of input, the words that follow "only when", and the cases of that kind."""
-    if isinstance(exercise.solution, type) or len(cases) < ENOUGH_CASES:
+    if isinstance(exercise.solution, type):
         return []
     names, columns = parameters_of(exercise), arguments_in(cases)
     return [

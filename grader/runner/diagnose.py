@@ -152,9 +152,9 @@ def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | No
     pattern = patterns.of_value(wrong, right, [] if brief.is_class else brief.parameters)
     if pattern:
         return Diagnosis(pattern, [i for i, s in zip(cases, wrong) if type(s.got) is not Raised])
-    forms = {index: form for index, s in zip(cases, wrong) if (form := patterns.form_of(s))}
-    if first := next(iter(forms.values()), None):
-        return Diagnosis(first, [index for index, form in forms.items() if form == first])
+    nothing = [i for i, s in zip(cases, wrong) if s.got is None and s.want is not None]
+    if nothing and (sentence := patterns.of_form([wrong[cases.index(nothing[0])]])):
+        return Diagnosis(sentence, nothing)
     return None
 
 
@@ -275,7 +275,7 @@ def _agreement(
     theirs = outcome.batch.mistaken[mistake]
     both = [index for index in outcome.wrong if theirs.get(index)]
     either = len(outcome.wrong.keys() - theirs.keys()) + sum(map(bool, theirs.values()))
-    shared, spare = [], len(both) - least * either
+    shared, spare, crashes = [], len(both) - least * either, 0
     for index in both:
         if spare < 0:
             return [], either
@@ -283,9 +283,12 @@ def _agreement(
             decoded.get(index) or outcome.answers(index), theirs[index], bank.resemblance
         ):
             shared.append(index)
+        elif type(last := theirs[index][-1]) is dict and "raised" in last:
+            crashes += 1
         else:
             spare -= 1
-    return shared, either
+    # Where a mistake crashes, another way to write it may run on, so a few such cases are excused.
+    return shared, either - crashes * (len(shared) >= max(_ENOUGH_CASES, 2 * crashes))
 
 
 def _same(answers: list[Any], others: list[Any], tolerance: float) -> bool:

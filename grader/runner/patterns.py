@@ -49,7 +49,7 @@ _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
 
 def of_form(wrong: list[Sample]) -> str | None:
     """The answers are the wrong kind of thing, whatever their values."""
-    sentences = [form_of(sample) for sample in wrong]
+    sentences = [_form(sample) for sample in wrong]
     commonest = max(set(sentences), key=lambda each: (sentences.count(each), each or ""))
     return commonest if sentences.count(commonest) >= 0.9 * len(wrong) else None
 
@@ -141,7 +141,7 @@ def _wrong_length(wrong: list[Sample], names: list[str]) -> str | None:
 
 def _size(sample: Sample, position: int) -> int | None:
     argument = sample.arguments[position] if position < len(sample.arguments) else None
-    return len(argument) if type(argument) in (list, str) else None
+    return len(argument) if isinstance(argument, (list, str)) else None
 
 
 def _left_at_zero(wrong: list[Sample]) -> str | None:
@@ -151,7 +151,7 @@ def _left_at_zero(wrong: list[Sample]) -> str | None:
     for place, word, edge in ((0, "first", "starts"), (-1, "last", "ends")):
         if (
             not any(got[place] for got, _ in pairs)
-            and sum(bool(want[place] and any(got)) for got, want in pairs) > len(pairs) / 3
+            and sum(bool(want[place] % 1 and any(got)) for got, want in pairs) > len(pairs) / 3
         ):
             return f"The {word} number in the answer stays 0. Check where the loop {edge}."
     return None
@@ -219,7 +219,7 @@ def _nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: 
     return True
 
 
-def form_of(sample: Sample) -> str | None:
+def _form(sample: Sample) -> str | None:
     got, want = sample.got, sample.want
     if type(got) is Raised or want is None:
         return None

@@ -214,9 +214,6 @@ ROC_AUC: Mistakes = {
     _area(lambda y_true, scores: [(y, x) for x, y in imbalance.roc_curve(y_true, scores)]): (
         "This is 1 minus the area. Are the two rates swapped, or the scores ranked backwards?"
     ),
-    _area(height=lambda left, right: (right - left) / 2): (
-        "Each strip counts only the triangle at its top. Its height is the mean of its two sides."
-    ),
     _area(height=lambda left, right: left + right / 2): _ONE_SIDE_HALVED,
     _area(height=lambda left, right: left / 2 + right): _ONE_SIDE_HALVED,
     lambda y_true, scores: fmean(y for _, y in imbalance.roc_curve(y_true, scores)): _NO_WIDTHS,

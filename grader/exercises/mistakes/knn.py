@@ -201,6 +201,13 @@ def _of_the_nearest(pick: Callable[[Any, int, float], Any]) -> Callable[..., Any
     ]
 
 
+def _over_k(search: Search, summary: Callable[[list[Any], int], Any]) -> Callable[..., Any]:
+    """For a search that can find fewer than k points, though the sum is still divided by k."""
+    return lambda X, y, query, k, distance: summary(
+        [y[i] for i in search(X, query, k, distance)], k
+    )
+
+
 def _on_indices(summary: Callable[[list[int]], Any]) -> Callable[..., Any]:
     return lambda X, y, query, k, distance: summary(nearest(X, query, k, distance))
 
@@ -289,7 +296,12 @@ KNN_REGRESS = _mistakes(
         lambda values, gaps, y: reduce(lambda t, v: (t + v) / len(values), values, 0.0): "The "
         "total is divided by k in every pass of the loop. Divide once, after it.",
     },
-) | {_on_indices(fmean): _INDICES}
+) | {
+    _on_indices(fmean): _INDICES,
+    _over_k(_one_per_distance, lambda values, k: sum(values) / k): _WRONG_SEARCHES[
+        _one_per_distance
+    ],
+}
 
 KNN_PROBA = _also_listing_zeros(
     _mistakes(
@@ -314,7 +326,12 @@ KNN_PROBA = _also_listing_zeros(
             ),
         },
     )
-) | {_on_indices(_shares): _INDICES}
+) | {
+    _on_indices(_shares): _INDICES,
+    _over_k(_one_per_distance, lambda votes, k: _totals(votes, [1.0] * k, k)): _WRONG_SEARCHES[
+        _one_per_distance
+    ],
+}
 
 WEIGHTED_KNN_PROBA = _also_listing_zeros(
     _mistakes(
