@@ -28,7 +28,7 @@ _OF_LISTS: Tests = {
         str in map(type, items)
     ),
     "holds equal items. Are they merged, looked up by value, or treated as a special case?": (
-        lambda items: any(item in items[:i] for i, item in enumerate(items))
+        lambda items: any(type(x) in (float, list) and x in items[:i] for i, x in enumerate(items))
     ),
     "holds a number above 10. Does a step size, or a constant, suit only small ones?": (
         lambda items: any(type(item) is float and item > 10 for item in items)
@@ -78,6 +78,7 @@ def _of_sizes(names: list[str], columns: Columns) -> Iterator[tuple[str, list[bo
             sizes.setdefault(values, name)
         if is_table(values):
             sizes.setdefault(tuple(len(rows[0]) for rows in values), f"len({name}[0])")
-    for (these, one), (those, other) in combinations(sizes.items(), 2):
+    varying = [(each, name) for each, name in sizes.items() if len(set(each)) > 1]
+    for (these, one), (those, other) in combinations(varying, 2):
         words = f"{one} differs from {other}. Is one used where the other is meant?"
         yield words, [a != b for a, b in zip(these, those)]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from grader.answers import close, is_number
+from grader.answers import close
 from grader.bank.judge import LAW, holds
 from grader.bank.model import Bank
 from grader.course.outline import Brief
@@ -19,7 +19,7 @@ from grader.worker.values import Raised, decode
 AGREEMENT = 0.9
 # Less will do when no other mistake comes half as near.
 UNRIVALLED_AGREEMENT = 0.75
-_ENOUGH_CASES = 4
+_ENOUGH_CASES = 3
 
 _RIVAL_AGREEMENT = UNRIVALLED_AGREEMENT / 2  # a mistake that agrees less has no say
 
@@ -254,7 +254,7 @@ def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | No
     is_unrivalled = len(best.cases) >= _ENOUGH_CASES and 2 * rival <= agreement
     needed = UNRIVALLED_AGREEMENT if is_unrivalled else AGREEMENT
     if agreement < 1 and failing is main and _is_nearly_constant(failing):
-        needed = 1.0  # many mistakes end in one answer, such as 0
+        needed = 1.0  # many mistakes end in one answer, such as 0 or an exception
     return (best, agreement) if agreement >= needed else (None, 0.0)
 
 
@@ -262,7 +262,7 @@ def _is_nearly_constant(outcome: Outcome) -> bool:
     answers = outcome.replies.answers
     usual = max(answers[:: len(answers) // 5 + 1], key=answers.count)
     is_mostly_wrong = 2 * len(outcome.wrong) > len(answers)
-    return is_mostly_wrong and is_number(usual[0]) and answers.count(usual) >= 0.75 * len(answers)
+    return is_mostly_wrong and answers.count(usual) >= 0.75 * len(answers)
 
 
 def _agreement(

@@ -115,7 +115,7 @@ def _near_miss(wrong: list[Sample]) -> str | None:
 
 def _wrong_length(wrong: list[Sample], names: list[str]) -> str | None:
     if len(wrong) < _ENOUGH_FAILURES or not all(
-        is_sequence(s.got) and is_sequence(s.want) for s in wrong
+        _kind(s.got) == _kind(s.want) in ("a list", "a set") for s in wrong
     ):
         return None
     subject, pairs = "The answer", [(s.got, s.want) for s in wrong]

@@ -51,6 +51,8 @@ GENERAL = [
     ("nll_gradient", "return right(w, X, y)[:-1] + [7.0]", "Only the last item of the answer"),
     ("nll_gradient", "return (right(w, X, y) * 99)[: len(X)]", "as many items as `X`"),
     ("sigmoid", "return right(z) ** (1 + 2 * (z < 0))", "only when `z` is negative"),
+    ("l2_distance", "return __import__('math').sqrt(-1 - right(a, b))", "a root is taken"),
+    ("ngrams", "return set(sorted(right(text, n))[2:])", "too few items"),
     ("roc_auc", "return 0.0", "same whatever the input"),
     ("hamming_distance", "assert len(s) == len(t); return right(s, t)", "not AssertionError"),
     ("hamming_distance", "return right(s, t) if len(s) == len(t) else ValueError()", "returned"),
