@@ -13,7 +13,7 @@ from grader.bank.conditions import conditions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
-from grader.bank.slips import ENOUGH_CASES, slips
+from grader.bank.slips import slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -23,6 +23,7 @@ from grader.worker.values import decode, encode
 Answered = tuple[list[Step], list[Expectation]]
 
 _DRAWS_PER_CASE = 30  # the most that a strategy may need, on average, for a new fair case
+_PLAIN_FAILURES = 10
 
 
 def build_bank(
@@ -163,7 +164,7 @@ class Builder:
         for mistake in self.exercise.mistakes:
             first = self._try(mistake, batches[0])
             # A mistake that is plain on ordinary inputs is diagnosed there.
-            is_plain = 4 * len(first[0]) >= batches[0].size >= ENOUGH_CASES
+            is_plain = len(first[0]) >= _PLAIN_FAILURES
             rest = untried if is_plain else [self._try(mistake, batch) for batch in batches[1:]]
             outcomes.append([first, *rest])
         for slip, sentence in slips(self.exercise, siblings, batches[0].cases):

@@ -12,7 +12,7 @@ from grader.worker.calls import Step
 Change = Callable[[list[Any]], dict[int, Any]]  # from the arguments to new values for some
 Columns = list[tuple[Any, ...]]  # for each parameter, its value in every case
 
-ENOUGH_CASES = 100  # with fewer, as for a fit, such a match would be weak evidence
+_ENOUGH_CASES = 100  # with fewer, as for a fit, such a match would be weak evidence
 _PARTS = (
     (slice(-1), "The last {} is left out. Check where the loop ends."),
     (slice(1, None), "The first {} is left out. Indices start at 0."),
@@ -47,7 +47,7 @@ def is_table(values: Sequence[Any]) -> bool:
 def slips(
     exercise: Exercise, siblings: Sequence[Exercise], cases: list[list[Step]]
 ) -> Iterator[tuple[Callable[..., Any], str]]:
-    if isinstance(exercise.solution, type) or len(cases) < ENOUGH_CASES:
+    if isinstance(exercise.solution, type) or len(cases) < _ENOUGH_CASES:
         return
     names = parameters_of(exercise)
     for sibling in siblings:
