@@ -39,7 +39,7 @@ def graded(runner, bug):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--sets", nargs="+", default=["bugs", "held_out", "pitfalls"])
+    parser.add_argument("--sets", nargs="+", default=["bugs", "held_out", "pitfalls", "unseen"])
     parser.add_argument("--list", action="store_true")
     options = parser.parse_args()
     course, wrong = Course(SUBMISSIONS), [bug for name in options.sets for bug in entries(name)]

@@ -96,7 +96,8 @@ def _clipped(wrong: list[Sample], right: list[Sample]) -> str | None:
         return None
     answers = [sample.got for sample in wrong + right if is_number(sample.got)]
     limit = wrong[0].got
-    if len(right) > len(wrong) and all(sample.got == limit for sample in wrong):
+    varies = len(set(answers)) > 2  # or the limit is just the usual answer
+    if len(right) > len(wrong) and varies and all(sample.got == limit for sample in wrong):
         if limit == min(answers) and all(sample.want < limit for sample in wrong):
             return f"The answer never goes below {limit:.6g}, though it should. Is it clipped?"
         if limit == max(answers) and all(sample.want > limit for sample in wrong):

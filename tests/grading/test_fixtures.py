@@ -41,7 +41,7 @@ def test_a_right_variant_passes(runner, variant):
     assert (result.status, result.failures) == ("passed", [])
 
 
-@pytest.mark.parametrize("bug", cases("bugs", "held_out", "pitfalls"))
+@pytest.mark.parametrize("bug", cases("bugs", "held_out", "pitfalls", "unseen"))
 def test_a_bug_loses_points(runner, bug):
     result = graded(runner, bug)
     assert result.status == "failed"
