@@ -9,6 +9,7 @@ import builtins
 import json
 from collections.abc import Callable, Collection
 from functools import partial
+from types import FunctionType
 from typing import Any
 
 from .calls import function_from, function_sources
@@ -98,11 +99,13 @@ def stand_in(
     if own is not None and not callable(own):
         return own  # type: ignore[no-any-return]
 
+    named_tuples = _named_tuples_in(own)
+
     def supplied(*args: Any, **kwargs: Any) -> Any:
         note_use()
         if peer:
             try:
-                return peer.call(exercise, *args, **kwargs)
+                return _dressed(peer.call(exercise, *args, **kwargs), named_tuples)
             except CannotCross:
                 pass
         if own is None:
@@ -110,3 +113,22 @@ def stand_in(
         return own(*args, **kwargs)
 
     return supplied
+
+
+def _named_tuples_in(function: Any) -> list[Any]:
+    """The named tuple classes that a function's code mentions."""
+    if not isinstance(function, FunctionType):
+        return []
+    mentioned = map(function.__globals__.get, function.__code__.co_names)
+    return [each for each in mentioned if isinstance(each, type) and hasattr(each, "_make")]
+
+
+def _dressed(answer: Any, named_tuples: list[Any]) -> Any:
+    """The student's callers may read fields by the names that the student's own answer has."""
+    if named_tuples and type(answer) is tuple:
+        for kind in named_tuples:
+            if len(kind._fields) == len(answer):
+                return kind._make(answer)
+    if named_tuples and type(answer) is list:
+        return [_dressed(item, named_tuples) for item in answer]
+    return answer
