@@ -1,4 +1,4 @@
-"""Grade a generated class with planted scores: python benchmarks/class_of_1000.py [STUDENTS]
+"""Grade a generated class with planted scores: python -m benchmarks.class_of_1000 [STUDENTS]
 
 Checks every score, kills a run half way and resumes it, and measures memory, the gain from a
 second core, and what each student costs beyond `Runner.grade`. Linux only. Exits 1 if a score

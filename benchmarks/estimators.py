@@ -1,6 +1,6 @@
 """CPU time of `reference` beside scikit-learn, and its growth at ten times the rows.
 
-    python benchmarks/estimators.py [WORD]
+    python -m benchmarks.estimators [WORD]
 
 WORD keeps only the tasks whose name holds it. Each figure is the best of several runs, taken in
 turns. scikit-learn gets one thread, since idle threads would count against its CPU time.

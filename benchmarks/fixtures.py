@@ -1,6 +1,6 @@
 """Grade the model-written solutions and bugs in tests/submissions, on one or more seeds.
 
-    python benchmarks/fixtures.py [--seeds 10] [--sets held_out] [--list]
+    python -m benchmarks.fixtures [--seeds 10] [--sets held_out] [--list]
 
 `--list` prints each bug beside its diagnosis, for judging whether the diagnosis is true.
 """

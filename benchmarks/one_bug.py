@@ -1,6 +1,6 @@
 """Does one bug cost one exercise? Break each prerequisite alone, and list what else loses points.
 
-    python benchmarks/one_bug.py [--solutions plain_loops] [--break sigmoid] [--only classifiers]
+    python -m benchmarks.one_bug [--solutions plain_loops] [--break sigmoid] [--only classifiers]
 
 The solutions are the model-written right ones in tests/submissions.
 """
@@ -9,8 +9,7 @@ import argparse
 import ast
 from itertools import product
 
-from fixtures import RIGHT, SUBMISSIONS
-
+from benchmarks.fixtures import RIGHT, SUBMISSIONS
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner.runner import Runner

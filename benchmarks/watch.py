@@ -1,4 +1,4 @@
-"""Time `grader watch` from a save to the verdict on screen: `python benchmarks/watch.py`.
+"""Time `grader watch` from a save to the verdict on screen: `python -m benchmarks.watch`.
 
 It watches the whole course in a pseudo-terminal, with every other exercise solved. Each save comes
 while the others are still being rechecked. Exits 1 if any median is above the target.

@@ -1,6 +1,7 @@
 """The command line. It only parses: each command's code is imported when it is called."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -9,6 +10,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader.errors import GraderFault, UsageError
+from grader.worker import ALLOCATIONS_PER_COLLECTION
 
 _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or a grader fault."
 
@@ -106,6 +108,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             # Inside a Python string such an escape means the same, so calls stay pasteable.
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     arguments = parser().parse_args(argv)
     try:
         code: int = importlib.import_module(f"grader.commands.{arguments.command}").run(arguments)

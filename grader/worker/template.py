@@ -11,6 +11,7 @@ import os
 import sys
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from . import ALLOCATIONS_PER_COLLECTION
 from .channel import INERT_MODULES, MESSAGE_SIZE, PROGRESS_SIZE, Channel
 from .serve import Server
 
@@ -72,6 +73,7 @@ def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mma
         guards = Guards(scratch, packages, settings["landlock"])
         if settings["allowed"]:  # a package may import any standard module on first use
             guards.load_libraries()
+    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     gc.freeze()  # a collection in a worker would otherwise copy every page
     return guards, open_progress(settings)
 

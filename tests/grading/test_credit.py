@@ -125,3 +125,17 @@ def test_a_supplied_predict_may_also_choose_the_cut(grade):
     """
     [result] = grade("TunedLogisticClassifier", logistic=WRONG_PREDICT, classifiers=code).exercises
     assert (result.score, result.blocked_by) == (10, ["logistic.predict"])
+
+
+def test_a_supplied_answer_has_the_fields_of_the_students_named_tuple(grade):
+    selection = """
+        import collections
+        Stats = collections.namedtuple("Stats", "means stds")
+        def column_stats(X): return Stats(X[0], X[0])
+    """
+    classifiers = """
+        from . import selection
+        def column_stats(X): return selection.column_stats(X).means, selection.column_stats(X).stds
+    """
+    [result] = grade("KNNClassifier", selection=selection, classifiers=classifiers).exercises
+    assert (result.score, result.blocked_by) == (10, ["selection.column_stats"])
