@@ -31,6 +31,7 @@ def install(extra: str = "") -> None:
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     if run("python", "-m", "pip", "install", "--quiet", "-e", f".[{extra}]" if extra else "."):
         sys.exit("pip could not install the project.")
+    run("python", "-m", "compileall", "-q", "grader", "reference")  # pip leaves a checkout as it is
     stamp.write_bytes(wanted)
 
 

@@ -34,6 +34,7 @@ class Failure(NamedTuple):
     secret: bool = False  # whether it comes from a secret case
     fingerprint: str | None = None  # equal for submissions that give the same wrong answers
     curves: dict[str, Any] | None = None  # axes, expected and got, for an exercise with a curve
+    clue: str | None = None  # with no diagnosis: what the wrong answers have in common
 
 
 class Result(NamedTuple):

@@ -131,7 +131,7 @@ def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | No
     mistake, agreement = _nearest_mistake(sitting, failing)
     if mistake and mistake.is_listed and agreement >= AGREEMENT:
         return mistake
-    wrong = [_sample(failing, index, step) for index, step in failing.wrong.items()]
+    wrong = [sample_of(failing, index, step) for index, step in failing.wrong.items()]
     breaks_law = LAW in failing.wrong.values()
     if sentence := _of_signature(brief, sitting, failing) or (
         None if breaks_law else patterns.of_form(wrong)
@@ -148,29 +148,13 @@ def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | No
     if breaks_law:
         broken = [index for index, step in failing.wrong.items() if step == LAW]
         return Diagnosis(law_sentence, broken) if law_sentence else None
-    right = [_sample(failing, i, LAW) for i in range(batch.size) if i not in failing.wrong]
+    right = [sample_of(failing, i, LAW) for i in range(batch.size) if i not in failing.wrong]
     pattern = patterns.of_value(wrong, right, [] if brief.is_class else brief.parameters)
     if pattern:
         return Diagnosis(pattern, [i for i, s in zip(cases, wrong) if type(s.got) is not Raised])
     nothing = [i for i, s in zip(cases, wrong) if s.got is None and s.want is not None]
     if nothing and (sentence := patterns.of_form([wrong[cases.index(nothing[0])]])):
         return Diagnosis(sentence, nothing)
-    return None
-
-
-def narrow_down(sitting: Sitting, failing: Outcome) -> str | None:
-    """The kind of input that the failures are confined to, for when no cause can be named."""
-    if failing is not sitting.outcomes[0]:
-        return None
-    kinds = [each for each in sitting.bank.conditions if each[1].issuperset(failing.wrong)]
-    if not kinds:
-        return None
-    words, cases = min(kinds, key=lambda each: len(each[1]))
-    rate = len(failing.wrong) / len(cases)
-    # Were the kind not to blame, this is the chance that all the other cases pass.
-    by_chance = (1 - min(rate, 0.8)) ** (failing.batch.size - len(cases))
-    if rate >= 0.6 and by_chance < 1e-3:
-        return f"On ordinary inputs, this goes wrong only when {words}"
     return None
 
 
@@ -211,7 +195,7 @@ def _signature(brief: Brief) -> str:
     return f"It must be `{brief.name}({', '.join(brief.parameters)})`, with the stub's defaults."
 
 
-def _sample(outcome: Outcome, index: int, step: int) -> Sample:
+def sample_of(outcome: Outcome, index: int, step: int) -> Sample:
     batch = outcome.batch
     return Sample(
         outcome.answers(index)[step],

@@ -10,7 +10,8 @@ from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.outline import Brief
 from grader.report import Failure, Problem, harmless
-from grader.runner.diagnose import diagnose, explain_exception, narrow_down
+from grader.runner.clues import clue
+from grader.runner.diagnose import diagnose, explain_exception
 from grader.runner.program import Unloadable
 from grader.runner.render import call_text, expected_text, got_text, literal
 from grader.runner.sitting import Outcome, Sitting
@@ -103,9 +104,10 @@ class Explainer:
         failure = self._describe(shown, 0) if shown else self._describe(outcome, index)
         if shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) <= len(failure.call or ""):
             failure = self._describe(shrunk, 0)._replace(shrunk=True)
-        sentence = sentence or failure.diagnosis or narrow_down(self.sitting, outcome)
+        sentence = sentence or failure.diagnosis
         return failure._replace(
             diagnosis=harmless(sentence or "") or None,
+            clue=None if sentence else clue(self.brief, self.sitting, outcome),
             fingerprint=_fingerprint(outcome),
         )
 

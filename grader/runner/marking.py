@@ -209,6 +209,7 @@ class Marking:
             failure._replace(
                 source=self._program.source_line(failure.location or ""),
                 diagnosis=result.notes[0] if is_second_hand else failure.diagnosis,
+                clue=None if is_second_hand else failure.clue,
             )
             for failure in Explainer(
                 brief, sitting, self._program.left_undefined, shrink

@@ -9,7 +9,7 @@ from grader.answers import close, is_number, is_sequence
 from grader.worker.values import ITSELF, Opaque, Raised
 
 _LAZY = ("generator", "map", "zip", "filter", "range", "list_reverseiterator", "reversed", "dict_")
-_ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
+ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
 _EARLY = "Is the `return` inside the loop?"
 _LATE = "Is the result started afresh in each pass of the loop, or added to only after it?"
 
@@ -22,29 +22,6 @@ class Sample(NamedTuple):
 
 
 Relation = tuple[Callable[[Sample], bool], str]
-
-_TRAITS: list[tuple[Callable[[Any], bool], str]] = [
-    (
-        lambda answer: not is_number(answer) and close(sum(_numbers(answer)), 1.0, 1e-4),
-        "These do not add up to 1, as the right answer does. Are they all there, and all divided "
-        "by their own total?",
-    ),
-    (
-        lambda answer: all(x >= -1e-9 for x in _numbers(answer)),
-        "The answer is negative, which the right one never is. Check the signs, and the order of "
-        "each subtraction.",
-    ),
-    (
-        lambda answer: all(x <= 1 + 1e-9 for x in _numbers(answer)),
-        "The answer is above 1, which the right one never is. Check what is divided by what, and "
-        "the brackets.",
-    ),
-    (
-        lambda answer: not is_sequence(answer) or len(answer) < 2 or answer[1:] != answer[:-1],
-        "All the items of the answer are equal. Are they one and the same list, or all computed "
-        "from the same values?",
-    ),
-]
 
 
 def of_form(wrong: list[Sample]) -> str | None:
@@ -60,7 +37,7 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> str 
     if len(answered) < 0.8 * len(wrong):
         return None
     wrong = answered
-    if len(wrong) >= _ENOUGH_FAILURES:
+    if len(wrong) >= ENOUGH_FAILURES:
         for holds, sentence in _relations(wrong, right, names):
             # A rule that the right answers follow too explains nothing.
             if (
@@ -77,22 +54,17 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> str 
         _clipped(wrong, right)
         or _near_miss(wrong)
         or _not_on_offer(wrong, right, names)
-        or _wrong_length(wrong, names)
         or _left_at_zero(wrong)
-        or _partly_right(wrong)
-        or _impossible(wrong, right)
     )
 
 
 def _is_rearranged(sample: Sample) -> bool:
-    got, want = sorted(_numbers(sample.got)), sorted(_numbers(sample.want))
+    got, want = sorted(numbers_in(sample.got)), sorted(numbers_in(sample.want))
     return len(want) > 1 and close(got, want)
 
 
 def _clipped(wrong: list[Sample], right: list[Sample]) -> str | None:
-    if len(wrong) < _ENOUGH_FAILURES or not all(
-        type(s.want) is type(s.got) is float for s in wrong
-    ):
+    if len(wrong) < ENOUGH_FAILURES or not all(type(s.want) is type(s.got) is float for s in wrong):
         return None
     answers = [sample.got for sample in wrong + right if is_number(sample.got)]
     limit = wrong[0].got
@@ -114,39 +86,8 @@ def _near_miss(wrong: list[Sample]) -> str | None:
     return None
 
 
-def _wrong_length(wrong: list[Sample], names: list[str]) -> str | None:
-    if len(wrong) < _ENOUGH_FAILURES or not all(
-        _kind(s.got) == _kind(s.want) in ("a list", "a set") for s in wrong
-    ):
-        return None
-    subject, pairs = "The answer", [(s.got, s.want) for s in wrong]
-    if all(len(got) == len(want) and _shape(got) and _shape(want) for got, want in pairs):
-        subject, pairs = "The last list in the answer", [(got[-1], want[-1]) for got, want in pairs]
-    extra = [len(got) - len(want) for got, want in pairs]
-    if extra.count(0) > len(extra) / 2:
-        return None
-    lengths = [len(got) for got, _ in pairs]
-    for position, name in enumerate(names if len(set(lengths)) > 1 else []):
-        if lengths == [_size(sample, position) for sample in wrong]:
-            return f"{subject} has as many items as `{name}`. Check what sets its length."
-    if set(lengths) == {1}:
-        return f"{subject} has a single item. Is an item added in every pass of the loop?"
-    if set(extra) in ({1}, {-1}):
-        amount = "many" if extra[0] > 0 else "few"
-        return f"{subject} has one item too {amount}. Check where the loop starts and ends."
-    if min(extra) >= 0 or max(extra) <= 0:
-        amount = "many" if max(extra) > 0 else "few"
-        return f"{subject} has too {amount} items. Check when items are added, and in which loop."
-    return None
-
-
-def _size(sample: Sample, position: int) -> int | None:
-    argument = sample.arguments[position] if position < len(sample.arguments) else None
-    return len(argument) if isinstance(argument, (list, str)) else None
-
-
 def _left_at_zero(wrong: list[Sample]) -> str | None:
-    pairs = [(list(_numbers(s.got)), list(_numbers(s.want))) for s in wrong]
+    pairs = [(list(numbers_in(s.got)), list(numbers_in(s.want))) for s in wrong]
     if len(pairs) < 10 or not all(len(got) == len(want) > 0 for got, want in pairs):
         return None
     for place, word, edge in ((0, "first", "starts"), (-1, "last", "ends")):
@@ -158,41 +99,6 @@ def _left_at_zero(wrong: list[Sample]) -> str | None:
     return None
 
 
-def _partly_right(wrong: list[Sample]) -> str | None:
-    if not all(
-        is_sequence(s.got) and is_sequence(s.want) and len(s.got) == len(s.want) for s in wrong
-    ):
-        return None
-    longer = [sample for sample in wrong if len(sample.want) > 1]
-    if len(longer) < 10:
-        return None
-    verdicts = [list(map(close, s.got, s.want)) for s in longer]
-    for word, others in (("first", slice(1, None)), ("last", slice(-1))):
-        if all(all(each[others]) for each in verdicts):
-            return f"Only the {word} item of the answer is wrong. Look at how that one is made."
-    is_varied = len({repr(sample.want[0]) for sample in longer}) > 2
-    if is_varied and len(longer) == len(wrong) and all(each[0] for each in verdicts):
-        return (
-            "The first item of the answer is right, but later ones are not. Look for a fixed "
-            "index, or for something that one pass of the loop leaves behind for the next."
-        )
-    return None
-
-
-def _impossible(wrong: list[Sample], right: list[Sample]) -> str | None:
-    """Most of the answers lack a trait that all the right ones have."""
-    wanted = [sample.want for sample in wrong + right if sample.want is not None]
-    if len(wanted) < 100 or len(wrong) < 10:
-        return None
-    for has, sentence in _TRAITS:
-        try:
-            if sum(not has(s.got) for s in wrong) > 0.9 * len(wrong) and all(map(has, wanted)):
-                return sentence
-        except (TypeError, ArithmeticError):  # not that kind of answer
-            continue
-    return None
-
-
 def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) -> str | None:
     for position, name in enumerate(names):
 
@@ -201,7 +107,7 @@ def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) ->
             return bool(options) and type(options[0]) is list and value in options[0]
 
         if (
-            len(wrong) >= _ENOUGH_FAILURES
+            len(wrong) >= ENOUGH_FAILURES
             and all(offers(sample, sample.want) for sample in wrong + right)
             and sum(not offers(sample, sample.got) for sample in wrong) >= 0.9 * len(wrong)
         ):
@@ -234,26 +140,28 @@ def _form(sample: Sample) -> str | None:
             "is the value that it returns None?"
         )
     if type(got) is Opaque and got.kind.startswith(_LAZY):
-        return f"This is a {got.kind}, not {_kind(want)}. Collect its items before returning them."
+        return (
+            f"This is a {got.kind}, not {kind_of(want)}. Collect its items before returning them."
+        )
     if type(got) is Opaque and got.kind.startswith("complex"):
         return "The answer is a complex number: a negative number is raised to a fractional power."
-    if _kind(got) != _kind(want):
-        return f"The answer is {_kind(got)}, where {_kind(want)} is wanted."
-    if is_sequence(got) and got and want and _kind(got[0]) != _kind(want[0]):
-        return f"Each item is {_kind(got[0])}, where {_kind(want[0])} is wanted."
-    if _shape(got) != _shape(want) == _shape(got)[::-1]:
+    if kind_of(got) != kind_of(want):
+        return f"The answer is {kind_of(got)}, where {kind_of(want)} is wanted."
+    if is_sequence(got) and got and want and kind_of(got[0]) != kind_of(want[0]):
+        return f"Each item is {kind_of(got[0])}, where {kind_of(want[0])} is wanted."
+    if shape_of(got) != shape_of(want) == shape_of(got)[::-1]:
         return "The answer is transposed: its rows and columns are swapped."
-    if not all(map(math.isfinite, _numbers(got))):
+    if not all(map(math.isfinite, numbers_in(got))):
         return "The answer holds inf or nan: a step overflowed, or has no value for this input."
     return None
 
 
-def _shape(value: Any) -> tuple[int, ...]:
+def shape_of(value: Any) -> tuple[int, ...]:
     is_table = is_sequence(value) and value and all(map(is_sequence, value))
     return (len(value), *{len(row) for row in value}) if is_table else ()
 
 
-def _kind(value: Any) -> str:
+def kind_of(value: Any) -> str:
     if isinstance(value, (int, float)):
         return "a number"
     if is_sequence(value):
@@ -334,9 +242,9 @@ def _size_errors(example: Sample, names: list[str]) -> Iterator[Relation]:
 
 
 def _constant_errors(wrong: list[Sample]) -> Iterator[Relation]:
-    pairs = [pair for s in wrong[:50] for pair in zip(_numbers(s.got), _numbers(s.want))]
+    pairs = [pair for s in wrong[:50] for pair in zip(numbers_in(s.got), numbers_in(s.want))]
     pairs = [(got, want) for got, want in pairs if is_number(got) and abs(want) > 1e-3]
-    if len({want for _, want in pairs}) < _ENOUGH_FAILURES:
+    if len({want for _, want in pairs}) < ENOUGH_FAILURES:
         return
     factor = sorted(got / want for got, want in pairs)[len(pairs) // 2]
     offset = sorted(got - want for got, want in pairs)[len(pairs) // 2]
@@ -381,5 +289,5 @@ def _leaves(value: Any) -> Iterator[Any]:
         yield value
 
 
-def _numbers(value: Any) -> Iterator[float]:
+def numbers_in(value: Any) -> Iterator[float]:
     return (leaf for leaf in _leaves(value) if isinstance(leaf, (int, float)))

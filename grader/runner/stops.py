@@ -38,7 +38,7 @@ def what_happened(stop: Stopped) -> str:
 def likely_cause(stop: Stopped) -> str | None:
     if stop.reason == "time" and stop.depth >= 5:
         return (
-            f"It was {stop.depth} calls deep in a recursion. If the same smaller problems come up "
+            "It was deep in a recursion. If the same smaller problems come up "
             "again and again, keep their answers instead of solving them anew."
         )
     return None

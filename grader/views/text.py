@@ -48,8 +48,8 @@ def failure_lines(failure: Failure, paint: Paint = plain) -> list[str]:
             continue
         for number, line in enumerate((text or "").splitlines()):
             lines.append(f"    {paint('dim', f'{label if number == 0 else str():<10}')}{line}")
-    if failure.diagnosis:
-        lines.append(f"  {paint('note', 'hint:')} {failure.diagnosis}")
+    if hint := failure.diagnosis or failure.clue:
+        lines.append(f"  {paint('note', 'hint:')} {hint}")
     return lines
 
 

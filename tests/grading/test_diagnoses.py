@@ -8,6 +8,7 @@ import reference.distances
 from grader.answers import close
 from grader.course.banks import Banks
 from grader.runner.runner import Runner
+from grader.views.text import report_text
 
 # (exercise, a body that may call `right` with the same arguments, words of the diagnosis)
 GENERAL = [
@@ -43,16 +44,9 @@ GENERAL = [
     ("knn_regress", "return right(X, y, query, max(1, k - 1), distance)", "one less than `k`"),
     ("precision", "return right(y_true, y_pred) // 1", "cut off"),
     ("precision", "return right(y_true, y_pred) and 1 / right(y_true, y_pred)", "upside down"),
-    ("precision", "return right(y_true, y_pred) + len(y_true)", "above 1"),
     ("softmax", "return right(scores)[:1]", "Only the first item"),
-    ("softmax", "return [p**3 for p in right(scores)]", "add up to 1"),
-    ("softmax", "return [*right(scores), 0.0]", "one item too many"),
     ("nll_gradient", "return right(w, X, y)[:-1] + [0.0]", "last number in the answer stays 0"),
-    ("nll_gradient", "return right(w, X, y)[:-1] + [7.0]", "Only the last item of the answer"),
-    ("nll_gradient", "return (right(w, X, y) * 99)[: len(X)]", "as many items as `X`"),
-    ("sigmoid", "return right(z) ** (1 + 2 * (z < 0))", "only when `z` is negative"),
     ("l2_distance", "return __import__('math').sqrt(-1 - right(a, b))", "a root is taken"),
-    ("ngrams", "return set(sorted(right(text, n))[2:])", "too few items"),
     ("roc_auc", "return 0.0", "same whatever the input"),
     ("hamming_distance", "assert len(s) == len(t); return right(s, t)", "not AssertionError"),
     ("hamming_distance", "return right(s, t) if len(s) == len(t) else ValueError()", "returned"),
@@ -61,6 +55,15 @@ GENERAL = [
     ("l1_distance", "return right(a, b) + a[0] ** 2 + (a[2] if len(a) == 2 else 0)", "index runs"),
     ("fit_logistic", "return [0.8 * each for each in right(X, y)]", "stop short"),
     ("fit_logistic", "return [1e30 * each for each in right(X, y)]", "blown up"),
+]
+CLUES = [
+    ("precision", "return right(y_true, y_pred) + len(y_true)", "above 1"),
+    ("softmax", "return [p**3 for p in right(scores)]", "add up to 1"),
+    ("softmax", "return [*right(scores), 0.0]", "one item too many"),
+    ("nll_gradient", "return right(w, X, y)[:-1] + [7.0]", "Only the last item of the answer"),
+    ("nll_gradient", "return (right(w, X, y) * 99)[: len(X)]", "as many items as `X`"),
+    ("sigmoid", "return right(z) ** (1 + 2 * (z < 0))", "only when `z` is negative"),
+    ("ngrams", "return set(sorted(right(text, n))[2:])", "too few items"),
 ]
 
 
@@ -74,6 +77,14 @@ def redefined(course, name, body):
 def test_a_general_diagnosis(grade, course, name, body, words):
     [result] = grade(name, **redefined(course, name, body)).exercises
     assert words in (result.failures[0].diagnosis or "")
+
+
+@pytest.mark.parametrize(("name", "body", "words"), CLUES)
+def test_a_clue_is_shown_but_is_no_diagnosis(grade, course, name, body, words):
+    report = grade(name, **redefined(course, name, body))
+    failure = report.exercises[0].failures[0]
+    assert words in failure.clue and failure.diagnosis is None
+    assert failure.clue in report_text(report)
 
 
 def test_a_wrong_default_is_named(grade):
