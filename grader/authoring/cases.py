@@ -57,7 +57,9 @@ class Method(Call):
 
     def __init__(self, name: str, /, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.variable, self.method = name.split(".")
+        self.variable, _, self.method = name.partition(".")
+        if not self.method.isidentifier():
+            raise ValueError(f'Method takes "object.method", as in "model.fit", not {name!r}')
 
 
 class Script:

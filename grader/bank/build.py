@@ -101,8 +101,9 @@ class Builder:
         for answer in answers:
             if not isinstance(answer, Expectation):
                 raise GraderFault(
-                    f"{self.exercise.id}: the oracle raised {decode(answer)!r} "
-                    f"on {[step[:2] for step in thaw(frozen)]!r:.500}"
+                    f"{self.exercise.id}: the solution or `expect` raised {decode(answer)!r} "
+                    f"on {[step[:2] for step in thaw(frozen)]!r:.500} (arguments, keywords). "
+                    "If that is the right answer, have `expect` return `raises(...)` for it."
                 )
         return answers
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from grader.answers import close
 from grader.bank.model import Bank, Batch, Expected
-from grader.worker.values import Raised
+from grader.worker.values import ITSELF, Raised
 
 LAW = -1
 
@@ -22,7 +22,8 @@ def holds(bank: Bank, judge: str, *arguments: Any) -> bool:
 def is_allowed(bank: Bank, answer: Any, expected: Expected) -> bool:
     kind = expected.kind
     if kind == "close":
-        return close(answer, expected.example)
+        # A method with nothing to return may as well return `self`.
+        return close(answer, expected.example) or (expected.example is None and answer == ITSELF)
     if type(answer) is Raised:
         return kind == "raises" and expected.detail in answer.kinds
     if kind == "judged":

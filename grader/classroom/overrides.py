@@ -1,6 +1,6 @@
 """`overrides.toml` in the results folder: the instructor's decisions, applied on every run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -69,6 +69,9 @@ def read_overrides(
     path: Path, course: Course, students: Sequence[Student], notices: list[str]
 ) -> dict[str, list[Override]]:
     """By student's name. Any doubt about whom or what an override means stops the run."""
+    for stray in (*path.parent.glob(f"{path.name}.*"), course.root / path.name):
+        if stray.exists() and stray.resolve() != path.resolve():
+            notices.append(f"{stray} was not read. Overrides go in {path}.")
     if not path.exists():
         return {}
     table = read_toml(path)
@@ -94,6 +97,27 @@ def read_overrides(
         except UsageError as error:
             raise UsageError(f"{path}: override {position}: {error}") from None
     return found
+
+
+def first_maxima(
+    decided: Mapping[str, Sequence[Override]],
+    points: Mapping[str, int],
+    earlier: Mapping[str, int],
+    notices: list[str],
+) -> dict[str, int]:
+    """What each set score was out of when it was first applied, for the next run's `earlier`."""
+    maxima = {}
+    for name, overrides in decided.items():
+        for override in (each for each in overrides if each.add is None):
+            now = points[override.exercise] if override.exercise else sum(points.values())
+            key = repr((name, *override))
+            maxima[key] = then = earlier.get(key, now)
+            if then != now:
+                notices.append(
+                    f"{name}'s {override.exercise or 'total'} was set to {number(override.score)} "
+                    f"of {then}, and is now out of {now}. Edit its score or reason to confirm it."
+                )
+    return maxima
 
 
 def _conflict(one: Override, other: Override) -> bool:

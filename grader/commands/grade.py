@@ -30,7 +30,8 @@ def run(arguments: Namespace) -> int:
     roster = read_roster(arguments.submissions, course.modules, out.resolve())
     notices = roster.notices
     decided = overrides.read_overrides(out / overrides.FILE_NAME, course, roster.students, notices)
-    summary = Summary({brief.id: course.points[brief.id] for brief in course.selected})
+    points = {brief.id: course.points[brief.id] for brief in course.selected}
+    summary = Summary(points)
     gradebook = arguments.gradebook and Gradebook(
         arguments.gradebook, summary.max_score, arguments.column, course.homework, arguments.scale
     )
@@ -45,7 +46,10 @@ def run(arguments: Namespace) -> int:
         options = Options(arguments.final, arguments.unsafe_no_isolation, runner.isolation.holds)
     results = Results(out)
     with results.locked():
+        _require_same_homework(results, course)
         keys = _load_banks(banks, results, arguments.practice, notices)
+        maxima = overrides.first_maxima(decided, points, results.facts.get("maxima", {}), notices)
+        results.remember(maxima=maxima, homework=course.homework, exercises=list(points))
         removed = results.claim(written + [name for s in roster.students for name in outputs_of(s)])
         if gone := [Path(name).stem for name in removed if name.endswith(".json")]:
             notices.append(f"In the last run, but not in this one: {'; '.join(gone)}.")
@@ -71,6 +75,8 @@ def run(arguments: Namespace) -> int:
     figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
     print(f"{figures.capitalize()}. Out of {summary.max_score} points.")
     print(f"Ran code for {ran} of {len(roster.entries)} submissions. {_mode(arguments)}")
+    if decided:
+        print(f"Overrides applied: {sum(map(len, decided.values()))}.")
     troubles = [f"{row.student.name}: {row.trouble}" for row in summary.troubled()]
     for text in [*options.warnings, *troubles, *notices]:
         print(f"  note: {harmless(text, 500)}")
@@ -87,6 +93,18 @@ def _check_call(arguments: Namespace) -> None:
     out, submissions = arguments.out.resolve(), arguments.submissions.resolve()
     if out.is_relative_to(submissions) and out.parent != submissions:
         raise UsageError("--out must be a folder of its own, apart from the submissions.")
+
+
+def _require_same_homework(results: Results, course: Course) -> None:
+    """Or one homework's grades would be replaced, and its overrides would hit the next."""
+    name, earlier = results.facts.get("homework"), set(results.facts.get("exercises", ()))
+    wanted = {brief.id for brief in course.selected}
+    is_renamed = bool(name and course.homework) and name != course.homework
+    if earlier and (earlier.isdisjoint(wanted) or (is_renamed and earlier != wanted)):
+        raise UsageError(
+            f"{results.folder} holds the results of {name or 'other exercises'}. "
+            "Give each homework its own --out."
+        )
 
 
 def _load_banks(

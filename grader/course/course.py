@@ -33,6 +33,11 @@ class Course:
         if not homework and len(only) == 1 and only[0] in self.table.get("homeworks", {}):
             homework, only = only[0], ()
         self.homework: str | None = homework or (packed and packed["homework"]) or None
+        if homework and not packed and not self.table:
+            raise UsageError(
+                f"There is no homework `{homework}`: {self.root} has no {FILE_NAME}, or an empty "
+                "one. Run this in the course's folder, or pass --course."
+            )
         self.settings = settings_from(self.table, self.homework)
         self.outline = (
             Outline.from_json(packed)
@@ -47,6 +52,8 @@ class Course:
         wanted = set(packed["selected"] if packed else self.exercises)
         if self.homework:
             wanted &= self._ids(self.settings.homeworks[self.homework])
+            if not wanted:
+                raise UsageError(f"`{self.homework}` is not part of this handout. Get its update.")
         if only:
             named = self._ids(only)
             if not named & wanted:
@@ -96,6 +103,8 @@ class Course:
             return [brief for brief in briefs if brief.id in ids]
         known = [*homeworks, *(each for b in briefs for each in (b.id, b.module, b.name))]
         hint = did_you_mean(name, known) or f" The modules are: {', '.join(self.modules)}."
+        if not self.is_packed and "definitions" not in self.table and homeworks:
+            hint += " Exercises of your own must be listed in `definitions`."
         raise UsageError(f"There is no exercise or module `{name}`.{hint}")
 
     def find_one(self, name: str) -> Brief:

@@ -32,7 +32,7 @@ def kit_files(banks: Banks, progress: Progress | None = None) -> dict[str, bytes
         for key, brief in course.exercises.items()
     }
     stubs = _stubs([course.stub_file(module) for module in {b.module: 0 for b in briefs}])
-    lessons = dict(_lessons(banks))
+    lessons = dict(_lessons(banks, {brief.module for brief in briefs}))
     words = {
         "title": f"Exercises: {course.homework}" if course.homework else "Exercises",
         "module": course.selected[0].module,
@@ -70,15 +70,16 @@ def _stubs(modules: list[Path]) -> dict[str, bytes]:
     return stubs
 
 
-def _lessons(banks: Banks) -> Iterator[tuple[str, bytes]]:
-    """The built-in course's lessons, if it is in use, and the instructor's own laid over them."""
+def _lessons(banks: Banks, modules: set[str]) -> Iterator[tuple[str, bytes]]:
+    """The built-in lessons, if the kit needs one, and the instructor's own laid over them."""
     course = banks.course
     folders = [course.root / LESSONS, course.root / "lessons"]
     if any(entry.startswith(BUILT_IN) for entry in course.settings.definitions):
         built_in = _LESSONS_IN_WHEEL if _LESSONS_IN_WHEEL.is_dir() else _ENGINE.parent / LESSONS
         if not built_in.is_dir():
             raise UsageError("This installation lacks the course's lessons. Install it again.")
-        folders.insert(0, built_in)
+        if any((built_in / f"{module}.md").exists() for module in modules):
+            folders.insert(0, built_in)
     size = 0
     for folder in dict.fromkeys(folders):
         for path in sorted(folder.rglob("*")):

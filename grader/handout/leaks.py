@@ -130,7 +130,10 @@ def _filled_in(path: str, data: bytes, course: Course) -> Iterator[str]:
     for node in tree.body:
         if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
             if node.name in exercises and not _is_blank(node):
-                yield f"{path}:{node.lineno}: the stub of `{node.name}` is filled in."
+                yield (
+                    f"{path}:{node.lineno}: the stub of `{node.name}` is filled in. To give "
+                    "students code, import it from a file of its own, say as a base class."
+                )
             continue
         for inner in ast.walk(node):
             stored = isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)

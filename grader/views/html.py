@@ -40,6 +40,10 @@ def report_page(report: Report, heading: Heading | None = None) -> str:
     """Pass `report.redacted()` unless the reader may see secret cases."""
     results = [] if report.refused else report.exercises
     heading = heading or Heading("Your results", report.score, {r.id: r.score for r in results})
+    results = [  # an override can give full marks
+        r._replace(status="passed") if heading.scores[r.id] == r.max_score > 0 else r
+        for r in results
+    ]
     # One cause, such as a missing file, gets one card for all the exercises that it hits.
     cards: dict[str, list[Result]] = {}
     for result in results:

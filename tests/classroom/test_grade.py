@@ -348,3 +348,43 @@ def test_a_doubtful_override_stops_the_run(room, fields, message):
     (room.out / "overrides.toml").write_text(f"[[override]]\n{fields}")
     assert message in room.grade().err
     assert not (room.out / "grades.csv").exists()
+
+
+LATE = '[[override]]\nstudent = "a"\nadd = -2\nreason = "Late."\n'
+
+
+@pytest.mark.parametrize("second", [["--homework", "two"], ["--only", "steps"]])
+def test_one_homeworks_results_and_overrides_are_kept_from_the_next(room, second):
+    room.hand_in("a")
+    room.settings(
+        '[homeworks.one]\nexercises = ["double"]\n'
+        '[homeworks.two]\nexercises = ["double", "steps"]\n'
+    )
+    room.out.mkdir()
+    (room.out / "overrides.toml").write_text(LATE)
+    assert "Overrides applied: 1." in room.grade("--homework", "one").out
+    run = room.grade(*second)
+    assert (run.code, room.scores) == (2, {"a": "8"})
+    assert "holds the results of one" in run.err
+
+
+def test_a_set_score_is_listed_once_its_maximum_changes(room):
+    room.hand_in("a", SQUARES)
+    room.out.mkdir()
+    override = '[[override]]\nstudent = "a"\nexercise = "double"\nscore = {}\nreason = "Fine."\n'
+    (room.out / "overrides.toml").write_text(override.format(10))
+    assert "note:" not in room.grade().out
+    assert "Next: fix" not in room.published()["a.html"]
+    room.settings("[points]\ndouble = 20")
+    for _ in range(2):
+        assert "was set to 10 of 10, and is now out of 20" in room.grade().out
+    (room.out / "overrides.toml").write_text(override.format(20))
+    assert "note:" not in room.grade().out
+
+
+@pytest.mark.parametrize("place", ["course/overrides.toml", "out/overrides.toml.txt"])
+def test_overrides_in_the_wrong_place_are_pointed_out(room, place):
+    room.hand_in("a")
+    room.out.mkdir()
+    (room.out.parent / place).write_text(LATE)
+    assert "was not read. Overrides go in" in room.grade().out

@@ -80,3 +80,11 @@ def test_a_rerun_updates_and_adds_but_keeps_a_students_work(kit, cli):
     assert (kit / "assignments/linear.py").exists()
     selected = json.loads((kit / "grader/packed/course.json").read_text())["selected"]
     assert selected == ["logistic.predict_proba", "linear.linear_classify"]
+
+
+def test_a_homework_that_the_kit_lacks_is_refused(cli, tmp_path):
+    homeworks = '[homeworks.a]\nexercises = ["sigmoid"]\n[homeworks.b]\nexercises = ["accuracy"]\n'
+    (tmp_path / "course.toml").write_text(homeworks)
+    assert cli("handout", "kit", "--homework", "a", cwd=tmp_path).returncode == 0
+    done = cli("check", "--homework", "b", cwd=tmp_path / "kit")
+    assert done.returncode == 2 and "`b` is not part of this handout" in done.stderr
