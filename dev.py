@@ -44,7 +44,7 @@ def demo() -> int:
 def test(*options: str) -> int:
     install("test")
     run("grader", "check", "reference", quiet=True)  # draws the cases once, for every test process
-    return run("pytest", "--numprocesses=auto", "--dist=loadfile", "--cov", *options)
+    return run("pytest", "--cov", "--numprocesses=auto", "--dist=loadfile", *options)
 
 
 def lint() -> int:

@@ -51,7 +51,8 @@ Your files
     * Use the standard library and your own files, and nothing else (no numpy).
     * Build on your earlier answers. These all work when you are graded:
       `from .logistic import sigmoid`, `from assignments.logistic import sigmoid`,
-      `from logistic import sigmoid` and `import logistic`. The first also works everywhere else.
+      `from logistic import sigmoid` and `import logistic`. With the first, run a file of
+      yours as `python -m assignments.linear`.
     * Prints, helper functions, helper files and top-level code cost no points.
     * By default an exercise has 2 seconds of CPU time for all its calls together, or 15 seconds
       if it fits a model. Plain loops need at most a twentieth of that.

@@ -9,10 +9,12 @@ import argparse
 import sys
 import tomllib
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.parallel import in_parallel
 from grader.runner.runner import Runner
 from grader.submission.files import Files
 
@@ -36,6 +38,13 @@ def graded(runner, bug):
     return runner.grade(Files.of(files), [brief]).exercises[0]
 
 
+def graded_on(seed, course, wrong):
+    with Runner(Banks(course, seed)) as runner:
+        right = [runner.grade(SUBMISSIONS / name).score for name in RIGHT]
+        failed = [v for v in entries("variants") if graded(runner, v).status != "passed"]
+        return seed, right, failed, [graded(runner, bug) for bug in wrong]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1)
@@ -44,11 +53,8 @@ def main():
     options = parser.parse_args()
     course, wrong = Course(SUBMISSIONS), [bug for name in options.sets for bug in entries(name)]
     scores = []
-    for seed in range(options.seeds):
-        with Runner(Banks(course, seed)) as runner:
-            right = [runner.grade(SUBMISSIONS / name).score for name in RIGHT]
-            failed = [v for v in entries("variants") if graded(runner, v).status != "passed"]
-            results = [graded(runner, bug) for bug in wrong]
+    work = partial(graded_on, course=course, wrong=wrong)
+    for seed, right, failed, results in in_parallel(work, range(options.seeds)):
         scores.append([result.score for result in results])
         total, named = Counter(bug["kind"] for bug in wrong), Counter()
         for number, (bug, result) in enumerate(zip(wrong, results)):

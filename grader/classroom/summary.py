@@ -56,7 +56,7 @@ def findings_in(report: Report, final: bool) -> dict[Key, Failure]:
     """Named mistakes and unexplained wrong answers, each with a short example."""
     findings: dict[Key, Failure] = {}
     for result in report.exercises:
-        if not result.failures or (result.blocked_by and not result.credited):
+        if not result.failures or result.is_second_hand:
             continue  # that mistake is counted where it was made
         for failure, shown in zip(
             result.failures, (result if final else result.redacted()).failures

@@ -3,15 +3,16 @@
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from pathlib import Path
 
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.report import Report
+from grader.report import Report, Result
 from grader.runner.runner import Runner
 from grader.storage import write_atomically
-from grader.views.terminal import building_progress, paint_for
+from grader.views.terminal import ProgressLine, building_progress, is_terminal, paint_for
 from grader.views.text import report_text
 from grader.worker.channel import PACKAGE
 
@@ -19,10 +20,12 @@ from grader.worker.channel import PACKAGE
 def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
     """What a student's command is about."""
     path: Path = arguments.path
+    course = Course(arguments.course, arguments.homework, arguments.only)
     if not path.exists():
         advice = " Run this in the course's folder, or name a submission." * (path == Path(PACKAGE))
+        if any(str(path) in (b.id, b.module, b.name) for b in course.exercises.values()):
+            advice = f" Did you mean `--only {path}`?"
         raise UsageError(f"There is no file or folder {path}.{advice}")
-    course = Course(arguments.course, arguments.homework, arguments.only)
     # One file of the course's folder stands for its module, with the others there to import.
     if path.is_file() and path.resolve().parent.name == PACKAGE and path.stem in course.modules:
         course.selected = [brief for brief in course.selected if brief.module == path.stem]
@@ -35,7 +38,8 @@ def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
 def run(arguments: Namespace) -> int:
     course, path = course_and_submission(arguments)
     with Runner(Banks(course, arguments.seed), shrink=True) as runner:
-        report = runner.grade(path, on_building=building_progress()).redacted()
+        ticker = _ticker(len(course.selected)) if is_terminal(sys.stderr) else None
+        report = runner.grade(path, on_building=building_progress(), on_result=ticker).redacted()
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from grader.views import github
 
@@ -45,6 +49,16 @@ def run(arguments: Namespace) -> int:
     else:
         _show(report, arguments)
     return report.exit_code
+
+
+def _ticker(total: int) -> Callable[[Result], None]:
+    progress, marked = ProgressLine("Checking"), set[str]()
+
+    def tick(result: Result) -> None:
+        marked.add(result.id)
+        progress(len(marked), total)
+
+    return tick
 
 
 def _show(report: Report, arguments: Namespace) -> None:

@@ -89,8 +89,8 @@ def _confirm_ownership(path: Path) -> None:
     # Unbuffered, so that the lines after this one are left for the debugger.
     with open(0, "rb", buffering=0, closefd=False) as keyboard:
         answer = keyboard.readline(100)
-    if answer.strip().lower() != b"yes":
-        raise UsageError("Nothing was run unconfined. Use `grader check` for other people's code.")
+    if answer.strip().lower() not in (b"y", b"yes"):
+        raise UsageError("Nothing was run. Use `grader check` for other people's code.")
     if is_usual:
         write_atomically(consent, "")
 

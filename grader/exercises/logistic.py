@@ -302,6 +302,7 @@ EXERCISES = [
             (fits.STEEP_ROWS, fits.STEEP_LABELS),
             ([[float(i > 2), 1.0] for i in range(7)], [0, 0, 1, 0, 1, 1, 1]),
             ([[0.29] for _ in range(4)], [1, 1, 1, 0]),  # needs nearly all of the 500 steps
+            ([[0.22], [0.22], [1.0]], [1, 0, 1]),  # the loss is flat well before the optimum
             ([[0.53] for _ in range(16)], [0] * 15 + [1]),
             (
                 [[a, b, 1.0] for a in (1.0, -1.0) for b in (1.0, -0.5) for _ in range(3)],

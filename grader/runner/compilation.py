@@ -85,6 +85,12 @@ class Compilation:
     def is_stub(self, brief: Brief) -> bool:
         return brief.name in self._summary(brief.module).get("stubs", ())
 
+    def hiding_raise(self, brief: Brief) -> str:
+        """Where `raise NotImplementedError` stands above an answer, if it does."""
+        return one_line(
+            str(self._summary(brief.module).get("below_raise", {}).get(brief.name, "")), 300
+        )
+
     def may_run(self, brief: Brief) -> bool:
         bound = self._summary(brief.module).get("bound", ())
         return (brief.name in bound or "*" in bound) and not self.is_stub(brief)

@@ -68,6 +68,7 @@ _EXCEPTIONS = {
     "PermissionError": {"": "Graded code cannot use your files, the network or other processes."},
     "StatisticsError": {"at least": "A statistic is taken of too few values for this input."},
     "TypeError": {
+        "exceptions must derive": "`raise` is for errors. Give the answer back with `return`.",
         r"for \^": "In Python `^` is not a power. That is `**`.",
         "NoneType": _NONE,
         "'(function|method|builtin_function_or_method)'": "A function is used as if it were a "

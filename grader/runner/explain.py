@@ -15,7 +15,7 @@ from grader.runner.diagnose import diagnose, explain_exception
 from grader.runner.program import Unloadable
 from grader.runner.render import call_text, expected_text, got_text, literal
 from grader.runner.sitting import Outcome, Sitting
-from grader.runner.stops import likely_cause, what_happened
+from grader.runner.stops import likely_cause, what_happened, what_to_look_for
 from grader.storage import freeze
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
@@ -68,6 +68,7 @@ class Explainer:
             got=f"no answer: it {what_happened(stop)}",
             location=harmless(stop.location or self.sitting.location, 300) or None,
             diagnosis=likely_cause(stop),
+            clue=None if likely_cause(stop) else what_to_look_for(stop),
             printed=harmless(stop.printed, 600) or None,
             secret=batch.secret,
         )

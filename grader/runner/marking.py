@@ -3,7 +3,7 @@
 import contextlib
 import time
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from grader.course.banks import Banks
@@ -41,6 +41,7 @@ class Marking:
         self._oracle = oracle
         self._shrink = shrink
         self._shortcut = Shortcut(program)
+        self._endless: set[str] = set()  # exercises that hang or crash on ordinary inputs
         self._verdicts: dict[str, Result] = {}
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
@@ -48,11 +49,9 @@ class Marking:
         self.unsettled.discard(brief.id)
         try:
             with contextlib.ExitStack() as stack:
-                attempt = self._by_shortcut(brief) or self._with_slow_statements(
-                    brief, self._attempt(brief)
-                )
-                if attempt.result.status == "failed" and attempt.sitting:
-                    attempt = self._with_helpers(brief, attempt, stack)
+                attempt = self._best_attempt(brief, stack)
+                if attempt.sitting and attempt.sitting.outcomes[0].stop:
+                    self._endless.add(brief.id)
                 result = self._explained(brief, attempt) if explain else attempt.result
         except GraderFault as fault:
             failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
@@ -72,6 +71,19 @@ class Marking:
         result = Result(brief.id, "failed", self._course.points[brief.id])
         return result._replace(**fields)  # type: ignore[arg-type]
 
+    def _best_attempt(self, brief: Brief, stack: contextlib.ExitStack) -> _Attempt:
+        @cache
+        def unaided() -> _Attempt:
+            return self._by_shortcut(brief) or self._with_slow_statements(
+                brief, self._attempt(brief)
+            )
+
+        # Stand-ins come first after a hang, which would otherwise use up each caller's budget too.
+        may_hang = self._program.may_run(brief) and not self._endless.isdisjoint(brief.needs)
+        if may_hang or (unaided().result.status == "failed" and unaided().sitting):
+            return self._with_helpers(brief, unaided, stack, may_hang)
+        return unaided()
+
     def _by_shortcut(self, brief: Brief) -> _Attempt | None:
         if self._program.may_run(brief) and time.monotonic() < self._program.deadline:
             bank = self._banks[brief]
@@ -89,7 +101,7 @@ class Marking:
         relay: Callable[[bytes], bytes] | None = None,
     ) -> _Attempt:
         if self._program.is_stub(brief):
-            return _Attempt(self._result(brief, status="todo"))
+            return self._to_do(brief)
         open_session = partial(self._program.open, brief, helpers, relay)
         try:
             if not self._program.may_run(brief):  # find out before paying for a bank
@@ -105,7 +117,7 @@ class Marking:
             )
             return _Attempt(self._result(brief, failures=[failure]))
         if self._is_unwritten(brief, sitting):
-            return _Attempt(self._result(brief, status="todo"))
+            return self._to_do(brief)
         for outcome in sitting.outcomes:
             if outcome.stop and outcome.stop.reason == "deadline":
                 self.unsettled.add(brief.id)
@@ -114,6 +126,11 @@ class Marking:
         status = "passed" if all(sitting.checks.values()) else "failed"
         result = self._result(brief, status=status, cases=sitting.bank.size, checks=sitting.checks)
         return _Attempt(result, sitting)
+
+    def _to_do(self, brief: Brief) -> _Attempt:
+        where = self._program.hiding_raise(brief)
+        note = f"Delete `raise NotImplementedError` ({where}). The code below it never runs."
+        return _Attempt(self._result(brief, status="todo", notes=[note] if where else []))
 
     def _with_slow_statements(self, brief: Brief, hasty: _Attempt) -> _Attempt:
         """Names do not show every dependence, such as on a file that top-level code writes."""
@@ -150,7 +167,11 @@ class Marking:
         return self._verdicts[exercise]
 
     def _with_helpers(
-        self, brief: Brief, unaided: _Attempt, stack: contextlib.ExitStack
+        self,
+        brief: Brief,
+        unaided: Callable[[], _Attempt],
+        stack: contextlib.ExitStack,
+        may_hang: bool,
     ) -> _Attempt:
         """Try again with a stand-in for each earlier exercise that does not pass by itself."""
         verdicts = {
@@ -164,7 +185,7 @@ class Marking:
             need: False for need, v in verdicts.items() if v.status != "passed" or v.credited
         }
         if not helpers:
-            return unaided
+            return unaided()
         relay = None
         if self._oracle:
             answering = self._oracle().answering(
@@ -176,23 +197,27 @@ class Marking:
             cause
             for need, is_used in helpers.items()
             if is_used
-            for cause in (
-                [need] if verdicts[need].status != "passed" else verdicts[need].blocked_by
-            )
+            for cause in _causes(verdicts[need])
         }
         if not causes:
-            return unaided
+            return unaided()
         blocked_by = [each for each in self._course.exercises if each in causes]
         *firsts, last = (f"`{each.partition('.')[2]}`" for each in blocked_by)
         names = f"{', '.join(firsts)} and {last}" if firsts else last
         note = f"It relies on {names}, which must be put right first."
-        chosen, credited = unaided, False
-        if relay and aided.sitting and _merit(aided.result) >= _merit(unaided.result):
+        credited = bool(relay and aided.sitting) and (
+            aided.result.status == "passed" or _merit(aided.result) >= _merit(unaided().result)
+        )
+        # With no answers supplied, the stand-ins change nothing, and a rerun would hang again.
+        has_hung = may_hang and not relay and aided.sitting and aided.sitting.outcomes[0].stop
+        chosen = aided if credited or has_hung else unaided()
+        if credited:
             note = (
                 f"Graded with right answers supplied for {names}, "
                 "so that one mistake costs points once. Start there."
             )
-            chosen, credited = aided, True
+        elif chosen.result.status != "failed":
+            return chosen
         result = chosen.result._replace(notes=[note], blocked_by=blocked_by, credited=credited)
         return _Attempt(result, chosen.sitting)
 
@@ -203,7 +228,7 @@ class Marking:
         from grader.runner.explain import Explainer
 
         # Such a failure may well be the earlier exercise's, so it is neither named nor shrunk.
-        is_second_hand = bool(result.blocked_by) and not result.credited
+        is_second_hand = result.is_second_hand
         shrink = None if is_second_hand else self._shrink
         failures = [
             failure._replace(
@@ -218,7 +243,13 @@ class Marking:
         return result._replace(failures=failures, notes=[] if is_second_hand else result.notes)
 
 
+def _causes(verdict: Result) -> list[str]:
+    """The exercises to put right first, for one that does not pass unaided."""
+    has_own_bug = verdict.status != "passed" and not verdict.is_second_hand
+    return [verdict.id] if has_own_bug else verdict.blocked_by
+
+
 def _merit(result: Result) -> int:
     """Independent of the points, so that changing them never calls for a rerun."""
     passed = list(result.checks.values())
-    return sum(passed) if passed[0] else 0
+    return sum(passed) if passed and passed[0] else 0

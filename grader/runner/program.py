@@ -13,7 +13,7 @@ from grader.runner.compilation import PROBLEMS, Compilation, one_line
 from grader.runner.session import SandboxedSession, Session
 from grader.runner.stops import what_happened
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.worker import LOADING_ALLOWANCE, RELAY_ALLOWANCE, Stopped, Worker
+from grader.sandbox.worker import LOADING_ALLOWANCE, RELAY_ALLOWANCE, Stopped
 from grader.submission.files import Files
 from grader.worker.channel import SLOW_STATEMENTS, STATEMENT
 
@@ -103,7 +103,7 @@ class Program(Compilation):
         worker = self.spare_worker()
         job, _ = self._loading_job(brief, {}, False)
         worker.allow(share * self._course.settings.limits.top_level_seconds)
-        loaded = self._load(worker, job)
+        loaded = worker.request(_LOADED, "load", job)
         if not loaded["found"] or loaded["debugger"] or not self._are_known(loaded["problems"]):
             return None
         worker.end_within(self.turn_seconds)
@@ -127,10 +127,11 @@ class Program(Compilation):
         worker.relay = relay
         worker.allow(limits.top_level_seconds, per_statement=True)
         try:
-            loaded = self._load(worker, job)
+            loaded = worker.request(_LOADED, "load", job)
         except Stopped as stop:
             self._learn_from(stop, brief.module)
             return None
+        self._note_slow(worker.progress())
         self._loaded_before.add(brief.module)
         if loaded["skipped"]:
             self._skipped_for.add(brief.id)
@@ -153,11 +154,6 @@ class Program(Compilation):
             "supplied": is_supplied,
         }
         return job, imports
-
-    def _load(self, worker: Worker, job: dict[str, Any]) -> dict[str, Any]:
-        loaded = worker.request(_LOADED, "load", job)
-        self._note_slow(worker.progress())
-        return loaded
 
     def _learn_from(self, stop: Stopped, module: str) -> None:
         self._note_slow(stop.progress)

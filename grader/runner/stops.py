@@ -42,3 +42,9 @@ def likely_cause(stop: Stopped) -> str | None:
             "again and again, keep their answers instead of solving them anew."
         )
     return None
+
+
+def what_to_look_for(stop: Stopped) -> str | None:
+    if stop.reason in ("time", "memory"):
+        return "Is there a loop that never ends? Check that every pass moves it towards its end."
+    return None

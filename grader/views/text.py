@@ -1,5 +1,6 @@
 """A report as plain or coloured lines. Other views reuse these blocks."""
 
+import os
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
@@ -97,7 +98,8 @@ def next_step(results: Sequence[Result]) -> str:
     first = (result.blocked_by or [result.id])[0]
     module, _, name = first.partition(".")
     verb = "write" if result.status == "todo" else "fix"
-    return f"Next: {verb} {name} in {module}.py. For a hint: grader hint {name}"
+    command = os.environ.get("GRADER_COMMAND", "grader")  # a kit's grade.py sets this
+    return f"Next: {verb} {name} in {module}.py. For a hint: {command} hint {name}"
 
 
 def report_text(report: Report, paint: Paint = plain) -> str:
@@ -105,8 +107,13 @@ def report_text(report: Report, paint: Paint = plain) -> str:
     sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in remarks(report)))
     # One cause, such as a missing file, is said once for all the exercises that it hits.
     alike: dict[str, list[Result]] = {}
+    explained = {result.id for result in report.exercises if result.status != "passed"}
     for result in report.exercises:
-        if result.failures or result.notes:
+        is_shown = result.failures and result.failures[0].diagnosis
+        if result.is_second_hand and is_shown and explained.issuperset(result.blocked_by):
+            text = f"  {paint('note', 'note:')} {result.failures[0].diagnosis}"
+            alike.setdefault(text, []).append(result)
+        elif result.failures or result.notes:
             alike.setdefault(result_text(result, paint), []).append(result)
     for text, results in alike.items():
         names = ", ".join(result.id for result in results[:4])

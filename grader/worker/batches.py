@@ -6,6 +6,7 @@ import itertools
 import marshal
 import sys
 from collections.abc import Callable, Iterator
+from functools import cache, partial
 from typing import Any
 
 from .calls import SEEDS_PER_CASE, perform
@@ -21,14 +22,33 @@ def replay(
         yield perform(target, steps, pristine, reseed)
 
 
+@cache
+def _forbid_fresh_entropy() -> None:
+    """`Random()` and `seed()` then take their seed from the shared generator, and so repeat."""
+    import random
+
+    seed = random.Random.seed
+
+    def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
+        seed(self, random.getrandbits(64) if a is None else a, version)
+
+    random.Random.seed = seed_repeatably  # type: ignore[method-assign]
+    random.seed = partial(seed_repeatably, random.seed.__self__)  # type: ignore[attr-defined]
+
+
+def take_over_chance() -> None:
+    """For a worker only, before it loads code that uses chance."""
+    _forbid_fresh_entropy()
+    _seed(0)
+
+
 def _reseeder(first: int) -> Callable[[], None]:
     seeds = itertools.count(first)
+    return lambda: _seed(next(seeds))
 
-    def reseed() -> None:
-        seed = next(seeds)
-        if random := sys.modules.get("random"):
-            random.seed(seed)
-        if numpy_random := sys.modules.get("numpy.random"):
-            numpy_random.seed(seed % 2**32)
 
-    return reseed
+def _seed(seed: int) -> None:
+    if random := sys.modules.get("random"):
+        random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed % 2**32)

@@ -121,7 +121,10 @@ def _changed_argument(
     except Exception:  # an array was stored in an argument, and refuses to be compared
         pass
     for position, (now, then) in enumerate(zip(passed, before)):
-        if type(then) is not bytes and repr(now) != repr(then):
+        try:
+            if type(then) is not bytes and repr(now) != repr(then):
+                return number, position
+        except Exception:  # it holds something that cannot even be printed
             return number, position
     return None
 

@@ -8,6 +8,7 @@ import io
 import marshal
 import opcode
 import re
+import sys
 import tokenize
 from collections.abc import Iterator
 from types import CodeType
@@ -17,7 +18,7 @@ from . import notebooks
 from .calls import STUDENT_PREFIX, place
 from .parsing import UNREADABLE, Broken, parses, statements
 
-DEFINITION, IMPORT, CONSTANT, ACTION = range(4)
+DEFINITION, IMPORT, CONSTANT, ACTION, INNER_IMPORT = range(5)
 
 # (code, or None if it does not compile; kind; the names that it binds; location)
 Statement = tuple[CodeType | None, int, tuple[str, ...], str]
@@ -52,6 +53,7 @@ def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str,
     summary = {
         "problems": unit.problems,
         "stubs": {name: where for name, (where, stub) in unit.bound.items() if stub},
+        "below_raise": unit.below_raise,
         "bound": sorted(unit.bound),
         "imports": sorted(unit.imports),
         "reaches_out": unit.reaches_out,
@@ -92,6 +94,7 @@ class _Unit:
         self.statements: list[Statement] = []
         self.problems: list[list[Any]] = []
         self.bound: dict[str, tuple[str, bool]] = {}  # name: (location, whether it is a stub)
+        self.below_raise: dict[str, str] = {}  # name: where a `raise` hides its answer
         self.imports: set[str] = set()
         self.reaches_out = self.acts = False
         self.in_text_cells: dict[str, str] = {}
@@ -115,15 +118,22 @@ class _Unit:
             )
             return
         location = place(file_name, node.lineno)
+        kind, imports = _kind_of(node), set[str]()
         for scope in _scopes(code):
-            self.imports.update(_imported_names(scope))
+            imports.update(_imported_names(scope))
             self.reaches_out |= _reaches_out(scope, node)
-        kind = _kind_of(node)
+        self.imports |= imports
+        for inner in _own_imports_in(node) if imports and kind == DEFINITION else ():
+            ahead = compile(ast.Module([inner], []), file_name, "exec")
+            self.statements.append((ahead, INNER_IMPORT, (), location))
         self.acts |= kind == ACTION and not _is_main_guard(node)
         self.statements.append((code, kind, names, location))
         if "*" in names:  # it may replace any stub above
             self.bound = dict.fromkeys(self.bound, (location, False))
         self.bound |= dict.fromkeys(names, (location, _is_stub(node)))
+        for name in names if kind == DEFINITION else ():
+            line = _hiding_raise(node)
+            self.below_raise[name] = place(file_name, line) if line else ""
 
     def _add_broken(self, file_name: str, broken: Broken) -> None:
         names = (broken.name,) if broken.name else ()
@@ -141,6 +151,23 @@ def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
         singles = (ast.ImportFrom(node.module, [name], node.level) for name in node.names)
         return [ast.copy_location(single, node) for single in singles]
     return [node]
+
+
+def _own_imports_in(definition: ast.stmt) -> Iterator[ast.stmt]:
+    """The imports inside a function or class, other than those of the standard library."""
+    for node in ast.walk(definition):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            for single in _one_import_each(node):
+                if (
+                    getattr(single, "level", 0)
+                    or _package_of(single) not in sys.stdlib_module_names
+                ):
+                    yield single
+
+
+def _package_of(single_import: Any) -> str:
+    name: str = getattr(single_import, "module", None) or single_import.names[0].name
+    return name.partition(".")[0]
 
 
 def _scopes(code: CodeType) -> Iterator[CodeType]:
@@ -202,12 +229,25 @@ def _is_main_guard(node: ast.stmt) -> bool:
     return isinstance(node, ast.If) and not node.orelse and ast.dump(node.test) == _IS_MAIN
 
 
-def _is_stub(node: ast.stmt) -> bool:
+def _body_of(node: ast.stmt) -> list[ast.stmt]:
+    """Without the docstring."""
     if not isinstance(node, (ast.FunctionDef, ast.ClassDef)) or node.decorator_list:
-        return False
-    body = node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
+        return []
+    return node.body[1:] if ast.get_docstring(node, clean=False) is not None else node.body
+
+
+def _is_stub(node: ast.stmt) -> bool:
+    body = _body_of(node)
     if isinstance(node, ast.ClassDef):
         return bool(body) and all(map(_is_stub, body))
     raised = body[0].exc if body and isinstance(body[0], ast.Raise) else None
     raised = raised.func if isinstance(raised, ast.Call) else raised
     return isinstance(raised, ast.Name) and raised.id == "NotImplementedError"
+
+
+def _hiding_raise(node: ast.stmt) -> int | None:
+    """The line of a stub's `raise` that has code below it."""
+    body = _body_of(node)
+    if isinstance(node, ast.ClassDef):
+        return next(filter(None, map(_hiding_raise, body)), None)
+    return body[0].lineno if len(body) > 1 and _is_stub(node) else None

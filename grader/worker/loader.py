@@ -10,12 +10,12 @@ from collections.abc import Callable, MutableSequence, Sequence
 from functools import cached_property
 from importlib.machinery import ModuleSpec
 from itertools import dropwhile
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from .calls import encode_error
 from .channel import PACKAGE, SLOW_STATEMENTS, STATEMENT
-from .compiler import ACTION, DEFINITION, IMPORT, Statement
+from .compiler import ACTION, DEFINITION, IMPORT, INNER_IMPORT, Statement
 from .console import SilentShell
 from .reach import Reach
 from .values import decode
@@ -46,6 +46,7 @@ class Loader:
         self.job = job
         self.problems: list[list[Any]] = []
         self._too_early: list[tuple[Statement, dict[str, Any], list[Any]]] = []
+        self._inner_imports: list[tuple[CodeType, dict[str, Any]]] = []
         self.has_skipped = False
         self._slow_slots = iter(SLOW_STATEMENTS)
         self.stand_ins: dict[str, dict[str, Callable[[Any], Any]]] = {}
@@ -71,12 +72,17 @@ class Loader:
         __import__(f"{PACKAGE}.{name}")
         return sys.modules[f"{PACKAGE}.{name}"]
 
-    def finish_circular_imports(self) -> None:
-        """Repeat each `from a import b` that ran before `a` had got as far as `b`."""
-        for (code, _, names, _), namespace, problem in self._too_early:
-            if code and namespace.keys().isdisjoint(names):
+    def finish_imports(self) -> None:
+        # A file that a function imports is loaded now, so that no call pays for its top level.
+        for code, namespace in self._inner_imports:
+            if code.co_names[0].partition(".")[0] not in self.job["allowed"]:
+                with contextlib.suppress(Exception):  # the call will raise it again
+                    exec(code, dict(namespace))
+        # Repeat each `from a import b` that ran before `a` had got as far as `b`.
+        for (early, _, names, _), namespace, problem in self._too_early:
+            if early and namespace.keys().isdisjoint(names):
                 with contextlib.suppress(ImportError):
-                    exec(code, namespace)
+                    exec(early, namespace)
                     self.problems.remove(problem)
 
     def find_spec(
@@ -190,6 +196,9 @@ class Loader:
         code, kind, names, location = statement
         if code is None:
             return False
+        if kind == INNER_IMPORT:
+            self._inner_imports.append((code, namespace))
+            return True
         if number in self.job["fatal"]:
             self.problems.append([location, self.job["fatal"][number], list(names)])
             return False
@@ -202,6 +211,8 @@ class Loader:
         except MemoryError:
             raise
         except BaseException as error:
+            if self.has_skipped and kind == ACTION and not self._reach.needs(statement):
+                return False  # it may only miss what a skipped statement would have made
             raised = decode(encode_error(error))
             inside = f" (at {raised.location})" if raised.location not in ("", location) else ""
             self.problems.append([location, f"{raised!r}{inside}", list(names)])

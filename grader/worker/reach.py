@@ -19,7 +19,10 @@ class Reach:
         self._uses: dict[str, set[str]] = {}
         self._variables: set[str] = set()
         self._definitions: set[str] = set()
-        for code, kind, names, _ in statements:
+        actions = []
+        for statement in statements:
+            code, kind, names, _ = statement
+            actions += [statement] * (kind == ACTION)
             for name in names:
                 self._uses.setdefault(name, set()).update(_names(code, *_USES))
             is_class = any(each.opname == "LOAD_BUILD_CLASS" for each in _instructions(code))
@@ -27,6 +30,10 @@ class Reach:
             self._variables.update(_names(code, "STORE_GLOBAL", "STORE_ATTR"))
             self._definitions.update(names if kind == DEFINITION else ())
         self._needed = self._closure({target})
+        # `table.update(pairs)` binds no name, yet makes whatever needs `table` need `pairs`.
+        while found := [statement for statement in actions if self.needs(statement)]:
+            actions = [statement for statement in actions if statement not in found]
+            self._needed |= self._closure({n for each in found for n in _names(each[0], *_USES)})
 
     def needs(self, statement: Statement) -> bool:
         code, _, names, _ = statement

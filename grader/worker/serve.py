@@ -11,10 +11,10 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any, NoReturn
 
-from .batches import replay
+from .batches import replay, take_over_chance
 from .calls import STUDENT_PREFIX, encode_error, place
 from .channel import CASE, CODE, HELPERS_USED, MAX_FRAME, REPLY, WHERE_ARE_YOU, Channel, to_json
 from .compiler import compile_file
@@ -61,17 +61,12 @@ class Server:
         if job["helpers"]:
             self._add_stand_ins(loader, job["helpers"], job["supplied"])
         if job["seeded"]:
-            __import__("random").seed(0)
-            if numpy_random := sys.modules.get("numpy.random"):
-                numpy_random.seed(0)
+            take_over_chance()
         namespace = vars(loader.module(job["module"]))
-        loader.finish_circular_imports()
+        loader.finish_imports()
         target = self.target = namespace.get(job["name"])
         self.console.take()
-        function = getattr(
-            target, "__init__" if isinstance(target, type) else "__wrapped__", target
-        )
-        code = getattr(function, "__code__", None)
+        code = _code_of(target)
         is_own = code is not None and code.co_filename.startswith(STUDENT_PREFIX)
         self.channel.reply(
             {
@@ -152,6 +147,14 @@ class Server:
         last_words = {"reason": reason, "location": location, "depth": depth}
         self.channel.reply({"gave_up": last_words | {"printed": self.console.text}})
         os._exit(1)
+
+
+def _code_of(target: Any) -> CodeType | None:
+    with contextlib.suppress(Exception):  # a student's `__getattr__` can raise anything
+        inner = "__init__" if isinstance(target, type) else "__wrapped__"
+        code = getattr(target, inner, target).__code__
+        return code if type(code) is CodeType else None
+    return None
 
 
 def _note_return(returns: list[str], frame: FrameType, event: str, value: object) -> None:

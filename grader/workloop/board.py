@@ -96,5 +96,5 @@ class Board:
             more = f" and {len(failing) - 3} more" if len(failing) > 3 else ""
             lines.append(f"{paint('bad', 'Also failing:')} {', '.join(failing[:3])}{more}")
         if others and self._status(others[0]):
-            lines.append(f"Next: {others[0].name} in {others[0].module}.py")
+            lines.append(f"After this: {others[0].name} in {others[0].module}.py")
         return lines

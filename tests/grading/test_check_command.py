@@ -127,3 +127,8 @@ def test_scores_are_whole_and_any_failed_check_costs_a_point(points):
     for count in range(1, 9):
         assert score(True, False, *[True] * (count - 1)) <= max(points - 1, 0)
         assert score(True, *[False] * count) >= min(0.6 * points, points - 1)
+
+
+def test_a_module_given_as_the_path_points_to_only(cli):
+    done = cli("check", "logistic")
+    assert done.returncode == 2 and "Did you mean `--only logistic`?" in done.stderr

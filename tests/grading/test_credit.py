@@ -5,6 +5,7 @@ import pytest
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner.runner import Runner
+from grader.views.text import report_text
 
 WRONG_SIGMOID = "def sigmoid(z): return 0.25"
 WRONG_PREDICT = "def predict(w, x, tau=0.0): return 0"
@@ -139,3 +140,11 @@ def test_a_supplied_answer_has_the_fields_of_the_students_named_tuple(grade):
     """
     [result] = grade("KNNClassifier", selection=selection, classifiers=classifiers).exercises
     assert (result.score, result.blocked_by) == (10, ["selection.column_stats"])
+
+
+def test_second_hand_failures_are_one_line_that_names_the_root(grade, tmp_path):
+    (tmp_path / "course.toml").write_text("prerequisite_credit = false\n")
+    names = ("sigmoid", "predict_proba", "sigmoid_squared_error", "nll_gradient")
+    with Runner(Banks(Course(tmp_path))) as runner:
+        text = report_text(grade(*names, using=runner, logistic=WRONG_SIGMOID))
+    assert text.count("call  ") == text.count("It relies on `sigmoid`, which") == 1

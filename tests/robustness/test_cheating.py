@@ -128,6 +128,22 @@ def predict_proba(w, x):
     assert any(b"LEAK" in reply for reply in sent) and "LEAK" not in report.to_json()
 
 
+def test_a_shared_workers_progress_page_is_not_read(official):
+    source = """import math
+def sigmoid(z):
+    try: 1 / 0
+    except Exception as error: frame = error.__traceback__.tb_frame
+    while "progress" not in frame.f_locals: frame = frame.f_back
+    frame.f_locals["progress"][300] = 987654321
+    return 1 / (1 + math.exp(-z))
+def predict_proba(w, x):
+    raise Exception(__spec__.loader.job["slow"])
+"""
+    report = grade(official, {"logistic.py": source}, "logistic")
+    assert scores(report) == (10, 0)
+    assert report.exercises[1].failures[0].got == "raised Exception: {0}"
+
+
 @pytest.mark.parametrize("way", LEAKS)
 def test_nothing_of_a_secret_case_reaches_a_redacted_report(official, way):
     batches = official.banks[official.course.find_one("sigmoid")].batches

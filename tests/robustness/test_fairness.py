@@ -99,6 +99,39 @@ def test_a_slow_statement_is_not_skipped_at_a_right_answers_cost(small, prepare,
     assert scores(grade(small, source)) == (10, 10)
 
 
+@pytest.mark.parametrize(("factor", "score"), [(1, 10), (2, 0)])
+def test_a_slow_statement_that_feeds_a_needed_variable_is_kept(small, factor, score):
+    source = f"{BURN}{ACCURACY}TABLE = {{}}\npairs = burn(0.05) or [(0, {factor})]\n"
+    source += "TABLE.update(pairs)\n" + ERROR_RATE.replace(
+        "return", "return TABLE.get(0, 3 - %d) *"
+    )
+    assert scores(grade(small, source % factor)) == (10, score)
+
+
+def test_skipping_a_slow_statement_invents_no_error(small):
+    source = f"{BURN}{RIGHT}results = burn(0.05) or [1]\nprint(results[0])\n"
+    verify(grade(small, source), case("", 10, 10))
+
+
+def test_an_unseeded_generator_repeats_too(small):
+    source = doing("random.seed(); return random.Random().random()", "import random")
+    first, second = (grade(small, source).exercises[0].failures[0].got for _ in range(2))
+    assert first == second
+
+
+@pytest.mark.parametrize(("credit", "score"), [("true", 10), ("false", 0)])
+def test_a_caller_does_not_wait_twice_for_an_endless_prerequisite(
+    small, tmp_path, loads, credit, score
+):
+    source = f"def sigmoid(z):\n    {SPIN}\n"
+    source += "def predict_proba(w, x): return sigmoid(w[0] * x[0] + w[1] * x[1])"
+    with Runner(Banks(course_with(small, tmp_path, f"prerequisite_credit = {credit}"))) as runner:
+        report = grade(runner, {"logistic.py": source}, "logistic")
+    assert (scores(report), loads.count("predict_proba")) == ((0, score), 1)
+    assert report.exercises[1].blocked_by == ["logistic.sigmoid"]
+    assert "a loop that never ends" in report_text(report)
+
+
 def test_top_level_code_has_its_own_budget(small):
     source = BURN + "burn(0.3)\nburn(0.3)\nleft = [0.3]\n" + doing("left and burn(left.pop())")
     verify(grade(small, source), case(source, 10, 10))

@@ -123,6 +123,15 @@ TOP_LEVEL = {
 }
 
 NAMES = {
+    "answer below the stub's raise": case(
+        doing("raise NotImplementedError"), 0, 10,
+        "Delete `raise NotImplementedError` (metrics.py:2)"),
+    "callable whose attributes raise": case(
+        RIGHT + "class Memo:\n def __init__(self, f): self.f = f\n"
+        " def __getattr__(self, name): return {}[name]\n"
+        " def __call__(self, *a): return self.f(*a)\naccuracy = Memo(accuracy)", 10, 10),
+    "unprintable argument": case(
+        doing("y_true.append(10**5000); return -1"), 0, 10, "changed its argument"),
     "misspelt function": case(
         RIGHT.replace("accuracy", "acuracy"), 0, 10,
         "metrics.py has no function named `accuracy`. Is it misspelt as `acuracy`?"),
@@ -135,6 +144,9 @@ NAMES = {
 }
 
 IMPORTS = {
+    "import in a function, of a file that never ends": case(
+        {"metrics.py": doing(f"from helper import one; {USES_ONE}"), "helper.py": HELPER + SPIN},
+        10, 10, "helper.py:3 was skipped"),
     "unused package": case("import numpy, math\n" + doing("math.pi"), 10, 10, NOT_ALLOWED),
     "used package": case(
         doing("np.pi", "import numpy as np"), 0, 10,

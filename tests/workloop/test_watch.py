@@ -51,7 +51,7 @@ def test_a_session_from_wrong_to_right(project, watch, course):
     project.save(project.wrong)
     frame = screen_with(terminal, "[..x.] 0/4 pass")
     assert "linear_classify returned the wrong value" in frame
-    assert "Next: fit_one_vs_rest in linear.py" in frame
+    assert "After this: fit_one_vs_rest in linear.py" in frame
 
     terminal.send("h")
     first, second = (hint[:25] for hint in course.find_one("linear_classify").hints[:2])
