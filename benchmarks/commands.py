@@ -14,7 +14,7 @@ SLOWLY = """
 def _slowed(function):
     def slow(*args, **kwargs):
         if not _depth:
-            sum(range(20_000))
+            sum(range(10_000))
         _depth.append(0)
         try:
             return function(*args, **kwargs)
@@ -81,6 +81,7 @@ def main(folder):
     row("grader check large.ipynb --only metrics", "501 cells, 20 MB")
     row("pytest -q assignments/metrics.py", "8 right")
     row("pytest -q assignments", "all 60 right")
+    shutil.rmtree(folder / "assignments")  # or it would be taken for the stubs
     row("grader verify --only metrics", "8 exercises")
     row("grader verify", "all 60", runs=1)
     row("grader handout kit", "all 60", before=lambda: shutil.rmtree(folder / "kit", True))

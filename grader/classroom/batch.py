@@ -92,6 +92,7 @@ class Batch:
         return None if index is None else self._mark(index)
 
     def _mark(self, index: int) -> Outcome:
+        gc.collect(1)  # the last submission's cycles, or they would pile up between collections
         entry = self._entries[index]
         try:
             files = _files_of(entry)

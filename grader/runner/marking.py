@@ -106,7 +106,7 @@ class Marking:
         try:
             if not self._program.may_run(brief):  # find out before paying for a bank
                 open_session().close()
-            sitting = Sitting(self._banks[brief], open_session, self._seconds(brief))
+            sitting = Sitting(self._banks[brief], open_session, self._seconds(brief), bool(relay))
         except Unloadable as error:
             failure = Failure(
                 LOAD_CHECK,

@@ -54,7 +54,11 @@ class Outcome:
 class Sitting:
     """Practice cases all come first, so nothing that they print or raise can hold a secret one."""
 
-    def __init__(self, bank: Bank, open_session: Callable[[], Session], seconds: float) -> None:
+    def __init__(
+        self, bank: Bank, open_session: Callable[[], Session], seconds: float, is_dear: bool = False
+    ) -> None:
+        """With `is_dear`, checks that can earn nothing are not run just to sharpen a diagnosis."""
+        self._is_dear = is_dear
         self.bank = bank
         self.open_session = open_session
         self.seconds = seconds
@@ -95,6 +99,7 @@ class Sitting:
             self.checks[batch.check] &= outcome.passed
             if outcome.stop:
                 self._session = None
-                if outcome.stop.reason in OUT_OF_TIME or not self.main_passed:
-                    self.checks |= {later.check: False for later in batches[position:]}
-                    return
+            is_late = outcome.stop and outcome.stop.reason in OUT_OF_TIME
+            if is_late or (not self.main_passed and (outcome.stop or self._is_dear)):
+                self.checks |= {later.check: False for later in batches[position:]}
+                return
