@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.authoring import Call, Check, Exercise, Script, raises
 from grader.exercises.laws.distances import is_a_metric, is_one_minus_a_metric, mirrors_the_text
-from grader.exercises.mistakes import distances as mistakes
+from grader.exercises.mistakes import string_distances as mistakes
 from grader.exercises.strategies import strings
 from grader.exercises.strategies.numbers import constructed, seeded
 from grader.exercises.strategies.strings import AWKWARD, LOOKALIKES, with_any_n

@@ -8,7 +8,7 @@ from __future__ import annotations
 import builtins
 import json
 from collections.abc import Callable, Collection
-from functools import partial
+from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
@@ -99,13 +99,13 @@ def stand_in(
     if own is not None and not callable(own):
         return own  # type: ignore[no-any-return]
 
-    named_tuples = _named_tuples_in(own)
+    named_tuples = cache(partial(_named_tuples_in, own))  # at first use, when all are defined
 
     def supplied(*args: Any, **kwargs: Any) -> Any:
         note_use()
         if peer:
             try:
-                return _dressed(peer.call(exercise, *args, **kwargs), named_tuples)
+                return _dressed(peer.call(exercise, *args, **kwargs), named_tuples())
             except CannotCross:
                 pass
         if own is None:
@@ -116,11 +116,11 @@ def stand_in(
 
 
 def _named_tuples_in(function: Any) -> list[Any]:
-    """The named tuple classes that a function's code mentions."""
+    """The named tuple classes of a function's module, first those that it mentions."""
     if not isinstance(function, FunctionType):
         return []
-    mentioned = map(function.__globals__.get, function.__code__.co_names)
-    return [each for each in mentioned if isinstance(each, type) and hasattr(each, "_make")]
+    values = map(function.__globals__.get, (*function.__code__.co_names, *function.__globals__))
+    return [each for each in values if isinstance(each, type) and hasattr(each, "_make")]
 
 
 def _dressed(answer: Any, named_tuples: list[Any]) -> Any:

@@ -132,7 +132,7 @@ def test_a_supplied_answer_has_the_fields_of_the_students_named_tuple(grade):
     selection = """
         import collections
         Stats = collections.namedtuple("Stats", "means stds")
-        def column_stats(X): return Stats(X[0], X[0])
+        def column_stats(X): raise NotImplementedError
     """
     classifiers = """
         from . import selection

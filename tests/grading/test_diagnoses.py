@@ -47,6 +47,7 @@ GENERAL = [
     ("softmax", "return right(scores)[:1]", "Only the first item"),
     ("nll_gradient", "return right(w, X, y)[:-1] + [0.0]", "last number in the answer stays 0"),
     ("l2_distance", "return __import__('math').sqrt(-1 - right(a, b))", "a root is taken"),
+    ("l2_distance", "raise ValueError(a)", "docstring allows this input"),
     ("roc_auc", "return 0.0", "same whatever the input"),
     ("hamming_distance", "assert len(s) == len(t); return right(s, t)", "not AssertionError"),
     ("hamming_distance", "return right(s, t) if len(s) == len(t) else ValueError()", "returned"),
