@@ -37,6 +37,9 @@ class Override(NamedTuple):
     add: float | None
     reason: str
 
+    def out_of(self, points: Mapping[str, int]) -> int:
+        return points[self.exercise] if self.exercise else sum(points.values())
+
     def applied_to(self, score: float | None) -> float | None:
         if self.add is None:
             return self.score
@@ -85,7 +88,7 @@ def read_overrides(
             if override.exercise and override.exercise not in points:
                 notices.append(f"{name}'s override is unused: {override.exercise} is not graded.")
                 continue
-            maximum = points[override.exercise] if override.exercise else sum(points.values())
+            maximum = override.out_of(points)
             if not 0 <= (override.score or 0) <= maximum:
                 raise UsageError(
                     f"`score` must lie between 0 and {maximum}. For a bonus, use `add`."
@@ -109,7 +112,7 @@ def first_maxima(
     maxima = {}
     for name, overrides in decided.items():
         for override in (each for each in overrides if each.add is None):
-            now = points[override.exercise] if override.exercise else sum(points.values())
+            now = override.out_of(points)
             key = repr((name, *override))
             maxima[key] = then = earlier.get(key, now)
             if then != now:

@@ -5,6 +5,7 @@ from typing import Any
 
 from grader.authoring import Check, Exercise
 from grader.exercises.laws.invariance import answers_agree, counts_are_doubled
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes import metrics as mistakes
 from grader.exercises.strategies import predictions
 from grader.exercises.strategies.numbers import constructed, seeded
@@ -26,7 +27,7 @@ _SAME_COUNTS = Check(
 
 def _metric(
     solution: Callable[..., Any],
-    likely_mistakes: mistakes.Mistakes,
+    likely_mistakes: Mistakes,
     hints: Sequence[str],
     needs: Sequence[str] = ("confusion_matrix",),
     law: Check = _SAME_RATIO,

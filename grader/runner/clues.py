@@ -7,9 +7,8 @@ from grader.answers import close, is_number, is_sequence
 from grader.bank.judge import LAW
 from grader.course.outline import Brief
 from grader.runner.diagnose import sample_of
-from grader.runner.patterns import ENOUGH_FAILURES, Sample, kind_of, numbers_in, shape_of
+from grader.runner.patterns import ENOUGH_FAILURES, Sample, answered, kind_of, numbers_in, shape_of
 from grader.runner.sitting import Outcome, Sitting
-from grader.worker.values import Raised
 
 _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
     (
@@ -36,15 +35,14 @@ _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
 
 
 def clue(brief: Brief, sitting: Sitting, failing: Outcome) -> str | None:
-    wrong = [sample_of(failing, index, step) for index, step in failing.wrong.items()]
-    answered = [s for s in wrong if type(s.got) is not Raised and s.want is not None]
-    if LAW in failing.wrong.values() or len(answered) < 0.8 * len(wrong):
+    wrong = answered([sample_of(failing, index, step) for index, step in failing.wrong.items()])
+    if LAW in failing.wrong.values() or not wrong:
         return _narrow_down(sitting, failing)
     passed = (index for index in range(failing.batch.size) if index not in failing.wrong)
     return (
-        _wrong_length(answered, [] if brief.is_class else brief.parameters)
-        or _partly_right(answered)
-        or _impossible(answered, [sample_of(failing, index, LAW) for index in passed])
+        _wrong_length(wrong, [] if brief.is_class else brief.parameters)
+        or _partly_right(wrong)
+        or _impossible(wrong, [sample_of(failing, index, LAW) for index in passed])
         or _narrow_down(sitting, failing)
     )
 

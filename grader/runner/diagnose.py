@@ -244,13 +244,14 @@ def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | No
 
 
 def _is_nearly_constant(outcome: Outcome) -> bool:
+    if 2 * len(outcome.wrong) <= outcome.batch.size:
+        return False
     answers = [  # an exception's message can quote the input
         [each.kinds if type(each) is Raised else each for each in outcome.answers(index)]
         for index in range(outcome.batch.size)
     ]
     usual = max(answers[:: len(answers) // 5 + 1], key=answers.count)
-    is_mostly_wrong = 2 * len(outcome.wrong) > len(answers)
-    return is_mostly_wrong and answers.count(usual) >= 0.75 * len(answers)
+    return answers.count(usual) >= 0.75 * len(answers)
 
 
 def _agreement(

@@ -31,12 +31,16 @@ def of_form(wrong: list[Sample]) -> str | None:
     return commonest if sentences.count(commonest) >= 0.9 * len(wrong) else None
 
 
+def answered(wrong: list[Sample]) -> list[Sample]:
+    """The samples with two values to compare; none, if too many are exceptions."""
+    kept = [s for s in wrong if type(s.got) is not Raised and s.want is not None]
+    return kept if len(kept) >= 0.8 * len(wrong) else []
+
+
 def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> str | None:
     """The answers follow one rule, on the failing cases and on most of the others."""
-    answered = [s for s in wrong if type(s.got) is not Raised and s.want is not None]
-    if len(answered) < 0.8 * len(wrong):
+    if not (wrong := answered(wrong)):
         return None
-    wrong = answered
     if len(wrong) >= ENOUGH_FAILURES:
         for holds, sentence in _relations(wrong, right, names):
             # A rule that the right answers follow too explains nothing.

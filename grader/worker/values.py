@@ -73,14 +73,12 @@ def _encode(value: Any, depth: int) -> Any:
         return value
     if depth == 0:
         raise _TooLarge
-    if kind is list:
-        return _encode_items(value.copy(), depth)
     # A subclass does for its base, and is read through the base so that it cannot pretend.
+    if issubclass(kind, list):
+        return _encode_items(list.copy(value), depth)
     if issubclass(kind, int):
         number = int.__int__(value)
         return number if -_INT_LIMIT < number < _INT_LIMIT else _as_float(number)
-    if issubclass(kind, list):
-        return _encode_items(list.copy(value), depth)
     if issubclass(kind, tuple):
         return {"tuple": _encode_items(list(tuple.__iter__(value)), depth)}
     if issubclass(kind, str):

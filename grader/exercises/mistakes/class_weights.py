@@ -5,11 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes.models import UNMOVED, gradient_slips
 from grader.exercises.strategies.fits import descend
 from reference import imbalance, logistic
 
-Mistakes = dict[Callable[..., Any], str]
 Vector = list[float]
 Labels = list[int]
 

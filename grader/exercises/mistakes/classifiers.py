@@ -4,7 +4,8 @@ import math
 import warnings
 from typing import Any
 
-from grader.exercises.mistakes.knn import Mistakes, majority, nearest
+from grader.exercises.mistakes import Mistakes
+from grader.exercises.mistakes.knn import majority, nearest
 from grader.exercises.strategies.classifiers import best_cuts
 from grader.exercises.strategies.neighbors import Distance
 from grader.exercises.strategies.numbers import Matrix, Vector

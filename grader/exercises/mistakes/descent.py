@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from grader.exercises.mistakes.models import Mistakes
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.strategies.numbers import Vector
 from reference.linalg import add_scaled
 from reference.logistic import gradient_descent

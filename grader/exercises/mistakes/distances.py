@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from grader.exercises.mistakes import Mistakes
 from reference import distances
 
-Mistakes = dict[Callable[..., Any], str]
 Vector = list[float]
 
 

@@ -7,12 +7,12 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Any
 
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes.choosing import AGAINST_THE_PREVIOUS, last_rise
 from reference import imbalance, logistic
 from reference.imbalance import Ranking
 from reference.metrics import Confusion
 
-Mistakes = dict[Callable[..., Any], str]
 Vector = list[float]
 Labels = list[int]
 Curve = list[tuple[float, float]]

@@ -7,9 +7,9 @@ from functools import reduce
 from statistics import fmean, median
 from typing import Any
 
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.strategies.neighbors import Distance, by_distance
 
-Mistakes = dict[Callable[..., Any], str]
 Search = Callable[[list[Any], Any, int, Distance], list[int]]
 # What to make of the neighbours' labels, their distances, and all the labels.
 Summary = Callable[[list[Any], list[float], list[Any]], Any]

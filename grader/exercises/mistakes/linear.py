@@ -5,11 +5,11 @@ from collections.abc import Callable
 from itertools import accumulate
 from operator import mul
 
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes.models import (
     EXTRA_BIAS,
     SKIPS_LAST_ROW,
     UNMOVED,
-    Mistakes,
     of_score,
     over_rows,
     sigmoid,

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from operator import mul, sub
 
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes.descent import GRADIENT_DESCENT as GRADIENT_DESCENT
 from grader.exercises.mistakes.models import (
     EXTRA_BIAS,
@@ -14,7 +15,6 @@ from grader.exercises.mistakes.models import (
     SKIPS_LAST_ROW,
     TOO_FAST,
     UNMOVED,
-    Mistakes,
     RowTerm,
     gradient_slips,
     of_score,

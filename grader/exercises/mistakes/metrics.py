@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import compress
 from typing import Any
 
-Mistakes = dict[Callable[..., Any], str]
+from grader.exercises.mistakes import Mistakes
 
 
 def _from_counts(formula: Callable[[int, int, int, int], Any]) -> Callable[..., Any]:

@@ -5,11 +5,11 @@ from itertools import accumulate
 from typing import Any
 
 from grader.exercises.laws.models import loss_is_capped
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.strategies.numbers import Matrix, Vector
 from reference.linalg import dot
 from reference.logistic import sigmoids
 
-Mistakes = dict[Callable[..., Any], str]
 Score = Callable[[Vector, Vector], float]
 RowTerm = Callable[[float, Any], float]  # of a row's score and its label
 

@@ -5,13 +5,13 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes.choosing import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.mistakes.models import (
     FIRST_ROW,
     LAST_ROW,
     MEAN,
     WRONG_SCORES,
-    Mistakes,
     Score,
     mean,
     sigmoid,

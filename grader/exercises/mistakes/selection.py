@@ -8,8 +8,9 @@ from statistics import fmean
 from typing import Any
 
 from grader.exercises.laws import divisions, partitions
+from grader.exercises.mistakes import Mistakes
 from grader.exercises.mistakes.choosing import AGAINST_THE_PREVIOUS, last_rise
-from grader.exercises.mistakes.knn import EPSILONS, Mistakes, majority, nearest
+from grader.exercises.mistakes.knn import EPSILONS, majority, nearest
 from grader.exercises.strategies.neighbors import Distance
 from grader.exercises.strategies.numbers import Matrix, Vector
 from grader.exercises.strategies.selection import Folds

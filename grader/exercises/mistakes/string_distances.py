@@ -6,9 +6,8 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
+from grader.exercises.mistakes import Mistakes
 from reference import distances
-
-Mistakes = dict[Callable[..., Any], str]
 
 
 def _ignoring_case(solution: Callable[..., Any]) -> Mistakes:
