@@ -71,21 +71,21 @@ def hang(home: Path) -> None:
     # These limits let every sleeper outlast its share, so that the deadline has to end it.
     (home / "course.toml").write_text("[limits]\ncpu_factor = 10\n")
     grader(home, "bundle", "gradescope", "--out", home / Gradescope.out)
-    briefs = Course(home).selected
+    exercises = Course(home).selected
 
     def attempt(count: int) -> None:
         folder = samples.spoilt(home / f"hangs-{count}")
-        for brief in briefs[:count]:
-            with open(folder / "assignments" / f"{brief.module}.py", "a") as file:
-                file.write(SLEEPER.format(name=brief.name))
+        for exercise in exercises[:count]:
+            with open(folder / "assignments" / f"{exercise.module}.py", "a") as file:
+                file.write(SLEEPER.format(name=exercise.name))
         host = Gradescope(home / Gradescope.out, home / f"root-{count}")
         started = time.monotonic()
         scores = host.grade(folder)
-        others = {brief.name: scores[brief.id] for brief in briefs[count:]}
+        others = {exercise.name: scores[exercise.id] for exercise in exercises[count:]}
         print(f"{count} hang: results after {time.monotonic() - started:.1f} s; others: {others}")
 
     with ThreadPoolExecutor() as pool:
-        list(pool.map(attempt, (len(briefs), len(briefs) - 10)))
+        list(pool.map(attempt, (len(exercises), len(exercises) - 10)))
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ from unittest.mock import patch
 
 from grader import cli
 from grader.classroom.batch import Batch
-from grader.runner.runner import Runner
+from grader.runner import Runner
 
 COURSE = """
 [homeworks.hw]

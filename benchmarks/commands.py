@@ -36,8 +36,10 @@ def wrong_everywhere(folder, kind):
 
 def slow_everywhere(folder, course):
     wrapped = dict.fromkeys(course.modules, SLOWLY)
-    for brief in course.selected:
-        wrapped[brief.module] += f"{brief.name} = _slowed({brief.name})\n" * (not brief.is_class)
+    for exercise in course.selected:
+        wrapped[exercise.module] += f"{exercise.name} = _slowed({exercise.name})\n" * (
+            not exercise.is_class
+        )
     copy_of_solution(folder, wrapped)
 
 

@@ -15,7 +15,7 @@ from pathlib import Path
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.parallel import in_parallel
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.submission.files import Files
 
 SUBMISSIONS = Path(__file__).resolve().parent.parent / "tests" / "submissions"
@@ -33,9 +33,9 @@ def entries(folder):
 def graded(runner, bug):
     """The result of the bug's exercise, with the bug added to a right solution."""
     files = {path.name: path.read_bytes() for path in (SUBMISSIONS / RIGHT[0]).glob("*.py")}
-    brief = runner.course.exercises[bug["exercise"]]
-    files[f"{brief.module}.py"] += b"\n\n" + bug["code"].encode()
-    return runner.grade(Files.of(files), [brief]).exercises[0]
+    exercise = runner.course.exercises[bug["exercise"]]
+    files[f"{exercise.module}.py"] += b"\n\n" + bug["code"].encode()
+    return runner.grade(Files.of(files), [exercise]).exercises[0]
 
 
 def graded_on(seed, course, wrong):

@@ -12,7 +12,7 @@ from itertools import product
 from benchmarks.fixtures import RIGHT, SUBMISSIONS
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.submission.files import Files
 
 BODIES = {"constant": "return 0.25", "unwritten": "raise NotImplementedError"}
@@ -24,14 +24,14 @@ def defines(statement, name):
     return getattr(statement, "name", None) == name or name in names
 
 
-def broken(solution, brief, body):
+def broken(solution, exercise, body):
     """The function is replaced where it stands, so that aliases of it break too."""
     files = {path.name: path.read_bytes() for path in (SUBMISSIONS / solution).glob("*.py")}
-    tree = ast.parse(files[f"{brief.module}.py"])
-    places = [i for i, statement in enumerate(tree.body) if defines(statement, brief.name)]
+    tree = ast.parse(files[f"{exercise.module}.py"])
+    places = [i for i, statement in enumerate(tree.body) if defines(statement, exercise.name)]
     after = places[-1] + 1 if places else len(tree.body)
-    tree.body[after:after] = ast.parse(f"def {brief.name}(*args, **kwargs): {body}").body
-    return Files.of(files | {f"{brief.module}.py": ast.unparse(tree).encode()})
+    tree.body[after:after] = ast.parse(f"def {exercise.name}(*args, **kwargs): {body}").body
+    return Files.of(files | {f"{exercise.module}.py": ast.unparse(tree).encode()})
 
 
 def main():
@@ -42,9 +42,9 @@ def main():
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
     course = Course(SUBMISSIONS, only=options.only)
-    needed = {need for brief in course.exercises.values() for need in brief.needs}
+    needed = {need for exercise in course.exercises.values() for need in exercise.needs}
     names = options.targets or [each for each in course.exercises if each in needed]
-    targets = [brief for name in names for brief in course.find(name)]
+    targets = [exercise for name in names for exercise in course.find(name)]
     runs = list(product(options.solutions, targets, BODIES))
     costly = credited = 0
     with Runner(Banks(course, options.seed)) as runner:

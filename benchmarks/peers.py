@@ -101,31 +101,33 @@ def test_cases(env):
 """
 
 
-def write_peers(folder, banks, briefs):
+def write_peers(folder, banks, exercises):
     (folder / "cases").mkdir()
     (folder / "otter").mkdir()
-    for brief in briefs:
+    for exercise in exercises:
         calls = []
-        for batch in banks[brief].batches:
+        for batch in banks[exercise].batches:
             for steps, expected in zip(batch.cases, batch.expected):
                 for (args, *_), want in zip(steps, expected):
                     text = args[-1].decode() if type(args[-1]) is bytes else ""
                     calls.append([args[:-1] if text else args, text, want.detail or [want.example]])
-        (folder / "cases" / f"{brief.name}.json").write_text(json.dumps(calls))
-        (folder / "otter" / f"{brief.name}.py").write_text(OTTER % (brief.name, brief.module))
+        (folder / "cases" / f"{exercise.name}.json").write_text(json.dumps(calls))
+        (folder / "otter" / f"{exercise.name}.py").write_text(
+            OTTER % (exercise.name, exercise.module)
+        )
     (folder / "replay.py").write_text(REPLAY)
-    (folder / "gradescope.py").write_text(GRADESCOPE % [(b.module, b.name) for b in briefs])
-    (folder / "test_it.py").write_text(HYPOTHESIS % [(b.id, banks[b].size) for b in briefs])
-    (folder / "for_otter.py").write_text(f"import {', '.join({b.module for b in briefs})}\n")
+    (folder / "gradescope.py").write_text(GRADESCOPE % [(b.module, b.name) for b in exercises])
+    (folder / "test_it.py").write_text(HYPOTHESIS % [(b.id, banks[b].size) for b in exercises])
+    (folder / "for_otter.py").write_text(f"import {', '.join({b.module for b in exercises})}\n")
 
 
 def drawing_time(course, banks):
     """What Hypothesis takes to draw as many cases as the bank holds, with nothing done to them."""
     exercises = course.definitions()
     started = time.process_time()
-    for brief in course.selected:
-        sizes = {batch.check: batch.size for batch in banks[brief].batches}
-        for check in exercises[brief.id].all_checks:
+    for exercise in course.selected:
+        sizes = {batch.check: batch.size for batch in banks[exercise].batches}
+        for check in exercises[exercise.id].all_checks:
             left = [sizes[check.name]]
 
             def visit(case, left=left):
@@ -134,7 +136,7 @@ def drawing_time(course, banks):
                     raise Enough
 
             explore(
-                exercises[brief.id].inputs if check.inputs is None else check.inputs,
+                exercises[exercise.id].inputs if check.inputs is None else check.inputs,
                 visit,
                 0,
                 30 * left[0],
@@ -151,14 +153,14 @@ def main(folder):
     course = Course(ROOT)
     banks = Banks(course)
     banks.prepare(course.selected)
-    briefs = [course.find_one(name) for name in EIGHT]
-    write_peers(folder, banks, briefs)
+    exercises = [course.find_one(name) for name in EIGHT]
+    write_peers(folder, banks, exercises)
     right = copy_of_solution(folder / "right", {})
     buggy = copy_of_solution(folder / "buggy", THREE_BUGS)
     for number in range(CLASS_SIZE):
         unlike = dict.fromkeys(course.modules, f"STUDENT = {number}")
         copy_of_solution(folder / "class" / f"student-{number:03}", unlike)
-    print(f"{sum(banks[brief].size for brief in briefs)} cases in the 8 exercises\n")
+    print(f"{sum(banks[exercise].size for exercise in exercises)} cases in the 8 exercises\n")
     print("| Work | Ours, s | Peer, s | Times faster | Target |\n|---|---|---|---|---|")
 
     def run(*command, **options):

@@ -12,7 +12,7 @@ MAIN_PERCENT = 60
 Status = Literal["passed", "failed", "todo", "error"]
 
 
-def harmless(text: str, limit: int = 2000) -> str:
+def escaped(text: str, limit: int = 2000) -> str:
     """Students' text, capped, with every control character but the newline spelt out."""
     text = text if len(text) <= limit else f"{text[:limit]}... (cut)"
     if text.isprintable():

@@ -11,7 +11,7 @@ from hypothesis.internal.conjecture import providers
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.runner.runner import Runner
+from grader.runner import Runner
 
 ROOT = Path(__file__).parent.parent
 

@@ -13,12 +13,12 @@ from grader.classroom.results import Results
 from grader.classroom.roster import Entry, Student
 from grader.classroom.summary import Outcome, Row, findings_in
 from grader.course.banks import Banks
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
+from grader.grading.attempts import LOAD_CHECK
 from grader.parallel import cores, in_parallel
 from grader.report import Failure, Report, Result
-from grader.runner.marking import LOAD_CHECK
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.submission.files import Files, Unreadable
 from grader.views.html import Heading, report_page, template
 
@@ -54,7 +54,9 @@ class Batch:
         self._results = results
         self._overrides = overrides
         self._options = options
-        self._points = {brief.id: banks.course.points[brief.id] for brief in banks.course.selected}
+        self._points = {
+            exercise.id: banks.course.points[exercise.id] for exercise in banks.course.selected
+        }
         self._regrader = Regrader(banks.course, keys, options.isolated)
         self._runner: Runner | None = None
 
@@ -108,14 +110,14 @@ class Batch:
             report = self._fault(error)
         return self._publish(index, Regraded(report, False, False))
 
-    def _grade(self, files: Files, briefs: Sequence[Brief]) -> Report:
+    def _grade(self, files: Files, exercises: Sequence[ExerciseInfo]) -> Report:
         if not self._runner:
             self._runner = Runner(self._banks)
             if multiprocessing.parent_process():  # such a process runs no `atexit` handlers
                 multiprocessing.util.Finalize(None, self._runner.close, exitpriority=0)
         if not self._options.unsafe:
             self._runner.require_isolation()
-        report = self._runner.grade(files, briefs)
+        report = self._runner.grade(files, exercises)
         if report.score is None:  # the sandbox may be broken, so the next student gets a new one
             self._close_runner()
         return report

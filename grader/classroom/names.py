@@ -6,14 +6,14 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from grader.report import harmless
+from grader.report import escaped
 
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 _MAX_FILE_BYTES = 120
 
 
 def one_line(text: str, limit: int = 200) -> str:
-    return harmless(unicodedata.normalize("NFC", " ".join(text.split())), limit)
+    return escaped(unicodedata.normalize("NFC", " ".join(text.split())), limit)
 
 
 def distinct(names: Sequence[str], details: Sequence[str]) -> list[str]:

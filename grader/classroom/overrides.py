@@ -79,7 +79,7 @@ def read_overrides(
         return {}
     table = read_toml(path)
     check_keys(table, _FILE, f"{path}: ")
-    points = {brief.id: course.points[brief.id] for brief in course.selected}
+    points = {exercise.id: course.points[exercise.id] for exercise in course.selected}
     found: dict[str, list[Override]] = {}
     for position, fields in enumerate(table.get("override", []), 1):
         try:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from grader.bank.model import Bank
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
-from grader.course.outline import Brief, digest_of
+from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import GraderFault
 from grader.report import Report
 from grader.sandbox.launcher import ENGINE
@@ -26,17 +26,19 @@ class ClassBanks(Banks):
     def load_all(self, progress: Progress | None = None) -> dict[str, str]:
         """Returns a digest of all that decides each selected exercise's verdict, by id."""
         self._faults: dict[str, str] = {}
-        briefs = self.course.with_needs(self.course.selected)
-        super().prepare(briefs, progress)
+        exercises = self.course.with_needs(self.course.selected)
+        super().prepare(exercises, progress)
         own = {}
-        for brief in briefs:
+        for exercise in exercises:
             try:
-                own[brief.id] = _digest(brief.cpu_seconds, brief.curve, _warmed(self[brief]))
+                own[exercise.id] = _digest(
+                    exercise.cpu_seconds, exercise.curve, _warmed(self[exercise])
+                )
             except GraderFault as fault:
-                own[brief.id] = self._faults[brief.id] = str(fault)
+                own[exercise.id] = self._faults[exercise.id] = str(fault)
         return {
-            brief.id: _digest([own[each] for each in (brief.id, *brief.needs)])
-            for brief in self.course.selected
+            exercise.id: _digest([own[each] for each in (exercise.id, *exercise.needs)])
+            for exercise in self.course.selected
         }
 
     @property
@@ -47,10 +49,10 @@ class ClassBanks(Banks):
     def prepare(self, *arguments: Any, **options: Any) -> None:
         """`load_all` has done this."""
 
-    def build(self, brief: Brief) -> None:
-        if brief.id in self._faults:
-            raise GraderFault(self._faults[brief.id])
-        super().build(brief)
+    def build(self, exercise: ExerciseInfo) -> None:
+        if exercise.id in self._faults:
+            raise GraderFault(self._faults[exercise.id])
+        super().build(exercise)
 
 
 class Regraded(NamedTuple):
@@ -74,7 +76,7 @@ class Regrader:
         )
 
     def report(
-        self, files: Files, path: Path, grade: Callable[[Files, Sequence[Brief]], Report]
+        self, files: Files, path: Path, grade: Callable[[Files, Sequence[ExerciseInfo]], Report]
     ) -> Regraded:
         """The report kept at `path`, with whatever is missing or out of date graded anew."""
         work = self._content(files)
@@ -84,9 +86,10 @@ class Regrader:
             stored, old = {"keys": {}}, Report([])
         results = {result.id: result for result in old.exercises if result.status != "error"}
         due = [
-            brief
-            for brief in self._course.selected
-            if brief.id not in results or stored["keys"].get(brief.id) != self._keys[brief.id]
+            exercise
+            for exercise in self._course.selected
+            if exercise.id not in results
+            or stored["keys"].get(exercise.id) != self._keys[exercise.id]
         ]
         if not due:
             return Regraded(old, False, False)
@@ -108,7 +111,7 @@ class Regrader:
                 data = file.data
             except Unreadable as error:
                 layout = locate(files, self._course.modules)
-                chosen = (layout.aliases.get(brief.module) for brief in self._course.selected)
+                chosen = (layout.aliases.get(exercise.module) for exercise in self._course.selected)
                 if any(layout.files[name] is file for name in chosen if name):
                     raise
                 data = ascii(error).encode()
@@ -134,8 +137,9 @@ def _warmed(bank: Bank) -> str:
 
 @cache
 def _engine() -> str:
-    parts = ("bank", "runner", "sandbox", "submission", "worker")
-    paths = [ENGINE / "answers.py", *(p for part in parts for p in (ENGINE / part).glob("*.py"))]
+    parts = ("bank", "feedback", "grading", "sandbox", "submission", "worker")
+    paths = [ENGINE / "answers.py", ENGINE / "runner.py"]
+    paths += (path for part in parts for path in (ENGINE / part).glob("*.py"))
     return digest_of(sorted(map(str, paths)))
 
 

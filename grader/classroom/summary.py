@@ -9,7 +9,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.roster import Student
-from grader.report import Failure, Report, Status, harmless
+from grader.report import Failure, Report, Status, escaped
 from grader.views.html import number
 
 MOST_MISTAKES = 10
@@ -64,7 +64,7 @@ def findings_in(report: Report, final: bool) -> dict[Key, Failure]:
             if not (shown.diagnosis or failure.fingerprint):
                 continue
             texts = (shown.call, shown.expected, shown.got)
-            call, expected, got = (harmless(text, 400) if text else None for text in texts)
+            call, expected, got = (escaped(text, 400) if text else None for text in texts)
             example = Failure(
                 shown.check, shown.summary, call, expected, got, diagnosis=shown.diagnosis
             )

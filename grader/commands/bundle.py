@@ -50,7 +50,7 @@ def run(arguments: Namespace) -> int:
             write_atomically(out / path, data)
 
     count = len(course.selected)
-    points = sum(course.points[brief.id] for brief in course.selected)
+    points = sum(course.points[exercise.id] for exercise in course.selected)
     print(
         f"Wrote {out}: {count} exercise{'s' * (count != 1)}, {points} points, "
         f"at most {plan.seconds:g} s for a submission."

@@ -10,7 +10,7 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.report import Report, Result
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.storage import write_atomically
 from grader.views.terminal import ProgressLine, building_progress, is_terminal, paint_for
 from grader.views.text import report_text
@@ -28,7 +28,7 @@ def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
         raise UsageError(f"There is no file or folder {path}.{advice}")
     # One file of the course's folder stands for its module, with the others there to import.
     if path.is_file() and path.resolve().parent.name == PACKAGE and path.stem in course.modules:
-        course.selected = [brief for brief in course.selected if brief.module == path.stem]
+        course.selected = [exercise for exercise in course.selected if exercise.module == path.stem]
         if not course.selected:
             raise UsageError(f"None of the chosen exercises is in {path}.")
         path = path.parent

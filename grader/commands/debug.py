@@ -12,11 +12,11 @@ from typing import Any
 
 from grader.commands.check import course_and_submission
 from grader.course.banks import Banks
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
-from grader.report import harmless
-from grader.runner.program import Program
-from grader.runner.runner import Runner
+from grader.grading.program import Program
+from grader.report import escaped
+from grader.runner import Runner
 from grader.sandbox.launcher import ENGINE
 from grader.storage import freeze, write_atomically
 from grader.submission.files import Files, Unreadable
@@ -34,22 +34,20 @@ _START = (
 
 def run(arguments: Namespace) -> int:
     course, path = course_and_submission(arguments)
-    brief = handed_out(course, arguments.id)
+    exercise = handed_out(course, arguments.id)
     files = _own_files(path)
     with Runner(Banks(course), shrink=True) as runner:
-        [result] = runner.grade(files, [brief], on_building=building_progress()).exercises
+        [result] = runner.grade(files, [exercise], on_building=building_progress()).exercises
         result = result.redacted()
         if text := result_text(result, paint_for(sys.stdout)):
             print(text, end="\n\n")
         call = next((failure.call for failure in result.failures if failure.call), None)
         if call is None:
-            passes = result.status == "passed"
-            print(
-                f"{brief.name} {'passes' if passes else 'has no failing call'}: nothing to debug."
-            )
+            state = "passes" if result.status == "passed" else "has no failing call"
+            print(f"{exercise.name} {state}: nothing to debug.")
             return runner.report_of([result]).exit_code
         _confirm_ownership(path)
-        plan = _plan(Program(files, course, runner.sandbox), brief, path)
+        plan = _plan(Program(files, course, runner.sandbox), exercise, path)
     if result.credited:
         print("Here it calls your own earlier exercises, so it may not give the answer above.")
     _open_debugger(plan | {"call": call})
@@ -80,7 +78,7 @@ def _confirm_ownership(path: Path) -> None:
     if is_usual and consent.exists():
         return
     print(
-        f"This runs {harmless(str(path.resolve()))} outside the sandbox,\n"
+        f"This runs {escaped(str(path.resolve()))} outside the sandbox,\n"
         "where it can read, change and send anything that you can.\n"
         "Did you write this code yourself? Type yes to go on: ",
         end="",
@@ -95,15 +93,15 @@ def _confirm_ownership(path: Path) -> None:
         write_atomically(consent, "")
 
 
-def _plan(program: Program, brief: Brief, path: Path) -> dict[str, Any]:
-    program.open(brief).close()  # finds the top-level statements that hang or crash
-    job, _ = program.job([brief.module], brief.name)
+def _plan(program: Program, exercise: ExerciseInfo, path: Path) -> dict[str, Any]:
+    program.open(exercise).close()  # finds the top-level statements that hang or crash
+    job, _ = program.job([exercise.module], exercise.name)
     files = {name: program.layout.files[name] for name in job["files"]}
     sources = {
         program.shown_as[name]: (str(_folder_of(path).resolve() / file.path), file.data)
         for name, file in files.items()
     }
-    return {"job": job, "module": brief.module, "sources": sources}
+    return {"job": job, "module": exercise.module, "sources": sources}
 
 
 def _open_debugger(plan: dict[str, Any]) -> None:

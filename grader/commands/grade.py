@@ -13,8 +13,8 @@ from grader.classroom.summary import Summary
 from grader.course.banks import OFFICIAL_FOLDER, secret_id
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.report import harmless
-from grader.runner.runner import Runner
+from grader.report import escaped
+from grader.runner import Runner
 from grader.views.html import template
 from grader.views.terminal import ProgressLine, building_progress
 
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> int:
     roster = read_roster(arguments.submissions, course.modules, out.resolve())
     notices = roster.notices
     decided = overrides.read_overrides(out / overrides.FILE_NAME, course, roster.students, notices)
-    points = {brief.id: course.points[brief.id] for brief in course.selected}
+    points = {exercise.id: course.points[exercise.id] for exercise in course.selected}
     summary = Summary(points)
     gradebook = arguments.gradebook and Gradebook(
         arguments.gradebook, summary.max_score, arguments.column, course.homework, arguments.scale
@@ -79,7 +79,7 @@ def run(arguments: Namespace) -> int:
         print(f"Overrides applied: {sum(map(len, decided.values()))}.")
     troubles = [f"{row.student.name}: {row.trouble}" for row in summary.troubled()]
     for text in [*options.warnings, *troubles, *notices]:
-        print(f"  note: {harmless(text, 500)}")
+        print(f"  note: {escaped(text, 500)}")
     print(f"Wrote {', '.join(written)} and students/ in {out}")
     statuses = {row.status for row in summary.rows}
     return 2 if "error" in statuses else 1 if "unreadable" in statuses else 0
@@ -98,7 +98,7 @@ def _check_call(arguments: Namespace) -> None:
 def _require_same_homework(results: Results, course: Course) -> None:
     """Or one homework's grades would be replaced, and its overrides would hit the next."""
     name, earlier = results.facts.get("homework"), set(results.facts.get("exercises", ()))
-    wanted = {brief.id for brief in course.selected}
+    wanted = {exercise.id for exercise in course.selected}
     is_renamed = bool(name and course.homework) and name != course.homework
     if earlier and (earlier.isdisjoint(wanted) or (is_renamed and earlier != wanted)):
         raise UsageError(

@@ -18,14 +18,14 @@ def run(arguments: Namespace) -> int:
     from grader.handout.leaks import DOCUMENTS, find_leaks
 
     folder = KitFolder(arguments.folder, course)
-    wanted = {*folder.exercises, *(brief.id for brief in course.selected)}
-    course.selected = [brief for brief in course.exercises.values() if brief.id in wanted]
+    wanted = {*folder.exercises, *(exercise.id for exercise in course.selected)}
+    course.selected = [exercise for exercise in course.exercises.values() if exercise.id in wanted]
     kit = kit_files(Banks(course), building_progress())
     if leaks := find_leaks(kit, course):
         more = [f"... and {len(leaks) - _MAX_LISTED} more."] * (len(leaks) > _MAX_LISTED)
         heading = "The kit would give answers away, so nothing was written."
         raise UsageError("\n  ".join([heading, *leaks[:_MAX_LISTED], *more]))
-    changes = folder.update(kit, [brief.id for brief in course.selected])
+    changes = folder.update(kit, [exercise.id for exercise in course.selected])
     count = len(course.selected)
     print(
         f"{folder.path} holds the kit for {count} exercise{'s' * (count != 1)}; "

@@ -9,10 +9,10 @@ from grader.workloop.hints import handed_out, hint_lines, reveal
 
 
 def run(arguments: Namespace) -> int:
-    brief = handed_out(Course(arguments.course, arguments.homework), arguments.id)
+    exercise = handed_out(Course(arguments.course, arguments.homework), arguments.id)
     paint = paint_for(sys.stdout)
-    count = reveal(brief)
-    print(paint("bold", brief.id), *hint_lines(brief, count, paint), sep="\n")
-    if count < len(brief.hints):
+    count = reveal(exercise)
+    print(paint("bold", exercise.id), *hint_lines(exercise, count, paint), sep="\n")
+    if count < len(exercise.hints):
         print(paint("dim", "Run this again for the next one."))
     return 0

@@ -1,1 +1,1 @@
-"""A course as the engine sees it: its settings, its outline, and where its banks come from."""
+"""A course as the engine sees it: its settings, its index, and where its banks come from."""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from grader.bank.model import Bank
 from grader.course.course import Course
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.storage import cache_folder, write_atomically
 
@@ -36,10 +36,10 @@ class Banks:
         self.secret = _secret_in(self.folder.parent) if self.is_official else None
         self._loaded: dict[str, Bank] = {}
 
-    def path(self, brief: Brief) -> Path:
+    def path(self, exercise: ExerciseInfo) -> Path:
         if self.course.is_packed or self.is_official:
-            return self.folder / f"{brief.id}.bank"
-        return self.folder / f"{brief.id}-{self.seed}-{brief.key}.bank"
+            return self.folder / f"{exercise.id}.bank"
+        return self.folder / f"{exercise.id}-{self.seed}-{exercise.key}.bank"
 
     def private_paths(self) -> list[Path]:
         """What student code must not be able to read."""
@@ -47,14 +47,14 @@ class Banks:
         one_per_folder = {path.parent: path for path in self.course.solutions.values()}
         return [self.folder, official / "secret", official / "banks", *one_per_folder.values()]
 
-    def __getitem__(self, brief: Brief) -> Bank:
-        if not self._load(brief):
-            self.build(brief)
-        return self._loaded[brief.id]
+    def __getitem__(self, exercise: ExerciseInfo) -> Bank:
+        if not self._load(exercise):
+            self.build(exercise)
+        return self._loaded[exercise.id]
 
-    def prepare(self, briefs: Iterable[Brief], progress: Progress | None = None) -> None:
+    def prepare(self, exercises: Iterable[ExerciseInfo], progress: Progress | None = None) -> None:
         """Build the banks that are missing or out of date, on all cores."""
-        missing = [brief for brief in briefs if not self._load(brief)]
+        missing = [exercise for exercise in exercises if not self._load(exercise)]
         if not missing:
             return
         from grader.parallel import in_parallel
@@ -68,49 +68,49 @@ class Banks:
         if not self.is_official:
             _forget_old(self.folder)
 
-    def _try_building(self, brief: Brief) -> None:
+    def _try_building(self, exercise: ExerciseInfo) -> None:
         with contextlib.suppress(GraderFault):  # raised again when this exercise is graded
-            self.build(brief)
+            self.build(exercise)
 
-    def build(self, brief: Brief) -> None:
+    def build(self, exercise: ExerciseInfo) -> None:
         from grader.bank.build import build_bank
 
         definitions = self.course.definitions()
-        path = self.path(brief)
+        path = self.path(exercise)
         stored = None
         if self.is_official:
-            stored = Bank.load(path) if path.exists() else Banks(self.course)[brief]
+            stored = Bank.load(path) if path.exists() else Banks(self.course)[exercise]
         try:
             bank = build_bank(
-                definitions[brief.id],
+                definitions[exercise.id],
                 self.seed,
-                siblings=[each for each in definitions.values() if each.module == brief.module],
+                siblings=[each for each in definitions.values() if each.module == exercise.module],
                 secret=self.secret,
                 stored=stored,
-                key=brief.key,
+                key=exercise.key,
             )
         except GraderFault:
             raise
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
-            raise GraderFault(f"{brief.id}: its cases could not be drawn: {cause}") from error
+            raise GraderFault(f"{exercise.id}: its cases could not be drawn: {cause}") from error
         bank.save(path)
-        self._loaded[brief.id] = bank
+        self._loaded[exercise.id] = bank
 
-    def _load(self, brief: Brief) -> bool:
-        if brief.id in self._loaded:
+    def _load(self, exercise: ExerciseInfo) -> bool:
+        if exercise.id in self._loaded:
             return True
         try:
-            bank = Bank.load(self.path(brief))
+            bank = Bank.load(self.path(exercise))
         except FileNotFoundError:
             return False
         except UsageError:
             if self.course.is_packed or self.is_official:
                 raise
             return False  # the cache can always be made again
-        if bank.key == brief.key:
-            self._loaded[brief.id] = bank
-        return bank.key == brief.key
+        if bank.key == exercise.key:
+            self._loaded[exercise.id] = bank
+        return bank.key == exercise.key
 
 
 def secret_id(secret: str) -> str:

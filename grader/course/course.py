@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.course.outline import Brief, Outline, outline_of
+from grader.course.index import CourseIndex, ExerciseInfo, index_of
 from grader.course.settings import FILE_NAME, read_table, settings_from
 from grader.errors import UsageError, did_you_mean
 from grader.storage import require_format
@@ -39,14 +39,14 @@ class Course:
                 "one. Run this in the course's folder, or pass --course."
             )
         self.settings = settings_from(self.table, self.homework)
-        self.outline = (
-            Outline.from_json(packed)
+        self.index = (
+            CourseIndex.from_json(packed)
             if packed
-            else outline_of(self.root, self.settings.definitions)
+            else index_of(self.root, self.settings.definitions)
         )
-        self.exercises = self.outline.exercises
+        self.exercises = self.index.exercises
         self.with_banks = set(packed["with_banks"] if packed else self.exercises)
-        self.solutions = {m: self.root / file for m, file in self.outline.solutions.items()}
+        self.solutions = {m: self.root / file for m, file in self.index.solutions.items()}
         self._check_names()
         self._check_points()
         wanted = set(packed["selected"] if packed else self.exercises)
@@ -59,7 +59,7 @@ class Course:
             if not named & wanted:
                 raise UsageError(f"`{only[0]}` is not part of {self.homework or 'this handout'}.")
             wanted &= named
-        self.selected = [brief for brief in self.exercises.values() if brief.id in wanted]
+        self.selected = [exercise for exercise in self.exercises.values() if exercise.id in wanted]
         self.points = self._points()
 
     def _find(self, path: Path | None) -> dict[str, Any] | None:
@@ -83,31 +83,35 @@ class Course:
     def modules(self) -> dict[str, list[str]]:
         """The names of each module's exercises."""
         modules: dict[str, list[str]] = {}
-        for brief in self.exercises.values():
-            modules.setdefault(brief.module, []).append(brief.name)
+        for exercise in self.exercises.values():
+            modules.setdefault(exercise.module, []).append(exercise.name)
         return modules
 
-    def with_needs(self, briefs: Iterable[Brief]) -> list[Brief]:
-        wanted = {each for brief in briefs for each in (brief.id, *brief.needs)}
-        return [brief for brief in self.exercises.values() if brief.id in wanted]
+    def with_needs(self, exercises: Iterable[ExerciseInfo]) -> list[ExerciseInfo]:
+        wanted = {each for exercise in exercises for each in (exercise.id, *exercise.needs)}
+        return [exercise for exercise in self.exercises.values() if exercise.id in wanted]
 
-    def find(self, name: str) -> list[Brief]:
+    def find(self, name: str) -> list[ExerciseInfo]:
         """The exercises that a module, an exercise's name, an id or a homework stands for."""
-        briefs = self.exercises.values()
-        found = [brief for brief in briefs if name in (brief.id, brief.module, brief.name)]
+        exercises = self.exercises.values()
+        found = [
+            exercise
+            for exercise in exercises
+            if name in (exercise.id, exercise.module, exercise.name)
+        ]
         if found:
             return found
         homeworks = self.settings.homeworks
         if name in homeworks:
             ids = self._ids(each for each in homeworks[name] if each not in homeworks)
-            return [brief for brief in briefs if brief.id in ids]
-        known = [*homeworks, *(each for b in briefs for each in (b.id, b.module, b.name))]
+            return [exercise for exercise in exercises if exercise.id in ids]
+        known = [*homeworks, *(each for b in exercises for each in (b.id, b.module, b.name))]
         hint = did_you_mean(name, known) or f" The modules are: {', '.join(self.modules)}."
         if not self.is_packed and "definitions" not in self.table and homeworks:
             hint += " Exercises of your own must be listed in `definitions`."
         raise UsageError(f"There is no exercise or module `{name}`.{hint}")
 
-    def find_one(self, name: str) -> Brief:
+    def find_one(self, name: str) -> ExerciseInfo:
         found = self.find(name)
         if len(found) > 1:
             raise UsageError(f"Name one exercise of `{name}`: {', '.join(b.id for b in found)}.")
@@ -137,7 +141,7 @@ class Course:
         raise UsageError(f"The stub {own} is missing.")
 
     def _ids(self, names: Iterable[str]) -> set[str]:
-        return {brief.id for name in names for brief in self.find(name)}
+        return {exercise.id for name in names for exercise in self.find(name)}
 
     def _check_names(self) -> None:
         named = {"points": [*settings_from(self.table).points[0]]}
@@ -161,17 +165,22 @@ class Course:
     def _points(self) -> dict[str, int]:
         points = dict.fromkeys(self.exercises, DEFAULT_POINTS)
         for table in self.settings.points:
-            for brief in self.exercises.values():
-                for key in ("default", brief.module, brief.name, brief.id):  # the narrowest wins
-                    points[brief.id] = table.get(key, points[brief.id])
+            for exercise in self.exercises.values():
+                for key in (
+                    "default",
+                    exercise.module,
+                    exercise.name,
+                    exercise.id,
+                ):  # the narrowest wins
+                    points[exercise.id] = table.get(key, points[exercise.id])
         return points
 
     def _check_points(self) -> None:
         """A key that sets no exercise's points would be ignored without a word."""
         for homework in (None, *self.settings.homeworks):
             ids = self._ids(self.settings.homeworks[homework]) if homework else self.exercises
-            briefs = [self.exercises[each] for each in ids]
-            known = {"default", *(key for b in briefs for key in (b.module, b.name, b.id))}
+            exercises = [self.exercises[each] for each in ids]
+            known = {"default", *(key for b in exercises for key in (b.module, b.name, b.id))}
             for key in settings_from(self.table, homework).points[bool(homework)].keys() - known:
                 cause = f"is not part of {homework}"
                 if key in self.settings.homeworks:

@@ -1,4 +1,4 @@
-"""Import a course's exercise definitions, check how they fit together, and outline them."""
+"""Import a course's exercise definitions, check how they fit together, and index them."""
 
 import importlib
 import importlib.util
@@ -14,8 +14,8 @@ from types import ModuleType
 from grader.authoring import Exercise
 from grader.bank import build
 from grader.bank.slips import parameters_of
-from grader.course import outline
-from grader.course.outline import Brief, Outline, digest_of
+from grader.course import index
+from grader.course.index import CourseIndex, ExerciseInfo, digest_of
 from grader.course.soundness import require_sound
 from grader.errors import UsageError, did_you_mean
 
@@ -24,31 +24,31 @@ def load(root: Path, entries: list[str]) -> dict[str, Exercise]:
     return {exercise.id: exercise for exercise, _ in _defined(root, tuple(entries))}
 
 
-def describe(root: Path, entries: list[str]) -> tuple[Outline, list[str]]:
-    """The outline, and every file that it depends on."""
+def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
+    """The index, and every file that it depends on."""
     defined = _defined(root, tuple(entries))
     ours = {"grader"} | {exercise.solution.__module__.partition(".")[0] for exercise, _ in defined}
     engine = _sources(build, ours)
     sources = {home: sorted(_sources(home, ours) | engine) for home in {h for _, h in defined}}
     keys = {home: digest_of(paths) for home, paths in sources.items()}
-    briefs: dict[str, Brief] = {}
+    exercises: dict[str, ExerciseInfo] = {}
     for exercise, home in defined:
-        briefs[exercise.id] = Brief(
+        exercises[exercise.id] = ExerciseInfo(
             id=exercise.id,
             module=exercise.module,
             name=exercise.name,
             parameters=parameters_of(exercise),
             is_class=isinstance(exercise.solution, type),
             cpu_seconds=exercise.cpu_seconds,
-            needs=_all_needs(exercise, briefs),
+            needs=_all_needs(exercise, exercises),
             hints=list(exercise.hints),
             curve=list(exercise.curve) if exercise.curve else None,
             key=keys[home],
         )
     solutions = {exercise.module: inspect.getfile(exercise.solution) for exercise, _ in defined}
     listings = [str(sys.modules[entry].__file__) for entry in entries]
-    every = {__file__, outline.__file__, *listings}.union(*sources.values())
-    return Outline(briefs, solutions), sorted(every)
+    every = {__file__, index.__file__, *listings}.union(*sources.values())
+    return CourseIndex(exercises, solutions), sorted(every)
 
 
 @cache
@@ -81,7 +81,7 @@ def _modules_of(entry: str) -> Iterator[ModuleType]:
         raise UsageError(f"`definitions`: `{entry}` has neither an EXERCISES nor a MODULES list.")
 
 
-def _all_needs(exercise: Exercise, earlier: dict[str, Brief]) -> list[str]:
+def _all_needs(exercise: Exercise, earlier: dict[str, ExerciseInfo]) -> list[str]:
     if exercise.id in earlier:
         raise UsageError(f"{exercise.id} is defined twice.")
     needs = set(exercise.needs)

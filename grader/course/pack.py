@@ -4,7 +4,7 @@ import json
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import PACKED, PACKED_FILE, PACKED_FORMAT
-from grader.course.outline import Outline
+from grader.course.index import CourseIndex
 
 
 def pack(
@@ -16,19 +16,19 @@ def pack(
     """
     course = banks.course
     course.definitions()  # refuses a course that is itself packed
-    briefs = course.with_needs(course.selected)
-    banks.prepare(briefs, progress)
-    packed = {f"banks/{brief.id}.bank": banks[brief].to_bytes() for brief in briefs}
+    exercises = course.with_needs(course.selected)
+    banks.prepare(exercises, progress)
+    packed = {f"banks/{exercise.id}.bank": banks[exercise].to_bytes() for exercise in exercises}
     solutions = {}
     if with_solutions:
         packed |= {f"solutions/{file.name}": file.data for file in course.solution_files().sources}
         solutions = {module: f"solutions/{path.name}" for module, path in course.solutions.items()}
-    description = Outline(course.exercises, solutions).to_json() | {
+    description = CourseIndex(course.exercises, solutions).to_json() | {
         "format": PACKED_FORMAT,
         "settings": course.table,
         "homework": course.homework,
-        "selected": [brief.id for brief in course.selected],
-        "with_banks": [brief.id for brief in briefs],
+        "selected": [exercise.id for exercise in course.selected],
+        "with_banks": [exercise.id for exercise in exercises],
     }
     packed[PACKED_FILE] = json.dumps(description, indent=1).encode()
     return _engine_files() | {f"grader/{PACKED.name}/{path}": data for path, data in packed.items()}

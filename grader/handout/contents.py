@@ -25,14 +25,14 @@ _IGNORED = b"__pycache__/\n.venv/\n.pytest_cache/\n.ipynb_checkpoints/\n"
 
 def kit_files(banks: Banks, progress: Progress | None = None) -> dict[str, bytes]:
     course = banks.course
-    briefs = course.with_needs(course.selected)
-    # The outline lists the whole course, but a later homework's hints can wait.
+    exercises = course.with_needs(course.selected)
+    # The index lists the whole course, but a later homework's hints can wait.
     course.exercises = {
-        key: brief if brief in briefs else brief._replace(hints=[])
-        for key, brief in course.exercises.items()
+        key: exercise if exercise in exercises else exercise._replace(hints=[])
+        for key, exercise in course.exercises.items()
     }
-    stubs = _stubs([course.stub_file(module) for module in {b.module: 0 for b in briefs}])
-    lessons = dict(_lessons(banks, {brief.module for brief in briefs}))
+    stubs = _stubs([course.stub_file(module) for module in {b.module: 0 for b in exercises}])
+    lessons = dict(_lessons(banks, {exercise.module for exercise in exercises}))
     words = {
         "title": f"Exercises: {course.homework}" if course.homework else "Exercises",
         "module": course.selected[0].module,

@@ -39,7 +39,7 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     given = {str(sys.modules[name].__file__) for name in laws if name in sys.modules}
     given |= {str(course.root / course.settings.stubs / PurePosixPath(p).name) for p in stubs}
     finder = CopyFinder(private_passages(course.definitions().values(), given))
-    names = "|".join(brief.name for brief in course.exercises.values())
+    names = "|".join(exercise.name for exercise in course.exercises.values())
     written = re.compile(rf"(?m)^([ \t#>]*)def ({names})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*")
 
     leaks = [leak for path, data in stubs.items() for leak in _filled_in(path, data, course)]

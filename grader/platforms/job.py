@@ -15,7 +15,7 @@ from grader.platforms.gradescope import Gradescope
 from grader.platforms.platform import FORMAT, PLAN_FILE, SPARE_SECONDS, Plan, Platform
 from grader.platforms.prairielearn import PrairieLearn
 from grader.report import Report, Result
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.storage import require_format
 from grader.submission.files import Files, Unreadable
 from grader.views.text import score_text

@@ -77,7 +77,7 @@ class Sandbox:
         self.latest: Worker | None = None
         self._expected: set[str] = set()
         if fork:
-            self._start_template()
+            self._start_fork_server()
 
     def __enter__(self) -> "Sandbox":
         return self
@@ -94,7 +94,7 @@ class Sandbox:
                 self._control.shutdown(_socket.SHUT_RDWR)
             self._control.close()
             self._control = None
-            os.waitpid(self._template, 0)
+            os.waitpid(self._fork_server, 0)
         if os.path.exists(self.folder):
             import shutil
 
@@ -149,10 +149,10 @@ class Sandbox:
             gaps.insert(0, "seccomp is missing, or this is neither x86-64 nor arm64")
         return Isolation(self._guards, gaps)
 
-    def _start_template(self) -> None:
+    def _start_fork_server(self) -> None:
         self._control, theirs = _socket.socketpair()
-        command = _command("template")
-        self._template = os.posix_spawn(
+        command = _command("fork_server")
+        self._fork_server = os.posix_spawn(
             command[0],
             command,
             _environment(),

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks, Progress
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.parallel import in_parallel
 from grader.report import Result
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.submission.files import Files, on_disk
 from grader.verify import branches, cases, stubs
 from grader.verify.findings import BANKS, HINTS, SIGNATURES, SOLUTIONS, STUBS, Finding
@@ -42,7 +42,7 @@ def audit(banks: Banks, progress: Progress = lambda done, total: None) -> Audit:
     course = banks.course
     definitions = course.definitions()  # imported once, before the fork
     # None stands for the runs in the sandbox. The slowest go first, so that no core waits long.
-    parts = [None, *sorted(course.selected, key=lambda brief: -brief.cpu_seconds)]
+    parts = [None, *sorted(course.selected, key=lambda info: -info.cpu_seconds)]
     whole = Audit()
     for done, part in enumerate(in_parallel(_Auditor(banks), parts), 1):
         whole.add(part)
@@ -76,46 +76,46 @@ class _Auditor:
         self._banks = banks
         self._course = banks.course
 
-    def __call__(self, brief: Brief | None) -> Audit:
-        if brief is None:
+    def __call__(self, exercise: ExerciseInfo | None) -> Audit:
+        if exercise is None:
             return Audit(list(self._in_the_sandbox()))
         part = Audit()
         with contextlib.redirect_stdout(io.StringIO()):
-            self._read_stub(brief, part)
-            if not any(hint.strip() for hint in brief.hints):
+            self._read_stub(exercise, part)
+            if not any(hint.strip() for hint in exercise.hints):
                 text = "It has no hints, so `grader hint` has nothing to say. Set `hints`."
-                part.findings.append(Finding(HINTS, brief.id, text))
+                part.findings.append(Finding(HINTS, exercise.id, text))
             try:
-                self._try_bank(brief, self._banks[brief], part)
+                self._try_bank(exercise, self._banks[exercise], part)
             except GraderFault as fault:
-                text = str(fault).removeprefix(f"{brief.id}: ")
-                part.findings.append(Finding(BANKS, brief.id, text))
+                text = str(fault).removeprefix(f"{exercise.id}: ")
+                part.findings.append(Finding(BANKS, exercise.id, text))
         return part
 
-    def _read_stub(self, brief: Brief, part: Audit) -> None:
-        exercise = self._course.definitions()[brief.id]
+    def _read_stub(self, info: ExerciseInfo, part: Audit) -> None:
+        exercise = self._course.definitions()[info.id]
         try:
-            stub = stubs.stub_of(exercise, self._course.stub_file(brief.module))
+            stub = stubs.stub_of(exercise, self._course.stub_file(info.module))
         except UsageError as error:
-            part.findings.append(Finding(SIGNATURES, brief.id, str(error)))
+            part.findings.append(Finding(SIGNATURES, info.id, str(error)))
             return
         part.examples, contradicted = stubs.run_examples(exercise, stub)
         part.findings += [*stubs.mismatched_signatures(exercise, stub), *contradicted]
 
-    def _try_bank(self, brief: Brief, bank: Bank, part: Audit) -> None:
+    def _try_bank(self, info: ExerciseInfo, bank: Bank, part: Audit) -> None:
         definitions = self._course.definitions()
-        exercise = definitions[brief.id]
+        exercise = definitions[info.id]
         if unplain := list(cases.unplain_values(bank)):
             part.findings += unplain
             return
-        part.cases[brief.id] = cases.distinct_cases(bank)
+        part.cases[info.id] = cases.distinct_cases(bank)
         part.findings += [
-            *cases.too_few_cases(exercise, part.cases[brief.id]),
-            *cases.unvaried_inputs(exercise, bank, brief.parameters),
+            *cases.too_few_cases(exercise, part.cases[info.id]),
+            *cases.unvaried_inputs(exercise, bank, info.parameters),
             *cases.passing_constants(bank),
-            *cases.equivalent_prerequisites(bank, [definitions[each] for each in brief.needs]),
+            *cases.equivalent_prerequisites(bank, [definitions[each] for each in info.needs]),
             *cases.unportable_laws(exercise, bank),
-            *unnamed_mistakes(exercise, brief, bank),
+            *unnamed_mistakes(exercise, info, bank),
         ]
         part.arcs = branches.arcs_taken(exercise, bank, self._course.solutions.values())
 

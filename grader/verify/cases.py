@@ -9,8 +9,8 @@ from typing import Any
 from grader.authoring import Exercise
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, Bank, Batch
-from grader.runner.render import literal
-from grader.runner.sitting import Outcome
+from grader.feedback.render import literal
+from grader.grading.run import CheckResult
 from grader.storage import freeze
 from grader.verify.findings import BANKS, CONSTANTS, ENOUGH, LAWS, PREREQUISITES, VARIED, Finding
 from grader.verify.local import LocalSession
@@ -115,7 +115,7 @@ def equivalent_prerequisites(bank: Bank, needs: Sequence[Exercise]) -> Iterator[
     first = main.excerpt([(0, 0)])
     for need in needs:
         session = LocalSession(need.solution)
-        if Outcome(bank, first, session).passed and Outcome(bank, main, session).passed:
+        if CheckResult(bank, first, session).passed and CheckResult(bank, main, session).passed:
             text = (
                 f"{need.id} passes its main check, so a student who calls it earns these points "
                 "from supplied answers, with no work. Take it out of `needs`."

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.bank.model import Bank
-from grader.runner.session import Replies
-from grader.runner.sitting import Sitting
+from grader.grading.run import ExerciseRun
+from grader.grading.session import Replies
 from grader.sandbox.worker import Stopped
 from grader.worker.batches import replay
 from grader.worker.channel import to_json
@@ -36,5 +36,5 @@ class LocalSession:
         pass
 
 
-def sit(bank: Bank, target: Callable[..., Any]) -> Sitting:
-    return Sitting(bank, lambda: LocalSession(target), 0.0)
+def run_locally(bank: Bank, target: Callable[..., Any]) -> ExerciseRun:
+    return ExerciseRun(bank, lambda: LocalSession(target), 0.0)

@@ -6,36 +6,36 @@ from typing import Any
 
 from grader.authoring import Exercise
 from grader.bank.model import UNCHANGED_CHECK, Bank
-from grader.course.outline import Brief
-from grader.report import harmless
-from grader.runner.explain import Explainer
-from grader.runner.sitting import Outcome
+from grader.course.index import ExerciseInfo
+from grader.feedback.explain import Explainer
+from grader.grading.run import CheckResult
+from grader.report import escaped
 from grader.verify.findings import MISTAKES, Finding
-from grader.verify.local import sit
+from grader.verify.local import run_locally
 from grader.worker.values import Raised
 
 
-def unnamed_mistakes(exercise: Exercise, brief: Brief, bank: Bank) -> Iterator[Finding]:
+def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iterator[Finding]:
     for mistake, (sentence, only_changes) in zip(exercise.mistakes, bank.mistakes):
-        sitting = sit(bank, mistake)
-        if error := _constant_error(sitting.outcomes[0]):
+        run = run_locally(bank, mistake)
+        if error := _constant_error(run.outcomes[0]):
             trouble = f"raises on every ordinary case, so it seems to be broken: {error}"
-        elif all(sitting.checks.values()):
+        elif all(run.checks.values()):
             trouble = "loses no points. Add a case to `always_try` on which it goes wrong."
         else:
-            failures = Explainer(brief, sitting).failures()
+            failures = Explainer(info, run).failures()
             said = list(dict.fromkeys(each.diagnosis for each in failures if each.diagnosis))
-            if any(harmless(sentence) in each for each in said):
+            if any(escaped(sentence) in each for each in said):
                 continue
             if only_changes and any(each.check == UNCHANGED_CHECK for each in failures):
                 continue
             trouble = "gets no diagnosis."
             if said:
                 trouble = f"is told “{said[0]}” Add a case to `always_try` that tells them apart."
-        yield Finding(MISTAKES, brief.id, f"{_name_of(mistake)}, “{sentence}”, {trouble}")
+        yield Finding(MISTAKES, info.id, f"{_name_of(mistake)}, “{sentence}”, {trouble}")
 
 
-def _constant_error(main: Outcome) -> Raised | None:
+def _constant_error(main: CheckResult) -> Raised | None:
     answers = [main.answers(index)[step] for index, step in main.wrong.items()]
     is_constant = len(answers) == main.batch.size and all(type(a) is Raised for a in answers)
     return answers[0] if is_constant else None

@@ -1,6 +1,6 @@
 """What `grader verify --mutants` prints."""
 
-from grader.report import harmless
+from grader.report import escaped
 from grader.verify.trial import FRESH_SEEDS, SLOWDOWN, Trial, Verdict
 from grader.verify.view import counted
 from grader.views.text import Paint
@@ -23,9 +23,9 @@ def survivor_lines(trial: Trial, verdicts: list[Verdict], paint: Paint) -> list[
             before, after = mutant.change(trial.sources[mutant.file])
             catcher = f"  ({verdict.caught_by}, seed {verdict.seed}: {verdict.check})"
             lines += [
-                harmless(f"  {mutant.file}:{mutant.line}{catcher if verdict.seed else ''}"),
-                paint("bad", harmless(f"    - {before}")),
-                paint("good", harmless(f"    + {after}")),
+                escaped(f"  {mutant.file}:{mutant.line}{catcher if verdict.seed else ''}"),
+                paint("bad", escaped(f"    - {before}")),
+                paint("good", escaped(f"    + {after}")),
             ]
     lines += [
         "",

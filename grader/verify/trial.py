@@ -9,13 +9,13 @@ from importlib.util import decode_source
 from typing import NamedTuple
 
 from grader.course.banks import Banks, Progress
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
+from grader.grading.program import Program, Unloadable
+from grader.grading.run import CheckResult
+from grader.grading.stops import OUT_OF_TIME
 from grader.parallel import in_parallel
-from grader.runner.program import Program, Unloadable
-from grader.runner.runner import Runner
-from grader.runner.sitting import Outcome
-from grader.runner.stops import OUT_OF_TIME
+from grader.runner import Runner
 from grader.submission.files import Files
 from grader.submission.layout import locate
 from grader.verify.audit import first_failure
@@ -54,39 +54,45 @@ class Trial:
             self.sources = dict(sorted(_python_sources(self._contents)))
             self.marks = Marks(self.sources)
             marked = self._program(runner, self.marks.sources)
-            for brief in course.selected:
-                self._watch(marked, brief)
+            for exercise in course.selected:
+                self._watch(marked, exercise)
         self.called = set[Function]().union(*self._calls.values())
         if not self.called:
             raise UsageError("--mutants found no function to change. It reads .py files only.")
 
-    def _watch(self, marked: Program, brief: Brief) -> None:
-        marked.compile([brief.module])
+    def _watch(self, marked: Program, exercise: ExerciseInfo) -> None:
+        marked.compile([exercise.module])
         # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
         started = time.monotonic()
-        outcomes = list(self._outcomes(marked, self.banks, brief, 2 * self._full_seconds(brief)))
-        self._seconds[brief.id] = SLOWDOWN * (time.monotonic() - started)
+        outcomes = list(
+            self._outcomes(marked, self.banks, exercise, 2 * self._full_seconds(exercise))
+        )
+        self._seconds[exercise.id] = SLOWDOWN * (time.monotonic() - started)
         printed = (text for each in outcomes for text in each.replies.printed.values())
-        self._calls[brief.id] = self.marks.called(printed)
+        self._calls[exercise.id] = self.marks.called(printed)
 
     def mutants(self) -> list[Mutant]:
         files = sorted({function.file for function in self.called})
         every = (mutant for file in files for mutant in mutants_of(file, self.sources[file]))
         return [mutant for mutant in dict.fromkeys(every) if self.reaching(mutant)]
 
-    def reaching(self, mutant: Mutant) -> list[Brief]:
+    def reaching(self, mutant: Mutant) -> list[ExerciseInfo]:
         """The exercises that call the changed function: its own first, then the quickest."""
         functions = self.marks.holding(mutant.file, mutant.line)
         names = {function.name for function in functions}
-        briefs = [b for b in self.course.selected if not self._calls[b.id].isdisjoint(functions)]
-        return sorted(briefs, key=lambda brief: (brief.name not in names, self._seconds[brief.id]))
+        exercises = [b for b in self.course.selected if not self._calls[b.id].isdisjoint(functions)]
+        return sorted(
+            exercises, key=lambda exercise: (exercise.name not in names, self._seconds[exercise.id])
+        )
 
     def run(self, mutants: list[Mutant], progress: Callable[[str], Progress]) -> list[Verdict]:
         """A verdict for each mutant that is valid Python. Survivors meet fresh seeds' cases too."""
         verdicts = self._round(self.banks, mutants, progress("Grading mutants"))
         for seed in FRESH_SEEDS:
             survivors = [mutant for mutant, verdict in verdicts.items() if not verdict.caught_by]
-            needed = {brief.id: brief for mutant in survivors for brief in self.reaching(mutant)}
+            needed = {
+                exercise.id: exercise for mutant in survivors for exercise in self.reaching(mutant)
+            }
             fresh = Banks(self.course, seed)
             fresh.prepare(needed.values(), progress(f"Drawing cases for seed {seed} (once)"))
             verdicts |= self._round(fresh, survivors, progress(f"Grading survivors, seed {seed}"))
@@ -114,11 +120,13 @@ class Trial:
         if not _is_python(source):
             return None
         program, banks = self._program(runner, {mutant.file: source}), runner.banks
-        for brief in self.reaching(mutant):
-            seconds = min(max(self._seconds[brief.id], _LEAST_SECONDS), self._full_seconds(brief))
-            caught = Verdict(mutant, brief.id, seed=banks.seed)
+        for exercise in self.reaching(mutant):
+            seconds = min(
+                max(self._seconds[exercise.id], _LEAST_SECONDS), self._full_seconds(exercise)
+            )
+            caught = Verdict(mutant, exercise.id, seed=banks.seed)
             try:
-                for outcome in self._outcomes(program, banks, brief, seconds):
+                for outcome in self._outcomes(program, banks, exercise, seconds):
                     if not outcome.passed or outcome.replies.changed:
                         timed_out = bool(outcome.stop and outcome.stop.reason in OUT_OF_TIME)
                         return caught._replace(check=outcome.batch.check, timed_out=timed_out)
@@ -130,18 +138,18 @@ class Trial:
         contents = self._contents | {file: source.encode() for file, source in changed.items()}
         return Program(Files.of(contents), self.course, runner.sandbox)
 
-    def _full_seconds(self, brief: Brief) -> float:
-        return brief.cpu_seconds * self.course.settings.limits.cpu_factor
+    def _full_seconds(self, exercise: ExerciseInfo) -> float:
+        return exercise.cpu_seconds * self.course.settings.limits.cpu_factor
 
     @staticmethod
     def _outcomes(
-        program: Program, banks: Banks, brief: Brief, seconds: float
-    ) -> Iterator[Outcome]:
-        bank = banks[brief]
-        with contextlib.closing(program.open(brief)) as session:
+        program: Program, banks: Banks, exercise: ExerciseInfo, seconds: float
+    ) -> Iterator[CheckResult]:
+        bank = banks[exercise]
+        with contextlib.closing(program.open(exercise)) as session:
             session.allow(seconds)
             for batch in bank.batches:
-                yield (outcome := Outcome(bank, batch, session))
+                yield (outcome := CheckResult(bank, batch, session))
                 if outcome.stop:
                     return
 

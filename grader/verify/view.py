@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from grader.course.course import Course
-from grader.report import harmless
+from grader.report import escaped
 from grader.verify import findings
 from grader.verify.audit import Audit
 from grader.verify.branches import Branch
@@ -26,7 +26,7 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
             style, mark = "bad", "FAIL"
         figure = paint("dim", f" ({figures[claim]})") if figures.get(claim) else ""
         lines.append(f"{paint(style, f'{mark:<4}')}  {claim}{figure}")
-        lines += (f"      {paint('bold', each.subject)}: {harmless(each.text)}" for each in found)
+        lines += (f"      {paint('bold', each.subject)}: {escaped(each.text)}" for each in found)
     lines += ["", *_branch_lines(audit.unreached, paint), ""]
     problems, warnings = len(audit.problems), len(audit.findings) - len(audit.problems)
     verdict = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
@@ -36,7 +36,7 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
 
 def _figures(audit: Audit, course: Course) -> dict[str, str]:
     definitions = course.definitions()
-    exercises = [definitions[brief.id] for brief in course.selected]
+    exercises = [definitions[exercise.id] for exercise in course.selected]
     sentences = sum(len(set(each.mistakes.values())) for each in exercises)
     implementations = sum(len(each.mistakes) for each in exercises)
     sizes = [f"{sum(audit.cases.values()):,} in all"]
@@ -55,7 +55,7 @@ def _figures(audit: Audit, course: Course) -> dict[str, str]:
 def _branch_lines(branches: list[Branch], paint: Paint) -> list[str]:
     listed = [branch for branch in branches if not branch.excuse]
     lines = [paint("bold", f"Branches of the solutions that no case reaches: {len(listed)}")]
-    lines += (f"      {_short(each.file)}:{each.line}: {harmless(each.text)}" for each in listed)
+    lines += (f"      {_short(each.file)}:{each.line}: {escaped(each.text)}" for each in listed)
     if excuses := Counter(branch.excuse for branch in branches if branch.excuse):
         others = ", ".join(f"{count} that {excuse}" for excuse, count in excuses.most_common())
         lines.append(paint("dim", f"      Not counted: {others}."))

@@ -1,6 +1,6 @@
 """Fit feedback within the size that a platform accepts."""
 
-from grader.report import harmless
+from grader.report import escaped
 
 _LONGEST_LINE = 4000
 _SHORTEST_LINE = 120
@@ -12,7 +12,7 @@ def fitted(text: str, max_bytes: int) -> str:
     lines = text.split("\n")
     width = _LONGEST_LINE
     while True:
-        data = "\n".join(harmless(line, width) for line in lines).encode()
+        data = "\n".join(escaped(line, width) for line in lines).encode()
         if len(data) <= max_bytes:
             return data.decode()
         width //= 2

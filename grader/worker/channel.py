@@ -33,7 +33,7 @@ MAX_FRAME = {REPLY: 8 << 20, CODE: 32 << 20, RELAY: 1 << 20}
 # The page of memory that a worker shares with the grader tells what it was doing when it died.
 PROGRESS_SIZE = 4096
 CASE, STATEMENT = 0, 1
-HELPERS_USED = range(2, 256)  # a flag for each function that has a stand-in
+SUBSTITUTES_USED = range(2, 256)  # a flag for each function that has a stand-in
 SLOW_STATEMENTS = range(256, 512)
 
 # The grader sends this signal to ask where a worker that is out of time has got to.

@@ -9,8 +9,8 @@ import sys
 import threading
 
 from .channel import HEADER_SIZE, Channel
+from .fork_server import empty, import_allowed, open_progress, set_limits, silence_standard_streams
 from .serve import Server
-from .template import empty, import_allowed, open_progress, set_limits, silence_standard_streams
 
 
 def main() -> None:

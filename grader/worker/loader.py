@@ -17,7 +17,7 @@ from .calls import encode_error
 from .channel import PACKAGE, SLOW_STATEMENTS, STATEMENT
 from .compiler import ACTION, DEFINITION, IMPORT, INNER_IMPORT, Statement
 from .console import SilentShell
-from .reach import Reach
+from .dependencies import Dependencies
 from .values import decode
 
 _STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
@@ -49,7 +49,7 @@ class Loader:
         self._inner_imports: list[tuple[CodeType, dict[str, Any]]] = []
         self.has_skipped = False
         self._slow_slots = iter(SLOW_STATEMENTS)
-        self.stand_ins: dict[str, dict[str, Callable[[Any], Any]]] = {}
+        self.substitutes: dict[str, dict[str, Callable[[Any], Any]]] = {}
         self.skip_debugger: Callable[..., None] | None = None
         self._progress = progress
         self._files: dict[str, tuple[int, bytes]] = job["files"]
@@ -110,7 +110,7 @@ class Loader:
     def _is_own(self, name: str) -> bool:
         return any(
             name in names
-            for names in (self._files, self._folders, self.job["aliases"], self.stand_ins)
+            for names in (self._files, self._folders, self.job["aliases"], self.substitutes)
         )
 
     def _own_name(self, name: str) -> str:
@@ -169,19 +169,19 @@ class Loader:
 
     def _run(self, file: str, namespace: dict[str, Any]) -> None:
         file_number, compiled = self._files.get(file, (0, marshal.dumps([])))
-        stand_ins = self.stand_ins.get(file, {})
-        namespace.update({name: make(None) for name, make in stand_ins.items()})
+        substitutes = self.substitutes.get(file, {})
+        namespace.update({name: make(None) for name, make in substitutes.items()})
         functions: dict[str, Any] = {}
         outer = self._progress[STATEMENT]
         first = file_number * _STATEMENTS_PER_FILE + 1
         for number, statement in enumerate(marshal.loads(compiled), first):
             self._progress[STATEMENT] = number
-            before = {name: namespace.get(name) for name in stand_ins}
+            before = {name: namespace.get(name) for name in substitutes}
             if not self._execute(number, statement, namespace) and statement[1] == DEFINITION:
                 for name in statement[2]:  # no earlier definition stands in for a broken one
                     namespace.pop(name, None)
                     functions.pop(name, None)
-            for name, make in stand_ins.items():
+            for name, make in substitutes.items():
                 if namespace.get(name) is not before[name]:
                     namespace[name] = make(namespace.get(name))
             for name in statement[2]:
@@ -211,7 +211,7 @@ class Loader:
         except MemoryError:
             raise
         except BaseException as error:
-            if self.has_skipped and kind == ACTION and not self._reach.needs(statement):
+            if self.has_skipped and kind == ACTION and not self._dependencies.needs(statement):
                 return False  # it may only miss what a skipped statement would have made
             raised = decode(encode_error(error))
             inside = f" (at {raised.location})" if raised.location not in ("", location) else ""
@@ -229,14 +229,14 @@ class Loader:
 
     def _is_needless(self, number: int, statement: Statement) -> bool:
         is_slow = number in self.job["slow"] or (
-            self.job["hurry"] and self._reach.may_be_long(statement)
+            self.job["hurry"] and self._dependencies.may_be_long(statement)
         )
-        return is_slow and not self._reach.needs(statement)
+        return is_slow and not self._dependencies.needs(statement)
 
     @cached_property
-    def _reach(self) -> Reach:
+    def _dependencies(self) -> Dependencies:
         files = (marshal.loads(compiled) for _, compiled in self._files.values())
-        return Reach((statement for file in files for statement in file), self.job["name"])
+        return Dependencies((statement for file in files for statement in file), self.job["name"])
 
 
 def _forget_earlier_load() -> None:

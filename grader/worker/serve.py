@@ -16,12 +16,12 @@ from typing import Any, NoReturn
 
 from .batches import replay, take_over_chance
 from .calls import STUDENT_PREFIX, encode_error, place
-from .channel import CASE, CODE, HELPERS_USED, MAX_FRAME, REPLY, WHERE_ARE_YOU, Channel, to_json
+from .channel import CASE, CODE, MAX_FRAME, REPLY, SUBSTITUTES_USED, WHERE_ARE_YOU, Channel, to_json
 from .compiler import compile_file
 from .console import Console
 from .loader import Loader
 from .probes import breaches
-from .supply import Peer, stand_in
+from .substitutes import Peer, substitute_for
 from .values import TOO_LARGE
 
 _DEEPEST_TRACE = 300
@@ -59,7 +59,7 @@ class Server:
     def load(self, job: dict[str, Any]) -> None:
         loader = self._loader(job)
         if job["helpers"]:
-            self._add_stand_ins(loader, job["helpers"], job["supplied"])
+            self._add_substitutes(loader, job["helpers"], job["supplied"])
         if job["seeded"]:
             take_over_chance()
         namespace = vars(loader.module(job["module"]))
@@ -123,15 +123,17 @@ class Server:
         loader.skip_debugger = self.console.skip_debugger
         return loader
 
-    def _add_stand_ins(self, loader: Loader, helpers: list[str], supplied: bool) -> None:
+    def _add_substitutes(self, loader: Loader, helpers: list[str], supplied: bool) -> None:
         peer = Peer(self.channel, {}) if supplied else None
         for position, helper in enumerate(helpers):
             module, name = helper.split(".")
             note_use: Callable[[], None] = partial(
-                self.progress.__setitem__, HELPERS_USED[position], 1
+                self.progress.__setitem__, SUBSTITUTES_USED[position], 1
             )
             file = loader.job["aliases"].get(module, module)
-            loader.stand_ins.setdefault(file, {})[name] = partial(stand_in, helper, peer, note_use)
+            loader.substitutes.setdefault(file, {})[name] = partial(
+                substitute_for, helper, peer, note_use
+            )
 
     def _report_position(self, signal_number: int, frame: FrameType | None) -> None:
         stack = []

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.report import Result
 from grader.views.text import Paint, bar, result_text
 from grader.workloop.hints import hint_lines
@@ -24,20 +24,22 @@ class Page(NamedTuple):
 class Board:
     """A new save gets a new board, so no verdict outlives the text that it was about."""
 
-    def __init__(self, briefs: Sequence[Brief], edited: Brief | None = None) -> None:
-        self.briefs = briefs
+    def __init__(
+        self, exercises: Sequence[ExerciseInfo], edited: ExerciseInfo | None = None
+    ) -> None:
+        self.exercises = exercises
         self.edited = edited
-        start = briefs.index(edited) if edited else 0
-        self.order = [*briefs[start:], *briefs[:start]]
+        start = exercises.index(edited) if edited else 0
+        self.order = [*exercises[start:], *exercises[:start]]
         self.results: dict[str, Result] = {}
         self.remarks: list[str] = []
 
     @property
     def is_complete(self) -> bool:
-        return len(self.results) == len(self.briefs)
+        return len(self.results) == len(self.exercises)
 
     @property
-    def current(self) -> Brief | None:
+    def current(self) -> ExerciseInfo | None:
         """The first exercise, from the edited one on, that is not known to pass."""
         first = self.results.get(self.order[0].id)
         causes = first.blocked_by if first and first.status == "passed" else []
@@ -54,19 +56,21 @@ class Board:
             self._outlook(paint),
         )
 
-    def _status(self, brief: Brief) -> str:
-        return self.results[brief.id].status if brief.id in self.results else ""
+    def _status(self, exercise: ExerciseInfo) -> str:
+        return self.results[exercise.id].status if exercise.id in self.results else ""
 
-    def _unfinished(self) -> list[Brief]:
-        return [brief for brief in self.order if self._status(brief) != "passed"]
+    def _unfinished(self) -> list[ExerciseInfo]:
+        return [exercise for exercise in self.order if self._status(exercise) != "passed"]
 
     def _progress(self, paint: Paint, width: int) -> str:
-        total = len(self.briefs)
+        total = len(self.exercises)
         passed = total - len(self._unfinished())
         words = f"{passed}/{total} pass" if self.is_complete else "checking"
         if total + len(f"[] {total}/{total} pass") > width:
             return f"{bar(passed, total)} {words}"
-        marks = (paint(*_MARKS.get(self._status(brief), _UNKNOWN)) for brief in self.briefs)
+        marks = (
+            paint(*_MARKS.get(self._status(exercise), _UNKNOWN)) for exercise in self.exercises
+        )
         return f"[{''.join(marks)}] {words}"
 
     def _verdict(self, paint: Paint) -> list[str]:
@@ -90,7 +94,7 @@ class Board:
 
     def _outlook(self, paint: Paint) -> list[str]:
         current = self.current
-        others = [brief for brief in self._unfinished() if brief is not current]
+        others = [exercise for exercise in self._unfinished() if exercise is not current]
         lines = []
         if failing := [b.name for b in others if self._status(b) in ("failed", "error")]:
             more = f" and {len(failing) - 3} more" if len(failing) > 3 else ""

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
-from grader.course.outline import Brief
-from grader.runner.runner import Runner
+from grader.course.index import ExerciseInfo
+from grader.runner import Runner
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Worker
 
@@ -53,9 +53,9 @@ class _Banks(Banks):
         super().__init__(course)
         self._is_called_off = is_called_off
 
-    def prepare(self, briefs: Iterable[Brief], progress: Progress | None = None) -> None:
+    def prepare(self, exercises: Iterable[ExerciseInfo], progress: Progress | None = None) -> None:
         """One at a time, which can be interrupted and does not fork a process with threads."""
-        for brief in briefs:
+        for exercise in exercises:
             if self._is_called_off.is_set():
                 raise CalledOff
-            super().prepare([brief])
+            super().prepare([exercise])

@@ -11,9 +11,9 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import PACKED, Course
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.submission.files import File, Files, Unreadable
 from grader.submission.layout import locate
 from grader.views.text import remarks, result_text
@@ -29,12 +29,12 @@ class Submission(pytest.Directory):
             raise self.CollectError(str(error)) from None
         layout = locate(self.files, self.course.modules)
         nodes: dict[Path, SourceFile] = {}
-        for brief in self.course.selected:
-            file = layout.files.get(layout.aliases.get(brief.module, ""))
-            path = self.path / (file.path if file else f"{brief.module}.py")
+        for exercise in self.course.selected:
+            file = layout.files.get(layout.aliases.get(exercise.module, ""))
+            path = self.path / (file.path if file else f"{exercise.module}.py")
             if path not in nodes:
                 nodes[path] = SourceFile.from_parent(self, path=path, submission=self)
-            nodes[path].exercises.append((brief, _line_of(brief, file)))
+            nodes[path].exercises.append((exercise, _line_of(exercise, file)))
         yield from nodes.values()
 
     @cached_property
@@ -48,20 +48,22 @@ class SourceFile(pytest.File):
     def __init__(self, *, submission: Submission, **options: Any) -> None:
         super().__init__(**options)
         self.submission = submission
-        self.exercises: list[tuple[Brief, int]] = []
+        self.exercises: list[tuple[ExerciseInfo, int]] = []
 
     def collect(self) -> Iterator["ExerciseItem"]:
-        for brief, line in self.exercises:
+        for exercise, line in self.exercises:
             yield ExerciseItem.from_parent(
-                self, name=brief.name, submission=self.submission, brief=brief, line=line
+                self, name=exercise.name, submission=self.submission, exercise=exercise, line=line
             )
 
 
 class ExerciseItem(pytest.Item):
-    def __init__(self, *, submission: Submission, brief: Brief, line: int, **options: Any) -> None:
+    def __init__(
+        self, *, submission: Submission, exercise: ExerciseInfo, line: int, **options: Any
+    ) -> None:
         super().__init__(**options)
         self._submission = submission
-        self._brief = brief
+        self._exercise = exercise
         self._line = line
 
     def runtest(self) -> None:
@@ -69,11 +71,11 @@ class ExerciseItem(pytest.Item):
             pytest.fail(complaint, pytrace=False)
 
     def reportinfo(self) -> tuple[Path, int, str]:
-        return self.path, self._line, self._brief.id
+        return self.path, self._line, self._exercise.id
 
     def _complaint(self) -> str | None:
         try:
-            report = self._submission.runner.grade(self._submission.files, [self._brief])
+            report = self._submission.runner.grade(self._submission.files, [self._exercise])
         except (UsageError, GraderFault) as error:
             return f"The grader failed, through no fault of yours: {error}"
         [result] = report.redacted().exercises
@@ -85,10 +87,10 @@ class ExerciseItem(pytest.Item):
         return None
 
 
-def _line_of(brief: Brief, file: File | None) -> int:
+def _line_of(exercise: ExerciseInfo, file: File | None) -> int:
     """Counted from 0, for an editor's link to the definition."""
     with contextlib.suppress(Unreadable):
-        pattern = rb"(?m)^(?:def|class) +%s\b" % brief.name.encode()
+        pattern = rb"(?m)^(?:def|class) +%s\b" % exercise.name.encode()
         if file and (found := re.search(pattern, file.data)):
             return file.data.count(b"\n", 0, found.start())
     return 0

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.report import Report, Result
 from grader.views.text import Paint, remarks
 from grader.workloop import hints, keys
@@ -23,10 +23,10 @@ class Watch:
         self._path = path
         self._display = display
         self._paint = paint
-        self._briefs = runner.course.selected
+        self._exercises = runner.course.selected
         self._snapshot = Snapshot(path)
-        self._board = Board(self._briefs)
-        self._working_on: Brief | None = None
+        self._board = Board(self._exercises)
+        self._working_on: ExerciseInfo | None = None
         self._hints_shown: dict[str, int] = {}
         self._sound: set[str] = set()  # passed by themselves, and not edited since
         self._lock = threading.Condition()  # guards the five above, and the display
@@ -72,8 +72,8 @@ class Watch:
                 self._quit()
                 return
             with self._lock:
-                if key == "h" and (brief := self._board.current):
-                    self._hints_shown[brief.id] = hints.reveal(brief)
+                if key == "h" and (exercise := self._board.current):
+                    self._hints_shown[exercise.id] = hints.reveal(exercise)
                     self._draw()
 
     def _look(self) -> None:
@@ -81,11 +81,11 @@ class Watch:
         with self._lock:
             if snapshot.differs_from(self._snapshot):
                 names = snapshot.edited_since(self._snapshot)
-                edited = [brief for brief in self._briefs if brief.name in names]
-                self._sound -= {brief.id for brief in edited}
+                edited = [exercise for exercise in self._exercises if exercise.name in names]
+                self._sound -= {exercise.id for exercise in edited}
                 if edited and self._working_on not in edited:
                     self._working_on = edited[0]
-                self._snapshot, self._board = snapshot, Board(self._briefs, self._working_on)
+                self._snapshot, self._board = snapshot, Board(self._exercises, self._working_on)
                 self._display.begin_save()
                 self._runner.call_off()
                 self._lock.notify()
@@ -134,7 +134,11 @@ class Watch:
             self._grade(snapshot, board, [current], shrink=True)
 
     def _grade(
-        self, snapshot: Snapshot, board: Board, briefs: Sequence[Brief], shrink: bool = False
+        self,
+        snapshot: Snapshot,
+        board: Board,
+        exercises: Sequence[ExerciseInfo],
+        shrink: bool = False,
     ) -> None:
         def post(results: list[Result], said: Sequence[str] = ()) -> None:
             with self._lock:
@@ -147,13 +151,13 @@ class Watch:
                 self._draw()
 
         def on_result(result: Result) -> None:
-            if result.id != briefs[-1].id:  # the last one comes with the report's remarks
+            if result.id != exercises[-1].id:  # the last one comes with the report's remarks
                 post([result])
 
         self._runner.shrink = shrink
         report: Report = (
-            self._runner.grade(snapshot.files, briefs, on_result=on_result)
+            self._runner.grade(snapshot.files, exercises, on_result=on_result)
             if snapshot.files
-            else self._runner.refusal(snapshot.refusal, briefs)
+            else self._runner.refusal(snapshot.refusal, exercises)
         )
         post(report.exercises, remarks(report))

@@ -63,8 +63,8 @@ def drawn_course(tmp_path_factory):
         patch.setattr(sys, "path", [*sys.path])
         course = Course(folder)
         banks = Banks(course, official=True)
-        for brief in course.selected:
-            banks.build(brief)
+        for exercise in course.selected:
+            banks.build(exercise)
     forget_course()
     return folder
 

@@ -27,7 +27,7 @@ def documented(root):
 @pytest.mark.parametrize(("start", "ending"), [("", "\n"), ("\ufeff", "\r\n")])
 def test_the_documented_example(load, documented, start, ending):
     course = load(start + documented.replace("\n", ending), "hw2")
-    points = {brief.name: course.points[brief.id] for brief in course.selected}
+    points = {exercise.name: course.points[exercise.id] for exercise in course.selected}
     assert points == {"sigmoid": 2, "nll": 20, "nll_gradient": 5}
     assert course.settings.limits.cpu_factor == 2.5
     assert course.settings.limits.memory_mb == 1024
@@ -36,7 +36,7 @@ def test_the_documented_example(load, documented, start, ending):
 
 def test_a_homework_can_be_named_like_an_exercise(load, documented):
     course = load(documented, None, ["hw1"])
-    assert {brief.module for brief in course.selected} == {"metrics", "distances"}
+    assert {exercise.module for exercise in course.selected} == {"metrics", "distances"}
     assert course.settings.prerequisite_credit is True
 
 

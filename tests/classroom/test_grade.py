@@ -14,7 +14,7 @@ from grader.classroom import results
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import GraderFault
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.sandbox.launcher import Isolation, Sandbox
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
@@ -92,9 +92,9 @@ def test_only_what_changed_is_run_again(room, monkeypatch):
     graded = []
     grade = Runner.grade
 
-    def spy(self, files, briefs):
-        graded.append([brief.name for brief in briefs])
-        return grade(self, files, briefs)
+    def spy(self, files, exercises):
+        graded.append([exercise.name for exercise in exercises])
+        return grade(self, files, exercises)
 
     def run(*options):
         graded.clear()
@@ -178,17 +178,17 @@ def test_a_fault_is_no_zero_and_is_retried(room, monkeypatch, fault):
         room.hand_in(name, f"# student {name}")
     grade, load = Runner.grade, Banks.__getitem__
 
-    def failing(self, files, briefs):
+    def failing(self, files, exercises):
         if b"student b" in files.sources[0].data:
             if fault == "killed process":
                 os.kill(os.getpid(), signal.SIGKILL)
             raise KeyError("a secret input")
-        return grade(self, files, briefs)
+        return grade(self, files, exercises)
 
-    def no_bank(self, brief):
-        if brief.name == "steps":
+    def no_bank(self, exercise):
+        if exercise.name == "steps":
             raise GraderFault("a secret input")
-        return load(self, brief)
+        return load(self, exercise)
 
     with monkeypatch.context() as patch:
         if fault == "bank":

@@ -11,7 +11,7 @@ def grade(runner, solution):
         for module, code in appended.items():
             with open(solution / f"{module}.py", "a", encoding="utf-8") as file:
                 file.write("\n\n" + textwrap.dedent(code) + "\n")
-        briefs = [using.course.find_one(name) for name in exercises]
-        return using.grade(solution, briefs or None)
+        infos = [using.course.find_one(name) for name in exercises]
+        return using.grade(solution, infos or None)
 
     return run

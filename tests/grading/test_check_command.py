@@ -107,7 +107,7 @@ def test_colour_is_for_terminals_without_no_color(root, no_color, is_coloured):
 
 
 def test_a_fault_of_the_graders_is_never_a_zero(runner, solution, monkeypatch):
-    def fail(self, brief):
+    def fail(self, exercise):
         raise GraderFault("no bank")
 
     monkeypatch.setattr(Banks, "__getitem__", fail)

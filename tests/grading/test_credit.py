@@ -4,7 +4,7 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.views.text import report_text
 
 WRONG_SIGMOID = "def sigmoid(z): return 0.25"

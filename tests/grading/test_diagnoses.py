@@ -7,7 +7,7 @@ import pytest
 import reference.distances
 from grader.answers import close
 from grader.course.banks import Banks
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.views.text import report_text
 
 # (exercise, a body that may call `right` with the same arguments, words of the diagnosis)
@@ -69,9 +69,9 @@ CLUES = [
 
 
 def redefined(course, name, body):
-    brief = course.find_one(name)
-    parameters = ", ".join(brief.parameters).replace("s, t, n", "s, t, n=3")
-    return {brief.module: f"right, kept = {name}, {{}}\ndef {name}({parameters}): {body}"}
+    exercise = course.find_one(name)
+    parameters = ", ".join(exercise.parameters).replace("s, t, n", "s, t, n=3")
+    return {exercise.module: f"right, kept = {name}, {{}}\ndef {name}({parameters}): {body}"}
 
 
 @pytest.mark.parametrize(("name", "body", "words"), GENERAL)
@@ -124,10 +124,10 @@ def test_an_unlisted_bug_is_shown_on_a_shrunk_input(grade, course):
     ],
 )
 def test_pasting_the_call_gives_what_the_report_says(grade, course, name, body):
-    brief = course.find_one(name)
+    exercise = course.find_one(name)
     [code] = redefined(course, name, body).values()
-    failure = grade(name, **{brief.module: f"import math\n{code}"}).exercises[0].failures[0]
-    namespace = {"math": math, name: course.definitions()[brief.id].solution}
+    failure = grade(name, **{exercise.module: f"import math\n{code}"}).exercises[0].failures[0]
+    namespace = {"math": math, name: course.definitions()[exercise.id].solution}
     *setup, last = failure.call.splitlines()
     exec("\n".join([code, *setup]), namespace)
     assert close(eval(last, namespace), eval(failure.got), absolute=1e-5)

@@ -59,7 +59,7 @@ def test_a_constant_earns_nothing(grade, course, constant):
 
 def test_every_exercise_has_enough_distinct_cases(course):
     banks = Banks(course)
-    for brief in course.selected:
-        distinct = {repr(case) for batch in banks[brief].batches for case in batch.cases}
-        fits = brief.name.startswith("fit_") or brief.name == "TunedLogisticClassifier"
-        assert len(distinct) >= (12 if fits else 200), brief.id
+    for exercise in course.selected:
+        distinct = {repr(case) for batch in banks[exercise].batches for case in batch.cases}
+        fits = exercise.name.startswith("fit_") or exercise.name == "TunedLogisticClassifier"
+        assert len(distinct) >= (12 if fits else 200), exercise.id

@@ -13,8 +13,7 @@ from grader.platforms import job
 from grader.platforms.gradescope import Gradescope
 from grader.platforms.platform import Plan
 from grader.report import Result
-from grader.runner import turns
-from grader.runner.runner import Runner
+from grader.runner import Runner, turns
 from tests.platforms.samples import spoilt
 
 NAMES = [f"{name}_distance" for name in ("l1", "l2", "linf", "minkowski", "hamming")]
@@ -66,21 +65,21 @@ def minkowski_distance(u, v, p):
 
 @pytest.mark.parametrize("turns_per_hang", [1, 2])
 def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, course, monkeypatch):
-    program = SimpleNamespace(deadline=540, turn_seconds=math.inf)
+    program = SimpleNamespace(deadline=540, slice_seconds=math.inf)
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
     monkeypatch.setattr(turns, "time", clock)
     slow, unsettled = course.selected[-1], set()
 
-    def mark(brief):
+    def mark(exercise):
         """The last exercise passes its main check in 1 s and the rest in 10 s; the others hang."""
-        given = max(min(program.turn_seconds, program.deadline - clock.now), 0)
-        clock.now += 0.01 + (min(given, 10) if brief is slow else turns_per_hang * given)
-        checks = {"main": brief is slow and given >= 1, "rest": brief is slow and given >= 10}
-        (unsettled.discard if checks["rest"] else unsettled.add)(brief.id)
-        return Result(brief.id, "passed" if checks["rest"] else "failed", 10, checks=checks)
+        given = max(min(program.slice_seconds, program.deadline - clock.now), 0)
+        clock.now += 0.01 + (min(given, 10) if exercise is slow else turns_per_hang * given)
+        checks = {"main": exercise is slow and given >= 1, "rest": exercise is slow and given >= 10}
+        (unsettled.discard if checks["rest"] else unsettled.add)(exercise.id)
+        return Result(exercise.id, "passed" if checks["rest"] else "failed", 10, checks=checks)
 
-    marking = SimpleNamespace(mark=mark, unsettled=unsettled, forget_unsettled=lambda but: None)
-    results = turns.in_turns(marking, program, course.selected)
+    grading = SimpleNamespace(mark=mark, unsettled=unsettled, forget_unsettled=lambda but: None)
+    results = turns.in_time_slices(grading, program, course.selected)
     assert [result.score for result in results if result.id == slow.id] == [6, 10]
 
 

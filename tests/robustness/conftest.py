@@ -2,7 +2,7 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.sandbox.launcher import Sandbox
 from tests.robustness.kit import COURSE
 

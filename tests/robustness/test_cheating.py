@@ -8,7 +8,7 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.sandbox.links import SocketLink
 from grader.sandbox.worker import Worker
 from grader.views.text import report_text

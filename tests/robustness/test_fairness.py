@@ -9,8 +9,8 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.runner.render import call_text
-from grader.runner.runner import Runner
+from grader.feedback.render import call_text
+from grader.runner import Runner
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Worker
 from grader.views.text import failure_lines, report_text

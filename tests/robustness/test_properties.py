@@ -10,9 +10,9 @@ import pytest
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
-from grader.runner.explain import Explainer
-from grader.runner.session import Replies
-from grader.runner.sitting import Sitting
+from grader.feedback.explain import Explainer
+from grader.grading.run import ExerciseRun
+from grader.grading.session import Replies
 from grader.sandbox.worker import Stopped, shaped
 from grader.submission.files import Files, Unreadable
 from grader.submission.layout import locate
@@ -96,13 +96,13 @@ class Replaying:
 
 @pytest.mark.parametrize("name", ["sigmoid", "apply_threshold"])
 def test_any_answers_are_judged_and_explained(small, name):
-    brief = small.course.find_one(name)
+    exercise = small.course.find_one(name)
 
     @seeded(st.lists(JSON | st.lists(st.floats(), min_size=2, max_size=2), min_size=1, max_size=2))
     def check(answers):
-        sitting = Sitting(small.banks[brief], lambda: Replaying(answers), 1)
-        assert not sitting.main_passed
-        failures = Explainer(brief, sitting).failures()
+        run = ExerciseRun(small.banks[exercise], lambda: Replaying(answers), 1)
+        assert not run.main_passed
+        failures = Explainer(exercise, run).failures()
         assert failures and json.dumps(failures, allow_nan=False)
 
     check()

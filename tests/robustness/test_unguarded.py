@@ -7,7 +7,7 @@ from pathlib import Path
 import coverage
 import pytest
 
-from grader.runner.runner import Runner
+from grader.runner import Runner
 from grader.sandbox import launcher
 from tests.robustness import test_table as table
 from tests.robustness.kit import grade, scores, verify, write

@@ -19,7 +19,7 @@ def test_the_plugin_is_installed(pytestconfig):
 
 def test_every_exercise_is_a_test(project, course):
     lines = run_pytest(project.path, "assignments", "--collect-only").splitlines()
-    ids = [f"assignments/{brief.module}.py::{brief.name}" for brief in course.selected]
+    ids = [f"assignments/{exercise.module}.py::{exercise.name}" for exercise in course.selected]
     assert [line for line in lines if "::" in line] == ids
 
 

@@ -122,7 +122,7 @@ def test_a_pipe_gets_plain_lines_and_a_replaced_folder_is_followed(project):
 @pytest.mark.parametrize("paint", [plain, coloured])
 @pytest.mark.parametrize("width, height", [(79, 24), (200, 50), (39, 12), (10, 4), (1, 1)])
 def test_the_page_fits_any_screen(course, paint, width, height):
-    brief = course.selected[0]
+    exercise = course.selected[0]
     failure = Failure(
         "main",
         "sigmoid returned the wrong value",
@@ -132,9 +132,9 @@ def test_the_page_fits_any_screen(course, paint, width, height):
         printed="line\n" * 3,
     )
     board = Board(course.selected)
-    board.results[brief.id] = Result(brief.id, "failed", 10, failures=[failure])
+    board.results[exercise.id] = Result(exercise.id, "failed", 10, failures=[failure])
     rows = [
-        Text.from_ansi(r) for r in fitted(board.page(paint, width, {brief.id: 3}), width, height)
+        Text.from_ansi(r) for r in fitted(board.page(paint, width, {exercise.id: 3}), width, height)
     ]
     assert 0 < len(rows) <= height
     assert max(row.cell_len for row in rows) <= width

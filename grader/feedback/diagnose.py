@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 from grader.answers import close
 from grader.bank.judge import LAW, holds
 from grader.bank.model import Bank
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
+from grader.feedback import patterns
+from grader.feedback.patterns import Sample
+from grader.grading.run import CheckResult, ExerciseRun
 from grader.report import Problem
-from grader.runner import patterns
-from grader.runner.patterns import Sample
-from grader.runner.sitting import Outcome, Sitting
 from grader.worker.values import Raised, decode
 
 # Of the cases that either the student or a known mistake gets wrong, the share on which they must
@@ -126,31 +126,31 @@ class Diagnosis(NamedTuple):
     is_listed: bool = False  # whether it is one of the exercise's known mistakes
 
 
-def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | None:
+def diagnose(exercise: ExerciseInfo, run: ExerciseRun, failing: CheckResult) -> Diagnosis | None:
     """The most specific cause that the answers bear out."""
     batch, cases = failing.batch, list(failing.wrong)
-    mistake, agreement = _nearest_mistake(sitting, failing)
+    mistake, agreement = _nearest_mistake(run, failing)
     if mistake and mistake.is_listed and agreement >= AGREEMENT:
         return mistake
     wrong = [sample_of(failing, index, step) for index, step in failing.wrong.items()]
     breaks_law = LAW in failing.wrong.values()
-    if sentence := _of_signature(brief, sitting, failing) or (
+    if sentence := _of_signature(exercise, run, failing) or (
         None if breaks_law else patterns.of_form(wrong)
     ):
         return Diagnosis(sentence, cases)
     if mistake:
         return mistake
-    symptoms = dict(sitting.bank.symptoms)
+    symptoms = dict(run.bank.symptoms)
     law_sentence = symptoms.pop(batch.law, None)
     for symptom, sentence in symptoms.items():
-        seen = [holds(sitting.bank, symptom, s.got, s.want, *s.arguments) for s in wrong]
+        seen = [holds(run.bank, symptom, s.got, s.want, *s.arguments) for s in wrong]
         if sum(seen) >= AGREEMENT * len(seen):
             return Diagnosis(sentence, [index for index, shows in zip(cases, seen) if shows])
     if breaks_law:
         broken = [index for index, step in failing.wrong.items() if step == LAW]
         return Diagnosis(law_sentence, broken) if law_sentence else None
     right = [sample_of(failing, i, LAW) for i in range(batch.size) if i not in failing.wrong]
-    pattern = patterns.of_value(wrong, right, [] if brief.is_class else brief.parameters)
+    pattern = patterns.of_value(wrong, right, [] if exercise.is_class else exercise.parameters)
     if pattern:
         return Diagnosis(pattern, [i for i, s in zip(cases, wrong) if type(s.got) is not Raised])
     nothing = [i for i, s in zip(cases, wrong) if s.got is None and s.want is not None]
@@ -159,10 +159,10 @@ def diagnose(brief: Brief, sitting: Sitting, failing: Outcome) -> Diagnosis | No
     return None
 
 
-def _of_signature(brief: Brief, sitting: Sitting, failing: Outcome) -> str | None:
-    theirs, wanted = sitting.parameters, brief.parameters
+def _of_signature(exercise: ExerciseInfo, run: ExerciseRun, failing: CheckResult) -> str | None:
+    theirs, wanted = run.parameters, exercise.parameters
     if theirs != wanted and sorted(theirs) == sorted(wanted):
-        return f"The parameters are in the wrong order. {_signature(brief)}"
+        return f"The parameters are in the wrong order. {_signature(exercise)}"
     for position, name in enumerate(wanted):
         omitting = {
             index
@@ -177,7 +177,7 @@ def _of_signature(brief: Brief, sitting: Sitting, failing: Outcome) -> str | Non
 
 
 def explain_exception(
-    brief: Brief, raised: Raised, left_undefined: Callable[[str], Problem | None]
+    exercise: ExerciseInfo, raised: Raised, left_undefined: Callable[[str], Problem | None]
 ) -> str | None:
     kinds, message = raised.kinds, raised.message
     if kinds[0] in ("NameError", "AttributeError", "ImportError"):
@@ -185,18 +185,20 @@ def explain_exception(
             if problem := left_undefined(name):
                 return f"`{name}` was never defined, because of {problem.location}: {problem.cause}"
     if kinds[0] == "TypeError" and not raised.location and "argument" in message:
-        return f"The parameters do not match the stub's. {_signature(brief)}"
+        return f"The parameters do not match the stub's. {_signature(exercise)}"
     clues = _EXCEPTIONS.get(kinds[0], {})
     return next((text for clue, text in clues.items() if re.search(clue, message)), None)
 
 
-def _signature(brief: Brief) -> str:
-    if brief.is_class:
+def _signature(exercise: ExerciseInfo) -> str:
+    if exercise.is_class:
         return "Keep the stub's `def` lines as they are."
-    return f"It must be `{brief.name}({', '.join(brief.parameters)})`, with the stub's defaults."
+    return (
+        f"It must be `{exercise.name}({', '.join(exercise.parameters)})`, with the stub's defaults."
+    )
 
 
-def sample_of(outcome: Outcome, index: int, step: int) -> Sample:
+def sample_of(outcome: CheckResult, index: int, step: int) -> Sample:
     batch = outcome.batch
     return Sample(
         outcome.answers(index)[step],
@@ -206,8 +208,8 @@ def sample_of(outcome: Outcome, index: int, step: int) -> Sample:
     )
 
 
-def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | None, float]:
-    bank, main = sitting.bank, sitting.outcomes[0]
+def _nearest_mistake(run: ExerciseRun, failing: CheckResult) -> tuple[Diagnosis | None, float]:
+    bank, main = run.bank, run.outcomes[0]
     decoded = {index: failing.answers(index) for index in failing.wrong}
     candidates = []
     for number, (sentence, _) in enumerate(bank.mistakes):
@@ -224,7 +226,7 @@ def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | No
         return None, 0.0
     # The other checks tell apart mistakes that look alike on this one, but a practice failure's
     # diagnosis must not draw on secret cases.
-    usable = [o for o in sitting.outcomes if not o.stop and o.batch.secret <= failing.batch.secret]
+    usable = [o for o in run.outcomes if not o.stop and o.batch.secret <= failing.batch.secret]
 
     def overall(candidate: tuple[float, int, Diagnosis]) -> float:
         everywhere = [_agreement(bank, outcome, candidate[1], {}) for outcome in usable]
@@ -243,7 +245,7 @@ def _nearest_mistake(sitting: Sitting, failing: Outcome) -> tuple[Diagnosis | No
     return (best, agreement) if agreement >= needed else (None, 0.0)
 
 
-def _is_nearly_constant(outcome: Outcome) -> bool:
+def _is_nearly_constant(outcome: CheckResult) -> bool:
     if 2 * len(outcome.wrong) <= outcome.batch.size:
         return False
     answers = [  # an exception's message can quote the input
@@ -255,7 +257,11 @@ def _is_nearly_constant(outcome: Outcome) -> bool:
 
 
 def _agreement(
-    bank: Bank, outcome: Outcome, mistake: int, decoded: dict[int, list[Any]], least: float = 0.0
+    bank: Bank,
+    outcome: CheckResult,
+    mistake: int,
+    decoded: dict[int, list[Any]],
+    least: float = 0.0,
 ) -> tuple[list[int], int]:
     """The cases on which both give the same wrong answer, and on how many either is wrong.
 

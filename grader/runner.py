@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader.course.banks import Banks, Progress
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
-from grader.report import Failure, Report, Result, harmless
-from grader.runner.marking import LOAD_CHECK, Marking
-from grader.runner.program import Program
-from grader.runner.turns import in_turns
+from grader.grading.attempts import LOAD_CHECK, Grading
+from grader.grading.program import Program
+from grader.grading.time_slices import in_time_slices
+from grader.report import Failure, Report, Result, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
 
 if TYPE_CHECKING:
-    from grader.runner.oracle import Oracle
+    from grader.grading.substitutes import SolutionProcess
 
 MAX_NOTES = 50
 
@@ -37,7 +37,7 @@ class Runner:
         settings = course.settings
         self.shrink = shrink and not course.is_packed
         self.gives_credit = settings.prerequisite_credit and bool(course.solutions)
-        self._oracle: Oracle | None = None
+        self._oracle: SolutionProcess | None = None
         self.sandbox = sandbox or Sandbox(settings.allow_imports, settings.limits.memory_mb)
         try:
             self.isolation = self.sandbox.test(banks.private_paths())
@@ -68,48 +68,48 @@ class Runner:
     def grade(
         self,
         submission: Path | Files,
-        briefs: Sequence[Brief] | None = None,
+        exercises: Sequence[ExerciseInfo] | None = None,
         *,
         on_building: Progress | None = None,
         on_result: Callable[[Result], None] | None = None,
     ) -> Report:
-        """Grade `briefs`, by default the course's selected exercises.
+        """Grade `exercises`, by default the course's selected exercises.
 
         Under a deadline, `on_result` can be called again for an exercise that got more time.
         """
-        briefs = self.course.selected if briefs is None else briefs
+        exercises = self.course.selected if exercises is None else exercises
         try:
             files = Files.at(submission) if isinstance(submission, Path) else submission
         except Unreadable as error:
-            return self.refusal(str(error), briefs)
+            return self.refusal(str(error), exercises)
         seconds = self.course.settings.limits.submission_seconds
         program = Program(files, self.course, self.sandbox, time.monotonic() + seconds)
         with contextlib.closing(program):
-            return self._grade(program, briefs, files.notes, on_building, on_result)
+            return self._grade(program, exercises, files.notes, on_building, on_result)
 
     def _grade(
         self,
         program: Program,
-        briefs: Sequence[Brief],
+        exercises: Sequence[ExerciseInfo],
         file_notes: list[str],
         on_building: Progress | None,
         on_result: Callable[[Result], None] | None,
     ) -> Report:
-        modules = list(dict.fromkeys(brief.module for brief in briefs))
+        modules = list(dict.fromkeys(exercise.module for exercise in exercises))
         program.compile(modules)
         started = time.monotonic()
-        self.banks.prepare(filter(program.may_run, briefs), on_building)
+        self.banks.prepare(filter(program.may_run, exercises), on_building)
         program.deadline += time.monotonic() - started  # that time is not the student's
         shrinker = None
         if self.shrink:
-            from grader.runner.shrink import Shrinker
+            from grader.feedback.shrink import Shrinker
 
             shrinker = Shrinker(self.course)
-        marking = Marking(
+        grading = Grading(
             program, self.banks, self._get_oracle if self.gives_credit else None, shrinker
         )
         results = {}
-        for result in in_turns(marking, program, briefs):
+        for result in in_time_slices(grading, program, exercises):
             results[result.id] = result
             if on_result:
                 on_result(result)
@@ -120,24 +120,24 @@ class Runner:
         )
         return self.report_of(list(results.values()))._replace(
             files={
-                program.shown_as[name]: harmless(f.path) for name, f in program.layout.files.items()
+                program.shown_as[name]: escaped(f.path) for name, f in program.layout.files.items()
             },
             problems=list(program.problems),
-            notes=[harmless(note, 500) for note in (notes + file_notes)[:MAX_NOTES]],
+            notes=[escaped(note, 500) for note in (notes + file_notes)[:MAX_NOTES]],
         )
 
     def report_of(self, results: list[Result]) -> Report:
         return Report(results, self.isolation.holds, self.isolation.guards, self.gives_credit)
 
-    def refusal(self, reason: str, briefs: Sequence[Brief]) -> Report:
+    def refusal(self, reason: str, exercises: Sequence[ExerciseInfo]) -> Report:
         """The report on a submission that cannot be read at all."""
-        failures = [Failure(LOAD_CHECK, harmless(reason))]
+        failures = [Failure(LOAD_CHECK, escaped(reason))]
         points = self.course.points
-        results = [Result(b.id, "failed", points[b.id], failures=failures) for b in briefs]
-        return self.report_of(results)._replace(refused=harmless(reason))
+        results = [Result(b.id, "failed", points[b.id], failures=failures) for b in exercises]
+        return self.report_of(results)._replace(refused=escaped(reason))
 
-    def _get_oracle(self) -> "Oracle":
-        from grader.runner.oracle import Oracle
+    def _get_oracle(self) -> "SolutionProcess":
+        from grader.grading.substitutes import SolutionProcess
 
-        self._oracle = self._oracle or Oracle(self.course)
+        self._oracle = self._oracle or SolutionProcess(self.course)
         return self._oracle

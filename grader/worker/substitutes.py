@@ -92,7 +92,7 @@ class Peer:
         return decode(data)
 
 
-def stand_in(
+def substitute_for(
     exercise: str, peer: Peer | None, note_use: Callable[[], None], own: Any
 ) -> Callable[..., Any]:
     """What replaces the student's `own` function. Without a peer, it only notes that it is used."""

@@ -6,8 +6,8 @@ from typing import Any
 
 from grader.answers import is_sequence
 from grader.bank.model import Expected
-from grader.course.outline import Brief
-from grader.report import harmless
+from grader.course.index import ExerciseInfo
+from grader.report import escaped
 from grader.worker.calls import EMPTY_ANSWER, SAME_LISTS, Step
 from grader.worker.values import Raised
 
@@ -40,7 +40,7 @@ def literal(value: Any, digits: int | None = None) -> str:
 
 def got_text(answer: Any, digits: int | None = 6) -> str:
     text = f"raised {answer!r}" if type(answer) is Raised else literal(answer, digits)
-    return harmless(text, MAX_VALUE_LENGTH)
+    return escaped(text, MAX_VALUE_LENGTH)
 
 
 def expected_text(expected: Expected, digits: int | None = 6) -> str:
@@ -51,11 +51,11 @@ def expected_text(expected: Expected, digits: int | None = 6) -> str:
         return f"{expected.text}, such as {example}"
     if expected.kind in ("any", "exactly") and len(expected.detail) > 1:
         options = " or ".join(literal(option, digits) for option in expected.detail)
-        return harmless(options, MAX_VALUE_LENGTH)
+        return escaped(options, MAX_VALUE_LENGTH)
     return example
 
 
-def call_text(brief: Brief, steps: Sequence[Step], examples: Sequence[Any] = ()) -> str:
+def call_text(exercise: ExerciseInfo, steps: Sequence[Step], examples: Sequence[Any] = ()) -> str:
     """Lines to paste. `examples` has each step's right answer, to show what the caller empties."""
     lines = []
     for number, (args, kwargs, variable, method, flags) in enumerate(steps):
@@ -63,12 +63,12 @@ def call_text(brief: Brief, steps: Sequence[Step], examples: Sequence[Any] = ())
         flags = flags if number else flags & ~SAME_LISTS  # an excerpt may start mid-script
         arguments = [literal(value) for value in args]
         if (flags | following) & SAME_LISTS:
-            for position, (name, value) in enumerate(zip(brief.parameters, args)):
+            for position, (name, value) in enumerate(zip(exercise.parameters, args)):
                 if type(value) is list:
                     lines.append(f"{name}{'[:]' if flags & SAME_LISTS else ''} = {literal(value)}")
                     arguments[position] = name
         arguments += [f"{name}={literal(value)}" for name, value in kwargs.items()]
-        call = f"{f'{variable}.{method}' if method else brief.name}({', '.join(arguments)})"
+        call = f"{f'{variable}.{method}' if method else exercise.name}({', '.join(arguments)})"
         emptying = _emptying(examples[number]) if flags & EMPTY_ANSWER and following else []
         if variable and not method:
             lines.append(f"{variable} = {call}")

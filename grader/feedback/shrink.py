@@ -5,11 +5,11 @@ import time
 from typing import TYPE_CHECKING, Any
 
 from grader.course.course import Course
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault
-from grader.runner.program import Unloadable
-from grader.runner.session import Session
-from grader.runner.sitting import Outcome, Sitting
+from grader.grading.program import Unloadable
+from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.session import Session
 from grader.worker.calls import Step
 from grader.worker.values import Raised
 
@@ -29,17 +29,19 @@ class Shrinker:
         self._course = course
         self._seconds_left = SECONDS_PER_SUBMISSION
 
-    def __call__(self, brief: Brief, sitting: Sitting, known: Outcome) -> Outcome | None:
+    def __call__(
+        self, info: ExerciseInfo, run: ExerciseRun, known: CheckResult
+    ) -> CheckResult | None:
         """The smallest failure like `known` that turns up, if any is as small."""
         if self._seconds_left <= 0:
             return None
-        exercise = self._course.definitions()[brief.id]
+        exercise = self._course.definitions()[info.id]
         check = next((c for c in exercise.all_checks if c.name == known.batch.check), None)
         if check is None:
             return None
-        examples = [case for batch in sitting.bank.batches[:1] for case in batch.cases]
+        examples = [case for batch in run.bank.batches[:1] for case in batch.cases]
         started = time.process_time()
-        with contextlib.suppress(Unloadable), contextlib.closing(sitting.open_session()) as session:
+        with contextlib.suppress(Unloadable), contextlib.closing(run.open_session()) as session:
             session.allow(2 * SECONDS_PER_FAILURE)
             search = _Search(exercise, check, session, known)
             search.draw(started + _SHARE_FOR_DRAWING * SECONDS_PER_FAILURE)
@@ -57,7 +59,7 @@ class _StillFails(Exception):
 
 class _Search:
     def __init__(
-        self, exercise: "Exercise", check: "Check", session: Session, known: Outcome
+        self, exercise: "Exercise", check: "Check", session: Session, known: CheckResult
     ) -> None:
         from grader.bank.build import Builder
 
@@ -65,11 +67,11 @@ class _Search:
         self._check = check
         self._session = session
         self._known = known
-        self._found: list[Outcome] = []
+        self._found: list[CheckResult] = []
         self._until = 0.0
         self._is_over = False
 
-    def smallest(self) -> Outcome | None:
+    def smallest(self) -> CheckResult | None:
         return min(reversed(self._found), key=_size, default=None)
 
     def draw(self, until: float) -> None:
@@ -88,7 +90,7 @@ class _Search:
 
     def trim(self, examples: list[list[Step]], until: float) -> None:
         from grader.bank.draw import Enough
-        from grader.runner.trim import trim
+        from grader.feedback.trim import trim
 
         self._until = until
         starts = [self._known, *filter(None, [self.smallest()])]
@@ -114,7 +116,7 @@ class _Search:
         if not admitted:
             return False
         batch = self._builder.batch(self._check, admitted)
-        outcome = Outcome(self._builder.bank, batch, self._session, trace=True)
+        outcome = CheckResult(self._builder.bank, batch, self._session, trace=True)
         self._is_over = outcome.stop is not None
         # The search must not wander off to another bug than the one that was diagnosed.
         if outcome.wrong and _symptom(outcome) == _symptom(self._known):
@@ -123,10 +125,10 @@ class _Search:
         return False
 
 
-def _size(outcome: Outcome) -> int:
+def _size(outcome: CheckResult) -> int:
     return len(repr(outcome.batch.cases))
 
 
-def _symptom(outcome: Outcome) -> str:
+def _symptom(outcome: CheckResult) -> str:
     answer = outcome.answers(0)[outcome.wrong[0]]
     return answer.kinds[0] if type(answer) is Raised else "a wrong value"

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 from grader.sandbox.worker import Stopped, Worker
-from grader.worker.channel import HELPERS_USED
+from grader.worker.channel import SUBSTITUTES_USED
 
 _REPLY = {
     "answers": [list],
@@ -80,5 +80,5 @@ class SandboxedSession:
         self._worker.close()
 
     def _note_helpers(self, progress: list[int]) -> None:
-        for helper, slot in zip(self._helpers, HELPERS_USED):
+        for helper, slot in zip(self._helpers, SUBSTITUTES_USED):
             self._helpers[helper] |= bool(progress[slot])

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from grader.course.course import Course
-from grader.course.outline import Brief
-from grader.report import Problem, harmless
-from grader.runner.stops import what_happened
+from grader.course.index import ExerciseInfo
+from grader.grading.stops import what_happened
+from grader.report import Problem, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
 from grader.submission.files import Files, Unreadable
@@ -61,7 +61,7 @@ class Compilation:
         if self._spare:
             self._spare.close()
 
-    def spare_worker(self) -> Worker:
+    def shared_worker(self) -> Worker:
         """The worker that compiled, or one like it. Student code may have run in it since."""
         if not (self._spare and self._spare.is_running):
             self._spare = self._sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
@@ -82,18 +82,18 @@ class Compilation:
             self._needed[module] = needed
             self._sandbox.expect(self._imports(needed) & INERT_MODULES)
 
-    def is_stub(self, brief: Brief) -> bool:
-        return brief.name in self._summary(brief.module).get("stubs", ())
+    def is_stub(self, exercise: ExerciseInfo) -> bool:
+        return exercise.name in self._summary(exercise.module).get("stubs", ())
 
-    def hiding_raise(self, brief: Brief) -> str:
+    def hiding_raise(self, exercise: ExerciseInfo) -> str:
         """Where `raise NotImplementedError` stands above an answer, if it does."""
         return one_line(
-            str(self._summary(brief.module).get("below_raise", {}).get(brief.name, "")), 300
+            str(self._summary(exercise.module).get("below_raise", {}).get(exercise.name, "")), 300
         )
 
-    def may_run(self, brief: Brief) -> bool:
-        bound = self._summary(brief.module).get("bound", ())
-        return (brief.name in bound or "*" in bound) and not self.is_stub(brief)
+    def may_run(self, exercise: ExerciseInfo) -> bool:
+        bound = self._summary(exercise.module).get("bound", ())
+        return (exercise.name in bound or "*" in bound) and not self.is_stub(exercise)
 
     def uses_chance(self, module: str) -> bool:
         return not {"random", "numpy"}.isdisjoint(self._imports(self._needed.get(module, ())))
@@ -131,7 +131,7 @@ class Compilation:
                 lines = file.data.splitlines()
                 if file.suffix == ".py" and number.isdecimal() and len(number) < 9:
                     line = b"".join(lines[int(number) - 1 : int(number)])
-                    return harmless(line.decode("utf-8-sig", "replace").strip(), 160) or None
+                    return escaped(line.decode("utf-8-sig", "replace").strip(), 160) or None
         return None
 
     def _are_known(self, problems: list[Any]) -> bool:
@@ -152,7 +152,7 @@ class Compilation:
             if self._compile_seconds >= ALL_COMPILE_SECONDS:
                 raise Unreadable(f"The files before it took {ALL_COMPILE_SECONDS} s to compile.")
             data = self.layout.files[name].data
-            worker = self.spare_worker()
+            worker = self.shared_worker()
             worker.allow(COMPILE_SECONDS)
             summary = worker.request(_SUMMARY, "compile", shown, data, self._sandbox.ipython_folder)
             code = worker.receive(CODE)
@@ -185,7 +185,7 @@ class Compilation:
 
 
 def one_line(text: str, limit: int) -> str:
-    return harmless(text, limit).replace("\n", " ")
+    return escaped(text, limit).replace("\n", " ")
 
 
 def _problem(location: str, cause: str) -> Problem:

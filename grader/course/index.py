@@ -1,4 +1,4 @@
-"""The course in brief. It is cached, so that grading imports neither Hypothesis nor the course."""
+"""An index of the course, cached so that grading imports neither Hypothesis nor the course."""
 
 import contextlib
 import hashlib
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from grader.storage import cache_folder, write_atomically
 
 
-class Brief(NamedTuple):
+class ExerciseInfo(NamedTuple):
     """What is known of an exercise without its bank."""
 
     id: str
@@ -24,17 +24,19 @@ class Brief(NamedTuple):
     key: str  # changes whenever its bank would
 
 
-class Outline(NamedTuple):
-    exercises: dict[str, Brief]
+class CourseIndex(NamedTuple):
+    exercises: dict[str, ExerciseInfo]
     solutions: dict[str, str]  # module: the path of its solution; empty where there is no oracle
 
     def to_json(self) -> dict[str, Any]:
-        briefs = [brief._asdict() for brief in self.exercises.values()]
-        return {"exercises": briefs, "solutions": self.solutions}
+        exercises = [exercise._asdict() for exercise in self.exercises.values()]
+        return {"exercises": exercises, "solutions": self.solutions}
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Outline":
-        return cls({each["id"]: Brief(**each) for each in data["exercises"]}, data["solutions"])
+    def from_json(cls, data: dict[str, Any]) -> "CourseIndex":
+        return cls(
+            {each["id"]: ExerciseInfo(**each) for each in data["exercises"]}, data["solutions"]
+        )
 
 
 def digest_of(paths: list[str]) -> str:
@@ -45,7 +47,7 @@ def digest_of(paths: list[str]) -> str:
     return digest.hexdigest()[:24]
 
 
-def outline_of(root: Path, entries: list[str]) -> Outline:
+def index_of(root: Path, entries: list[str]) -> CourseIndex:
     # The built-in course is the same from every folder, so they share one entry.
     home = "" if all(entry.startswith("grader.") for entry in entries) else str(root)
     name = hashlib.sha256(repr((__file__, home, entries)).encode()).hexdigest()[:24]
@@ -53,11 +55,11 @@ def outline_of(root: Path, entries: list[str]) -> Outline:
     with contextlib.suppress(OSError, ValueError, KeyError):
         cached = json.loads(path.read_bytes())
         if digest_of(cached["sources"]) == cached["digest"]:
-            return Outline.from_json(cached)
+            return CourseIndex.from_json(cached)
 
     from grader.course.definitions import describe
 
-    outline, sources = describe(root, entries)
+    index, sources = describe(root, entries)
     stamp = {"sources": sources, "digest": digest_of(sources)}
-    write_atomically(path, json.dumps(outline.to_json() | stamp))
-    return outline
+    write_atomically(path, json.dumps(index.to_json() | stamp))
+    return index

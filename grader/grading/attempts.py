@@ -7,32 +7,32 @@ from functools import cache, partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from grader.course.banks import Banks
-from grader.course.outline import Brief
+from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault
-from grader.report import Failure, Result, harmless
-from grader.runner.program import Program, Unloadable
-from grader.runner.shortcut import Shortcut
-from grader.runner.sitting import Sitting
+from grader.grading.program import Program, Unloadable
+from grader.grading.run import ExerciseRun
+from grader.grading.shared_worker import SharedWorker
+from grader.report import Failure, Result, escaped
 from grader.worker.values import Raised
 
 if TYPE_CHECKING:
-    from grader.runner.explain import Shrinker
-    from grader.runner.oracle import Oracle
+    from grader.feedback.explain import Shrinker
+    from grader.grading.substitutes import SolutionProcess
 
 LOAD_CHECK = "can be loaded"
 
 
 class _Attempt(NamedTuple):
-    result: Result  # with no failures yet, if there is a sitting to explain
-    sitting: Sitting | None = None
+    result: Result  # with no failures yet, if there is a run to explain
+    run: ExerciseRun | None = None
 
 
-class Marking:
+class Grading:
     def __init__(
         self,
         program: Program,
         banks: Banks,
-        oracle: "Callable[[], Oracle] | None",
+        oracle: "Callable[[], SolutionProcess] | None",
         shrink: "Shrinker | None",
     ) -> None:
         self._program = program
@@ -40,25 +40,25 @@ class Marking:
         self._course = banks.course
         self._oracle = oracle
         self._shrink = shrink
-        self._shortcut = Shortcut(program)
+        self._shared = SharedWorker(program)
         self._endless: set[str] = set()  # exercises that hang or crash on ordinary inputs
         self._verdicts: dict[str, Result] = {}
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
-    def mark(self, brief: Brief, explain: bool = True) -> Result:
-        self.unsettled.discard(brief.id)
+    def mark(self, exercise: ExerciseInfo, explain: bool = True) -> Result:
+        self.unsettled.discard(exercise.id)
         try:
             with contextlib.ExitStack() as stack:
-                attempt = self._best_attempt(brief, stack)
-                if attempt.sitting and attempt.sitting.outcomes[0].stop:
-                    self._endless.add(brief.id)
-                result = self._explained(brief, attempt) if explain else attempt.result
+                attempt = self._best_attempt(exercise, stack)
+                if attempt.run and attempt.run.outcomes[0].stop:
+                    self._endless.add(exercise.id)
+                result = self._explained(exercise, attempt) if explain else attempt.result
         except GraderFault as fault:
             failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
-            result = self._result(brief, status="error", failures=[failure])
+            result = self._result(exercise, status="error", failures=[failure])
         if time.monotonic() > self._program.deadline:
-            self.unsettled.add(brief.id)
-        self._verdicts[brief.id] = result
+            self.unsettled.add(exercise.id)
+        self._verdicts[exercise.id] = result
         return result
 
     def forget_unsettled(self, but: set[str]) -> None:
@@ -67,90 +67,92 @@ class Marking:
             self.unsettled.remove(exercise)
             del self._verdicts[exercise]
 
-    def _result(self, brief: Brief, **fields: object) -> Result:
-        result = Result(brief.id, "failed", self._course.points[brief.id])
+    def _result(self, exercise: ExerciseInfo, **fields: object) -> Result:
+        result = Result(exercise.id, "failed", self._course.points[exercise.id])
         return result._replace(**fields)  # type: ignore[arg-type]
 
-    def _best_attempt(self, brief: Brief, stack: contextlib.ExitStack) -> _Attempt:
+    def _best_attempt(self, exercise: ExerciseInfo, stack: contextlib.ExitStack) -> _Attempt:
         @cache
         def unaided() -> _Attempt:
-            return self._by_shortcut(brief) or self._with_slow_statements(
-                brief, self._attempt(brief)
+            return self._by_shortcut(exercise) or self._with_slow_statements(
+                exercise, self._attempt(exercise)
             )
 
         # Stand-ins come first after a hang, which would otherwise use up each caller's budget too.
-        may_hang = self._program.may_run(brief) and not self._endless.isdisjoint(brief.needs)
-        if may_hang or (unaided().result.status == "failed" and unaided().sitting):
-            return self._with_helpers(brief, unaided, stack, may_hang)
+        may_hang = self._program.may_run(exercise) and not self._endless.isdisjoint(exercise.needs)
+        if may_hang or (unaided().result.status == "failed" and unaided().run):
+            return self._with_helpers(exercise, unaided, stack, may_hang)
         return unaided()
 
-    def _by_shortcut(self, brief: Brief) -> _Attempt | None:
-        if self._program.may_run(brief) and time.monotonic() < self._program.deadline:
-            bank = self._banks[brief]
-            if self._shortcut.passes(brief, bank, self._seconds(brief)):
+    def _by_shortcut(self, exercise: ExerciseInfo) -> _Attempt | None:
+        if self._program.may_run(exercise) and time.monotonic() < self._program.deadline:
+            bank = self._banks[exercise]
+            if self._shared.passes(exercise, bank, self._seconds(exercise)):
                 checks = dict.fromkeys(bank.checks, True)
                 return _Attempt(
-                    self._result(brief, status="passed", cases=bank.size, checks=checks)
+                    self._result(exercise, status="passed", cases=bank.size, checks=checks)
                 )
         return None
 
     def _attempt(
         self,
-        brief: Brief,
+        exercise: ExerciseInfo,
         helpers: dict[str, bool] | None = None,
         relay: Callable[[bytes], bytes] | None = None,
     ) -> _Attempt:
-        if self._program.is_stub(brief):
-            return self._to_do(brief)
-        open_session = partial(self._program.open, brief, helpers, relay)
+        if self._program.is_stub(exercise):
+            return self._to_do(exercise)
+        open_session = partial(self._program.open, exercise, helpers, relay)
         try:
-            if not self._program.may_run(brief):  # find out before paying for a bank
+            if not self._program.may_run(exercise):  # find out before paying for a bank
                 open_session().close()
-            sitting = Sitting(self._banks[brief], open_session, self._seconds(brief), bool(relay))
+            run = ExerciseRun(
+                self._banks[exercise], open_session, self._seconds(exercise), bool(relay)
+            )
         except Unloadable as error:
             failure = Failure(
                 LOAD_CHECK,
-                harmless(error.summary),
+                escaped(error.summary),
                 got=error.cause,
                 location=error.location,
                 source=self._program.source_line(error.location or ""),
             )
-            return _Attempt(self._result(brief, failures=[failure]))
-        if self._is_unwritten(brief, sitting):
-            return self._to_do(brief)
-        for outcome in sitting.outcomes:
+            return _Attempt(self._result(exercise, failures=[failure]))
+        if self._is_unwritten(exercise, run):
+            return self._to_do(exercise)
+        for outcome in run.outcomes:
             if outcome.stop and outcome.stop.reason == "deadline":
-                self.unsettled.add(brief.id)
+                self.unsettled.add(exercise.id)
             if not outcome.batch.secret:
                 self._program.note_debugger_calls(outcome.replies.debugger)
-        status = "passed" if all(sitting.checks.values()) else "failed"
-        result = self._result(brief, status=status, cases=sitting.bank.size, checks=sitting.checks)
-        return _Attempt(result, sitting)
+        status = "passed" if all(run.checks.values()) else "failed"
+        result = self._result(exercise, status=status, cases=run.bank.size, checks=run.checks)
+        return _Attempt(result, run)
 
-    def _to_do(self, brief: Brief) -> _Attempt:
-        where = self._program.hiding_raise(brief)
+    def _to_do(self, exercise: ExerciseInfo) -> _Attempt:
+        where = self._program.hiding_raise(exercise)
         note = f"Delete `raise NotImplementedError` ({where}). The code below it never runs."
-        return _Attempt(self._result(brief, status="todo", notes=[note] if where else []))
+        return _Attempt(self._result(exercise, status="todo", notes=[note] if where else []))
 
-    def _with_slow_statements(self, brief: Brief, hasty: _Attempt) -> _Attempt:
+    def _with_slow_statements(self, exercise: ExerciseInfo, hasty: _Attempt) -> _Attempt:
         """Names do not show every dependence, such as on a file that top-level code writes."""
-        if self._program.could_load_more(brief) and hasty.sitting and hasty.sitting.has_raised:
-            self._program.in_full.add(brief.name)
-            full = self._attempt(brief)
-            if full.sitting and _merit(full.result) > _merit(hasty.result):
+        if self._program.could_load_more(exercise) and hasty.run and hasty.run.has_raised:
+            self._program.in_full.add(exercise.name)
+            full = self._attempt(exercise)
+            if full.run and _merit(full.result) > _merit(hasty.result):
                 return full
-            self._program.in_full.remove(brief.name)
+            self._program.in_full.remove(exercise.name)
         return hasty
 
-    def _seconds(self, brief: Brief) -> float:
-        return brief.cpu_seconds * self._course.settings.limits.cpu_factor
+    def _seconds(self, exercise: ExerciseInfo) -> float:
+        return exercise.cpu_seconds * self._course.settings.limits.cpu_factor
 
-    def _is_unwritten(self, brief: Brief, sitting: Sitting) -> bool:
+    def _is_unwritten(self, exercise: ExerciseInfo, run: ExerciseRun) -> bool:
         """Whether every ordinary call ends at a `raise NotImplementedError` of its own."""
-        main = sitting.outcomes[0]
+        main = run.outcomes[0]
         if len(main.wrong) < main.batch.size:
             return False
-        others = {each.name for each in self._course.exercises.values()} - {brief.name}
+        others = {each.name for each in self._course.exercises.values()} - {exercise.name}
         answers = (main.answers(index)[step] for index, step in main.wrong.items())
         return all(
             type(each) is Raised
@@ -168,7 +170,7 @@ class Marking:
 
     def _with_helpers(
         self,
-        brief: Brief,
+        exercise: ExerciseInfo,
         unaided: Callable[[], _Attempt],
         stack: contextlib.ExitStack,
         may_hang: bool,
@@ -176,11 +178,11 @@ class Marking:
         """Try again with a stand-in for each earlier exercise that does not pass by itself."""
         verdicts = {
             need: self._verdict(need)
-            for need in brief.needs
+            for need in exercise.needs
             if need in self._course.with_banks and not self._course.exercises[need].is_class
         }
         if not self.unsettled.isdisjoint(verdicts):
-            self.unsettled.add(brief.id)
+            self.unsettled.add(exercise.id)
         helpers = {
             need: False for need, v in verdicts.items() if v.status != "passed" or v.credited
         }
@@ -189,10 +191,10 @@ class Marking:
         relay = None
         if self._oracle:
             answering = self._oracle().answering(
-                list(helpers), self._banks[brief], self._seconds(brief)
+                list(helpers), self._banks[exercise], self._seconds(exercise)
             )
             relay = stack.enter_context(answering)
-        aided = self._attempt(brief, helpers, relay)
+        aided = self._attempt(exercise, helpers, relay)
         causes = {
             cause
             for need, is_used in helpers.items()
@@ -205,11 +207,11 @@ class Marking:
         *firsts, last = (f"`{each.partition('.')[2]}`" for each in blocked_by)
         names = f"{', '.join(firsts)} and {last}" if firsts else last
         note = f"It relies on {names}, which must be put right first."
-        credited = bool(relay and aided.sitting) and (
+        credited = bool(relay and aided.run) and (
             aided.result.status == "passed" or _merit(aided.result) >= _merit(unaided().result)
         )
         # With no answers supplied, the stand-ins change nothing, and a rerun would hang again.
-        has_hung = may_hang and not relay and aided.sitting and aided.sitting.outcomes[0].stop
+        has_hung = may_hang and not relay and aided.run and aided.run.outcomes[0].stop
         chosen = aided if credited or has_hung else unaided()
         if credited:
             note = (
@@ -219,13 +221,13 @@ class Marking:
         elif chosen.result.status != "failed":
             return chosen
         result = chosen.result._replace(notes=[note], blocked_by=blocked_by, credited=credited)
-        return _Attempt(result, chosen.sitting)
+        return _Attempt(result, chosen.run)
 
-    def _explained(self, brief: Brief, attempt: _Attempt) -> Result:
-        result, sitting = attempt
-        if result.status != "failed" or not sitting:
+    def _explained(self, exercise: ExerciseInfo, attempt: _Attempt) -> Result:
+        result, run = attempt
+        if result.status != "failed" or not run:
             return result
-        from grader.runner.explain import Explainer
+        from grader.feedback.explain import Explainer
 
         # Such a failure may well be the earlier exercise's, so it is neither named nor shrunk.
         is_second_hand = result.is_second_hand
@@ -236,9 +238,7 @@ class Marking:
                 diagnosis=result.notes[0] if is_second_hand else failure.diagnosis,
                 clue=None if is_second_hand else failure.clue,
             )
-            for failure in Explainer(
-                brief, sitting, self._program.left_undefined, shrink
-            ).failures()
+            for failure in Explainer(exercise, run, self._program.left_undefined, shrink).failures()
         ]
         return result._replace(failures=failures, notes=[] if is_second_hand else result.notes)
 

@@ -5,10 +5,17 @@ from typing import Any
 
 from grader.answers import close, is_number, is_sequence
 from grader.bank.judge import LAW
-from grader.course.outline import Brief
-from grader.runner.diagnose import sample_of
-from grader.runner.patterns import ENOUGH_FAILURES, Sample, answered, kind_of, numbers_in, shape_of
-from grader.runner.sitting import Outcome, Sitting
+from grader.course.index import ExerciseInfo
+from grader.feedback.diagnose import sample_of
+from grader.feedback.patterns import (
+    ENOUGH_FAILURES,
+    Sample,
+    answered,
+    kind_of,
+    numbers_in,
+    shape_of,
+)
+from grader.grading.run import CheckResult, ExerciseRun
 
 _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
     (
@@ -34,24 +41,24 @@ _TRAITS: list[tuple[Callable[[Any], bool], str]] = [
 ]
 
 
-def clue(brief: Brief, sitting: Sitting, failing: Outcome) -> str | None:
+def clue(exercise: ExerciseInfo, run: ExerciseRun, failing: CheckResult) -> str | None:
     wrong = answered([sample_of(failing, index, step) for index, step in failing.wrong.items()])
     if LAW in failing.wrong.values() or not wrong:
-        return _narrow_down(sitting, failing)
+        return _narrow_down(run, failing)
     passed = (index for index in range(failing.batch.size) if index not in failing.wrong)
     return (
-        _wrong_length(wrong, [] if brief.is_class else brief.parameters)
+        _wrong_length(wrong, [] if exercise.is_class else exercise.parameters)
         or _partly_right(wrong)
         or _impossible(wrong, [sample_of(failing, index, LAW) for index in passed])
-        or _narrow_down(sitting, failing)
+        or _narrow_down(run, failing)
     )
 
 
-def _narrow_down(sitting: Sitting, failing: Outcome) -> str | None:
+def _narrow_down(run: ExerciseRun, failing: CheckResult) -> str | None:
     """The kind of input that the failures are confined to."""
-    if failing is not sitting.outcomes[0]:
+    if failing is not run.outcomes[0]:
         return None
-    kinds = [each for each in sitting.bank.conditions if each[1].issuperset(failing.wrong)]
+    kinds = [each for each in run.bank.conditions if each[1].issuperset(failing.wrong)]
     if not kinds:
         return None
     words, cases = min(kinds, key=lambda each: len(each[1]))

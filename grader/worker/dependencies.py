@@ -12,7 +12,7 @@ from .compiler import ACTION, DEFINITION, Statement
 _USES = ("LOAD_", "IMPORT_FROM", "STORE_ATTR", "STORE_GLOBAL")
 
 
-class Reach:
+class Dependencies:
     """Errs towards "it can": names are matched across files, and attributes count as names."""
 
     def __init__(self, statements: Iterable[Statement], target: str) -> None:

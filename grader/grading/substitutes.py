@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from grader.bank.model import Bank
 from grader.course.course import Course
 from grader.errors import GraderFault
-from grader.runner.program import Program
+from grader.grading.program import Program
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import RELAY_ALLOWANCE, Stopped, Worker
 from grader.worker.calls import HAS_FUNCTIONS
@@ -14,7 +14,7 @@ from grader.worker.calls import HAS_FUNCTIONS
 _NO_ANSWER = b'{"error": "RuntimeError", "message": "no right answer could be supplied for this"}'
 
 
-class Oracle:
+class SolutionProcess:
     def __init__(self, course: Course) -> None:
         settings = course.settings
         self._sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb)

@@ -1,4 +1,4 @@
-"""Turn a failed sitting into failures that a student can reproduce and act on."""
+"""Turn a failed run into failures that a student can reproduce and act on."""
 
 import contextlib
 import zlib
@@ -8,19 +8,19 @@ from typing import Any
 from grader.answers import is_number, is_sequence
 from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
-from grader.course.outline import Brief
-from grader.report import Failure, Problem, harmless
-from grader.runner.clues import clue
-from grader.runner.diagnose import diagnose, explain_exception
-from grader.runner.program import Unloadable
-from grader.runner.render import call_text, expected_text, got_text, literal
-from grader.runner.sitting import Outcome, Sitting
-from grader.runner.stops import likely_cause, what_happened, what_to_look_for
+from grader.course.index import ExerciseInfo
+from grader.feedback.clues import clue
+from grader.feedback.diagnose import diagnose, explain_exception
+from grader.feedback.render import call_text, expected_text, got_text, literal
+from grader.grading.program import Unloadable
+from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.stops import likely_cause, what_happened, what_to_look_for
+from grader.report import Failure, Problem, escaped
 from grader.storage import freeze
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
 
-Shrinker = Callable[[Brief, Sitting, Outcome], Outcome | None]
+Shrinker = Callable[[ExerciseInfo, ExerciseRun, CheckResult], CheckResult | None]
 
 _STALE = (
     "The answer depends on an earlier call: made on its own, the last call is right. "
@@ -36,62 +36,62 @@ _EARLIER_CASES_TO_TRY = 4
 class Explainer:
     def __init__(
         self,
-        brief: Brief,
-        sitting: Sitting,
+        exercise: ExerciseInfo,
+        run: ExerciseRun,
         left_undefined: Callable[[str], Problem | None] = lambda name: None,
         shrink: Shrinker | None = None,
     ) -> None:
-        self.brief = brief
-        self.sitting = sitting
+        self.exercise = exercise
+        self.run = run
         self.left_undefined = left_undefined
         self.shrink = shrink
 
     def failures(self) -> list[Failure]:
         """One for each failed check. If the main check failed, the others do not matter yet."""
-        failed = [outcome for outcome in self.sitting.outcomes if not outcome.passed]
-        if not self.sitting.main_passed:
-            failed = [o for o in failed if o.batch.check == self.sitting.bank.checks[0]]
+        failed = [outcome for outcome in self.run.outcomes if not outcome.passed]
+        if not self.run.main_passed:
+            failed = [o for o in failed if o.batch.check == self.run.bank.checks[0]]
         failures = [self._stopped(each) if each.stop else self._wrong(each) for each in failed]
-        changing = [outcome for outcome in self.sitting.outcomes if outcome.replies.changed]
+        changing = [outcome for outcome in self.run.outcomes if outcome.replies.changed]
         return failures + ([self._changed(changing[0])] if changing else [])
 
-    def _stopped(self, outcome: Outcome) -> Failure:
+    def _stopped(self, outcome: CheckResult) -> Failure:
         stop, batch = outcome.stop, outcome.batch
         assert stop
         index = stop.progress[CASE]
         is_known = 0 <= index < batch.size
         return Failure(
             batch.check,
-            f"{self.brief.name} {what_happened(stop)}",
+            f"{self.exercise.name} {what_happened(stop)}",
             call=self._call(batch, index) if is_known else None,
             expected=expected_text(batch.expected[index][-1]) if is_known else None,
             got=f"no answer: it {what_happened(stop)}",
-            location=harmless(stop.location or self.sitting.location, 300) or None,
+            location=escaped(stop.location or self.run.location, 300) or None,
             diagnosis=likely_cause(stop),
             clue=None if likely_cause(stop) else what_to_look_for(stop),
-            printed=harmless(stop.printed, 600) or None,
+            printed=escaped(stop.printed, 600) or None,
             secret=batch.secret,
         )
 
-    def _changed(self, outcome: Outcome) -> Failure:
+    def _changed(self, outcome: CheckResult) -> Failure:
         index = self._smallest(outcome.batch, list(outcome.replies.changed))
         step, position = outcome.replies.changed[index]
-        names = [] if self.brief.is_class else self.brief.parameters
+        names = [] if self.exercise.is_class else self.exercise.parameters
         argument = f"`{names[position]}`" if position < len(names) else f"argument {position + 1}"
         return Failure(
             UNCHANGED_CHECK,
-            f"{self.brief.name} changed its argument",
-            call=self._call(outcome.batch, index, LAW if self.brief.is_class else step),
+            f"{self.exercise.name} changed its argument",
+            call=self._call(outcome.batch, index, LAW if self.exercise.is_class else step),
             expected=f"{argument} is the same after the call",
             got=f"{argument} was changed",
-            location=harmless(self.sitting.location, 300) or None,
+            location=escaped(self.run.location, 300) or None,
             diagnosis=f"The caller's {argument} is changed in place. Build a new list instead; "
             "assigning a list to another name does not copy it, nor does copying it copy its rows.",
             secret=outcome.batch.secret,
         )
 
-    def _wrong(self, outcome: Outcome) -> Failure:
-        diagnosis = diagnose(self.brief, self.sitting, outcome)
+    def _wrong(self, outcome: CheckResult) -> Failure:
+        diagnosis = diagnose(self.exercise, self.run, outcome)
         sentence = diagnosis.sentence if diagnosis else None
         is_listed = bool(diagnosis and diagnosis.is_listed)
         cases = diagnosis.cases if diagnosis else _raising(outcome) or list(outcome.wrong)
@@ -101,22 +101,22 @@ class Explainer:
         if stale and not is_listed:
             sentence = stale
         elif shown and self.shrink and not is_listed and not outcome.batch.secret:
-            shrunk = self.shrink(self.brief, self.sitting, shown)
+            shrunk = self.shrink(self.exercise, self.run, shown)
         failure = self._describe(shown, 0) if shown else self._describe(outcome, index)
         if shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) <= len(failure.call or ""):
             failure = self._describe(shrunk, 0)._replace(shrunk=True)
         sentence = sentence or failure.diagnosis
         return failure._replace(
-            diagnosis=harmless(sentence or "") or None,
-            clue=None if sentence else clue(self.brief, self.sitting, outcome),
+            diagnosis=escaped(sentence or "") or None,
+            clue=None if sentence else clue(self.exercise, self.run, outcome),
             fingerprint=_fingerprint(outcome),
         )
 
-    def _reproduce(self, outcome: Outcome, index: int) -> tuple[Outcome | None, str | None]:
+    def _reproduce(self, outcome: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
         """The shortest script that fails in a fresh worker too, and whether state is to blame."""
         batch, step = outcome.batch, outcome.wrong[index]
         whole = [(index, number) for number in range(len(batch.cases[index]))]
-        is_one_call = step != LAW and not self.brief.is_class
+        is_one_call = step != LAW and not self.exercise.is_class
         if alone := self._fails(batch, [whole[step]] if is_one_call else whole, step == LAW):
             return alone, None
         if is_one_call and step > 0 and (script := self._fails(batch, whole[: step + 1])):
@@ -130,24 +130,24 @@ class Explainer:
 
     def _fails(
         self, batch: Batch, steps: list[tuple[int, int]], law: bool = False
-    ) -> Outcome | None:
+    ) -> CheckResult | None:
         with (
             contextlib.suppress(Unloadable),
-            contextlib.closing(self.sitting.open_session()) as session,
+            contextlib.closing(self.run.open_session()) as session,
         ):
-            session.allow(self.sitting.seconds)
-            outcome = Outcome(self.sitting.bank, batch.excerpt(steps, law), session, trace=True)
+            session.allow(self.run.seconds)
+            outcome = CheckResult(self.run.bank, batch.excerpt(steps, law), session, trace=True)
             return outcome if outcome.wrong else None
         return None
 
-    def _describe(self, outcome: Outcome, index: int) -> Failure:
+    def _describe(self, outcome: CheckResult, index: int) -> Failure:
         batch, step = outcome.batch, outcome.wrong[index]
         answers, expected = outcome.answers(index), batch.expected[index][step]
         answer = answers[step]
         method = batch.cases[index][step][3]
-        name = f"{self.brief.name}.{method}" if method else self.brief.name
+        name = f"{self.exercise.name}.{method}" if method else self.exercise.name
         returns = outcome.replies.returns
-        location = returns[step] if len(returns) == len(answers) else self.sitting.location
+        location = returns[step] if len(returns) == len(answers) else self.run.location
         digits = None if got_text(answer) == got_text(expected.example) else 6
         failure = Failure(
             batch.check,
@@ -155,24 +155,24 @@ class Explainer:
             call=self._call(batch, index, step),
             expected=expected_text(expected, digits),
             got=got_text(answer, digits),
-            printed=harmless(outcome.replies.printed.get(index, ""), 600) or None,
+            printed=escaped(outcome.replies.printed.get(index, ""), 600) or None,
             secret=batch.secret,
             curves=self._curves(expected.example, answer),
         )
         if step == LAW:
             failure = failure._replace(
-                summary=f"{self.brief.name} gave answers that do not fit together",
+                summary=f"{self.exercise.name} gave answers that do not fit together",
                 expected=f"answers which show that it {batch.check}",
                 got=got_text(answers),
             )
         elif type(answer) is Raised:
-            location = answer.location or self.sitting.location
+            location = answer.location or self.run.location
             failure = failure._replace(
-                summary=f"{name} raised {harmless(answer.kinds[0], 80)}",
-                diagnosis=explain_exception(self.brief, answer, self.left_undefined),
+                summary=f"{name} raised {escaped(answer.kinds[0], 80)}",
+                diagnosis=explain_exception(self.exercise, answer, self.left_undefined),
             )
             if expected.kind == "raises" and answer.kinds[0] != "NameError":
-                kind = harmless(answer.kinds[0], 80)
+                kind = escaped(answer.kinds[0], 80)
                 failure = failure._replace(
                     diagnosis=f"This input has no answer, so it must raise {expected.detail}, not "
                     f"{kind}. Test for it first, and use `raise`."
@@ -185,23 +185,23 @@ class Explainer:
                 if is_returned
                 else f"This input has no answer, so it must raise {expected.detail}.",
             )
-        return failure._replace(location=harmless(location, 300) or None)
+        return failure._replace(location=escaped(location, 300) or None)
 
     def _call(self, batch: Batch, index: int, last_step: int = LAW) -> str:
         steps = batch.cases[index] if last_step == LAW else batch.cases[index][: last_step + 1]
-        return call_text(self.brief, steps, [each.example for each in batch.expected[index]])
+        return call_text(self.exercise, steps, [each.example for each in batch.expected[index]])
 
     def _smallest(self, batch: Batch, cases: list[int]) -> int:
         few = sorted(cases, key=lambda index: len(freeze(batch.cases[index])))[:8]
         return min(few, key=lambda index: len(self._call(batch, index)))
 
     def _curves(self, expected: Any, got: Any) -> dict[str, Any] | None:
-        if not self.brief.curve:
+        if not self.exercise.curve:
             return None
-        return {"axes": self.brief.curve, "expected": _points(expected), "got": _points(got)}
+        return {"axes": self.exercise.curve, "expected": _points(expected), "got": _points(got)}
 
 
-def _raising(outcome: Outcome) -> list[int]:
+def _raising(outcome: CheckResult) -> list[int]:
     """The failing cases that end in an exception, which says more than a wrong value does."""
     return [i for i, step in outcome.wrong.items() if type(outcome.answers(i)[step]) is Raised]
 
@@ -215,7 +215,7 @@ def _points(answer: Any) -> list[list[float]]:
     ]
 
 
-def _fingerprint(outcome: Outcome) -> str:
+def _fingerprint(outcome: CheckResult) -> str:
     """Which cases are wrong, and the first few wrong answers."""
     answers = [outcome.answers(index)[step] for index, step in list(outcome.wrong.items())[:10]]
     shown = [each.kinds[0] if type(each) is Raised else literal(each, 5) for each in answers]

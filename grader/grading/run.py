@@ -5,13 +5,13 @@ from typing import Any
 
 from grader.bank.judge import wrong_step
 from grader.bank.model import UNCHANGED_CHECK, Bank, Batch
-from grader.runner.session import Replies, Session
-from grader.runner.stops import OUT_OF_TIME
+from grader.grading.session import Replies, Session
+from grader.grading.stops import OUT_OF_TIME
 from grader.sandbox.worker import Stopped
 from grader.worker.values import Malformed, Raised, decode
 
 
-class Outcome:
+class CheckResult:
     """How one batch went."""
 
     def __init__(self, bank: Bank, batch: Batch, session: Session, trace: bool = False) -> None:
@@ -51,18 +51,22 @@ class Outcome:
         return [decode(answer) for answer in self.replies.answers[index]]
 
 
-class Sitting:
+class ExerciseRun:
     """Practice cases all come first, so nothing that they print or raise can hold a secret one."""
 
     def __init__(
-        self, bank: Bank, open_session: Callable[[], Session], seconds: float, is_dear: bool = False
+        self,
+        bank: Bank,
+        open_session: Callable[[], Session],
+        seconds: float,
+        stop_early: bool = False,
     ) -> None:
-        """With `is_dear`, checks that can earn nothing are not run just to sharpen a diagnosis."""
-        self._is_dear = is_dear
+        """With `stop_early`, checks that can earn nothing are not run."""
+        self._stop_early = stop_early
         self.bank = bank
         self.open_session = open_session
         self.seconds = seconds
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[CheckResult] = []
         self.checks = dict.fromkeys(bank.checks, True)
         self._session: Session | None = open_session()
         self.location = self._session.location
@@ -94,12 +98,12 @@ class Sitting:
             if not self._session:
                 self._session = self.open_session()
                 self._session.allow(self.seconds)
-            outcome = Outcome(self.bank, batch, self._session)
+            outcome = CheckResult(self.bank, batch, self._session)
             self.outcomes.append(outcome)
             self.checks[batch.check] &= outcome.passed
             if outcome.stop:
                 self._session = None
             is_late = outcome.stop and outcome.stop.reason in OUT_OF_TIME
-            if is_late or (not self.main_passed and (outcome.stop or self._is_dear)):
+            if is_late or (not self.main_passed and (outcome.stop or self._stop_early)):
                 self.checks |= {later.check: False for later in batches[position:]}
                 return

@@ -1,0 +1,1 @@
+"""Decide points: load a submission, replay the banks, and judge the answers."""

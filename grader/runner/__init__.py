@@ -1,1 +1,0 @@
-"""Grade one submission: load it, replay the banks, explain what fails."""
