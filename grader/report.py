@@ -4,6 +4,7 @@ import json
 from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
+from grader.failure import Failure
 from grader.storage import require_format
 
 FORMAT = 1
@@ -20,23 +21,6 @@ def escaped(text: str, limit: int = 2000) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
-class Failure(NamedTuple):
-    check: str
-    summary: str  # a headline that stands alone
-    call: str | None = None  # complete, and ready to paste
-    expected: str | None = None
-    got: str | None = None
-    location: str | None = None  # `knn.py:12`, or `knn.ipynb, cell 3, line 2`
-    source: str | None = None  # the student's line at that location
-    diagnosis: str | None = None
-    printed: str | None = None
-    shrunk: bool = False  # whether Hypothesis found this input, rather than the bank
-    secret: bool = False  # whether it comes from a secret case
-    fingerprint: str | None = None  # equal for submissions that give the same wrong answers
-    curves: dict[str, Any] | None = None  # axes, expected and got, for an exercise with a curve
-    clue: str | None = None  # with no diagnosis: what the wrong answers have in common
-
-
 class Result(NamedTuple):
     id: str
     status: Status
@@ -47,6 +31,7 @@ class Result(NamedTuple):
     notes: list[str] = []  # noqa: RUF012
     blocked_by: list[str] = []  # noqa: RUF012  (broken earlier exercises that this one calls)
     credited: bool = False  # whether it was graded with right answers supplied for those
+    partial_share: float = 0.0  # of the points, for an answer that fails the main check
 
     @property
     def score(self) -> int | None:
@@ -55,7 +40,7 @@ class Result(NamedTuple):
             return {"passed": self.max_score, "todo": 0, "error": None}[self.status]
         main, *others = self.checks.values() or [False]
         if not main or not self.max_score:
-            return 0
+            return int(self.max_score * self.partial_share + 1e-9)
         for_main = -(-self.max_score * MAIN_PERCENT // 100)  # rounded up
         for_others = (self.max_score - for_main) * sum(others) // len(others)
         return min(for_main + for_others, self.max_score - 1)
@@ -100,6 +85,8 @@ class Report(NamedTuple):
     problems: list[Problem] = []  # noqa: RUF012
     notes: list[str] = []  # noqa: RUF012
     refused: str | None = None  # why the submission could not be read at all
+    review: list[str] = []  # noqa: RUF012  (why the score may come from a file, not from the code)
+    version: str = ""  # of the grader that wrote it
 
     @property
     def score(self) -> int | None:

@@ -6,13 +6,15 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from grader import __version__
 from grader.course.banks import Banks, Progress
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
+from grader.failure import Failure
 from grader.grading.attempts import LOAD_CHECK, Grading
 from grader.grading.program import Program
 from grader.grading.time_slices import in_time_slices
-from grader.report import Failure, Report, Result, escaped
+from grader.report import Report, Result, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
 
@@ -127,7 +129,10 @@ class Runner:
         )
 
     def report_of(self, results: list[Result]) -> Report:
-        return Report(results, self.isolation.holds, self.isolation.guards, self.gives_credit)
+        isolation = self.isolation
+        return Report(
+            results, isolation.holds, isolation.guards, self.gives_credit, version=__version__
+        )
 
     def refusal(self, reason: str, exercises: Sequence[ExerciseInfo]) -> Report:
         """The report on a submission that cannot be read at all."""

@@ -47,6 +47,7 @@ class Exercise:
     mistakes: wrong implementations, each with the sentence that a student reads whose answers
         match it to within `resemblance`. Where one goes wrong, `always_try` should hold a
         small case that shows it.
+    slips: those of `mistakes` that are near misses, and so earn half of the points.
     symptoms: for errors that no one implementation stands for, such as a fit that stopped early.
         `symptom(answer, right_answer, *arguments)` lives where judges do, and its sentence is
         given if it is true on the failing cases and no mistake matches. A law may be listed too,
@@ -67,6 +68,7 @@ class Exercise:
     checks: Sequence[Check] = ()
     expect: Callable[..., Any] | None = None
     mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
+    slips: Sequence[Callable[..., Any]] = ()
     resemblance: float = TOLERANCE
     symptoms: Mapping[Callable[..., bool], str] = field(default_factory=dict)
     hints: Sequence[str] = ()

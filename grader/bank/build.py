@@ -75,6 +75,7 @@ class Builder:
                 "checks": [],
                 "mistakes": [],
                 "listed_mistakes": len(exercise.mistakes),
+                "near_misses": [n for n, f in enumerate(exercise.mistakes) if f in exercise.slips],
                 "resemblance": exercise.resemblance,
                 "symptoms": [(self._name(f), text) for f, text in exercise.symptoms.items()],
                 "laws": self.laws,

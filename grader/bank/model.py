@@ -91,6 +91,7 @@ class Bank:
         # (sentence, whether it only changes its arguments), in the order of `Batch.mistaken`
         self.mistakes: list[tuple[str, bool]] = data["mistakes"]
         self.listed_mistakes: int = data["listed_mistakes"]  # the rest are general slips
+        self.near_misses: list[int] = data.get("near_misses", [])  # mistakes that earn half
         self.resemblance: float = data["resemblance"]
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
 

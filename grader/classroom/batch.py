@@ -15,9 +15,10 @@ from grader.classroom.summary import Outcome, Row, findings_in
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
+from grader.failure import Failure
 from grader.grading.attempts import LOAD_CHECK
 from grader.parallel import cores, in_parallel
-from grader.report import Failure, Report, Result
+from grader.report import Report, Result
 from grader.runner import Runner
 from grader.submission.files import Files, Unreadable
 from grader.views.html import Heading, report_page, template

@@ -9,7 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.roster import Student
-from grader.report import Failure, Report, Status, escaped
+from grader.failure import Failure
+from grader.report import Report, Status, escaped
 from grader.views.html import number
 
 MOST_MISTAKES = 10

@@ -31,6 +31,9 @@ class Settings(NamedTuple):
     limits: Limits
     allow_imports: list[str]
     prerequisite_credit: bool
+    partial_credit: bool
+    reveal_fix: bool  # whether the last hint may show the change that makes the code pass
+    manual: dict[str, int]  # written questions, whose points come from staff
 
 
 Rule = tuple[str, Callable[[Any], bool]]
@@ -40,6 +43,7 @@ _NAMES: Rule = (
     lambda value: type(value) is list and all(type(item) is str for item in value),
 )
 _TABLE: Rule = ("a table", lambda value: type(value) is dict)
+_SWITCH: Rule = ("true or false", lambda value: type(value) is bool)
 _POSITIVE: Rule = ("a number above 0", lambda v: type(v) in (int, float) and 0 < v <= 100_000)
 _POINTS: Rule = ("a whole number, 0 or more", lambda value: type(value) is int and value >= 0)
 _LIMITS: dict[str, Rule] = dict.fromkeys(Limits._fields, _POSITIVE) | {
@@ -49,7 +53,10 @@ _SHARED: dict[str, Rule] = {
     "points": _TABLE,
     "limits": _TABLE,
     "allow_imports": _NAMES,
-    "prerequisite_credit": ("true or false", lambda value: type(value) is bool),
+    "prerequisite_credit": _SWITCH,
+    "partial_credit": _SWITCH,
+    "reveal_fix": _SWITCH,
+    "manual": _TABLE,
 }
 _HOMEWORK = _SHARED | {"exercises": _NAMES}
 _COURSE = _SHARED | {
@@ -112,6 +119,9 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
         limits=Limits(**table.get("limits", {}) | own.get("limits", {})),
         allow_imports=merged.get("allow_imports", []),
         prerequisite_credit=merged.get("prerequisite_credit", True),
+        partial_credit=merged.get("partial_credit", True),
+        reveal_fix=merged.get("reveal_fix", True),
+        manual=merged.get("manual", {}),
     )
 
 

@@ -3,19 +3,20 @@
 import contextlib
 import zlib
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.answers import is_number, is_sequence
 from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
+from grader.failure import Failure
 from grader.feedback.clues import clue
 from grader.feedback.diagnose import diagnose, explain_exception
 from grader.feedback.render import call_text, expected_text, got_text, literal
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.stops import likely_cause, what_happened, what_to_look_for
-from grader.report import Failure, Problem, escaped
+from grader.report import Problem, escaped
 from grader.storage import freeze
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
@@ -33,6 +34,12 @@ _UNREPEATABLE = (
 _EARLIER_CASES_TO_TRY = 4
 
 
+class Shown(NamedTuple):
+    failure: Failure
+    checked: CheckResult  # the batch that it comes from
+    case: Batch | None  # the call that is shown, as a batch of one case
+
+
 class Explainer:
     def __init__(
         self,
@@ -47,20 +54,23 @@ class Explainer:
         self.shrink = shrink
 
     def failures(self) -> list[Failure]:
+        return [each.failure for each in self.shown()]
+
+    def shown(self) -> list[Shown]:
         """One for each failed check. If the main check failed, the others do not matter yet."""
         failed = [outcome for outcome in self.run.outcomes if not outcome.passed]
         if not self.run.main_passed:
             failed = [o for o in failed if o.batch.check == self.run.bank.checks[0]]
-        failures = [self._stopped(each) if each.stop else self._wrong(each) for each in failed]
+        shown = [self._stopped(each) if each.stop else self._wrong(each) for each in failed]
         changing = [outcome for outcome in self.run.outcomes if outcome.replies.changed]
-        return failures + ([self._changed(changing[0])] if changing else [])
+        return shown + [Shown(self._changed(each), each, None) for each in changing[:1]]
 
-    def _stopped(self, outcome: CheckResult) -> Failure:
+    def _stopped(self, outcome: CheckResult) -> Shown:
         stop, batch = outcome.stop, outcome.batch
         assert stop
         index = stop.progress[CASE]
         is_known = 0 <= index < batch.size
-        return Failure(
+        failure = Failure(
             batch.check,
             f"{self.exercise.name} {what_happened(stop)}",
             call=self._call(batch, index) if is_known else None,
@@ -72,6 +82,7 @@ class Explainer:
             printed=escaped(stop.printed, 600) or None,
             secret=batch.secret,
         )
+        return Shown(failure, outcome, _whole_case(batch, index) if is_known else None)
 
     def _changed(self, outcome: CheckResult) -> Failure:
         index = self._smallest(outcome.batch, list(outcome.replies.changed))
@@ -90,7 +101,7 @@ class Explainer:
             secret=outcome.batch.secret,
         )
 
-    def _wrong(self, outcome: CheckResult) -> Failure:
+    def _wrong(self, outcome: CheckResult) -> Shown:
         diagnosis = diagnose(self.exercise, self.run, outcome)
         sentence = diagnosis.sentence if diagnosis else None
         is_listed = bool(diagnosis and diagnosis.is_listed)
@@ -103,14 +114,16 @@ class Explainer:
         elif shown and self.shrink and not is_listed and not outcome.batch.secret:
             shrunk = self.shrink(self.exercise, self.run, shown)
         failure = self._describe(shown, 0) if shown else self._describe(outcome, index)
+        case = shown.batch if shown else _whole_case(outcome.batch, index)
         if shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) <= len(failure.call or ""):
-            failure = self._describe(shrunk, 0)._replace(shrunk=True)
+            failure, case = self._describe(shrunk, 0)._replace(shrunk=True), shrunk.batch
         sentence = sentence or failure.diagnosis
-        return failure._replace(
+        failure = failure._replace(
             diagnosis=escaped(sentence or "") or None,
             clue=None if sentence else clue(self.exercise, self.run, outcome),
             fingerprint=_fingerprint(outcome),
         )
+        return Shown(failure, outcome, case)
 
     def _reproduce(self, outcome: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
         """The shortest script that fails in a fresh worker too, and whether state is to blame."""
@@ -199,6 +212,10 @@ class Explainer:
         if not self.exercise.curve:
             return None
         return {"axes": self.exercise.curve, "expected": _points(expected), "got": _points(got)}
+
+
+def _whole_case(batch: Batch, index: int) -> Batch:
+    return batch.excerpt([(index, step) for step in range(len(batch.cases[index]))], True)
 
 
 def _raising(outcome: CheckResult) -> list[int]:

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault
+from grader.failure import Failure
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import ExerciseRun
 from grader.grading.shared_worker import SharedWorker
-from grader.report import Failure, Result, escaped
+from grader.report import Result, escaped
 from grader.worker.values import Raised
 
 if TYPE_CHECKING:

@@ -45,23 +45,21 @@ class SandboxedSession:
         """`helpers` has the exercises with stand-ins; each that gets called is set to True."""
         self.location: str = loaded["location"]
         self.parameters: list[str] = loaded["parameters"]
-        self._worker = worker
+        self.worker = worker
         self._seeded = seeded
         self._helpers = helpers
 
     def allow(self, seconds: float) -> None:
-        self._worker.allow(seconds)
+        self.worker.allow(seconds)
 
     def run(self, calls: bytes, size: int, seed: int, trace: bool = False) -> Replies:
         try:
-            reply = self._worker.request(
-                _REPLY, "run", calls, seed if self._seeded else None, trace
-            )
+            reply = self.worker.request(_REPLY, "run", calls, seed if self._seeded else None, trace)
         except Stopped as stop:
             self._note_helpers(stop.progress)
             raise
         if self._helpers:
-            self._note_helpers(self._worker.progress())
+            self._note_helpers(self.worker.progress())
         if len(reply["answers"]) != size or not all(reply["answers"]):
             raise self.reject()
         return Replies(
@@ -77,7 +75,7 @@ class SandboxedSession:
         return Stopped("garbled", 0, 0, [-1])
 
     def close(self) -> None:
-        self._worker.close()
+        self.worker.close()
 
     def _note_helpers(self, progress: list[int]) -> None:
         for helper, slot in zip(self._helpers, SUBSTITUTES_USED):

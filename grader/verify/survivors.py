@@ -3,7 +3,7 @@
 from grader.report import escaped
 from grader.verify.trial import FRESH_SEEDS, SLOWDOWN, Trial, Verdict
 from grader.verify.view import counted
-from grader.views.text import Paint
+from grader.views.paint import Paint
 
 
 def survivor_lines(trial: Trial, verdicts: list[Verdict], paint: Paint) -> list[str]:

@@ -9,7 +9,7 @@ from grader.verify import findings
 from grader.verify.audit import Audit
 from grader.verify.branches import Branch
 from grader.verify.cases import is_costly
-from grader.views.text import Paint
+from grader.views.paint import Paint
 
 
 def counted(count: int, noun: str) -> str:

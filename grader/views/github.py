@@ -8,8 +8,9 @@ from itertools import groupby, islice
 from pathlib import Path
 
 from grader.report import Report
+from grader.views.failure_text import failure_lines
 from grader.views.fitting import fitted
-from grader.views.text import failure_lines, next_step, remarks, result_text, score_text
+from grader.views.text import next_step, remarks, result_text, score_text
 
 _MAX_SUMMARY_BYTES = 1_000_000
 _MAX_MESSAGE_BYTES = 4000

@@ -4,7 +4,8 @@ import os
 import sys
 from typing import TextIO
 
-from grader.views.text import Paint, bar, coloured, plain
+from grader.views.paint import Paint, coloured, plain
+from grader.views.text import bar
 
 
 def is_terminal(stream: TextIO) -> bool:

@@ -1,23 +1,14 @@
 """A report as plain or coloured lines. Other views reuse these blocks."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 
-from grader.report import Failure, Report, Result
-
-Paint = Callable[[str, str], str]  # (style, text); styles: good, bad, note, dim, bold
+from grader.report import Report, Result
+from grader.views.failure_text import failure_lines
+from grader.views.paint import Paint, plain
 
 _BAR_WIDTH = 20
-
-
-def plain(style: str, text: str) -> str:
-    return text
-
-
-def coloured(style: str, text: str) -> str:
-    code = {"good": "32", "bad": "31", "note": "33", "dim": "2", "bold": "1"}[style]
-    return f"\x1b[{code}m{text}\x1b[0m"
 
 
 def bar(done: int, total: int) -> str:
@@ -29,29 +20,6 @@ def score_text(report: Report) -> str:
     if report.score is None:
         return "No score: the grader itself failed"
     return f"Score: {report.score} of {report.max_score}"
-
-
-def failure_lines(failure: Failure, paint: Paint = plain) -> list[str]:
-    where = paint("dim", f"  ({failure.location})") if failure.location else ""
-    lines = [paint("bad", failure.summary) + where]
-    rows = {
-        "check": failure.check if failure.call or failure.secret else None,
-        "call": failure.call,
-        "expected": failure.expected,
-        "got" if failure.call else "cause": failure.got,
-        "your line": failure.source,
-        "printed": failure.printed,
-    }
-    for label, text in rows.items():
-        if label == "call" and text and "\n" in text:
-            # Flush left, because Python refuses pasted lines that are indented.
-            lines += [paint("dim", "    calls"), *text.splitlines()]
-            continue
-        for number, line in enumerate((text or "").splitlines()):
-            lines.append(f"    {paint('dim', f'{label if number == 0 else str():<10}')}{line}")
-    if hint := failure.diagnosis or failure.clue:
-        lines.append(f"  {paint('note', 'hint:')} {hint}")
-    return lines
 
 
 def result_text(result: Result, paint: Paint = plain) -> str:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from grader.course.index import ExerciseInfo
 from grader.report import Result
-from grader.views.text import Paint, bar, result_text
+from grader.views.paint import Paint
+from grader.views.text import bar, result_text
 from grader.workloop.hints import hint_lines
 
 CHECKING = "Checking"

@@ -4,7 +4,7 @@ from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.storage import write_atomically
-from grader.views.text import Paint
+from grader.views.paint import Paint
 from grader.workloop.memory import memory_folder
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from grader.course.index import ExerciseInfo
 from grader.report import Report, Result
-from grader.views.text import Paint, remarks
+from grader.views.paint import Paint
+from grader.views.text import remarks
 from grader.workloop import hints, keys
 from grader.workloop.board import Board
 from grader.workloop.display import Display

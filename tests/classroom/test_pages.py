@@ -6,7 +6,8 @@ import sys
 import pytest
 
 from grader.cli import main
-from grader.report import Failure, Problem, Report, Result
+from grader.failure import Failure
+from grader.report import Problem, Report, Result
 from grader.views.html import report_page
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'#?%41"

@@ -9,8 +9,9 @@ from xml.etree import ElementTree
 
 import pytest
 
+from grader.failure import Failure
 from grader.platforms import prairielearn
-from grader.report import Failure, Problem, Report, Result
+from grader.report import Problem, Report, Result
 from grader.views import github
 from grader.views.fitting import fitted
 from grader.views.junit import junit_xml

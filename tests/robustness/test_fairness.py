@@ -13,7 +13,8 @@ from grader.feedback.render import call_text
 from grader.runner import Runner
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Worker
-from grader.views.text import failure_lines, report_text
+from grader.views.failure_text import failure_lines
+from grader.views.text import report_text
 from tests.robustness.kit import (
     ACCURACY,
     COURSE,

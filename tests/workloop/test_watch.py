@@ -9,8 +9,9 @@ import sys
 import pytest
 from rich.text import Text
 
-from grader.report import Failure, Result
-from grader.views.text import coloured, plain
+from grader.failure import Failure
+from grader.report import Result
+from grader.views.paint import coloured, plain
 from grader.workloop.board import Board
 from grader.workloop.display import fitted
 
