@@ -82,6 +82,17 @@ class Compilation:
             self._needed[module] = needed
             self._sandbox.expect(self._imports(needed) & INERT_MODULES)
 
+    def review(self, modules: Iterable[str]) -> list[str]:
+        """Why these modules' scores may come from a file, and not from the code in it."""
+        modules = list(modules)
+        self.compile(modules)
+        needed = {name for module in modules for name in self._needed.get(module, ())}
+        return [
+            f"{problem.location}: {problem.cause}"
+            for problem, (home, names) in self.problems.items()
+            if home in needed and problem.location == self.shown_as[home] and "*" in names
+        ]
+
     def is_stub(self, exercise: ExerciseInfo) -> bool:
         return exercise.name in self._summary(exercise.module).get("stubs", ())
 

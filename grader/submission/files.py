@@ -28,10 +28,13 @@ class Unreadable(Exception):
 class File:
     """A file that is read, within its size limit, on first use."""
 
-    def __init__(self, path: str, size: int, opener: Callable[[], BinaryIO]) -> None:
+    def __init__(
+        self, path: str, size: int, opener: Callable[[], BinaryIO], order: int = 0
+    ) -> None:
         self.path = path  # relative to the submission, with forward slashes
         self.size = size
         self.opener = opener
+        self.order = order  # higher for a later upload; 0 if the download does not tell
         self.folder, _, self.name = path.rpartition("/")
         self.stem, suffix = os.path.splitext(self.name)
         self.suffix = suffix.lower()
@@ -53,6 +56,7 @@ class Files:
 
     def __init__(self, found: list[File], notes: list[str] | None = None) -> None:
         self.notes = notes or []
+        self.use: list[str] = []  # paths or names that staff chose among competing files
         self.sources = _within_limits(_with_zips_opened(found, self.notes, MAX_ZIP_DEPTH))
 
     @classmethod
@@ -169,7 +173,7 @@ def _with_zips_opened(found: list[File], notes: list[str], depth: int) -> list[F
     for file in zips:
         prefix = f"{file.path}/" if len(zips) > 1 else ""
         members = zip_members(open_zip(file.path, io.BytesIO(file.data)), notes)
-        inside += [File(prefix + each.path, each.size, each.opener) for each in members]
+        inside += [File(prefix + each.path, each.size, each.opener, file.order) for each in members]
     return _with_zips_opened(inside, notes, depth - 1)
 
 
