@@ -1,0 +1,3 @@
+"""The exercises of `distances`."""
+
+MODULES = ["definitions"]

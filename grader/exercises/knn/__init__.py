@@ -1,0 +1,3 @@
+"""The exercises of `knn`."""
+
+MODULES = ["definitions"]

@@ -1,0 +1,3 @@
+"""The exercises of `linear`."""
+
+MODULES = ["definitions"]

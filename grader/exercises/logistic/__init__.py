@@ -1,0 +1,3 @@
+"""The exercises of `logistic`."""
+
+MODULES = ["definitions"]
