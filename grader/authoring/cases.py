@@ -1,10 +1,10 @@
 """Ways to write a case: a tuple of arguments, a `Call` with keywords, or a `Script` of calls."""
 
-import contextlib
 from typing import Any
 
-from grader.storage import freeze
 from grader.worker.calls import HAS_FUNCTIONS, Step, function_from
+
+_SCALARS = {int, float, bool, str, type(None)}
 
 
 class Source:
@@ -85,10 +85,21 @@ def steps_of(case: Case) -> list[Step]:
 def _stored(argument: Any) -> Any:
     if isinstance(argument, Source):
         return argument.text.encode()
-    with contextlib.suppress(ValueError):
-        if not isinstance(argument, bytes) and freeze(argument):  # bytes stand for a Source
-            return argument
+    return plain(argument)
+
+
+def plain(value: Any) -> Any:
+    """`value` as a bank holds it, with lists for numpy arrays. Raises TypeError if it cannot."""
+    kind = type(value)
+    if kind in _SCALARS:
+        return value
+    if kind in (list, tuple, set, frozenset):
+        return value if set(map(type, value)) <= _SCALARS else kind(map(plain, value))
+    if kind is dict:
+        return {plain(key): plain(item) for key, item in value.items()}
+    if kind.__module__ == "numpy" and type(listed := value.tolist()) is not kind:
+        return plain(listed)
     raise TypeError(
-        "arguments are numbers, strings or None, lists, tuples, sets or dicts of them, or a "
-        f"Source, not {argument!r:.200}"
+        "arguments are numbers, strings or None, or lists, tuples, sets or dicts of them, or a "
+        f"Source as a whole argument, not the {kind.__name__} {value!r:.200}"
     )

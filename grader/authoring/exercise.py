@@ -55,6 +55,12 @@ class Exercise:
     hints: from gentle to direct.
     needs: ids of earlier exercises that a solution may call; theirs are included. If a student's
         is broken, right answers are supplied for it, so never list an equivalent exercise.
+    may_change_arguments: drops the check that arguments are left unchanged.
+    in_place: the name of the parameter that the function is to change. What it holds after the
+        call is judged, and what is returned is ignored.
+    exact_types: a tuple does not do for a list, nor a float or a bool for an int, and so on.
+    arrays: vectors and tables are passed as numpy arrays, to the solution and its mistakes too.
+    forbid: names that an answer may not use, such as "sorted" or "math.dist".
     cpu_seconds: for all the calls together.
     curve: if the answer is a list of (x, y) points, the axes' names. The HTML report draws it.
     """
@@ -73,6 +79,11 @@ class Exercise:
     symptoms: Mapping[Callable[..., bool], str] = field(default_factory=dict)
     hints: Sequence[str] = ()
     needs: Sequence[str] = ()
+    may_change_arguments: bool = False
+    in_place: str | None = None
+    exact_types: bool = False
+    arrays: bool = False
+    forbid: Sequence[str] = ()
     cpu_seconds: float = 2.0
     curve: tuple[str, str] | None = None
 

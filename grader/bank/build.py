@@ -1,14 +1,16 @@
-"""Build an exercise's bank: draw fair cases, and answer them with the oracle and each mistake."""
+"""Build an exercise's bank: draw fair cases, and answer them with the solution and each mistake."""
 
 import hashlib
 import inspect
+import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
-from grader.authoring.cases import steps_of
+from grader.authoring.cases import plain, steps_of
+from grader.bank import conventions
 from grader.bank.conditions import conditions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
@@ -17,8 +19,9 @@ from grader.bank.slips import slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
-from grader.worker.calls import EMPTY_ANSWER, HAS_FUNCTIONS, SAME_LISTS, Step, perform
-from grader.worker.values import decode, encode
+from grader.worker.calls import EMPTY_ANSWER, EXACT_TYPES, IN_PLACE, SAME_LISTS, Step, perform
+from grader.worker.channel import to_json
+from grader.worker.values import ITSELF, decode, encode, with_types
 
 Answered = tuple[list[Step], list[Expectation]]
 
@@ -54,6 +57,8 @@ def build_bank(
             if not cases and not is_secret:
                 raise GraderFault(f"{exercise.id}: the check “{check.name}” has no fair case")
             groups.append((check, cases))
+        if not is_secret:
+            conventions.require_an_answer(exercise, [expected for _, expected in groups[0][1]])
         # Second, because the last check may be one that a slow answer cannot finish.
         groups.insert(1, (Check(STATELESS_CHECK), _with_reuse(groups[0][1])))
         for check, cases in groups:
@@ -65,6 +70,7 @@ def build_bank(
 class Builder:
     def __init__(self, exercise: Exercise, key: str = "") -> None:
         self.exercise = exercise
+        self.flags = conventions.flags_of(exercise)
         self.seen: set[tuple[str, bytes]] = set()
         self.laws: dict[str, str] = {}
         self.bank = Bank(
@@ -86,7 +92,7 @@ class Builder:
         """Those of `cases` that are new and fair, with what is expected of each step."""
         admitted = []
         for steps in cases:
-            frozen = freeze(steps)
+            frozen = freeze([conventions.flagged(step, self.flags) for step in steps])
             if (check.name, frozen) in self.seen:
                 continue
             self.seen.add((check.name, frozen))
@@ -98,7 +104,11 @@ class Builder:
 
     def expectations(self, check: Check, frozen: bytes) -> list[Expectation]:
         expect = check.expect or self.exercise.expect or self.exercise.solution
-        answers, _ = perform(expect, thaw(frozen), thaw(frozen), record=_as_expectation)
+        steps = thaw(frozen)
+        if self.exercise.in_place:
+            expect = conventions.answering_in_place(expect, self.exercise, self.flags)
+            steps = [(*step[:4], step[4] % IN_PLACE) for step in steps]
+        answers, _ = perform(expect, steps, thaw(frozen), record=_as_expectation)
         for answer in answers:
             if not isinstance(answer, Expectation):
                 raise GraderFault(
@@ -133,18 +143,29 @@ class Builder:
             for _, expectations in cases
         ]
         examples = [[_encoded_example(e) for e in expectations] for _, expectations in cases]
+        self._require_plain(examples)
         return Batch(
             {
+                "flags": self.flags,
                 "check": check.name,
                 "secret": secret,
                 "law": self._name(check.law),
                 "size": len(cases),
                 "seed": _number_from(self.exercise.id, check.name, str(secret)) % 2**31,
                 "calls": freeze([steps for steps, _ in cases]),
-                "examples": freeze(examples),
+                "examples": freeze(with_types(examples) if self.flags & EXACT_TYPES else examples),
                 "expected": freeze([list(map(_storable, case)) for case in expected]),
             }
         )
+
+    def _require_plain(self, examples: Any) -> None:
+        """Only a description of another kind of answer is kept, so any of its type would pass."""
+        for kind in re.findall(r'\{"opaque": ?"([^"]*)"', to_json(examples)):
+            if kind != ITSELF.kind:
+                raise GraderFault(
+                    f"{self.exercise.id}: The solution returns <{kind}>, which cannot be compared. "
+                    "Return numbers, strings or None, or lists, tuples, sets or dicts of them."
+                )
 
     def add(self, check: Check, cases: list[Answered], secret: bool) -> None:
         # Smallest first, so that a crash or a hang is shown on the smallest input that causes it.
@@ -169,8 +190,11 @@ class Builder:
             is_plain = len(first[0]) >= _PLAIN_FAILURES
             rest = untried if is_plain else [self._try(mistake, batch) for batch in batches[1:]]
             outcomes.append([first, *rest])
-        for slip, sentence in slips(self.exercise, siblings, batches[0].cases):
-            # Slips show on ordinary inputs. The oracle turning an input down is no evidence.
+        general = conventions.breaches(self.exercise)
+        if not self.exercise.in_place:  # a slip hands the solution a copy
+            general += slips(self.exercise, siblings, batches[0].cases)
+        for slip, sentence in general:
+            # Slips show on ordinary inputs. The solution turning an input down is no evidence.
             wrong, _ = self._try(slip, batches[0])
             wrong = {i: [] if _is_exception(each[-1]) else each for i, each in wrong.items()}
             # Many mistakes lead to one constant answer, so that is no evidence either.
@@ -180,7 +204,7 @@ class Builder:
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
         checks = list(dict.fromkeys(batch.check for batch in batches))
-        if any(type(value) is list for c in batches[0].cases for step in c for value in step[0]):
+        if conventions.has_arguments_to_keep(batches[0].cases):
             checks.append(UNCHANGED_CHECK)
         only_changes = [
             any(changed for _, changed in outcome) and not outcome[0][0] for outcome in outcomes
@@ -233,7 +257,9 @@ def _with_reuse(ordinary: list[Answered]) -> list[Answered]:
     scripts: list[Answered] = []
     for first, second in pairs[:: max(1, len(pairs) // wanted)][:wanted]:
         plan = [(first, EMPTY_ANSWER), (first, SAME_LISTS), (second, SAME_LISTS), (first, 0)]
-        steps = [(*step[:4], step[4] & HAS_FUNCTIONS | flags) for (step, _), flags in plan]
+        steps = [
+            (*step[:4], step[4] & ~(EMPTY_ANSWER | SAME_LISTS) | flags) for (step, _), flags in plan
+        ]
         scripts.append((steps, [expectation for (_, expectation), _ in plan]))
     return scripts
 
@@ -252,6 +278,8 @@ def _storable(expected: tuple[Any, ...]) -> tuple[Any, ...]:
     kind, example, detail, judge, text = expected
     if kind in ("any", "exactly"):
         detail = [decode(encode(option)) for option in detail]
+    elif kind == "judged":
+        detail = plain(detail)
     return kind, encode(example), detail, judge, text
 
 

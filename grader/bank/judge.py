@@ -2,8 +2,9 @@
 
 from typing import Any
 
-from grader.answers import close
+from grader.answers import close, same_types
 from grader.bank.model import Bank, Batch, Expected
+from grader.worker.calls import EXACT_TYPES
 from grader.worker.values import ITSELF, Raised
 
 LAW = -1
@@ -35,11 +36,20 @@ def is_allowed(bank: Bank, answer: Any, expected: Expected) -> bool:
     return kind == "exactly" and any(close(answer, each, 0.0, 0.0) for each in expected.detail)
 
 
+def _has_its_types(answer: Any, expected: Expected) -> bool:
+    if expected.kind in ("raises", "judged") or answer == ITSELF:
+        return True
+    options = expected.detail or [expected.example]
+    return any(close(answer, each) and same_types(answer, each) for each in options)
+
+
 def wrong_step(bank: Bank, batch: Batch, index: int, answers: list[Any]) -> int | None:
     """The first step with a wrong answer, `LAW` if only the law is broken, or None."""
     expected = batch.expected[index]
     for step, answer in enumerate(answers):
         if not is_allowed(bank, answer, expected[step]):
+            return step
+        if batch.flags & EXACT_TYPES and not _has_its_types(answer, expected[step]):
             return step
     if len(answers) < len(expected):
         return len(answers) - 1

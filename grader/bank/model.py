@@ -39,6 +39,7 @@ class Batch:
         self.size: int = data["size"]
         self.seed: int = data["seed"]
         self.calls: bytes = data["calls"]
+        self.flags: int = data.get("flags", 0)  # those that every step has
 
     @cached_property
     def cases(self) -> list[list[Step]]:

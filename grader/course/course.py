@@ -1,6 +1,7 @@
 """A course, and the exercises and points that one command is about."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -126,9 +127,13 @@ class Course:
         return definitions.load(self.root, self.settings.definitions)
 
     def solution_files(self) -> Files:
-        """The solutions and the files beside them, as one submission."""
+        """The solutions and the files that they may import, as one submission."""
         folders = dict.fromkeys(path.parent for path in self.solutions.values())
-        paths = {path.name: path for folder in folders for path in sorted(folder.glob("*.py"))}
+        paths = {
+            path.relative_to(folder).as_posix(): path
+            for folder in folders
+            for path in _sources_in(folder)
+        }
         paths |= {path.name: path for path in self.solutions.values()}
         return Files([on_disk(name, path) for name, path in paths.items()])
 
@@ -186,3 +191,15 @@ class Course:
                 if key in self.settings.homeworks:
                     cause = f"is a homework; set `default` under [homeworks.{key}.points]"
                 raise UsageError(f"{FILE_NAME}: `points`: `{key}` {cause}.")
+
+
+def _sources_in(folder: Path) -> list[Path]:
+    """The folder's own files, and those of each subfolder that one of them imports."""
+    found = sorted(folder.glob("*.py"))
+    unused = {path.name.encode(): path for path in sorted(folder.iterdir()) if path.is_dir()}
+    for path in found:
+        for names in re.findall(rb"(?m)^ *(?:from|import) +(.*)", path.read_bytes()):
+            for name in re.findall(rb"\w+", names):
+                if name in unused:
+                    found += sorted(unused.pop(name).rglob("*.py"))
+    return found

@@ -10,6 +10,7 @@ from hypothesis.strategies import SearchStrategy
 
 from grader.authoring import Call, Check, Exercise, Script
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK
+from grader.bank.slips import parameters_of
 from grader.course.settings import Rule
 from grader.errors import UsageError
 
@@ -26,6 +27,7 @@ def _is_sentences(value: Any) -> bool:
 
 _FUNCTION: Rule = ("a function", lambda value: value is None or callable(value))
 _SENTENCES: Rule = ('a dict such as {function: "A sentence for the student."}', _is_sentences)
+_SWITCH: Rule = ("True or False", lambda value: type(value) is bool)
 _POSITIVE: Rule = ("a number above 0", lambda value: type(value) in (int, float) and value > 0)
 _CHECK: dict[str, Rule] = {
     "inputs": (
@@ -46,6 +48,11 @@ _EXERCISE = _CHECK | {
     "symptoms": _SENTENCES,
     "hints": ('a list of sentences, such as ["First...", "Then..."]', _list_of(str)),
     "needs": ('a list of ids, such as ["module.name"]', _list_of(str)),
+    "slips": ("a list of functions from `mistakes`", _list_of(Callable)),
+    "may_change_arguments": _SWITCH,
+    "exact_types": _SWITCH,
+    "arrays": _SWITCH,
+    "forbid": ('a list of names, such as ["sorted"]', _list_of(str)),
     "cpu_seconds": _POSITIVE,
     "curve": (
         "the names of two axes",
@@ -69,12 +76,28 @@ def require_sound(homes: list[ModuleType]) -> None:
                     f"{files[exercise.module]}. Give {file} another name."
                 )
             _require(exercise, _EXERCISE, where)
+            _require(exercise, _own_rules(exercise), where)
             for check in exercise.checks:
                 _require(check, {"name": ("text", lambda name: type(name) is str)} | _CHECK, where)
             names = [STATELESS_CHECK, UNCHANGED_CHECK, *(c.name for c in exercise.all_checks)]
             name, count = Counter(names).most_common(1)[0]
             if count > 1:
                 raise UsageError(f"{where}: there is already a check named “{name}”.")
+
+
+def _own_rules(exercise: Exercise) -> dict[str, Rule]:
+    """Those that depend on the exercise's other fields."""
+    names = [] if isinstance(exercise.solution, type) else parameters_of(exercise)
+    return {
+        "in_place": (
+            f"the name of one of a function's parameters ({', '.join(names)})",
+            lambda name: name is None or name in names,
+        ),
+        "slips": (
+            "a list of functions from `mistakes`",
+            lambda slips: all(each in exercise.mistakes for each in slips),
+        ),
+    }
 
 
 def _solution_file(exercise: Exercise, home: ModuleType) -> str:
@@ -97,5 +120,6 @@ def _solution_file(exercise: Exercise, home: ModuleType) -> str:
 def _require(definition: Exercise | Check, rules: dict[str, Rule], where: str) -> None:
     for field, (wanted, is_valid) in rules.items():
         if not is_valid(value := getattr(definition, field)):
-            owner = f" of the check {definition.name!r:.80}" * isinstance(definition, Check)
+            is_check = isinstance(definition, Check)
+            owner = f" of the check {definition.name!r:.80}" if is_check else ""
             raise UsageError(f"{where}: `{field}`{owner} must be {wanted}, not {value!r:.200}.")

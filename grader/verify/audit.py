@@ -105,9 +105,6 @@ class _Auditor:
     def _try_bank(self, info: ExerciseInfo, bank: Bank, part: Audit) -> None:
         definitions = self._course.definitions()
         exercise = definitions[info.id]
-        if unplain := list(cases.unplain_values(bank)):
-            part.findings += unplain
-            return
         part.cases[info.id] = cases.distinct_cases(bank)
         part.findings += [
             *cases.too_few_cases(exercise, part.cases[info.id]),

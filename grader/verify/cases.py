@@ -1,7 +1,6 @@
 """Is a bank large and varied enough that only a real solution can pass it?"""
 
 import ast
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -12,10 +11,9 @@ from grader.bank.model import STATELESS_CHECK, Bank, Batch
 from grader.feedback.render import literal
 from grader.grading.run import CheckResult
 from grader.storage import freeze
-from grader.verify.findings import BANKS, CONSTANTS, ENOUGH, LAWS, PREREQUISITES, VARIED, Finding
+from grader.verify.findings import CONSTANTS, ENOUGH, LAWS, PREREQUISITES, VARIED, Finding
 from grader.verify.local import LocalSession
-from grader.worker.channel import to_json
-from grader.worker.values import ITSELF, decode
+from grader.worker.values import decode
 
 FEWEST_CASES = 200
 FEWEST_COSTLY_CASES = 12
@@ -31,17 +29,6 @@ def distinct_cases(bank: Bank) -> int:
     """The engine's own scripts only repeat other cases, so they do not count."""
     batches = [batch for batch in bank.batches if batch.check != STATELESS_CHECK]
     return len({freeze(case) for batch in batches for case in batch.cases})
-
-
-def unplain_values(bank: Bank) -> Iterator[Finding]:
-    """Only a description of such an answer is compared, so any other of its type would pass."""
-    examples = to_json([batch.examples for batch in bank.batches])
-    for kind in sorted(set(re.findall(r'\{"opaque": ?"([^"]*)"', examples)) - {ITSELF.kind}):
-        text = (
-            f"The solution returns <{kind}>, which cannot be compared. Return numbers, strings "
-            "or None, or lists, tuples, sets or dicts of them."
-        )
-        yield Finding(BANKS, bank.id, text)
 
 
 def too_few_cases(exercise: Exercise, count: int) -> Iterator[Finding]:

@@ -1,4 +1,4 @@
-"""Carry out one case. Students, the oracle and known mistakes all go through `perform`."""
+"""Carry out one case. Students, solutions and known mistakes all go through `perform`."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from functools import cache
 from types import FrameType
 from typing import Any
 
-from .values import ITSELF, encode
+from .values import ITSELF, encode, with_types
 
 # (arguments, keyword arguments, variable, method, flags). A function call has no variable;
 # a constructor call has a variable and no method.
@@ -17,6 +17,9 @@ Step = tuple[tuple[Any, ...], dict[str, Any], str, str, int]
 HAS_FUNCTIONS = 1  # arguments of type bytes are the source text of functions
 SAME_LISTS = 2  # list arguments are the previous call's objects, refilled
 EMPTY_ANSWER = 4  # afterwards, the caller empties the answer
+MAY_CHANGE = 8  # the call may change its arguments
+EXACT_TYPES = 16  # bools, ints and floats do not do for each other, nor do lists and tuples
+IN_PLACE = 256  # times one more than the position of the argument that is the answer
 
 SEEDS_PER_CASE = 1000  # each call has its own seed for `random`
 
@@ -32,6 +35,11 @@ def function_from(source: bytes) -> Any:
     function = eval(source, {"math": math})
     function_sources[function] = source
     return function
+
+
+def answer_position(flags: int) -> int | None:
+    """For a call that works in place, the argument that is judged instead of what is returned."""
+    return flags // IN_PLACE - 1 if flags >= IN_PLACE else None
 
 
 def perform(
@@ -62,13 +70,15 @@ def perform(
         try:
             if not variable:
                 answer = target(*args, **kwargs)
+                if flags >= IN_PLACE:
+                    answer = args[flags // IN_PLACE - 1]
             elif not method:
                 objects[variable] = target(*args, **kwargs)
             else:
                 answer = getattr(objects[variable], method)(*args, **kwargs)
                 if answer is objects[variable]:
                     answer = ITSELF
-            answers.append(record(answer))
+            answers.append(with_types(record(answer)) if flags & EXACT_TYPES else record(answer))
         except MemoryError:
             raise
         except BaseException as error:
@@ -87,7 +97,7 @@ def perform(
 
 
 def _is_students_to_answer_for(error: BaseException) -> bool:
-    # Ctrl-C must still stop the grader when it runs the oracle in its own process.
+    # Ctrl-C must still stop the grader when it runs a solution in its own process.
     return isinstance(error, Exception) or bool(_frames_of(error))
 
 
@@ -114,15 +124,17 @@ def _empty(answer: Any) -> None:
 def _changed_argument(
     number: int, passed: Sequence[Any], pristine: Sequence[Step]
 ) -> tuple[int, int] | None:
-    before = pristine[number][0]
+    before, flags = pristine[number][0], pristine[number][4]
     try:
-        if passed == before:
+        if flags & MAY_CHANGE or passed == before:
             return None
     except Exception:  # an array was stored in an argument, and refuses to be compared
         pass
     for position, (now, then) in enumerate(zip(passed, before)):
+        if type(then) is bytes or position == answer_position(flags):
+            continue
         try:
-            if type(then) is not bytes and repr(now) != repr(then):
+            if repr(now) != repr(then):
                 return number, position
         except Exception:  # it holds something that cannot even be printed
             return number, position

@@ -11,7 +11,8 @@ from typing import Any
 MAX_DEPTH = 12
 MAX_ITEMS = 100_000
 MAX_KEYS = 10_000  # lower, because keys can be chosen so that their hashes collide
-_INT_LIMIT = 2**63
+_INT_LIMIT = 2**63  # larger ones cross as text
+_MAX_INT_BITS = 1023  # so that every number converts to a float
 _ALWAYS_PLAIN = frozenset({float, bool, type(None)})
 _INTEGERS = frozenset({int})
 
@@ -78,7 +79,9 @@ def _encode(value: Any, depth: int) -> Any:
         return _encode_items(list.copy(value), depth)
     if issubclass(kind, int):
         number = int.__int__(value)
-        return number if -_INT_LIMIT < number < _INT_LIMIT else _as_float(number)
+        if number.bit_length() > _MAX_INT_BITS:
+            raise _TooLarge
+        return number if -_INT_LIMIT < number < _INT_LIMIT else {"int": hex(number)}
     if issubclass(kind, tuple):
         return {"tuple": _encode_items(list(tuple.__iter__(value)), depth)}
     if issubclass(kind, str):
@@ -101,6 +104,15 @@ def _encode(value: Any, depth: int) -> Any:
     if homes & {"fractions", "decimal"} and hasattr(value, "__float__"):
         return _as_float(value)
     return {"opaque": f"{kind.__name__[:60]} object"}
+
+
+def with_types(data: Any) -> Any:
+    """Encoded data in a form where 1, 1.0 and True are unequal. It decodes to the same value."""
+    if type(data) is list:
+        return [with_types(item) for item in data]
+    if type(data) is dict:
+        return {tag: with_types(body) for tag, body in data.items()}
+    return {type(data).__name__: hex(data)} if type(data) in (int, bool) else data
 
 
 def _as_float(number: Any) -> float:
@@ -130,7 +142,7 @@ def decode(data: Any, depth: int = MAX_DEPTH + 1) -> Any:
         return data
     if depth > 0 and kind is list:
         return data if _is_plain(data) else [decode(item, depth - 1) for item in data]
-    if depth > 0 and kind is dict and len(data) == 1:
+    if depth >= 0 and kind is dict and len(data) == 1:
         [(tag, body)] = data.items()
         try:
             return _decode_tagged(tag, body, depth)
@@ -142,6 +154,10 @@ def decode(data: Any, depth: int = MAX_DEPTH + 1) -> Any:
 def _decode_tagged(tag: str, body: Any, depth: int) -> Any:
     if tag == "opaque" and type(body) is str:
         return Opaque(body)
+    if tag in ("int", "bool") and type(body) is str:
+        if (number := int(body, 16)).bit_length() > _MAX_INT_BITS:
+            raise Malformed
+        return number if tag == "int" else bool(number)
     if type(body) is not list or len(body) > (MAX_ITEMS if tag == "tuple" else MAX_KEYS):
         raise Malformed
     if tag == "tuple":

@@ -1,0 +1,89 @@
+"""What an exercise says about its arguments and types, as flags on its calls and as mistakes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from grader.authoring import Exercise, Expectation
+from grader.bank.slips import parameters_of
+from grader.errors import GraderFault
+from grader.worker.calls import (
+    EXACT_TYPES,
+    HAS_FUNCTIONS,
+    IN_PLACE,
+    MAY_CHANGE,
+    Step,
+    answer_position,
+)
+
+_OTHER_TYPE: dict[type, type] = {list: tuple, tuple: list, int: float, bool: int}
+
+
+def flags_of(exercise: Exercise) -> int:
+    flags = MAY_CHANGE if exercise.may_change_arguments else 0
+    if exercise.exact_types:
+        flags |= EXACT_TYPES
+    if exercise.in_place:
+        flags |= IN_PLACE * (1 + parameters_of(exercise).index(exercise.in_place))
+    return flags
+
+
+def flagged(step: Step, flags: int) -> Step:
+    """The step under today's conventions: a stored one may have been drawn under others."""
+    position = answer_position(flags)
+    if position is not None and position >= len(step[0]):
+        raise TypeError("the argument that `in_place` names must be given by position")
+    return (*step[:4], step[4] & HAS_FUNCTIONS | flags)
+
+
+def answering_in_place(
+    expect: Callable[..., Any], exercise: Exercise, flags: int
+) -> Callable[..., Any]:
+    """`expect` may return what the argument must hold, or change it as a solution does."""
+
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        returned = expect(*args, **kwargs)
+        is_in_argument = returned is None or expect is exercise.solution
+        return args[answer_position(flags) or 0] if is_in_argument else returned
+
+    return answer
+
+
+def has_arguments_to_keep(cases: list[list[Step]]) -> bool:
+    return any(
+        type(value) is list and position != answer_position(flags)
+        for case in cases
+        for args, *_, flags in case
+        if not flags & MAY_CHANGE
+        for position, value in enumerate(args)
+    )
+
+
+def require_an_answer(exercise: Exercise, expected: list[list[Expectation]]) -> None:
+    if all(each.kind == "close" and each.example is None for case in expected for each in case):
+        raise GraderFault(
+            f"{exercise.id}: The solution returns None on every ordinary case, so a body of `pass` "
+            'would be right. If it changes an argument, name that: in_place="items".'
+        )
+
+
+def breaches(exercise: Exercise) -> list[tuple[Callable[..., Any], str]]:
+    """The mistakes that the exercise's conventions invite, each with its sentence."""
+    found: list[tuple[Callable[..., Any], str]] = []
+    if exercise.in_place:
+        sentence = (
+            f"`{exercise.in_place}` is the same after the call. The function must change it in "
+            "place: returning a new value, or assigning one to the name, does not change it."
+        )
+        found.append((lambda *args, **kwargs: None, sentence))
+    elif exercise.exact_types and not isinstance(exercise.solution, type):
+        sentence = "The value is right, but this exercise also insists on its exact type."
+        found.append((lambda *args, **kw: _retyped(exercise.solution(*args, **kw)), sentence))
+    return found
+
+
+def _retyped(answer: Any) -> Any:
+    if type(answer) is dict:
+        return {key: _retyped(value) for key, value in answer.items()}
+    if type(answer) is float and answer.is_integer():
+        return int(answer)
+    return _OTHER_TYPE[type(answer)](answer) if type(answer) in _OTHER_TYPE else answer
