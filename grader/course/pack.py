@@ -21,7 +21,7 @@ def pack(
     packed = {f"banks/{exercise.id}.bank": banks[exercise].to_bytes() for exercise in exercises}
     solutions = {}
     if with_solutions:
-        packed |= {f"solutions/{file.name}": file.data for file in course.solution_files().sources}
+        packed |= {f"solutions/{file.path}": file.data for file in course.solution_files().sources}
         solutions = {module: f"solutions/{path.name}" for module, path in course.solutions.items()}
     description = CourseIndex(course.exercises, solutions).to_json() | {
         "format": PACKED_FORMAT,

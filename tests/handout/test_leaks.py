@@ -11,7 +11,7 @@ import pytest
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks
-from grader.exercises.mistakes import metrics as mistakes
+from grader.exercises.metrics import mistakes
 from grader.handout.copies import CopyFinder
 from grader.handout.leaks import find_leaks
 from grader.handout.private_code import private_passages
