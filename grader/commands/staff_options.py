@@ -1,0 +1,53 @@
+"""The commands that need the full course. A kit lacks this file, and so has none of them."""
+
+from pathlib import Path
+
+from grader.commands.options import Commands, command, output, submission
+
+
+def add_staff_commands(commands: Commands) -> None:
+    solution = command(
+        commands, "solution", "show the model answer beside yours, once yours passes", only=False
+    )
+    solution.add_argument("id", metavar="ID")
+    submission(solution)
+
+    verify = command(commands, "verify", "test the course's own tests")
+    verify.add_argument(
+        "--mutants",
+        nargs="?",
+        const=True,
+        type=Path,
+        metavar="PATH",
+        help="also mutate a right solution (default: the course's own), and list the survivors",
+    )
+
+    handout = command(commands, "handout", "write the students' kit")
+    handout.add_argument("folder", type=Path, metavar="DIR")
+    handout.add_argument("--notebooks", action="store_true", help="add a notebook for each module")
+    handout.add_argument("--kit-url", metavar="URL", help="the kit's zip or git URL, for Colab")
+    handout.add_argument("--no-zip", action="store_true", help="do not write DIR.zip as well")
+
+    grade = command(commands, "grade", "grade a class")
+    grade.add_argument("submissions", type=Path, metavar="CLASS", help="a folder or a download")
+    grade.add_argument("--out", type=Path, required=True, metavar="DIR")
+    output(grade, "--gradebook", "fill in a copy of this Canvas or Moodle export")
+    grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
+    grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
+    grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
+    grade.add_argument("--practice", action="store_true", help="use the public cases only")
+    grade.add_argument("--jobs", type=int, metavar="N", help="processes (default: all cores)")
+    grade.add_argument(
+        "--unsafe-no-isolation",
+        action="store_true",
+        help="go on where student code cannot be confined; stamped on the results",
+    )
+
+    bundle = command(commands, "bundle", "write a platform's autograder")
+    bundle.add_argument("platform", choices=["gradescope", "prairielearn", "classroom50"])
+    bundle.add_argument("--out", type=Path, required=True, metavar="PATH")
+    bundle.add_argument(
+        "--unsafe-no-isolation",
+        action="store_true",
+        help="let the bundle grade where student code cannot be confined; stamped on the results",
+    )
