@@ -91,7 +91,8 @@ numbers = st.lists(st.integers(0, 9), min_size=1, max_size=9)
 
 def exercise(solution, *arguments, inputs=None, **more):
     inputs = st.tuples(*arguments) if inputs is None else inputs
-    return Exercise(solution, inputs=inputs, hints=["Try a small input on paper."], **more)
+    hints = ["Try a small input on paper."]
+    return Exercise(solution, inputs=inputs, hints=hints, may_change_arguments=True, **more)
 
 
 EXERCISES = [

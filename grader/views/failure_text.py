@@ -1,19 +1,26 @@
-"""One failure as lines of text."""
+"""One failure as lines of text: what is wrong, the call, the place, one piece of advice."""
 
-from grader.failure import Failure
+from grader.failure import Failure, Mark
 from grader.views.paint import Paint, plain
+
+_WIDTH = 79
+_LABEL_WIDTH = 14
+_CONTEXT = 36  # characters of a long line that are kept on either side of its underlined part
+_TRACE_ROWS = 8
 
 
 def failure_lines(failure: Failure, paint: Paint = plain) -> list[str]:
-    where = paint("dim", f"  ({failure.location})") if failure.location else ""
+    has_location = failure.location and (failure.unmarked_source or not failure.marks)
+    where = paint("dim", f"  ({failure.location})") if has_location else ""
     lines = [paint("bad", failure.summary) + where]
     rows = {
         "check": failure.check if failure.call or failure.secret else None,
         "call": failure.call,
         "expected": failure.expected,
         "got" if failure.call else "cause": failure.got,
-        "your line": failure.source,
+        "your line": failure.unmarked_source,
         "printed": failure.printed,
+        "trace": _trace_table(failure) if failure.needs_trace else None,
     }
     for label, text in rows.items():
         if label == "call" and text and "\n" in text:
@@ -22,6 +29,54 @@ def failure_lines(failure: Failure, paint: Paint = plain) -> list[str]:
             continue
         for number, line in enumerate((text or "").splitlines()):
             lines.append(f"    {paint('dim', f'{label if number == 0 else str():<10}')}{line}")
-    if hint := failure.diagnosis or failure.clue:
-        lines.append(f"  {paint('note', 'hint:')} {hint}")
+    for mark in failure.marks:
+        lines += mark_lines(mark, paint)
+    if failure.advice:
+        lines.append(f"  {paint('note', 'hint:')} {failure.advice}")
     return lines
+
+
+def mark_lines(mark: Mark, paint: Paint = plain) -> list[str]:
+    """The line of code with its location, and under it the underline with its note."""
+    before, marked, after = mark["before"].lstrip(), mark["marked"], mark["after"]
+    before = before if len(before) <= _CONTEXT + 3 else f"...{before[-_CONTEXT:]}"
+    after = after if len(after) <= _CONTEXT + 3 else f"{after[:_CONTEXT]}..."
+    location, margin = f"  {mark['location']}", " " * 4
+    if len(f"{location}   {before}{marked}{after}") <= _WIDTH:
+        margin = " " * len(f"{location}   ")
+        lines = [f"{paint('dim', location)}   {before}{marked}{after}"]
+    else:
+        lines = [paint("dim", location), f"{margin}{before}{marked}{after}"]
+    indent, underline, note = margin + " " * len(before), "^" * len(marked), mark["note"]
+    if len(f"{indent}{underline} {note}") <= _WIDTH or not note:
+        return [*lines, indent + paint("bad", f"{underline} {note}".rstrip())]
+    if len(note) + 3 <= len(indent):
+        return [*lines, " " * (len(indent) - len(note) - 1) + paint("bad", f"{note} {underline}")]
+    note_indent = " " * max(4, min(len(indent), _WIDTH - len(note)))
+    return [*lines, indent + paint("bad", underline), note_indent + paint("bad", note)]
+
+
+def _trace_table(failure: Failure) -> str:
+    """As many of the variables as fit, those that change most often first."""
+    rows = failure.trace or []
+    if len(rows) > _TRACE_ROWS:
+        rows = [*rows[: _TRACE_ROWS - 3], {"line": 0, "values": {}}, *rows[-2:]]
+    columns = {
+        name: [name, *(row["values"].get(name, "") for row in rows)]
+        for name in failure.traced_names
+        if name != "return"  # the row "got" has it
+    }
+    if len(rows) == 1:
+        pairs = [f"{name} = {value}" for name, value in columns.values()]
+        return "\n".join(pairs[-_TRACE_ROWS:])
+    table = [["line", *(str(row["line"] or "...") for row in rows)]]
+    room, kept = _WIDTH - _LABEL_WIDTH - max(map(len, table[0])), set()
+    for name in sorted(columns, key=lambda name: columns[name].count("")):
+        width = max(map(len, columns[name])) + 2
+        if width <= room and any(columns[name][1:]):
+            room -= width
+            kept.add(name)
+    table += [cells for name, cells in columns.items() if name in kept]
+    widths = [max(map(len, cells)) for cells in table]
+    lines = [row for row in zip(*table) if any(row[1:]) or row[0] == "..."] if kept else []
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in lines)

@@ -1,11 +1,18 @@
-"""Graded hints, revealed one at a time."""
+"""Hints, revealed one at a time: first about the student's own code, then the author's."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.storage import write_atomically
-from grader.views.paint import Paint
+from grader.submission.files import Files
+from grader.views.paint import Paint, plain
 from grader.workloop.memory import memory_folder
+
+if TYPE_CHECKING:
+    pass
 
 
 def handed_out(course: Course, name: str) -> ExerciseInfo:
@@ -14,6 +21,13 @@ def handed_out(course: Course, name: str) -> ExerciseInfo:
     if exercise.id not in course.with_banks:
         raise UsageError(f"`{name}` is not part of this handout.")
     return exercise
+
+
+def next_hints(
+    course: Course, submission: Path | Files, exercise: ExerciseInfo, paint: Paint = plain
+) -> list[str]:
+    """Note that one more hint has been seen, and return all that have."""
+    return hint_lines(exercise, reveal(exercise), paint)
 
 
 def reveal(exercise: ExerciseInfo) -> int:
