@@ -60,7 +60,7 @@ def compile_file(name: str, data: bytes, ipython_folder: str) -> tuple[dict[str,
         "acts": unit.acts,
         "in_text_cells": unit.in_text_cells,
     }
-    return summary, marshal.dumps(unit.statements)
+    return summary, marshal.dumps((unit.statements, unit.sources))
 
 
 def _add_script(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> None:
@@ -92,6 +92,7 @@ def _add_notebook(unit: _Unit, name: str, data: bytes, ipython_folder: str) -> N
 class _Unit:
     def __init__(self) -> None:
         self.statements: list[Statement] = []
+        self.sources: dict[str, str] = {}
         self.problems: list[list[Any]] = []
         self.bound: dict[str, tuple[str, bool]] = {}  # name: (location, whether it is a stub)
         self.below_raise: dict[str, str] = {}  # name: where a `raise` hides its answer
@@ -101,6 +102,7 @@ class _Unit:
 
     def add(self, name: str, text: str) -> None:
         file_name = STUDENT_PREFIX + name
+        self.sources[file_name] = text
         for parsed in statements(text):
             if isinstance(parsed, Broken):
                 self._add_broken(file_name, parsed)

@@ -45,6 +45,7 @@ class Loader:
     ) -> None:
         self.job = job
         self.problems: list[list[Any]] = []
+        self.sources: dict[str, str] = {}  # a code object's file name: the text that was compiled
         self._too_early: list[tuple[Statement, dict[str, Any], list[Any]]] = []
         self._inner_imports: list[tuple[CodeType, dict[str, Any]]] = []
         self.has_skipped = False
@@ -168,13 +169,15 @@ class Loader:
         return both
 
     def _run(self, file: str, namespace: dict[str, Any]) -> None:
-        file_number, compiled = self._files.get(file, (0, marshal.dumps([])))
+        file_number, compiled = self._files.get(file, (0, marshal.dumps(([], {}))))
+        statements, sources = marshal.loads(compiled)
+        self.sources |= sources
         substitutes = self.substitutes.get(file, {})
         namespace.update({name: make(None) for name, make in substitutes.items()})
         functions: dict[str, Any] = {}
         outer = self._progress[STATEMENT]
         first = file_number * _STATEMENTS_PER_FILE + 1
-        for number, statement in enumerate(marshal.loads(compiled), first):
+        for number, statement in enumerate(statements, first):
             self._progress[STATEMENT] = number
             before = {name: namespace.get(name) for name in substitutes}
             if not self._execute(number, statement, namespace) and statement[1] == DEFINITION:
@@ -235,7 +238,7 @@ class Loader:
 
     @cached_property
     def _dependencies(self) -> Dependencies:
-        files = (marshal.loads(compiled) for _, compiled in self._files.values())
+        files = (marshal.loads(compiled)[0] for _, compiled in self._files.values())
         return Dependencies((statement for file in files for statement in file), self.job["name"])
 
 

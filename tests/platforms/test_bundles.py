@@ -179,7 +179,7 @@ def function_bodies(source):
 
 
 def test_the_public_bundle_holds_no_solution_mistake_or_secret_case(host_of, root):
-    private = [*root.glob("reference/*.py"), *root.glob("grader/exercises/mistakes/*.py")]
+    private = [*root.glob("reference/**/*.py"), *root.glob("grader/exercises/*/*mistakes.py")]
     hidden = set().union(*(function_bodies(path.read_bytes()) for path in private))
 
     def leaks(folder):
@@ -190,7 +190,7 @@ def test_the_public_bundle_holds_no_solution_mistake_or_secret_case(host_of, roo
         return any(hidden & function_bodies(source) for source in sources), has_secrets
 
     # Other exercises' banks carry other laws.
-    for path in root.glob("grader/exercises/laws/*.py"):
+    for path in root.glob("grader/exercises/*/*laws.py"):
         assert not hidden & function_bodies(path.read_bytes())
     public = host_of("classroom50").bundle
     assert leaks(public) == (False, False)
