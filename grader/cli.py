@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader.commands.options import DEFAULT_WORK, IS_FULL_COURSE, command, output, submission
 from grader.errors import GraderFault, UsageError
 from grader.worker import ALLOCATIONS_PER_COLLECTION
 
@@ -16,94 +17,52 @@ _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or
 
 
 def parser() -> argparse.ArgumentParser:
-    main = argparse.ArgumentParser(prog="grader", description="Grade the course's exercises.")
+    program = os.environ.get("GRADER_COMMAND", "grader")  # a kit's grade.py sets this
+    main = argparse.ArgumentParser(prog=program, description="Grade the course's exercises.")
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
-    def command(name: str, purpose: str, only: bool = True) -> argparse.ArgumentParser:
-        sub = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
-        sub.add_argument("--course", type=Path, metavar="PATH", help="course.toml, or its folder")
-        sub.add_argument("--homework", metavar="NAME", help="a homework from course.toml")
-        sub.set_defaults(only=[])
-        if only:
-            sub.add_argument(
-                "--only",
-                nargs="+",
-                action="extend",
-                metavar="ID",
-                help="a module, an exercise's name or MODULE.NAME",
-            )
-        return sub
-
-    def submission(sub: argparse.ArgumentParser) -> None:
-        sub.add_argument(
-            "path",
-            nargs="?",
-            type=Path,
-            default=Path("assignments"),
-            metavar="PATH",
-            help="a folder, zip, .py file or notebook (default: assignments)",
-        )
-
-    def output(sub: argparse.ArgumentParser, option: str, purpose: str) -> None:
-        sub.add_argument(option, type=Path, metavar="FILE", help=purpose)
-
-    check = command("check", "grade one submission")
+    check = command(commands, "check", "grade one submission")
     check.epilog = _EXIT_CODES
+    check.set_defaults(seed=0)
     submission(check)
-    check.add_argument("--seed", type=int, default=0, metavar="N", help="draw fresh cases")
+    if IS_FULL_COURSE:
+        check.add_argument("--seed", type=int, default=0, metavar="N", help="draw fresh cases")
     output(check, "--json", "write the report as JSON")
     output(check, "--html", "write the report as one web page")
     output(check, "--junit", "write the report as JUnit XML")
 
-    submission(command("watch", "recheck on every save"))
+    submission(command(commands, "watch", "recheck on every save"))
 
-    hint = command("hint", "show one more hint for an exercise", only=False)
+    hint = command(commands, "hint", "show one more hint for an exercise", only=False)
     hint.add_argument("id", metavar="ID")
 
-    debug = command("debug", "step through a failing call of your own code in pdb", only=False)
+    purpose = "step through a failing call of your own code in pdb"
+    debug = command(commands, "debug", purpose, only=False)
     debug.add_argument("id", metavar="ID")
     submission(debug)
 
-    verify = command("verify", "test the course's own tests")
-    verify.add_argument(
-        "--mutants",
-        nargs="?",
-        const=True,
-        type=Path,
-        metavar="PATH",
-        help="also mutate a right solution (default: the course's own), and list the survivors",
-    )
+    if IS_FULL_COURSE:
+        from grader.commands.staff_options import add_staff_commands
 
-    handout = command("handout", "write the students' kit")
-    handout.add_argument("folder", type=Path, metavar="DIR")
+        add_staff_commands(commands)
+    else:
+        from grader.commands.kit_options import add_kit_commands
 
-    grade = command("grade", "grade a class")
-    grade.add_argument("submissions", type=Path, metavar="CLASS", help="a folder or a download")
-    grade.add_argument("--out", type=Path, required=True, metavar="DIR")
-    output(grade, "--gradebook", "fill in a copy of this Canvas or Moodle export")
-    grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
-    grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
-    grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
-    grade.add_argument("--practice", action="store_true", help="use the public cases only")
-    grade.add_argument("--jobs", type=int, metavar="N", help="processes (default: all cores)")
-    grade.add_argument(
-        "--unsafe-no-isolation",
-        action="store_true",
-        help="go on where student code cannot be confined; stamped on the results",
-    )
-
-    bundle = command("bundle", "write a platform's autograder")
-    bundle.add_argument("platform", choices=["gradescope", "prairielearn", "classroom50"])
-    bundle.add_argument("--out", type=Path, required=True, metavar="PATH")
-    bundle.add_argument(
-        "--unsafe-no-isolation",
-        action="store_true",
-        help="let the bundle grade where student code cannot be confined; stamped on the results",
-    )
+        add_kit_commands(commands)
     return main
 
 
-def main(argv: Sequence[str] | None = None) -> int:
+def _move_to(folder: Path, arguments: argparse.Namespace) -> None:
+    """Work in another folder, where the paths that were typed still mean the same files."""
+    if not folder.samefile("."):
+        for name, value in vars(arguments).items():
+            if isinstance(value, Path) and value is not DEFAULT_WORK:
+                setattr(arguments, name, value.absolute())
+        os.chdir(folder)
+
+
+def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
+    """A kit's grade.py passes its own folder, so that it can be run from any other."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             # Inside a Python string such an escape means the same, so calls stay pasteable.
@@ -111,6 +70,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     arguments = parser().parse_args(argv)
     try:
+        if kit:
+            _move_to(kit, arguments)
         code: int = importlib.import_module(f"grader.commands.{arguments.command}").run(arguments)
         sys.stdout.flush()
         return code
