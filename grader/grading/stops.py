@@ -2,8 +2,8 @@
 
 import signal
 
+from grader.sandbox.budget import LOADING_ALLOWANCE
 from grader.sandbox.worker import (
-    LOADING_ALLOWANCE,
     MAX_SCRATCH_BYTES,
     MAX_SCRATCH_FILES,
     MAX_THREADS,
@@ -31,7 +31,7 @@ def what_happened(stop: Stopped) -> str:
     names = {each.value: each.name for each in signal.Signals}
     name = names.get(-stop.status, f"signal {-stop.status}")
     if name == "SIGKILL":
-        return "was killed, or closed its channel to the grader"
+        return "closed its channel to the grader"
     return f"crashed Python ({'segmentation fault, ' if name == 'SIGSEGV' else ''}{name})"
 
 
