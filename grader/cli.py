@@ -35,6 +35,7 @@ def parser() -> argparse.ArgumentParser:
 
     hint = command(commands, "hint", "show one more hint for an exercise", only=False)
     hint.add_argument("id", metavar="ID")
+    submission(hint)
 
     purpose = "step through a failing call of your own code in pdb"
     debug = command(commands, "debug", purpose, only=False)

@@ -36,6 +36,14 @@ def add_staff_commands(commands: Commands) -> None:
     grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
     grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
     grade.add_argument("--practice", action="store_true", help="use the public cases only")
+    grade.add_argument(
+        "--replace",
+        action="store_true",
+        help="let this run drop students from the results, or change their exercises",
+    )
+    grade.add_argument(
+        "--student", metavar="NAME", help="rerun and show one student, secret cases included"
+    )
     grade.add_argument("--jobs", type=int, metavar="N", help="processes (default: all cores)")
     grade.add_argument(
         "--unsafe-no-isolation",
