@@ -1,76 +1,71 @@
 """Grade the model-written solutions and bugs in tests/submissions, on one or more seeds.
 
-    python -m benchmarks.fixtures [--seeds 10] [--sets held_out] [--list]
+    python -m benchmarks.fixtures [--seeds 10] [--only knn] [--list] [--record]
 
 `--list` prints each bug beside its diagnosis, for judging whether the diagnosis is true.
+`--record` stores today's diagnoses beside the bugs, where the tests compare them.
 """
 
 import argparse
-import sys
-import tomllib
+import json
+import re
 from collections import Counter
 from functools import partial
-from pathlib import Path
 
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.parallel import in_parallel
 from grader.runner import Runner
-from grader.submission.files import Files
-
-SUBMISSIONS = Path(__file__).resolve().parent.parent / "tests" / "submissions"
-RIGHT = ["plain_loops", "contrary", "quick"]
+from tests.submissions.samples import RIGHT, SUBMISSIONS, diagnoses, entries, graded, title
 
 
-def entries(folder):
-    files = [
-        tomllib.loads(p.read_text("utf-8")) for p in sorted(SUBMISSIONS.glob(f"{folder}/*.toml"))
-    ]
-    found = [entry for file in files for tables in file.values() for entry in tables]
-    return [entry for entry in found if sys.version_info < tuple(entry.get("right_from", [4]))]
-
-
-def graded(runner, bug):
-    """The result of the bug's exercise, with the bug added to a right solution."""
-    files = {path.name: path.read_bytes() for path in (SUBMISSIONS / RIGHT[0]).glob("*.py")}
-    exercise = runner.course.exercises[bug["exercise"]]
-    files[f"{exercise.module}.py"] += b"\n\n" + bug["code"].encode()
-    return runner.grade(Files.of(files), [exercise]).exercises[0]
-
-
-def graded_on(seed, course, wrong):
+def graded_on(seed, course, variants, bugs):
     with Runner(Banks(course, seed)) as runner:
         right = [runner.grade(SUBMISSIONS / name).score for name in RIGHT]
-        failed = [v for v in entries("variants") if graded(runner, v).status != "passed"]
-        return seed, right, failed, [graded(runner, bug) for bug in wrong]
+        failed = [each for each in variants if graded(runner, each).status != "passed"]
+        return seed, right, failed, [graded(runner, bug) for bug in bugs]
+
+
+def record(bug, result):
+    path = SUBMISSIONS / "bugs" / f"{result.module}.toml"
+    line = f"diagnoses = {json.dumps(diagnoses(result), ensure_ascii=False)}\n"
+    code = f"code = '''\n{bug['code']}'''"
+    pattern = f"(diagnoses = .*\n)?{re.escape(code)}"
+    path.write_text(re.sub(pattern, lambda _: line + code, path.read_text("utf-8")), "utf-8")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--sets", nargs="+", default=["bugs", "held_out", "pitfalls", "unseen"])
+    parser.add_argument("--only", default="", help="part of an exercise's id")
     parser.add_argument("--list", action="store_true")
+    parser.add_argument("--record", action="store_true")
     options = parser.parse_args()
-    course, wrong = Course(SUBMISSIONS), [bug for name in options.sets for bug in entries(name)]
+    variants, bugs = (
+        [entry for entry in entries(folder) if options.only in entry["exercise"]]
+        for folder in ("variants", "bugs")
+    )
     scores = []
-    work = partial(graded_on, course=course, wrong=wrong)
+    work = partial(graded_on, course=Course(SUBMISSIONS), variants=variants, bugs=bugs)
     for seed, right, failed, results in in_parallel(work, range(options.seeds)):
         scores.append([result.score for result in results])
-        total, named = Counter(bug["kind"] for bug in wrong), Counter()
-        for number, (bug, result) in enumerate(zip(wrong, results)):
-            sentences = dict.fromkeys(each.diagnosis for each in result.failures if each.diagnosis)
-            named[bug["kind"]] += bool(sentences)
+        total, named = Counter(bug["kind"] for bug in bugs), Counter()
+        for bug, result in zip(bugs, results):
+            said = diagnoses(result)
+            named[bug["kind"]] += bool(said)
             if options.list or result.status == "passed":
-                verdict = "MISSED" if result.status == "passed" else " | ".join(sentences) or "NONE"
-                print(f"{number} {bug['kind']} {bug['exercise']}: {bug['what']}\n    {verdict}")
+                verdict = "MISSED" if result.status == "passed" else " | ".join(said) or "NONE"
+                print(f"{bug['kind']} {title(bug)}\n    {verdict}")
+            if options.record and seed == 0 and said != bug.get("diagnoses"):
+                record(bug, result)
         for variant in failed:
-            print(f"FALSE FAILURE {variant['exercise']}: {variant['what']}")
+            print(f"FALSE FAILURE {title(variant)}")
         caught = sum(result.status == "failed" for result in results)
         diagnosed = ", ".join(f"{named[kind]} of {total[kind]} {kind}" for kind in total)
-        print(f"seed {seed}: right {right}; caught {caught} of {len(wrong)}; diagnosed {diagnosed}")
-    for bug, by_seed in zip(wrong, zip(*scores)):
+        print(f"seed {seed}: right {right}; caught {caught} of {len(bugs)}; diagnosed {diagnosed}")
+    for bug, by_seed in zip(bugs, zip(*scores)):
         if len(set(by_seed)) > 1:
-            print(f"score varies {by_seed}: {bug['exercise']}: {bug['what']}")
+            print(f"score varies {by_seed}: {title(bug)}")
 
 
 if __name__ == "__main__":

@@ -5,13 +5,15 @@ import os
 
 import pytest
 
-from benchmarks.fixtures import RIGHT, SUBMISSIONS, entries, graded
 from grader.course.banks import Banks
-
-
-def cases(*folders):
-    found = [(folder, entry) for folder in folders for entry in entries(folder)]
-    return [pytest.param(e, id=f"{folder}: {e['exercise']}: {e['what']}") for folder, e in found]
+from tests.submissions.samples import (
+    RIGHT,
+    SUBMISSIONS,
+    assert_is_caught_as_recorded,
+    entries,
+    graded,
+    title,
+)
 
 
 def test_the_reference_scores_everything(runner, root):
@@ -35,17 +37,15 @@ def test_a_right_solution_gets_full_marks_and_no_remark(runner, style):
     assert (report.score, report.problems, report.notes) == (600, [], [])
 
 
-@pytest.mark.parametrize("variant", cases("variants"))
+@pytest.mark.parametrize("variant", entries("variants"), ids=title)
 def test_a_right_variant_passes(runner, variant):
     result = graded(runner, variant)
     assert (result.status, result.failures) == ("passed", [])
 
 
-@pytest.mark.parametrize("bug", cases("bugs", "held_out", "pitfalls", "unseen"))
-def test_a_bug_loses_points(runner, bug):
-    result = graded(runner, bug)
-    assert result.status == "failed"
-    assert result.score < result.max_score
+@pytest.mark.parametrize("bug", entries("bugs", "subtle"), ids=title)
+def test_a_subtle_bug_loses_points_and_keeps_its_diagnosis(runner, bug):
+    assert_is_caught_as_recorded(runner, bug)
 
 
 @pytest.mark.parametrize("constant", ["0", "1.0", "[]", "None"])

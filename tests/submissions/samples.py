@@ -1,0 +1,49 @@
+"""Read and grade the sample submissions in this folder."""
+
+import sys
+import tomllib
+from pathlib import Path
+
+from grader.submission.files import Files
+
+SUBMISSIONS = Path(__file__).resolve().parent
+RIGHT = ["plain_loops", "contrary", "quick"]
+
+
+def entries(folder, kind=None):
+    """The entries of `bugs`, `near_misses` or `variants`; with `kind`, those of that kind."""
+    paths = sorted(SUBMISSIONS.glob(f"{folder}/*.toml"))
+    files = [tomllib.loads(path.read_text("utf-8")) for path in paths]
+    found = [entry for file in files for tables in file.values() for entry in tables]
+    return [
+        entry
+        for entry in found
+        if kind in (None, entry.get("kind"))
+        and sys.version_info < tuple(entry.get("right_from", [4]))
+    ]
+
+
+def title(entry):
+    return f"{entry['exercise']}: {entry['what']}"
+
+
+def graded(runner, entry):
+    """The result of the entry's exercise, with the entry's code added to a right solution."""
+    files = {path.name: path.read_bytes() for path in (SUBMISSIONS / RIGHT[0]).glob("*.py")}
+    exercise = runner.course.exercises[entry["exercise"]]
+    files[f"{exercise.module}.py"] += b"\n\n" + entry["code"].encode()
+    return runner.grade(Files.of(files), [exercise]).exercises[0]
+
+
+def diagnoses(result):
+    return list(dict.fromkeys(each.diagnosis for each in result.failures if each.diagnosis))
+
+
+def assert_is_caught_as_recorded(runner, bug):
+    result = graded(runner, bug)
+    assert result.status == "failed"
+    assert result.score < result.max_score
+    assert diagnoses(result) == bug["diagnoses"], (
+        f"{diagnoses(result)} was {bug['diagnoses']}. If that is better, record it with "
+        "`python -m benchmarks.fixtures --record`."
+    )
