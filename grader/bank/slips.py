@@ -1,18 +1,20 @@
 """Mistakes that any exercise invites, made from its solution: no author has to list them."""
 
-import inspect
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, combinations
 from operator import add
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from grader.authoring import Exercise
 from grader.worker.calls import Step
+
+if TYPE_CHECKING:  # grading imports this module, and must not pay for Hypothesis
+    from grader.authoring import Exercise
 
 Change = Callable[[list[Any]], dict[int, Any]]  # from the arguments to new values for some
 Columns = list[tuple[Any, ...]]  # for each parameter, its value in every case
 
 _ENOUGH_CASES = 100  # with fewer, as for a fit, such a match would be weak evidence
+_ANOTHER_EXERCISE = "returns, another exercise."
 _PARTS = (
     (slice(-1), "The last {} is left out. Check where the loop ends."),
     (slice(1, None), "The first {} is left out. Indices start at 0."),
@@ -25,7 +27,14 @@ _PARTS = (
 )
 
 
-def parameters_of(exercise: Exercise) -> list[str]:
+def is_another_exercise(sentence: str) -> bool:
+    """Whether a bank's general mistake, known by its sentence, is another exercise's solution."""
+    return sentence.endswith(_ANOTHER_EXERCISE)
+
+
+def parameters_of(exercise: "Exercise") -> list[str]:
+    import inspect
+
     parameters = inspect.signature(exercise.solution).parameters.values()
     return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
 
@@ -45,18 +54,28 @@ def is_table(values: Sequence[Any]) -> bool:
 
 
 def slips(
-    exercise: Exercise, siblings: Sequence[Exercise], cases: list[list[Step]]
+    exercise: "Exercise", siblings: Sequence["Exercise"], cases: list[list[Step]]
 ) -> Iterator[tuple[Callable[..., Any], str]]:
     if isinstance(exercise.solution, type) or len(cases) < _ENOUGH_CASES:
         return
     names = parameters_of(exercise)
     for sibling in siblings:
-        if sibling is not exercise and parameters_of(sibling) == names:
-            yield sibling.solution, f"That is what `{sibling.name}` returns, another exercise."
+        if sibling is not exercise and (answer := _on_these_arguments(sibling, names)):
+            yield answer, f"That is what `{sibling.name}` {_ANOTHER_EXERCISE}"
     quoted, columns = [f"`{name}`" for name in names], arguments_in(cases)
     for kind in (_loop_slips, _pairing_slips, _value_slips):
         for change, sentence in kind(quoted, columns):
             yield _changed(exercise.solution, change), sentence
+
+
+def _on_these_arguments(sibling: "Exercise", names: list[str]) -> Callable[..., Any] | None:
+    """The sibling's solution, if one list of parameters starts with the other."""
+    theirs = parameters_of(sibling)
+    if isinstance(sibling.solution, type) or theirs[: len(names)] != names[: len(theirs)]:
+        return None
+    return lambda *args, **kwargs: sibling.solution(
+        *args[: len(theirs)], **{name: kwargs[name] for name in kwargs if name in theirs}
+    )
 
 
 def _changed(solution: Callable[..., Any], change: Change) -> Callable[..., Any]:

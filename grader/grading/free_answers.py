@@ -1,0 +1,107 @@
+"""Answers that take no understanding: a constant, an argument, another exercise's, or a guess."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from grader.answers import close, is_sequence
+from grader.bank.model import Bank, Batch
+from grader.bank.slips import is_another_exercise
+from grader.grading.run import CheckResult
+from grader.grading.samples import Sample, against_mistake, leaves
+from grader.worker.values import Raised
+
+# By how many standard deviations an answer must beat a guess. On the practice cases a guess does
+# so about once in 4,000 tries. The secret cases are fewer, and only have to confirm it.
+_LUCK = {False: 3.5, True: 2.0}
+
+
+def is_free(bank: Bank, checked: CheckResult, wrong: list[Sample]) -> bool:
+    """Whether the answers are one constant, one argument, or those of another exercise."""
+    answers = checked.replies.answers
+    if all(each[-1] == answers[0][-1] for each in answers):
+        return True
+    for position in range(min(len(sample.arguments) for sample in wrong)):
+        if all(close(sample.got, sample.arguments[position]) for sample in wrong):
+            return True
+    for theirs in _other_exercises(bank, checked.batch):
+        # The other exercise turns some inputs down, and so has no answer for them.
+        answered = [sample for sample in wrong if theirs.get(sample.case, True)]
+        if len(answered) > len(wrong) / 2 and all(
+            close(sample.got, against_mistake(sample, theirs).want) for sample in answered
+        ):
+            return True
+    return False
+
+
+def share_beyond_free(bank: Bank, checked: CheckResult) -> float:
+    """Of the cases that the best free answer gets wrong, the share that are right, from 0 to 1."""
+    size = checked.batch.size
+    right = size - len(checked.wrong)
+    free = max(_free_scores(bank, checked.batch)) if right else 0.0
+    spread = math.sqrt(max(free, 1) * max(0, 1 - free / size))
+    if right <= free + _LUCK[checked.batch.secret] * spread:
+        return 0.0
+    return (right - free) / (size - free)
+
+
+def order_is_the_task(wrong: list[Sample]) -> bool:
+    """Whether an argument, or the positions 0, 1, 2 ..., hold the right items, as in a sort."""
+
+    def items(value: Any) -> list[str]:
+        return sorted(map(repr, leaves(value)))
+
+    def is_given(sample: Sample) -> bool:
+        wanted = items(sample.want)
+        return wanted in map(items, (list(range(len(wanted))), sample.arguments, *sample.arguments))
+
+    largest = wrong[-20:]
+    return all(map(is_given, largest))
+
+
+def _other_exercises(bank: Bank, batch: Batch) -> Iterator[dict[int, list[Any]]]:
+    for number in range(bank.listed_mistakes, len(bank.mistakes)):
+        if is_another_exercise(bank.mistakes[number][0]) and batch.mistaken[number]:
+            yield batch.mistaken[number]
+
+
+def _free_scores(bank: Bank, batch: Batch) -> Iterator[float]:
+    """How many cases each free answer gets right; for a guess, on average."""
+    allowed = [
+        last.detail if last.kind in ("any", "exactly") else [last.example]
+        for *_, last in batch.expected
+    ]
+    arguments = [[value for step in case for value in step[0]] for case in batch.cases]
+    texts = [[repr(answer) for answer in answers] for answers in allowed]
+    yield max(Counter(text for each in texts for text in each).values())
+    yield from (batch.size - len(theirs) for theirs in _other_exercises(bank, batch))
+    yield _guessing_by_shape(arguments, texts)
+    for position in range(min(map(len, arguments))):
+        pairs = [(values[position], answers) for values, answers in zip(arguments, allowed)]
+        yield sum(value in answers for value, answers in pairs)
+        yield sum(_chance_of_drawing(answers, value) for value, answers in pairs)
+
+
+def _guessing_by_shape(arguments: list[list[Any]], texts: list[list[str]]) -> float:
+    """The guess is the answer to another case whose lists are as long."""
+    groups: dict[tuple[int, ...], list[str]] = {}
+    for values, answers in zip(arguments, texts):
+        shape = tuple(len(value) for value in values if isinstance(value, (list, tuple, str)))
+        groups.setdefault(shape, []).append(answers[0])
+    return sum(
+        count * (count - 1) / (len(group) - 1)
+        for group in groups.values()
+        for count in Counter(group).values()
+        if count > 1
+    )
+
+
+def _chance_of_drawing(answers: list[Any], pool: Any) -> float:
+    """That a pick from `pool`, or one pick for each item, is one of the answers."""
+    if not is_sequence(pool) or not pool or is_sequence(pool[0]) or type(answers[0]) is Raised:
+        return 0.0
+    return sum(
+        math.prod(pool.count(item) / len(pool) for item in (each if is_sequence(each) else [each]))
+        for each in answers
+    )

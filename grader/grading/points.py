@@ -1,0 +1,85 @@
+"""The share of an exercise's points that an answer earns when it fails the main check."""
+
+import contextlib
+from typing import NamedTuple
+
+from grader.bank.judge import LAW
+from grader.bank.model import Bank
+from grader.course.index import ExerciseInfo
+from grader.grading.free_answers import is_free, order_is_the_task, share_beyond_free
+from grader.grading.program import Unloadable
+from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.samples import Sample, against_mistake, wrong_samples
+from grader.grading.slips import find_slip
+from grader.worker.values import Raised
+
+HALF = 0.5
+MEMORISED = "It earns nothing, because it does well on the practice cases alone, not on new ones."
+_SLIP = "It earns half of the points, because a slip explains every wrong answer."
+_WORSE_ON_NEW_CASES = "Its points come from the secret cases, on which it does far worse."
+
+
+class Credit(NamedTuple):
+    share: float = 0.0
+    reason: str | None = None
+
+
+def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str | None]:
+    """From 0 to 0.5, for a run whose main check failed, and a sentence that says why."""
+    practice = run.outcomes[0]
+    # If the practice cases pass, it was a secret one that failed.
+    credit = Credit(HALF) if practice.passed else _credit(exercise, run.bank, practice)
+    secret = _secret_cases(run) if credit.share else None
+    if not secret:
+        return credit
+    on_secret = Credit(HALF) if secret.passed else _credit(exercise, run.bank, secret)
+    if practice.passed and on_secret.share:
+        return on_secret.share, "It earns part of the points, for the secret cases that are right."
+    # The practice cases decide, so that a kit shows the official score, unless they mislead.
+    if on_secret.share >= credit.share / 2 or (secret.stop and not practice.passed):
+        return credit
+    if secret.stop:
+        return Credit()
+    is_memorised = not on_secret.share and len(practice.wrong) < practice.batch.size / 4
+    return on_secret.share, MEMORISED if is_memorised else _WORSE_ON_NEW_CASES
+
+
+def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
+    if checked.stop:
+        return Credit()
+    wrong = wrong_samples(bank, checked)
+    if is_free(bank, checked, wrong):
+        return Credit()
+    if _is_slip(bank, checked, wrong, [] if exercise.is_class else exercise.parameters):
+        return Credit(HALF, _SLIP)
+    if share := HALF * share_beyond_free(bank, checked):
+        size = checked.batch.size
+        right = f"{size - len(wrong)} of the {size} ordinary cases"
+        return Credit(share, f"It earns part of the points, because it is right on {right}.")
+    return Credit()
+
+
+def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[str]) -> bool:
+    if LAW in checked.wrong.values() or any(type(sample.got) is Raised for sample in wrong):
+        return False
+    slip = find_slip(wrong, names)
+    if slip and not (slip.layout and slip.layout.is_any_order and order_is_the_task(wrong)):
+        return True
+    for number in bank.near_misses:
+        theirs = checked.batch.mistaken[number]
+        if find_slip([against_mistake(sample, theirs) for sample in wrong], names, most=1):
+            return True
+    return False
+
+
+def _secret_cases(run: ExerciseRun) -> CheckResult | None:
+    """How the main check's secret cases go, if the bank has any."""
+    main = run.bank.checks[0]
+    batch = next((each for each in run.bank.batches if each.secret and each.check == main), None)
+    known = next((each for each in run.outcomes if each.batch is batch), None)
+    if known or not batch:
+        return known
+    with contextlib.suppress(Unloadable), contextlib.closing(run.open_session()) as session:
+        session.allow(run.seconds)
+        return CheckResult(run.bank, batch, session)
+    return None

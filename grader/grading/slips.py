@@ -1,0 +1,234 @@
+"""Find the slip that turns the right answers into a student's: a factor, an order, lost digits.
+
+The points and the diagnoses both use this, so they agree on what was found.
+"""
+
+import math
+from collections.abc import Callable, Iterator
+from itertools import permutations, product
+from typing import Any, NamedTuple
+
+from grader.answers import close, is_number, is_sequence
+from grader.grading.samples import Sample, map_numbers, numbers_in
+
+SMALL_ERROR = 1e-3
+ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
+
+_EXACT = 1e-5  # a little over the judge's tolerance, which a factor magnifies
+_MOST_DIGITS = 5  # rounding to more passes
+_USUAL_CONSTANTS = (1.0, 100.0, 0.5, 2.0)
+_PROBES = 5
+
+
+def _transposed(rows: Any) -> Any:
+    return [list(column) for column in zip(*rows, strict=True)]
+
+
+def _sorted_numbers(value: Any) -> Any:
+    return sorted(numbers_in(value)) or value
+
+
+class Layout(NamedTuple):
+    name: str  # completes "the right answer, ..."
+    sentence: str
+    rearrange: Callable[[Any], Any]
+    is_any_order: bool = False  # then `rearrange` sorts, and is applied to both answers
+
+
+_LAYOUTS = (
+    Layout(
+        "transposed", "The answer is transposed: its rows and columns are swapped.", _transposed
+    ),
+    Layout("reversed", "The answer is in reverse order.", lambda items: items[::-1]),
+    Layout(
+        "in another order",
+        "The right items are there, in the wrong order.",
+        lambda items: sorted(items[:]),
+        is_any_order=True,
+    ),
+    Layout(
+        "in another layout",
+        "The right numbers are there, but not in the right places. Check the layout.",
+        _sorted_numbers,
+        is_any_order=True,
+    ),
+)
+
+
+class Size(NamedTuple):
+    position: int  # of an argument that is a count or a list
+    text: str  # `k`, or `len(X)`
+
+    def of(self, sample: Sample) -> int:
+        argument = sample.arguments[self.position]
+        return argument if type(argument) is int else len(argument)
+
+
+class Factor(NamedTuple):
+    """The constant, times one size, over another."""
+
+    constant: float = 1.0
+    top: Size | None = None
+    bottom: Size | None = None
+
+    def on(self, sample: Sample) -> float:
+        top = self.top.of(sample) if self.top else 1
+        return self.constant * top / (self.bottom.of(sample) if self.bottom else 1)
+
+
+class Slip(NamedTuple):
+    """What is done to the right answer, in this order. With no part set, nothing is."""
+
+    factor: Factor | None = None
+    layout: Layout | None = None
+    digits: int | None = None
+    is_approximate: bool = False
+
+    @property
+    def count(self) -> int:
+        is_inexact = self.digits is not None or self.is_approximate
+        return bool(self.factor) + bool(self.layout) + is_inexact
+
+    def explains(self, sample: Sample) -> bool:
+        try:
+            factor = self.factor.on(sample) if self.factor else 1
+            if sample.is_allowed:  # one of many right answers, so the judge is asked
+                if self.layout and self.layout.is_any_order:
+                    return False
+                got = self.layout.rearrange(sample.got) if self.layout else sample.got
+                if sample.is_allowed(
+                    map_numbers(lambda x: x / factor, got) if self.factor else got
+                ):
+                    return True
+            want = map_numbers(lambda x: x * factor, sample.want) if self.factor else sample.want
+            return self._matches(sample.got, want)
+        except (TypeError, ValueError, LookupError, ArithmeticError):  # not that kind of answer
+            return False
+
+    def _matches(self, got: Any, want: Any) -> bool:
+        if self.layout:
+            want = self.layout.rearrange(want)
+            got = self.layout.rearrange(got) if self.layout.is_any_order else got
+        if type(got) is type(want) is dict:  # a share of 0 may be listed or left out
+            got, want = dict.fromkeys(want, 0) | got, dict.fromkeys(got, 0) | want
+        if self.digits is not None:
+            return close(got, want, 0.0, 0.5001 * 10.0**-self.digits)
+        if self.is_approximate:
+            return close(got, want, SMALL_ERROR, SMALL_ERROR)
+        return close(got, want, _EXACT, _EXACT / 10)
+
+    def lesser(self) -> Iterator["Slip"]:
+        """This slip with one of its parts left out."""
+        if self.factor:
+            constant, top, bottom = self.factor
+            parts = [
+                Factor(1.0, top, bottom),
+                Factor(constant, None, bottom),
+                Factor(constant, top),
+            ]
+            parts.append(Factor(abs(constant), top, bottom))
+            yield from (self._replace(factor=each) for each in parts if each != self.factor)
+            yield self._replace(factor=None)
+        if self.layout:
+            yield self._replace(layout=None)
+        if self.digits is not None or self.is_approximate:
+            yield self._replace(digits=None, is_approximate=False)
+
+
+def find_slip(
+    wrong: list[Sample], names: list[str], most: int = 2, misses: float = 0
+) -> Slip | None:
+    """The simplest slip, of at most `most` parts, that explains all but `misses` of `wrong`.
+
+    `names` are the parameters, whose lengths a factor may be made of.
+    """
+    digits = _digits(wrong)
+    factors = [None, *_factors(wrong, names, digits)] if most else [None]
+    layouts = [None, *_LAYOUTS] if isinstance(wrong[-1].want, (list, tuple)) else [None]
+    precisions: list[tuple[int | None, bool]] = [(None, False), (digits, False), (None, True)]
+    slips = [
+        Slip(factor, layout, *precision)
+        for precision, layout, factor in product(dict.fromkeys(precisions), layouts, factors)
+        # Whole numbers are no rounded answer, unless they are percentages.
+        if precision[0] != 0 or (factor and abs(factor.constant) == 100)
+    ]
+    for slip in sorted(slips, key=lambda each: each.count):
+        if slip.count <= most and nearly_all(slip.explains, wrong[::-1], misses):
+            return slip
+    return None
+
+
+def nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: float) -> bool:
+    for sample in samples:
+        try:
+            misses -= not holds(sample)
+        except (TypeError, ValueError, LookupError, ArithmeticError):  # not that kind of answer
+            misses -= 1
+        if misses < 0:
+            return False
+    return True
+
+
+def _digits(wrong: list[Sample]) -> int | None:
+    """To how many decimals all the answers are rounded, if they are."""
+    digits = 0
+    for sample in wrong:
+        for number in filter(is_number, numbers_in(sample.got)):
+            while abs(round(number, digits) - number) > 1e-12 * abs(number):
+                if (digits := digits + 1) > _MOST_DIGITS:
+                    return None
+    return digits
+
+
+def _factors(wrong: list[Sample], names: list[str], digits: int | None) -> Iterator[Factor]:
+    """Factors that fit the largest answers, which rounding and small errors blur least."""
+    spread = wrong[:: len(wrong) // 25 + 1]
+    measured = [(_magnitude(s.got), _magnitude(s.want), s) for s in spread]
+    usable = [each for each in measured if 0 < each[0] < math.inf and 0 < each[1] < math.inf]
+    probes = sorted(usable, key=lambda each: each[0])[-_PROBES:]
+    if not probes:
+        return
+    # A constant can be fitted to any one answer, so an unusual one needs several.
+    may_fit = len({want for _, want, _ in usable}) >= ENOUGH_FAILURES
+    blur = 0.0 if digits is None else 10.0**-digits
+    fitted = []
+    for shape in _shapes(probes[0][2], names):
+        try:
+            ratios = [(got / (want * abs(shape.on(s))), got, s) for got, want, s in probes]
+        except (TypeError, LookupError, ArithmeticError):  # such as a size that is 0
+            continue
+        middle = sorted(ratio for ratio, _, _ in ratios)[len(ratios) // 2]
+        for constant in (*_USUAL_CONSTANTS, middle) if may_fit else _USUAL_CONSTANTS:
+            fits = sum(
+                abs(ratio / constant - 1) <= 0.02 + blur * len([*numbers_in(s.got)]) / got
+                for ratio, got, s in ratios
+            )
+            if 2 * fits > len(ratios):
+                fitted += [shape._replace(constant=sign * constant) for sign in (1, -1)]
+    for factor in sorted(dict.fromkeys(fitted), key=_oddness):
+        if factor.top or factor.bottom or abs(factor.constant - 1) > SMALL_ERROR:
+            yield factor
+
+
+def _oddness(factor: Factor) -> tuple[bool, int]:
+    parts = (factor.constant != 1) + bool(factor.top) + bool(factor.bottom)
+    return abs(factor.constant) not in _USUAL_CONSTANTS, parts
+
+
+def _magnitude(value: Any) -> float:
+    try:
+        return math.fsum(map(abs, numbers_in(value)))
+    except OverflowError:
+        return math.inf
+
+
+def _shapes(example: Sample, names: list[str]) -> Iterator[Factor]:
+    sizes = [
+        Size(position, name if type(value) is int else f"len({name})")
+        for position, (name, value) in enumerate(zip(names, example.arguments))
+        if type(value) is int or is_sequence(value)
+    ]
+    yield Factor()
+    for size in sizes:
+        yield from (Factor(bottom=size), Factor(top=size))
+    yield from (Factor(1.0, top, bottom) for top, bottom in permutations(sizes, 2))
