@@ -1,8 +1,8 @@
 """Grading that another thread can call off, so that a save never waits for a hang."""
 
-import math
 import threading
 from collections.abc import Iterable
+from typing import Any
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
@@ -38,10 +38,8 @@ class _Sandbox(Sandbox):
         super().__init__(course.settings.allow_imports, course.settings.limits.memory_mb)
         self._is_called_off = is_called_off
 
-    def worker(
-        self, cpu_seconds: float, imports: Iterable[str] = (), deadline: float = math.inf
-    ) -> Worker:
-        worker = super().worker(cpu_seconds, imports, deadline)
+    def worker(self, *arguments: Any, **options: Any) -> Worker:
+        worker = super().worker(*arguments, **options)
         if self._is_called_off.is_set():  # only now, so that `call_off` cannot miss this worker
             worker.close()
             raise CalledOff
