@@ -2,6 +2,8 @@
 
 import marshal
 import os
+import sys
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +49,24 @@ def require_format(found: object, known: int, what: object) -> None:
 def cache_folder() -> Path:
     if chosen := os.environ.get("GRADER_CACHE"):
         return Path(chosen)
-    import platformdirs
+    name, home = "classification-lab", Path(os.path.expanduser("~"))
+    if sys.platform == "win32":
+        return Path(os.environ.get("LOCALAPPDATA") or home / "AppData/Local", name, name, "Cache")
+    usual = home / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or usual, name)
 
-    return platformdirs.user_cache_path("classification-lab")
+
+def write_cached(path: Path, content: str | bytes) -> None:
+    """Keep something that can be made again, if the cache can be written."""
+    try:
+        write_atomically(path, content, mode=0o600)
+    except OSError as error:
+        _warn_once(
+            f"grader: the cache {cache_folder()} cannot be written ({error.strerror}), so every "
+            "run starts afresh. Set GRADER_CACHE to a folder that you can write to."
+        )
+
+
+@cache
+def _warn_once(text: str) -> None:
+    print(text, file=sys.stderr)

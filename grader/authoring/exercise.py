@@ -47,7 +47,7 @@ class Exercise:
     mistakes: wrong implementations, each with the sentence that a student reads whose answers
         match it to within `resemblance`. Where one goes wrong, `always_try` should hold a
         small case that shows it.
-    slips: those of `mistakes` that are near misses, and so earn half of the points.
+    slips: those of `mistakes` and `symptoms` that are near misses, and so earn half of the points.
     symptoms: for errors that no one implementation stands for, such as a fit that stopped early.
         `symptom(answer, right_answer, *arguments)` lives where judges do, and its sentence is
         given if it is true on the failing cases and no mistake matches. A law may be listed too,

@@ -15,7 +15,7 @@ from grader.bank.conditions import conditions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
-from grader.bank.slips import slips
+from grader.bank.slips import is_another_exercise, slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -36,11 +36,13 @@ def build_bank(
     siblings: Sequence[Exercise] = (),
     secret: str | None = None,
     stored: Bank | None = None,
+    revealed: Sequence[Bank] = (),
     key: str = "",
 ) -> Bank:
     """The practice cases for `seed`, and with a `secret`, half as many again in every check.
 
     A check that `stored` holds keeps those inputs, and only their expectations are made anew.
+    No secret case is drawn that a `revealed` bank holds.
     """
     builder = Builder(exercise, key)
     kept = {(batch.check, batch.secret): batch.cases for batch in stored.batches} if stored else {}
@@ -50,6 +52,7 @@ def build_bank(
             if (check.name, is_secret) in kept:
                 cases = builder.admit(check, kept[check.name, is_secret])
             elif is_secret:
+                builder.leave_out(check, revealed)
                 cases = builder.draw(check, f"secret {secret}", (check.cases + 1) // 2)
             else:
                 cases = builder.admit(check, map(steps_of, check.always_try))
@@ -82,6 +85,7 @@ class Builder:
                 "mistakes": [],
                 "listed_mistakes": len(exercise.mistakes),
                 "near_misses": [n for n, f in enumerate(exercise.mistakes) if f in exercise.slips],
+                "near_symptoms": [self._name(f) for f in exercise.symptoms if f in exercise.slips],
                 "resemblance": exercise.resemblance,
                 "symptoms": [(self._name(f), text) for f, text in exercise.symptoms.items()],
                 "laws": self.laws,
@@ -92,7 +96,7 @@ class Builder:
         """Those of `cases` that are new and fair, with what is expected of each step."""
         admitted = []
         for steps in cases:
-            frozen = freeze([conventions.flagged(step, self.flags) for step in steps])
+            frozen = self._frozen(steps)
             if (check.name, frozen) in self.seen:
                 continue
             self.seen.add((check.name, frozen))
@@ -101,6 +105,13 @@ class Builder:
             except Unfair:
                 continue
         return admitted
+
+    def leave_out(self, check: Check, banks: Sequence[Bank]) -> None:
+        cases = (case for bank in banks for batch in bank.batches for case in batch.cases)
+        self.seen.update((check.name, self._frozen(case)) for case in cases)
+
+    def _frozen(self, steps: list[Step]) -> bytes:
+        return freeze([conventions.flagged(step, self.flags) for step in steps])
 
     def expectations(self, check: Check, frozen: bytes) -> list[Expectation]:
         expect = check.expect or self.exercise.expect or self.exercise.solution
@@ -182,14 +193,19 @@ class Builder:
     def finish(self, siblings: Sequence[Exercise]) -> Bank:
         batches = self.bank.batches
         sentences = list(self.exercise.mistakes.values())
-        untried: list[tuple[dict[int, Any], bool]] = [({}, False)] * (len(batches) - 1)
+        # Partial credit is confirmed on the secret ordinary cases.
+        ordinary = [batch for batch in batches if batch.check == batches[0].check]
+
+        def on_the_rest(mistake: Callable[..., Any], tried: list[Batch]) -> list[Any]:
+            return [self._try(mistake, b) if b in tried else ({}, False) for b in batches[1:]]
+
         outcomes = []
         for mistake in self.exercise.mistakes:
             first = self._try(mistake, batches[0])
             # A mistake that is plain on ordinary inputs is diagnosed there.
             is_plain = len(first[0]) >= _PLAIN_FAILURES
-            rest = untried if is_plain else [self._try(mistake, batch) for batch in batches[1:]]
-            outcomes.append([first, *rest])
+            tried = batches if not is_plain else ordinary if mistake in self.exercise.slips else []
+            outcomes.append([first, *on_the_rest(mistake, tried)])
         general = conventions.breaches(self.exercise)
         if not self.exercise.in_place:  # a slip hands the solution a copy
             general += slips(self.exercise, siblings, batches[0].cases)
@@ -200,7 +216,8 @@ class Builder:
             # Many mistakes lead to one constant answer, so that is no evidence either.
             if len({repr(each) for each in wrong.values() if each}) > 1:
                 sentences.append(sentence)
-                outcomes.append([(wrong, False), *untried])
+                tried = ordinary if is_another_exercise(sentence) else []
+                outcomes.append([(wrong, False), *on_the_rest(slip, tried)])
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
         checks = list(dict.fromkeys(batch.check for batch in batches))

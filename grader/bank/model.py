@@ -93,6 +93,7 @@ class Bank:
         self.mistakes: list[tuple[str, bool]] = data["mistakes"]
         self.listed_mistakes: int = data["listed_mistakes"]  # the rest are general slips
         self.near_misses: list[int] = data.get("near_misses", [])  # mistakes that earn half
+        self.near_symptoms: list[str] = data.get("near_symptoms", [])  # and symptoms that do
         self.resemblance: float = data["resemblance"]
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
 
@@ -104,6 +105,9 @@ class Bank:
     @property
     def size(self) -> int:
         return sum(batch.size for batch in self.batches)
+
+    def without_secrets(self) -> "Bank":
+        return Bank(self.data | {"batches": [b.data for b in self.batches if not b.secret]})
 
     def function(self, reference: str) -> Callable[..., bool]:
         """The law, judge or symptom named `module:function`."""

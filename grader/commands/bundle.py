@@ -16,6 +16,7 @@ from grader.platforms.gradescope import Gradescope
 from grader.platforms.job import PLATFORMS
 from grader.platforms.platform import PLAN_FILE, Platform
 from grader.storage import write_atomically
+from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
 
 MAX_PUBLIC_BYTES = 10 << 20  # Classroom 50's limit on the compressed download
@@ -33,6 +34,7 @@ def run(arguments: Namespace) -> int:
     course.definitions()  # a handout cannot be bundled
     if not course.selected:
         raise UsageError("The course has no exercises.")
+    require_sound(course, building_progress(), is_exported=True)
     plan = plan_for(platform, course, arguments.unsafe_no_isolation)
     own = platform.own_files(course, plan, out)
     engine = engine_files(platform, course, plan, building_progress())
@@ -52,7 +54,7 @@ def run(arguments: Namespace) -> int:
     count = len(course.selected)
     points = sum(course.points[exercise.id] for exercise in course.selected)
     print(
-        f"Wrote {out}: {count} exercise{'s' * (count != 1)}, {points} points, "
+        f"Wrote {out}: {count} exercise{'' if count == 1 else 's'}, {points} points, "
         f"at most {plan.seconds:g} s for a submission."
     )
     if platform.is_public:

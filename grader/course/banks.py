@@ -1,17 +1,19 @@
 """Where banks come from: the cache, the course's official folder, or a packed course."""
 
 import contextlib
+import copy
 import hashlib
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
+from typing import Any
 
 from grader.bank.model import Bank
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
-from grader.storage import cache_folder, write_atomically
+from grader.storage import cache_folder, write_atomically, write_cached
 
 OFFICIAL_FOLDER = ".grader"
 _KEEP_CACHED_SECONDS = 90 * 24 * 3600
@@ -20,7 +22,11 @@ Progress = Callable[[int, int], None]  # how many are done, of how many
 
 
 class Banks:
-    """Practice banks for a seed, or the official banks. A packed course has just its own."""
+    """Practice banks for a seed, or the official banks. A packed course has just its own.
+
+    An exercise's secret cases are drawn anew each time that they have been revealed. The draws
+    are numbered from 0, and every one is kept.
+    """
 
     def __init__(self, course: Course, seed: int = 0, official: bool = False) -> None:
         if course.is_packed and seed:
@@ -35,11 +41,40 @@ class Banks:
         )
         self.secret = _secret_in(self.folder.parent) if self.is_official else None
         self._loaded: dict[str, Bank] = {}
+        self._revealed = course.root / OFFICIAL_FOLDER / "revealed"  # an empty file for each draw
+        self._draws: dict[str, int] = {}
+        for path in self._revealed.glob("*") if self.is_official else ():
+            exercise, _, draw = path.name.rpartition("-")
+            if draw.isdecimal():
+                self._draws[exercise] = max(self._draws.get(exercise, 0), int(draw) + 1)
+
+    def keep(self, draws: Mapping[str, int]) -> None:
+        """Use the draws that `reveal` returned for these same results. Call this before loading."""
+        self._draws |= draws
+
+    def reveal(self) -> dict[str, int]:
+        """Retire the selected exercises' secret cases. Returns the draws in use, for `keep`."""
+        for exercise in self.course.selected if self.is_official else ():
+            write_atomically(self._revealed / f"{exercise.id}-{self._draw(exercise)}", b"")
+        used = self.course.with_needs(self.course.selected) if self.is_official else []
+        return {exercise.id: self._draw(exercise) for exercise in used}
+
+    def _draw(self, exercise: ExerciseInfo) -> int:
+        return self._draws.get(exercise.id, 0)
 
     def path(self, exercise: ExerciseInfo) -> Path:
         if self.course.is_packed or self.is_official:
-            return self.folder / f"{exercise.id}.bank"
+            return self._path_of_draw(exercise, self._draw(exercise))
         return self.folder / f"{exercise.id}-{self.seed}-{exercise.key}.bank"
+
+    def _path_of_draw(self, exercise: ExerciseInfo, draw: int) -> Path:
+        return self.folder / (f"{exercise.id}-{draw}.bank" if draw else f"{exercise.id}.bank")
+
+    def for_solutions(self) -> "Banks":
+        """The same banks, in a course whose rules for students are lifted."""
+        banks = copy.copy(self)
+        banks.course = self.course.for_solutions()
+        return banks
 
     def private_paths(self) -> list[Path]:
         """What student code must not be able to read."""
@@ -62,30 +97,49 @@ class Banks:
         self.course.definitions()  # imported once, before the fork
         if progress:
             progress(0, len(missing))
-        for done, _ in enumerate(in_parallel(self._try_building, missing), 1):
+        for done, data in enumerate(in_parallel(self._try_building, missing), 1):
+            if data:
+                self._keep_built(Bank(data))
             if progress:
                 progress(done, len(missing))
         if not self.is_official:
             _forget_old(self.folder)
 
-    def _try_building(self, exercise: ExerciseInfo) -> None:
+    def _try_building(self, exercise: ExerciseInfo) -> dict[str, Any] | None:
         with contextlib.suppress(GraderFault):  # raised again when this exercise is graded
-            self.build(exercise)
+            return self._built(exercise).data
+        return None
 
     def build(self, exercise: ExerciseInfo) -> None:
+        self._keep_built(self._built(exercise))
+
+    def _keep_built(self, bank: Bank) -> None:
+        path = self.path(self.course.exercises[bank.id])
+        if self.is_official:
+            bank.save(path)
+        else:
+            write_cached(path, bank.to_bytes())
+        self._loaded[bank.id] = bank
+
+    def _built(self, exercise: ExerciseInfo) -> Bank:
         from grader.bank.build import build_bank
 
         definitions = self.course.definitions()
-        path = self.path(exercise)
+        path, draw = self.path(exercise), self._draw(exercise)
+        earlier = (self._path_of_draw(exercise, each) for each in range(draw))
+        revealed = [Bank.load(each) for each in earlier if each.exists()]
         stored = None
-        if self.is_official:
-            stored = Bank.load(path) if path.exists() else Banks(self.course)[exercise]
+        if self.is_official and path.exists():
+            stored = Bank.load(path)
+        elif self.is_official:  # the practice cases stay those that students were given
+            stored = revealed[-1].without_secrets() if revealed else Banks(self.course)[exercise]
         try:
-            bank = build_bank(
+            return build_bank(
                 definitions[exercise.id],
                 self.seed,
                 siblings=[each for each in definitions.values() if each.module == exercise.module],
-                secret=self.secret,
+                secret=f"{self.secret} {draw}" if draw else self.secret,
+                revealed=revealed,
                 stored=stored,
                 key=exercise.key,
             )
@@ -94,8 +148,6 @@ class Banks:
         except Exception as error:
             cause = f"{type(error).__name__}: {error}"
             raise GraderFault(f"{exercise.id}: its cases could not be drawn: {cause}") from error
-        bank.save(path)
-        self._loaded[exercise.id] = bank
 
     def _load(self, exercise: ExerciseInfo) -> bool:
         if exercise.id in self._loaded:
@@ -104,7 +156,7 @@ class Banks:
             bank = Bank.load(self.path(exercise))
         except FileNotFoundError:
             return False
-        except UsageError:
+        except (UsageError, OSError):
             if self.course.is_packed or self.is_official:
                 raise
             return False  # the cache can always be made again

@@ -1,13 +1,17 @@
 """A course, and the exercises and points that one command is about."""
 
+import copy
 import json
+import math
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from grader.course.index import CourseIndex, ExerciseInfo, index_of
-from grader.course.settings import FILE_NAME, read_table, settings_from
+from grader.course.forbid import require_known
+from grader.course.index import CourseIndex, ExerciseInfo
+from grader.course.index_cache import index_of
+from grader.course.settings import FILE_NAME, exercise_tables, read_table, settings_from
 from grader.errors import UsageError, did_you_mean
 from grader.storage import require_format
 from grader.submission.files import Files, on_disk
@@ -50,11 +54,15 @@ class Course:
         self.solutions = {m: self.root / file for m, file in self.index.solutions.items()}
         self._check_names()
         self._check_points()
+        self._lay_rules_over()
         wanted = set(packed["selected"] if packed else self.exercises)
         if self.homework:
             wanted &= self._ids(self.settings.homeworks[self.homework])
             if not wanted:
                 raise UsageError(f"`{self.homework}` is not part of this handout. Get its update.")
+        if any(each.arrays for each in self.with_needs(self.exercises[key] for key in wanted)):
+            allowed = list(dict.fromkeys([*self.settings.allow_imports, "numpy"]))
+            self.settings = self.settings._replace(allow_imports=allowed)
         if only:
             named = self._ids(only)
             if not named & wanted:
@@ -126,6 +134,18 @@ class Course:
 
         return definitions.load(self.root, self.settings.definitions)
 
+    def for_solutions(self) -> "Course":
+        """A copy without the rules that bind students alone."""
+        course = copy.copy(self)
+        course.exercises = {
+            key: exercise._replace(forbid=[], arrays=exercise.always_arrays)
+            for key, exercise in self.exercises.items()
+        }
+        course.selected = [course.exercises[exercise.id] for exercise in self.selected]
+        limits = self.settings.limits._replace(submission_seconds=math.inf)
+        course.settings = self.settings._replace(limits=limits)
+        return course
+
     def solution_files(self) -> Files:
         """The solutions and the files that they may import, as one submission."""
         folders = dict.fromkeys(path.parent for path in self.solutions.values())
@@ -157,15 +177,45 @@ class Course:
                 )
             named[f"homeworks.{homework}.exercises"] = exercises
             named[f"homeworks.{homework}.points"] = [*settings_from(self.table, homework).points[1]]
+        named["exercises"] = list(exercise_tables(self.table))
         for key, names in named.items():
             try:
                 self._ids(name for name in names if name != "default")
             except UsageError as error:
                 raise UsageError(f"{FILE_NAME}: `{key}`: {error}") from None
+        taken = {"default", "score", "comment"}
+        taken.update(key for b in self.exercises.values() for key in (b.id, b.module, b.name))
+        for each in (None, *self.settings.homeworks):
+            for name in taken.intersection(settings_from(self.table, each).manual):
+                raise UsageError(
+                    f"{FILE_NAME}: `manual`: `{name}` already means something else. Give the "
+                    f"written question another name, such as `{name}_essay`."
+                )
         private = {"grader", *(path.parent.name for path in self.solutions.values())}
         for name in self.settings.allow_imports:
             if name in private or not name.isidentifier():
                 raise UsageError(f"{FILE_NAME}: `allow_imports` cannot hold `{name}`.")
+
+    def _lay_rules_over(self) -> None:
+        """Settle each exercise's `forbid` and `arrays`."""
+        members = {name: self._ids(each) for name, each in self.settings.homeworks.items()}
+        settings = {name: settings_from(self.table, name) for name in (None, *members)}
+        tables = [(self._ids([name]), each) for name, each in exercise_tables(self.table).items()]
+        self.exercises = dict(self.exercises)
+        for key, exercise in self.exercises.items():
+            # An exercise from outside this homework keeps the rules under which it was written.
+            homes = [name for name in members if self.homework and key in members[name]]
+            shared = settings[self.homework if self.homework in homes else next(iter(homes), None)]
+            own = [table for ids, table in tables if key in ids]
+            forbid = [*shared.forbid, *exercise.always_forbid]
+            forbid += (name for table in own for name in table.get("forbid", ()))
+            arrays = [shared.arrays, *(table["arrays"] for table in own if "arrays" in table)]
+            self.exercises[key] = exercise._replace(
+                forbid=list(dict.fromkeys(forbid)), arrays=exercise.always_arrays or arrays[-1]
+            )
+        if not self.is_packed:
+            names = {name for each in settings.values() for name in each.forbid}
+            require_known(names.union(*(each.forbid for each in self.exercises.values())))
 
     def _points(self) -> dict[str, int]:
         points = dict.fromkeys(self.exercises, DEFAULT_POINTS)

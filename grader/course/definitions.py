@@ -16,7 +16,7 @@ from grader.bank import build
 from grader.bank.slips import parameters_of
 from grader.course import index
 from grader.course.index import CourseIndex, ExerciseInfo, digest_of
-from grader.course.soundness import require_sound
+from grader.course.soundness import require_well_formed
 from grader.errors import UsageError, did_you_mean
 
 
@@ -44,6 +44,8 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
             hints=list(exercise.hints),
             curve=list(exercise.curve) if exercise.curve else None,
             key=keys[home],
+            always_forbid=list(exercise.forbid),
+            always_arrays=exercise.arrays,
         )
     solutions = {exercise.module: inspect.getfile(exercise.solution) for exercise, _ in defined}
     listings = [str(sys.modules[entry].__file__) for entry in entries]
@@ -56,7 +58,7 @@ def _defined(root: Path, entries: tuple[str, ...]) -> list[tuple[Exercise, Modul
     if str(root) not in sys.path and not all(entry.startswith("grader.") for entry in entries):
         sys.path.append(str(root))
     homes = [home for entry in entries for home in _modules_of(entry)]
-    require_sound(homes)
+    require_well_formed(homes)
     return [(exercise, home) for home in homes for exercise in home.EXERCISES]
 
 

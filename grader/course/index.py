@@ -1,12 +1,8 @@
-"""An index of the course, cached so that grading imports neither Hypothesis nor the course."""
+"""What is known of a course's exercises without importing their definitions."""
 
-import contextlib
 import hashlib
-import json
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
-
-from grader.storage import cache_folder, write_atomically
 
 
 class ExerciseInfo(NamedTuple):
@@ -22,11 +18,17 @@ class ExerciseInfo(NamedTuple):
     hints: list[str]
     curve: list[str] | None
     key: str  # changes whenever its bank would
+    helpers: Mapping[str, str] = {}  # the source of each module that students are given, by name
+    always_forbid: Sequence[str] = ()  # these two are set in its definition
+    always_arrays: bool = False
+    forbid: Sequence[str] = ()  # and these two hold in this run, with the course file laid over
+    arrays: bool = False
 
 
 class CourseIndex(NamedTuple):
     exercises: dict[str, ExerciseInfo]
-    solutions: dict[str, str]  # module: the path of its solution; empty where there is no oracle
+    # The path of the solution of each module, and by id, of each replaced exercise. A kit has none.
+    solutions: dict[str, str]
 
     def to_json(self) -> dict[str, Any]:
         exercises = [exercise._asdict() for exercise in self.exercises.values()]
@@ -45,21 +47,3 @@ def digest_of(paths: list[str]) -> str:
         with open(path, "rb") as file:
             digest.update(file.read() + b"\0")
     return digest.hexdigest()[:24]
-
-
-def index_of(root: Path, entries: list[str]) -> CourseIndex:
-    # The built-in course is the same from every folder, so they share one entry.
-    home = "" if all(entry.startswith("grader.") for entry in entries) else str(root)
-    name = hashlib.sha256(repr((__file__, home, entries)).encode()).hexdigest()[:24]
-    path = cache_folder() / "outlines" / f"{name}.json"
-    with contextlib.suppress(OSError, ValueError, KeyError):
-        cached = json.loads(path.read_bytes())
-        if digest_of(cached["sources"]) == cached["digest"]:
-            return CourseIndex.from_json(cached)
-
-    from grader.course.definitions import describe
-
-    index, sources = describe(root, entries)
-    stamp = {"sources": sources, "digest": digest_of(sources)}
-    write_atomically(path, json.dumps(index.to_json() | stamp))
-    return index

@@ -12,6 +12,7 @@ FORMAT = 1
 FILE_NAME = "course.toml"
 BUILT_IN = "grader.exercises"
 _MAX_BYTES = 1 << 20
+_MAX_NAME = 60
 
 
 class Limits(NamedTuple):
@@ -34,6 +35,8 @@ class Settings(NamedTuple):
     partial_credit: bool
     reveal_fix: bool  # whether the last hint may show the change that makes the code pass
     manual: dict[str, int]  # written questions, whose points come from staff
+    forbid: list[str]
+    arrays: bool
 
 
 Rule = tuple[str, Callable[[Any], bool]]
@@ -57,13 +60,20 @@ _SHARED: dict[str, Rule] = {
     "partial_credit": _SWITCH,
     "reveal_fix": _SWITCH,
     "manual": _TABLE,
+    "forbid": _NAMES,
+    "arrays": _SWITCH,
 }
+_EXERCISE = {"forbid": _NAMES, "arrays": _SWITCH}
 _HOMEWORK = _SHARED | {"exercises": _NAMES}
 _COURSE = _SHARED | {
     "format": ("a whole number", lambda value: type(value) is int),
     "definitions": ("a list of one or more modules", lambda v: _NAMES[1](v) and bool(v)),
     "stubs": ("a folder's name", lambda value: type(value) is str),
     "homeworks": _TABLE,
+    "exercises": (
+        "a table, as in [exercises.sigmoid]; a list of exercises goes under [homeworks.NAME]",
+        _TABLE[1],
+    ),
 }
 
 
@@ -79,7 +89,23 @@ def read_table(path: Path) -> dict[str, Any]:
                 + _misspelt("exercises", homework)
             )
         check_keys(homework, _HOMEWORK, f"{path}: ", f"homeworks.{name}.")
+    for name, rules in exercise_tables(table).items():
+        if type(rules) is not dict:
+            raise UsageError(f"{path}: `exercises.{name}` must be a table, as in [exercises.nll].")
+        check_keys(rules, _EXERCISE, f"{path}: ", f"exercises.{name}.")
     return table
+
+
+def exercise_tables(table: dict[str, Any]) -> dict[str, Any]:
+    """The [exercises.NAME] tables. TOML nests an unquoted id, such as logistic.nll."""
+    tables = dict(table.get("exercises", {}))
+    for name, rules in list(tables.items()):
+        if type(rules) is dict:
+            inner = {key: each for key, each in rules.items() if type(each) is dict}
+            tables[name] = {key: each for key, each in rules.items() if key not in inner}
+            for key, each in inner.items():
+                tables[f"{name}.{key}"] = tables.get(f"{name}.{key}", {}) | each
+    return tables
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -122,6 +148,8 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
         partial_credit=merged.get("partial_credit", True),
         reveal_fix=merged.get("reveal_fix", True),
         manual=merged.get("manual", {}),
+        forbid=merged.get("forbid", []),
+        arrays=merged.get("arrays", False),
     )
 
 
@@ -142,6 +170,19 @@ def check_keys(table: dict[str, Any], rules: dict[str, Rule], file: str, prefix:
         check_keys(table.get("limits", {}), _LIMITS, file, f"{prefix}limits.")
         points = _flattened(table.get("points", {}))
         check_keys(points, dict.fromkeys(points, _POINTS), file, f"{prefix}points.")
+        _check_manual(table.get("manual", {}), file, f"{prefix}manual.")
+
+
+def _check_manual(manual: dict[str, Any], file: str, prefix: str) -> None:
+    for name, points in manual.items():
+        if type(points) is dict:  # as TOML reads `q1.a = 5`
+            raise UsageError(f'{file}`{prefix}{name}`: put a name with a dot in quotes: "q1.a".')
+        if not (name.strip() and name.isprintable() and len(name) <= _MAX_NAME):
+            raise UsageError(
+                f"{file}`{prefix[:-1]}`: {name!r:.100} is no name for a question. "
+                f"Use one line of at most {_MAX_NAME} characters."
+            )
+    check_keys(manual, dict.fromkeys(manual, _POINTS), file, prefix)
 
 
 def _flattened(points: dict[str, Any]) -> dict[str, Any]:

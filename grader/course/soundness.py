@@ -48,7 +48,7 @@ _EXERCISE = _CHECK | {
     "symptoms": _SENTENCES,
     "hints": ('a list of sentences, such as ["First...", "Then..."]', _list_of(str)),
     "needs": ('a list of ids, such as ["module.name"]', _list_of(str)),
-    "slips": ("a list of functions from `mistakes`", _list_of(Callable)),
+    "slips": ("a list of functions from `mistakes` or `symptoms`", _list_of(Callable)),
     "may_change_arguments": _SWITCH,
     "exact_types": _SWITCH,
     "arrays": _SWITCH,
@@ -61,7 +61,7 @@ _EXERCISE = _CHECK | {
 }
 
 
-def require_sound(homes: list[ModuleType]) -> None:
+def require_well_formed(homes: list[ModuleType]) -> None:
     """`homes` are the modules that list EXERCISES."""
     files: dict[str, str] = {}
     for home in homes:
@@ -94,8 +94,8 @@ def _own_rules(exercise: Exercise) -> dict[str, Rule]:
             lambda name: name is None or name in names,
         ),
         "slips": (
-            "a list of functions from `mistakes`",
-            lambda slips: all(each in exercise.mistakes for each in slips),
+            "a list of functions from `mistakes` or `symptoms`",
+            lambda slips: all(each in {*exercise.mistakes, *exercise.symptoms} for each in slips),
         ),
     }
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks, Progress
+from grader.course.blank_stubs import filled_in, is_blank
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.parallel import in_parallel
@@ -38,13 +39,16 @@ class Audit:
             self.arcs.setdefault(file, set()).update(arcs)
 
 
-def audit(banks: Banks, progress: Progress = lambda done, total: None) -> Audit:
+def audit(
+    banks: Banks, progress: Progress = lambda done, total: None, is_quick: bool = False
+) -> Audit:
+    """A quick audit asks only what can make a grade wrong."""
     course = banks.course
     definitions = course.definitions()  # imported once, before the fork
     # None stands for the runs in the sandbox. The slowest go first, so that no core waits long.
     parts = [None, *sorted(course.selected, key=lambda info: -info.cpu_seconds)]
     whole = Audit()
-    for done, part in enumerate(in_parallel(_Auditor(banks), parts), 1):
+    for done, part in enumerate(in_parallel(_Auditor(banks, is_quick), parts), 1):
         whole.add(part)
         progress(done, len(parts))
     order = {exercise: position for position, exercise in enumerate(course.exercises)}
@@ -52,9 +56,10 @@ def audit(banks: Banks, progress: Progress = lambda done, total: None) -> Audit:
     echoes = {(SOLUTIONS, each.subject) for each in whole.findings if each.claim == BANKS}
     distinct = [each for each in dict.fromkeys(whole.findings) if each[:2] not in echoes]
     whole.findings = sorted(distinct, key=lambda f: order.get(f.subject, -1))
-    whole.unreached = branches.unreached(
-        whole.arcs, course.solutions.values(), list(definitions.values())
-    )
+    if not is_quick:
+        whole.unreached = branches.unreached(
+            whole.arcs, course.solutions.values(), list(definitions.values())
+        )
     return whole
 
 
@@ -72,8 +77,9 @@ def first_failure(result: Result) -> str:
 
 
 class _Auditor:
-    def __init__(self, banks: Banks) -> None:
+    def __init__(self, banks: Banks, is_quick: bool) -> None:
         self._banks = banks
+        self._is_quick = is_quick
         self._course = banks.course
 
     def __call__(self, exercise: ExerciseInfo | None) -> Audit:
@@ -97,8 +103,11 @@ class _Auditor:
         try:
             stub = stubs.stub_of(exercise, self._course.stub_file(info.module))
         except UsageError as error:
-            part.findings.append(Finding(SIGNATURES, info.id, str(error)))
+            # Grading needs no stub, and `handout` stops by itself where a file is missing.
+            part.findings.append(Finding(SIGNATURES, info.id, str(error), self._is_quick))
             return
+        if self._is_quick and not is_blank(stub):
+            return  # it is somebody's work, which `handout` refuses and grading never reads
         part.examples, contradicted = stubs.run_examples(exercise, stub)
         part.findings += [*stubs.mismatched_signatures(exercise, stub), *contradicted]
 
@@ -112,29 +121,37 @@ class _Auditor:
             *cases.passing_constants(bank),
             *cases.equivalent_prerequisites(bank, [definitions[each] for each in info.needs]),
             *cases.unportable_laws(exercise, bank),
-            *unnamed_mistakes(exercise, info, bank),
         ]
-        part.arcs = branches.arcs_taken(exercise, bank, self._course.solutions.values())
+        if not self._is_quick:
+            part.findings += unnamed_mistakes(exercise, info, bank)
+            part.arcs = branches.arcs_taken(exercise, bank, self._course.solutions.values())
 
     def _in_the_sandbox(self) -> Iterator[Finding]:
-        stub_files = []
-        for module in self._course.modules:
-            with contextlib.suppress(UsageError):  # reported with the signatures
-                stub_files.append(on_disk(f"{module}.py", self._course.stub_file(module)))
-        with Runner(self._banks) as runner:
+        with Runner(self._banks.for_solutions()) as runner:
             report = runner.grade(self._course.solution_files())
             for location, cause in report.problems:
                 advice = ". Solutions import each other as `from .module import name`."
-                yield Finding(SOLUTIONS, location, cause + advice * ("be imported" in cause))
+                text = cause + advice if "be imported" in cause else cause
+                yield Finding(SOLUTIONS, location, text, is_warning=self._is_quick)
             for result in report.exercises:
                 if result.status != "passed":
                     yield Finding(SOLUTIONS, result.id, first_failure(result))
-            for result in runner.grade(Files(stub_files)).exercises:
-                if result.status == "passed" or result.score:
-                    text = f"The stub earns {result.score} points. Is the solution still in it?"
-                    yield Finding(STUBS, result.id, text)
-                elif result.status == "failed" and result.checks:
-                    text = (
-                        "It shows as failed, not as to do. End it with `raise NotImplementedError`."
-                    )
-                    yield Finding(STUBS, result.id, text, is_warning=True)
+            if not self._is_quick:
+                yield from self._try_stubs(runner)
+
+    def _try_stubs(self, runner: Runner) -> Iterator[Finding]:
+        files = []
+        for module in dict.fromkeys(exercise.module for exercise in self._course.selected):
+            with contextlib.suppress(UsageError):  # reported with the signatures
+                files.append(on_disk(f"{module}.py", self._course.stub_file(module)))
+        for file in files:
+            for text in filled_in(file.name, file.data, self._course):
+                place, _, trouble = text.partition(" ")
+                yield Finding(STUBS, place.rstrip(":"), trouble)
+        for result in runner.grade(Files(files)).exercises:
+            if result.status == "passed" or result.score:
+                text = f"The stub earns {result.score} points. Is the solution still in it?"
+                yield Finding(STUBS, result.id, text)
+            elif result.status == "failed" and result.checks:
+                text = "It shows as failed, not as to do. End it with `raise NotImplementedError`."
+                yield Finding(STUBS, result.id, text, is_warning=True)

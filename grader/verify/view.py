@@ -13,7 +13,7 @@ from grader.views.paint import Paint
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from grader.authoring import Check, Exercise
-from grader.course.soundness import require_sound
+from grader.course.soundness import require_well_formed
 from grader.errors import UsageError
 from reference.logistic import sigmoid
 
@@ -38,19 +38,19 @@ def home_of(exercises):
 )
 def test_a_wrong_field_is_named(fields, message):
     with pytest.raises(UsageError, match=f"home.py: logistic.sigmoid: .*{re.escape(message)}"):
-        require_sound([home_of([Exercise(sigmoid, **{"inputs": INPUTS} | fields)])])
+        require_well_formed([home_of([Exercise(sigmoid, **{"inputs": INPUTS} | fields)])])
 
 
 @pytest.mark.parametrize("solution", ["sigmoid", lambda z: z, None, 0.5])
 def test_a_solution_is_a_top_level_definition(solution):
     with pytest.raises(UsageError, match="starts with its solution"):
-        require_sound([home_of([Exercise(solution, inputs=INPUTS)])])
+        require_well_formed([home_of([Exercise(solution, inputs=INPUTS)])])
 
 
 @pytest.mark.parametrize("listed", [[], [sigmoid], Exercise(sigmoid, inputs=INPUTS)])
 def test_exercises_is_a_list_of_exercises(listed):
     with pytest.raises(UsageError, match="EXERCISES must be a list"):
-        require_sound([home_of(listed)])
+        require_well_formed([home_of(listed)])
 
 
 def test_a_module_has_one_solution_file(cli, trees):
