@@ -105,7 +105,11 @@ class Sandbox:
         self._expected.update(imports)
 
     def worker(
-        self, cpu_seconds: float, imports: Iterable[str] = (), deadline: float = math.inf
+        self,
+        cpu_seconds: float,
+        imports: Iterable[str] = (),
+        deadline: float = math.inf,
+        partner: Worker | None = None,
     ) -> Worker:
         """A new worker, which the kernel ends after `cpu_seconds` should the grader fail to."""
         if self.latest:
@@ -115,7 +119,8 @@ class Sandbox:
         request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": wanted}
         if self._control:
             ours, theirs = _socket.socketpair()
-            self._tell({"kind": "start"} | request, theirs.fileno())
+            lent = partner.link.lend() if partner else None
+            self._tell({"kind": "start"} | request, theirs.fileno(), *([lent] if lent else []))
             theirs.close()
             link = SocketLink(ours, self._stop_worker)
         else:
@@ -125,6 +130,7 @@ class Sandbox:
             link = PipeLink(_command("fresh"), _environment(), scratch)
             link.send(frame(REQUEST, freeze(self._settings | request)))
         self.latest = Worker(link, self.folder, self._memory, deadline)
+        self.latest.partner = partner
         return self.latest
 
     def breaches(self, private: Iterable[Path]) -> list[str]:
@@ -162,14 +168,11 @@ class Sandbox:
         theirs.close()
         self._tell(self._settings)
 
-    def _tell(self, message: dict[str, Any], descriptor: int | None = None) -> None:
+    def _tell(self, message: dict[str, Any], *descriptors: int) -> None:
         assert self._control
         data = freeze(message).ljust(MESSAGE_SIZE, b"\0")
-        attached = []
-        if descriptor is not None:
-            attached = [
-                (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, descriptor.to_bytes(4, sys.byteorder))
-            ]
+        numbers = b"".join(each.to_bytes(4, sys.byteorder) for each in descriptors)
+        attached = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, numbers)] if numbers else []
         try:
             sent = self._control.sendmsg([data], attached)
             if sent < len(data):

@@ -9,6 +9,7 @@ import marshal
 import mmap
 import os
 import sys
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import ALLOCATIONS_PER_COLLECTION
@@ -36,7 +37,7 @@ def main() -> None:
     try:
         guards, progress = _prepare(settings, scratch)
         while message := _receive(control):
-            request, descriptor = message
+            request, descriptors = message
             if worker:
                 os.kill(worker, 9)
                 status = os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1])
@@ -50,8 +51,9 @@ def main() -> None:
                 worker = os.fork()
                 if not worker:
                     control.detach()
-                    _become_worker(descriptor, progress, guards, settings, request["cpu_seconds"])
-                os.close(descriptor)
+                    _become_worker(descriptors, progress, guards, settings, request["cpu_seconds"])
+                for descriptor in descriptors:
+                    os.close(descriptor)
     finally:  # the grader has finished, or was killed
         if worker:
             os.kill(worker, 9)
@@ -110,11 +112,13 @@ def _preload(imports: list[str], guards: Guards | None) -> None:
 
 
 def _receive(control: _socket.socket) -> Any:
-    """The next message and the descriptor that came with it; None once the grader is gone."""
+    """The next message and the descriptors that came with it; None once the grader is gone."""
     with contextlib.suppress(ConnectionError):
-        data, extras, _, _ = control.recvmsg(MESSAGE_SIZE, _socket.CMSG_LEN(4), _socket.MSG_WAITALL)
+        data, extras, _, _ = control.recvmsg(MESSAGE_SIZE, _socket.CMSG_LEN(8), _socket.MSG_WAITALL)
         if len(data) == MESSAGE_SIZE:
-            return marshal.loads(data), int.from_bytes(extras[0][2], sys.byteorder) if extras else 0
+            return marshal.loads(data), memoryview(extras[0][2]).cast(
+                "i"
+            ).tolist() if extras else []
     return None
 
 
@@ -135,18 +139,23 @@ def empty(folder: str) -> None:
 
 
 def _become_worker(
-    descriptor: int, progress: mmap.mmap, guards: Guards | None, settings: Any, cpu_seconds: int
+    descriptors: list[int],
+    progress: mmap.mmap,
+    guards: Guards | None,
+    settings: Any,
+    cpu_seconds: int,
 ) -> NoReturn:
-    channel = Channel(open(descriptor, "rb").read, descriptor)  # noqa: SIM115
+    """The first descriptor leads to the grader, and a second to the solution process."""
+    channel, *partner = (Channel(open(each, "rb").read, each) for each in descriptors)  # noqa: SIM115
     try:
         set_limits(cpu_seconds, settings["memory"])
         silence_standard_streams()
         if guards:
             guards.enter()
-        os.closerange(3, descriptor)
-        os.closerange(descriptor + 1, MAX_OPEN_FILES)
+        for kept, following in pairwise([2, *sorted(descriptors), MAX_OPEN_FILES]):
+            os.closerange(kept + 1, following)
         os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
-        Server(channel, progress).run_forever(guards.names if guards else [])
+        Server(channel, progress, *partner).run_forever(guards.names if guards else [])
     except BaseException as error:
         channel.reply({"fault": f"{type(error).__name__}: {error}"})
     finally:
