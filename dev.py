@@ -1,24 +1,28 @@
 """Set up .venv if need be, then run one task in it. Only Python 3.11 or later is needed.
 
 python dev.py demo              grade the sample submission
+python dev.py learn [FOLDER]    take the course, in a folder away from the solutions
+python dev.py solution ID       there, show the model answer to an exercise that you have passed
 python dev.py test [OPTIONS]    run the tests; the options go to pytest
 python dev.py lint              ruff, mypy and the import rules
 """
 
 import os
+import signal
 import subprocess
 import sys
 import venv
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
-ENVIRONMENT = Path(os.environ.get("DEV_VENV", ROOT / ".venv"))
+ENVIRONMENT = Path(os.environ.get("DEV_VENV", ROOT / ".venv")).absolute()
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+LAST_WORKSPACE = ENVIRONMENT / "workspace"
 
 
-def run(program: str, *arguments: str, quiet: bool = False) -> int:
+def run(program: str, *arguments: str, quiet: bool = False, folder: Path = ROOT) -> int:
     output = subprocess.DEVNULL if quiet else None
-    return subprocess.call([PROGRAMS / program, *arguments], cwd=ROOT, stdout=output)
+    return subprocess.call([PROGRAMS / program, *arguments], cwd=folder, stdout=output)
 
 
 def install(extra: str = "") -> None:
@@ -41,6 +45,30 @@ def demo() -> int:
     return 0 if code == 1 else code  # the sample's mistakes are there on purpose
 
 
+def workspace() -> Path:
+    if LAST_WORKSPACE.exists():
+        return Path(os.fsdecode(LAST_WORKSPACE.read_bytes()))
+    return ROOT.with_name(f"{ROOT.name}-work")
+
+
+def learn(chosen: str = "") -> int:
+    """The workspace is a kit. Writing it again brings it up to date, and keeps the work."""
+    install()
+    folder = Path(chosen).resolve() if chosen else workspace()
+    if code := run("grader", "handout", str(folder), "--notebooks", "--no-zip", quiet=True):
+        return code
+    LAST_WORKSPACE.write_bytes(bytes(folder))
+    signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the grader's to handle
+    return run("grader", "watch", folder=folder)
+
+
+def solution(*arguments: str) -> int:
+    if not workspace().is_dir():
+        sys.exit("There is no workspace yet. Make one with: python dev.py learn")
+    install()
+    return run("grader", "solution", *arguments, folder=workspace())
+
+
 def test(*options: str) -> int:
     install("test")
     run("grader", "check", "reference", quiet=True)  # draws the cases once, for every test process
@@ -56,5 +84,6 @@ def lint() -> int:
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("This needs Python 3.11 or later.")
-    task = {"demo": demo, "test": test, "lint": lint}.get("".join(sys.argv[1:2]))
+    tasks = {task.__name__: task for task in (demo, learn, solution, test, lint)}
+    task = tasks.get("".join(sys.argv[1:2]))
     sys.exit(task(*sys.argv[2:]) if task else __doc__)

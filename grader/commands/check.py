@@ -6,9 +6,12 @@ from argparse import Namespace
 from collections.abc import Callable
 from pathlib import Path
 
+from grader.commands.options import DEFAULT_WORK
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
+from grader.kit.edition import is_kit
+from grader.kit.work import submission_at
 from grader.report import Report, Result
 from grader.runner import Runner
 from grader.storage import write_atomically
@@ -21,10 +24,14 @@ def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
     """What a student's command is about."""
     path: Path = arguments.path
     course = Course(arguments.course, arguments.homework, arguments.only)
+    if path is DEFAULT_WORK and is_kit(Path()):
+        return course, Path()  # notebooks count too
     if not path.exists():
-        advice = " Run this in the course's folder, or name a submission." * (path == Path(PACKAGE))
-        if any(str(path) in (b.id, b.module, b.name) for b in course.exercises.values()):
-            advice = f" Did you mean `--only {path}`?"
+        advice = ""
+        if any(path.name in (b.id, b.module, b.name) for b in course.exercises.values()):
+            advice = f" Did you mean `--only {path.name}`?"
+        elif path == DEFAULT_WORK:
+            advice = " Run this in the course's folder, or name a submission."
         raise UsageError(f"There is no file or folder {path}.{advice}")
     # One file of the course's folder stands for its module, with the others there to import.
     if path.is_file() and path.resolve().parent.name == PACKAGE and path.stem in course.modules:
@@ -37,9 +44,7 @@ def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
 
 def run(arguments: Namespace) -> int:
     course, path = course_and_submission(arguments)
-    with Runner(Banks(course, arguments.seed), shrink=True) as runner:
-        ticker = _ticker(len(course.selected)) if is_terminal(sys.stderr) else None
-        report = runner.grade(path, on_building=building_progress(), on_result=ticker).redacted()
+    report = graded(course, path, arguments.seed)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from grader.views import github
 
@@ -49,6 +54,16 @@ def run(arguments: Namespace) -> int:
     else:
         _show(report, arguments)
     return report.exit_code
+
+
+def graded(course: Course, path: Path, seed: int = 0) -> Report:
+    """The student's report, with progress on the terminal meanwhile."""
+    with Runner(Banks(course, seed), shrink=True) as runner:
+        return runner.grade(
+            submission_at(path),
+            on_building=building_progress(),
+            on_result=_ticker(len(course.selected)) if is_terminal(sys.stderr) else None,
+        ).redacted()
 
 
 def _ticker(total: int) -> Callable[[Result], None]:

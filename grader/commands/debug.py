@@ -15,6 +15,8 @@ from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.grading.program import Program
+from grader.kit.edition import is_kit
+from grader.kit.work import files_at
 from grader.report import escaped
 from grader.runner import Runner
 from grader.sandbox.launcher import ENGINE
@@ -56,7 +58,7 @@ def run(arguments: Namespace) -> int:
 
 def _own_files(path: Path) -> Files:
     try:
-        files = Files.at(path)
+        files = files_at(path)
     except Unreadable as error:
         raise UsageError(str(error)) from None
     if not all((_folder_of(path) / file.path).is_file() for file in files.sources):
@@ -73,7 +75,7 @@ def _folder_of(path: Path) -> Path:
 
 def _confirm_ownership(path: Path) -> None:
     """Ask once for the project's own assignments, and every time for anything else."""
-    is_usual = path.resolve() == project_folder() / PACKAGE
+    is_usual = path.resolve() == project_folder() / PACKAGE or (path == Path() and is_kit(path))
     consent = memory_folder() / "is-own-code"
     if is_usual and consent.exists():
         return

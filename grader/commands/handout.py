@@ -1,12 +1,17 @@
 """`grader handout`: write the students' kit, or bring an earlier one up to date."""
 
+import contextlib
 from argparse import Namespace
 
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.handout.contents import kit_files
+from grader.handout.contents import Options, edition_of, kit_files
 from grader.handout.folder import KitFolder
+from grader.handout.leaks import find_leaks
+from grader.handout.lessons import DOCUMENTS, PICTURES
+from grader.kit.edition import Edition
+from grader.verify.view import counted
 from grader.views.terminal import building_progress
 
 _MAX_LISTED = 20
@@ -14,26 +19,55 @@ _MAX_LISTED = 20
 
 def run(arguments: Namespace) -> int:
     course = Course(arguments.course, arguments.homework, arguments.only)
-    course.definitions()  # refuses in a kit, which lacks the libraries that the next line needs
-    from grader.handout.leaks import DOCUMENTS, find_leaks
-
     folder = KitFolder(arguments.folder, course)
-    wanted = {*folder.exercises, *(exercise.id for exercise in course.selected)}
+    options = Options(
+        bool(arguments.notebooks or arguments.kit_url or folder.options.get("notebooks")),
+        arguments.kit_url or folder.options.get("kit_url", ""),
+    )
+    latest = course.selected
+    wanted = {*folder.exercises, *(exercise.id for exercise in latest)}
     course.selected = [exercise for exercise in course.exercises.values() if exercise.id in wanted]
-    kit = kit_files(Banks(course), building_progress())
-    if leaks := find_leaks(kit, course):
-        more = [f"... and {len(leaks) - _MAX_LISTED} more."] * (len(leaks) > _MAX_LISTED)
+    # What a plain `check` in the kit grades.
+    homework = course.find(course.homework) if course.homework else course.selected
+    due = [exercise for exercise in course.selected if exercise in homework]
+    files, left_behind = kit_files(Banks(course), due, options, building_progress())
+    if leaks := find_leaks(files, course):
+        if len(leaks) > _MAX_LISTED:
+            leaks[_MAX_LISTED:] = [f"... and {len(leaks) - _MAX_LISTED} more."]
         heading = "The kit would give answers away, so nothing was written."
-        raise UsageError("\n  ".join([heading, *leaks[:_MAX_LISTED], *more]))
-    changes = folder.update(kit, [exercise.id for exercise in course.selected])
-    count = len(course.selected)
+        raise UsageError("\n  ".join([heading, *leaks]))
+    earlier = None
+    with contextlib.suppress(UsageError):  # a damaged one is replaced
+        earlier = Edition.of(folder.path)
+    edition = edition_of(files, course, earlier)
+    folder.options = options._asdict()
+    changes = folder.update(files, edition)
     print(
-        f"{folder.path} holds the kit for {count} exercise{'s' * (count != 1)}; "
-        f"{len(changes.written)} of its {len(kit)} files were written. "
+        f"{folder.path} holds the kit for {counted(len(course.selected), 'exercise')}; "
+        f"{len(changes.written)} of its {len(files) + 1} files were written. "
         "Students start with: python grade.py"
     )
-    if changes.kept:
-        print("Kept as they were, and not searched for answers:", *changes.kept, sep="\n  ")
-    if documents := [name for name in kit if name.lower().endswith(DOCUMENTS)]:
-        print("These cannot be searched for answers. Check them yourself:", *documents, sep="\n  ")
+    if not arguments.no_zip:
+        if archive := folder.write_zip(files, edition):
+            print(f"Give them {archive}: unzipping it over an earlier kit replaces no work.")
+        else:
+            print(f"{folder.path.resolve()}.zip is not this command's, so no zip was written.")
+    _list("Kept as they were, not searched for answers, and not in the zip:", changes.kept)
+    _list(
+        "Left behind, because no lesson of this kit's modules is, or links to, one of these:",
+        _with_pictures_counted(left_behind),
+    )
+    documents = [name for name in files if name.lower().endswith(DOCUMENTS)]
+    _list("These cannot be searched for answers. Check them yourself:", documents)
     return 0
+
+
+def _with_pictures_counted(names: list[str]) -> list[str]:
+    others = [name for name in names if not name.lower().endswith(PICTURES)]
+    pictures = len(names) - len(others)
+    return [*others, counted(pictures, "picture")] if pictures > 3 else names
+
+
+def _list(heading: str, names: list[str]) -> None:
+    if names:
+        print(heading, *names, sep="\n  ")

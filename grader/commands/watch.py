@@ -17,5 +17,5 @@ def run(arguments: Namespace) -> int:
     runner = InterruptibleRunner(course)
     with runner:
         display = Screen() if is_terminal(sys.stdout) else Log()
-        Watch(runner, path.absolute(), display, paint_for(sys.stdout)).run()
+        Watch(runner, path, display, paint_for(sys.stdout)).run()
     return 0

@@ -3,53 +3,106 @@
 import json
 import re
 import sys
-from collections.abc import Iterator
+import time
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
+from grader import __version__
 from grader.course.banks import Banks, Progress
-from grader.course.course import PACKED
+from grader.course.course import PACKED, Course
+from grader.course.index import ExerciseInfo
 from grader.course.pack import pack
-from grader.course.settings import BUILT_IN
 from grader.errors import UsageError
-from grader.submission.files import MEGABYTE, is_clutter
+from grader.handout.due import due_table, marked
+from grader.handout.engine import without_staff_code
+from grader.handout.lessons import LESSONS, lessons_for
+from grader.kit import libraries
+from grader.kit.edition import EDITED_FOLDERS, Edition, digest
+from grader.kit.safety_copies import OPENED
+from grader.kit.work import SUBMISSION
 from grader.worker.channel import PACKAGE
 
-LESSONS = "docs/lessons"
-MAX_LESSON_BYTES = 100 * MEGABYTE
+_WORKFLOW = PACKED.parent / "platforms" / "templates" / "handout-workflow.yml"
+_IGNORED = (
+    *("__pycache__/", ".venv/", ".pytest_cache/", ".ipynb_checkpoints/", "labs/pictures/"),
+    *(OPENED, SUBMISSION),
+)
 
-_ENGINE = PACKED.parent
-_LESSONS_IN_WHEEL = _ENGINE.parent / "classification_lab_lessons"
-_IGNORED = b"__pycache__/\n.venv/\n.pytest_cache/\n.ipynb_checkpoints/\n"
+
+class Options(NamedTuple):
+    notebooks: bool = False
+    kit_url: str = ""  # where a notebook on Colab fetches the kit
 
 
-def kit_files(banks: Banks, progress: Progress | None = None) -> dict[str, bytes]:
+class Kit(NamedTuple):
+    files: dict[str, bytes]
+    left_behind: list[str]  # lessons
+
+
+def kit_files(
+    banks: Banks, due: list[ExerciseInfo], options: Options, progress: Progress | None = None
+) -> Kit:
+    """For the course's selected exercises, of which `due` are the latest."""
     course = banks.course
     exercises = course.with_needs(course.selected)
+    modules = list(dict.fromkeys(exercise.module for exercise in exercises))
+    stubs = _stubs([course.stub_file(module) for module in modules])
+    stubs = {path: marked(text, Path(path).stem, course) for path, text in stubs.items()}
+    lessons = lessons_for(course, modules)
+    requirements = (libraries.PYTEST | libraries.PAGES | _allowed_libraries(course)).values()
+    words = {
+        "title": f"Exercises: {course.homework}" if course.homework else "Exercises",
+        "module": due[0].module,
+        "exercise": due[0].name,
+        "due": due_table(course, due),
+        "lessons": f" The lessons are in [{LESSONS}]({LESSONS})." if lessons.files else "",
+        "notebooks": "",
+        "lab": "",
+        "version": __version__,
+        "dependencies": "".join(f"\n    {json.dumps(name)}," for name in sorted({*requirements})),
+    }
+    files = {
+        **_engine(banks, exercises, progress),
+        **stubs,
+        **lessons.files,
+        **{name: _filled(name, words) for name in ("README.md", "pyproject.toml", "grade.py")},
+        ".github/workflows/check.yml": _WORKFLOW.read_bytes(),
+        ".gitignore": "".join(f"{line}\n" for line in _IGNORED).encode(),
+        ".gitattributes": b"*.bank binary\n",
+    }
+    return Kit(files, lessons.left_behind)
+
+
+def edition_of(files: dict[str, bytes], course: Course, earlier: Edition | None) -> Edition:
+    edition = Edition(
+        written=max(time.time(), earlier.written + 1 if earlier else 0),
+        digests={name: digest(data) for name, data in files.items()},
+        starters={
+            name: data.decode(errors="surrogateescape")
+            for name, data in files.items()
+            if name.startswith(EDITED_FOLDERS)
+        },
+        libraries=_allowed_libraries(course),
+        exercises=[exercise.id for exercise in course.selected],
+    )
+    return earlier if earlier and earlier.digests == edition.digests else edition
+
+
+def _engine(
+    banks: Banks, exercises: list[ExerciseInfo], progress: Progress | None
+) -> dict[str, bytes]:
+    course = banks.course
+    whole = course.exercises
     # The index lists the whole course, but a later homework's hints can wait.
     course.exercises = {
         key: exercise if exercise in exercises else exercise._replace(hints=[])
-        for key, exercise in course.exercises.items()
+        for key, exercise in whole.items()
     }
-    stubs = _stubs([course.stub_file(module) for module in {b.module: 0 for b in exercises}])
-    lessons = dict(_lessons(banks, {exercise.module for exercise in exercises}))
-    words = {
-        "title": f"Exercises: {course.homework}" if course.homework else "Exercises",
-        "module": course.selected[0].module,
-        "exercise": course.selected[0].name,
-        "lessons": f" The lessons are in [{LESSONS}]({LESSONS})." if lessons else "",
-        "allowed": "".join(f"\n    {json.dumps(name)}," for name in _allowed_distributions(banks)),
-    }
-    workflow = _ENGINE / "platforms" / "templates" / "handout-workflow.yml"
-    return {
-        **pack(banks, with_solutions=False, progress=progress),
-        **stubs,
-        **lessons,
-        **{name: _filled(name, words) for name in ("README.md", "pyproject.toml", "grade.py")},
-        ".github/workflows/check.yml": workflow.read_bytes(),
-        ".gitignore": _IGNORED,
-        ".gitattributes": b"*.bank binary\n",
-    }
+    try:
+        return without_staff_code(pack(banks, with_solutions=False, progress=progress))
+    finally:
+        course.exercises = whole
 
 
 def _filled(name: str, words: dict[str, str]) -> bytes:
@@ -70,33 +123,12 @@ def _stubs(modules: list[Path]) -> dict[str, bytes]:
     return stubs
 
 
-def _lessons(banks: Banks, modules: set[str]) -> Iterator[tuple[str, bytes]]:
-    """The built-in lessons, if the kit needs one, and the instructor's own laid over them."""
-    course = banks.course
-    folders = [course.root / LESSONS, course.root / "lessons"]
-    if any(entry.startswith(BUILT_IN) for entry in course.settings.definitions):
-        built_in = _LESSONS_IN_WHEEL if _LESSONS_IN_WHEEL.is_dir() else _ENGINE.parent / LESSONS
-        if not built_in.is_dir():
-            raise UsageError("This installation lacks the course's lessons. Install it again.")
-        if any((built_in / f"{module}.md").exists() for module in modules):
-            folders.insert(0, built_in)
-    size = 0
-    for folder in dict.fromkeys(folders):
-        for path in sorted(folder.rglob("*")):
-            name = path.relative_to(folder)
-            if path.is_file() and not any(map(is_clutter, name.parts)):
-                if (size := size + path.stat().st_size) > MAX_LESSON_BYTES:
-                    limit = MAX_LESSON_BYTES // MEGABYTE
-                    raise UsageError(f"With {path}, the lessons pass the limit of {limit} MB.")
-                yield f"{LESSONS}/{name.as_posix()}", path.read_bytes()
-
-
-def _allowed_distributions(banks: Banks) -> list[str]:
-    course = banks.course
+def _allowed_libraries(course: Course) -> dict[str, str]:
+    """Each module outside the standard library that students may import, and its distribution."""
     tables = [course.table, *course.table.get("homeworks", {}).values()]
     names = {name for table in tables for name in table.get("allow_imports", ())}
     if not (names := names - sys.stdlib_module_names):
-        return []
+        return {}
     from importlib.metadata import packages_distributions
 
     providers = packages_distributions()
@@ -105,4 +137,4 @@ def _allowed_distributions(banks: Banks) -> list[str]:
             f"The course allows `{missing[0]}`, but no installed package provides it, "
             "so the kit cannot list it for students to install."
         )
-    return sorted({providers[name][0] for name in names})
+    return {name: providers[name][0] for name in sorted(names)}

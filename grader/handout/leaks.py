@@ -12,17 +12,13 @@ from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
-from grader.handout.contents import LESSONS, MAX_LESSON_BYTES
 from grader.handout.copies import CopyFinder
+from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
 from grader.handout.private_code import private_passages
 from grader.storage import thaw
 from grader.submission.files import Unreadable, open_zip
 from grader.worker.channel import PACKAGE
 from grader.worker.parsing import parses
-
-# Text cannot be read out of these, so they are handed out unsearched.
-PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
-DOCUMENTS = (".pdf",)
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 

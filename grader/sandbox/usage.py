@@ -16,12 +16,6 @@ class Usage(NamedTuple):
 
 if sys.platform == "linux":
 
-    def cpu_seconds(pid: int) -> float:
-        try:
-            return time.clock_gettime(~pid << 3 | 2)  # what clock_getcpuclockid(pid) returns
-        except OSError:
-            return 0.0
-
     def usage(pid: int) -> Usage:
         queued, threads = None, 1
         with contextlib.suppress(OSError):
@@ -31,17 +25,45 @@ if sys.platform == "linux":
             queued = waiting / 1e9 if running else None
         return Usage(cpu_seconds(pid), queued, threads)
 
-else:
-
-    def cpu_seconds(pid: int) -> float:
-        return usage(pid).cpu
+elif sys.platform == "win32":
+    import ctypes
+    import struct
 
     def usage(pid: int) -> Usage:
-        import psutil
+        kernel = ctypes.windll.kernel32
+        process = ctypes.c_void_p(kernel.OpenProcess(0x1000, False, pid))  # to query it, no more
+        times = [ctypes.c_uint64() for _ in ("start", "exit", "kernel", "user")]  # in 100 ns
+        kernel.GetProcessTimes(process, *map(ctypes.byref, times))
+        # PROCESS_MEMORY_COUNTERS: two 32-bit fields, the peak working set, and the working set.
+        counters = ctypes.create_string_buffer(struct.calcsize("2I8N"))
+        kernel.K32GetProcessMemoryInfo(process, counters, len(counters))
+        kernel.CloseHandle(process)
+        memory = struct.unpack("2I8N", counters.raw)[3]
+        return Usage((times[2].value + times[3].value) / 1e7, memory=memory)
 
-        try:
-            process = psutil.Process(pid)
-            cpu = sum(process.cpu_times()[:2])
-            return Usage(cpu, None, process.num_threads(), process.memory_info().rss)
-        except psutil.Error:
-            return Usage(0.0)
+elif sys.platform == "darwin":
+    import ctypes
+    import struct
+
+    def usage(pid: int) -> Usage:
+        system = ctypes.CDLL("/usr/lib/libSystem.B.dylib")
+        task = ctypes.create_string_buffer(struct.calcsize("6Q12i"))  # struct proc_taskinfo
+        system.proc_pidinfo(pid, 4, ctypes.c_uint64(0), task, len(task))  # 4 is PROC_PIDTASKINFO
+        _, memory, user, kernel, *_, threads, _, _ = struct.unpack("6Q12i", task.raw)
+        system.mach_timebase_info(tick := (ctypes.c_uint32 * 2)())  # nanoseconds, as a fraction
+        return Usage((user + kernel) * tick[0] / tick[1] / 1e9, None, threads, memory)
+
+else:
+
+    def usage(pid: int) -> Usage:
+        """The worker seems idle here, so the wall clock stops it."""
+        return Usage(0.0)
+
+
+def cpu_seconds(pid: int) -> float:
+    if sys.platform != "linux":
+        return usage(pid).cpu
+    try:
+        return time.clock_gettime(~pid << 3 | 2)  # what clock_getcpuclockid(pid) returns
+    except OSError:
+        return 0.0

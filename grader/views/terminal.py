@@ -7,11 +7,25 @@ from typing import TextIO
 from grader.views.paint import Paint, coloured, plain
 from grader.views.text import bar
 
+_ESCAPE_CODES = 0x1 | 0x4  # ENABLE_PROCESSED_OUTPUT, ENABLE_VIRTUAL_TERMINAL_PROCESSING
+
 
 def is_terminal(stream: TextIO) -> bool:
     """Whether the stream is a terminal that understands escape codes."""
-    is_old_console = os.name == "nt" and not {"WT_SESSION", "TERM_PROGRAM"} & os.environ.keys()
-    return stream.isatty() and os.environ.get("TERM") != "dumb" and not is_old_console
+    return stream.isatty() and os.environ.get("TERM") != "dumb" and _takes_escape_codes(stream)
+
+
+def _takes_escape_codes(stream: TextIO) -> bool:
+    """A Windows console does once it is asked to."""
+    if sys.platform == "win32":
+        import ctypes
+        import msvcrt
+
+        kernel, mode = ctypes.windll.kernel32, ctypes.c_ulong()
+        console = ctypes.c_void_p(msvcrt.get_osfhandle(stream.fileno()))
+        is_console = kernel.GetConsoleMode(console, ctypes.byref(mode))
+        return bool(is_console and kernel.SetConsoleMode(console, mode.value | _ESCAPE_CODES))
+    return True
 
 
 def paint_for(stream: TextIO) -> Paint:

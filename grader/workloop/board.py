@@ -7,7 +7,6 @@ from grader.course.index import ExerciseInfo
 from grader.report import Result
 from grader.views.paint import Paint
 from grader.views.text import bar, result_text
-from grader.workloop.hints import hint_lines
 
 CHECKING = "Checking"
 
@@ -47,13 +46,12 @@ class Board:
         unfinished = self._unfinished()
         return next((b for b in unfinished if b.id in causes), next(iter(unfinished), None))
 
-    def page(self, paint: Paint, width: int, hints_shown: dict[str, int]) -> Page:
+    def page(self, paint: Paint, width: int, hints: dict[str, list[str]]) -> Page:
         current = self.current
-        count = hints_shown.get(current.id) if current else None
         return Page(
             self._progress(paint, width),
             self._verdict(paint),
-            hint_lines(current, count, paint) if current and count is not None else [],
+            hints.get(current.id, []) if current else [],
             self._outlook(paint),
         )
 
@@ -82,7 +80,7 @@ class Board:
         if not (current := self.current):
             lines.append(paint("good", "Everything passes."))
         elif result := self.results.get(current.id):
-            score = f": {result.score} of {result.max_score}" * (result.status == "failed")
+            score = f": {result.score} of {result.max_score}" if result.status == "failed" else ""
             lines.append(paint("bold", f"-- {current.id}{score}"))
             lines += result_text(result, paint).splitlines()
             if result.status == "todo":

@@ -2,16 +2,18 @@
 
 import re
 import threading
+import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-import watchfiles
-
+from grader.errors import UsageError
+from grader.kit.work import files_at, work_paths
 from grader.submission.files import File, Files, Unreadable
 
-_QUIET_MS = 10  # an editor's save is several events; this much silence ends it
-_LONGEST_BURST_MS = 100
-_LOOK_ANYWAY_MS = 500  # a replaced folder, or a network drive, sends no events
+_PAUSE = 0.015  # seconds between looks, at the least
+_IDLE_SHARE = 20  # in a large folder, the pause is this many times as long as a look
+_QUIET = 0.005  # an editor saves in several steps; this long without one ends it
+_READ_ANYWAY = 0.5  # some drives keep a file's time only to the nearest 2 s
 
 # A top-level definition, in a script or inside a notebook's JSON.
 _DEFINITION = re.compile(rb'(?m)(?:^|"|\\n)(?:def|class) +(\w+)')
@@ -24,8 +26,8 @@ class Snapshot:
         self.files: Files | None = None
         self.refusal = ""
         try:
-            self.files = Files.at(path)
-        except (Unreadable, OSError) as error:
+            self.files = files_at(path)
+        except (Unreadable, UsageError, OSError) as error:
             self.refusal = str(error)
         sources = self.files.sources if self.files else []
         self.contents = {file.path: _content(file) for file in sources}
@@ -56,17 +58,23 @@ def _definitions(text: bytes) -> set[tuple[str, bytes]]:
 
 def follow(path: Path, stop: threading.Event, look: Callable[[], None]) -> None:
     """Call `look` whenever `path` may have changed, until `stop` is set."""
-    # A file is watched through its folder, because many editors save by replacing it.
-    for _ in watchfiles.watch(
-        path if path.is_dir() else path.parent,
-        recursive=path.is_dir(),
-        watch_filter=None,
-        step=_QUIET_MS,
-        debounce=_LONGEST_BURST_MS,
-        rust_timeout=_LOOK_ANYWAY_MS,
-        yield_on_timeout=True,
-        poll_delay_ms=50,
-        stop_event=stop,
-        ignore_permission_denied=True,
-    ):
-        look()
+    # Looking again and again needs no library, and works on network drives and replaced folders.
+    known, last_read, pause, quickest = None, 0.0, 0.0, _PAUSE / _IDLE_SHARE
+    while not stop.wait(pause):
+        started = time.perf_counter()
+        state = _state_of(path)
+        quickest = min(time.perf_counter() - started, 2 * quickest)  # one slow look is chance
+        pause = max(_PAUSE, _IDLE_SHARE * quickest)
+        if state != known:
+            known, last_read, pause = state, 0.0, _QUIET
+        elif time.monotonic() - last_read > _READ_ANYWAY:
+            last_read = time.monotonic()
+            look()
+
+
+def _state_of(path: Path) -> object:
+    try:
+        files = work_paths(path).values() if path.is_dir() else [path]
+        return {file: ((s := file.stat()).st_mtime_ns, s.st_size, s.st_ino) for file in files}
+    except (OSError, Unreadable) as error:
+        return str(error)

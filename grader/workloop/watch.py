@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from grader.course.index import ExerciseInfo
+from grader.kit.safety_copies import save_copies
 from grader.report import Report, Result
 from grader.views.paint import Paint
 from grader.views.text import remarks
@@ -28,9 +29,10 @@ class Watch:
         self._snapshot = Snapshot(path)
         self._board = Board(self._exercises)
         self._working_on: ExerciseInfo | None = None
-        self._hints_shown: dict[str, int] = {}
+        self._hints_shown: dict[str, list[str]] = {}
         self._sound: set[str] = set()  # passed by themselves, and not edited since
         self._lock = threading.Condition()  # guards the five above, and the display
+        self._one_hint_at_a_time = threading.Lock()
         self._stop = threading.Event()
         self._error: BaseException | None = None
 
@@ -72,10 +74,21 @@ class Watch:
             if key in ("q", "\x03", "\x04"):
                 self._quit()
                 return
+            if key == "h":
+                self._start(self._show_hint)
+
+    def _show_hint(self) -> None:
+        """A hint may run the student's code, so neither a save nor `q` waits for it."""
+        with self._one_hint_at_a_time:
             with self._lock:
-                if key == "h" and (exercise := self._board.current):
-                    self._hints_shown[exercise.id] = hints.reveal(exercise)
-                    self._draw()
+                snapshot, exercise = self._snapshot, self._board.current
+            if exercise:
+                submission = snapshot.files or self._path
+                lines = hints.next_hints(self._runner.course, submission, exercise, self._paint)
+                with self._lock:
+                    if exercise.name not in self._snapshot.edited_since(snapshot):
+                        self._hints_shown[exercise.id] = lines
+                        self._draw()
 
     def _look(self) -> None:
         snapshot = Snapshot(self._path)
@@ -84,6 +97,8 @@ class Watch:
                 names = snapshot.edited_since(self._snapshot)
                 edited = [exercise for exercise in self._exercises if exercise.name in names]
                 self._sound -= {exercise.id for exercise in edited}
+                for exercise in edited:  # its hints were about the old text
+                    self._hints_shown.pop(exercise.id, None)
                 if edited and self._working_on not in edited:
                     self._working_on = edited[0]
                 self._snapshot, self._board = snapshot, Board(self._exercises, self._working_on)
@@ -120,6 +135,7 @@ class Watch:
         self._grade(snapshot, board, [first._replace(needs=[]) if is_hasty else first])
         if is_hasty and board.results[first.id].status == "failed":
             rest.insert(0, first)
+        save_copies(Path())
         if rest:
             self._grade(snapshot, board, rest)
         with self._lock:

@@ -1,0 +1,61 @@
+"""`python grade.py submit`: write the zip to hand in, and grade that very zip."""
+
+import io
+import sys
+import zipfile
+from argparse import Namespace
+from pathlib import Path
+
+from grader.commands.check import graded
+from grader.course.course import Course
+from grader.errors import UsageError
+from grader.kit.edition import Edition
+from grader.kit.folder import Folder
+from grader.kit.work import SUBMISSION, is_source, work_paths
+from grader.report import escaped
+from grader.storage import write_atomically
+from grader.submission.files import MAX_FILE_BYTES, MEGABYTE, Unreadable
+from grader.views.terminal import paint_for
+from grader.views.text import report_text, score_text
+from grader.worker.channel import PACKAGE
+
+_WORK_FOLDERS = (f"{PACKAGE}/", "notebooks/")
+
+
+def run(arguments: Namespace) -> int:
+    course = Course(None, arguments.homework)
+    paths = _to_hand_in(Path())
+    with zipfile.ZipFile(
+        stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
+    ) as archive:
+        for name, path in paths.items():
+            archive.write(path, name)
+    write_atomically(Path(SUBMISSION), stream.getvalue())
+    report = graded(course, Path(SUBMISSION))
+    paint = paint_for(sys.stdout)
+    print(report_text(report, paint))
+    print(f"Hand in {Path(SUBMISSION).resolve()}, which holds:")
+    print(*(f"  {escaped(name)}" for name in paths), sep="\n")
+    print(paint("bold", score_text(report)), "for that zip, on the practice cases.")
+    return report.exit_code
+
+
+def _to_hand_in(kit: Path) -> dict[str, Path]:
+    """The work, and anything else in the folders that hold it, such as written answers."""
+    if not (edition := Edition.of(kit)):
+        raise UsageError("Run this in a kit, as: python grade.py submit")
+    folder = Folder(kit)
+    try:
+        paths = work_paths(kit, lambda n: is_source(n) or n.startswith(_WORK_FOLDERS))
+    except Unreadable as error:
+        raise UsageError(str(error)) from None
+    for name in edition.starters.keys() & paths.keys():
+        if name.endswith(".ipynb") and folder.is_untouched(name):
+            del paths[name]
+    sizes = {name: path.stat().st_size for name, path in paths.items()}
+    if sum(sizes.values()) > (limit := MAX_FILE_BYTES[".zip"]):
+        largest = escaped(max(sizes, key=sizes.__getitem__))
+        raise UsageError(
+            f"Your work is over the limit of {limit // MEGABYTE} MB. Its largest file is {largest}."
+        )
+    return dict(sorted(paths.items()))

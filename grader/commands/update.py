@@ -1,0 +1,48 @@
+"""`python grade.py update`: take a newer kit, and keep the work."""
+
+from argparse import Namespace
+from pathlib import Path
+
+from grader.errors import UsageError
+from grader.kit.edition import Edition, is_kit
+from grader.kit.folder import Folder
+from grader.kit.source import HOW_TO_UPDATE, read_kit
+from grader.kit.update import update
+from grader.report import escaped
+
+
+def run(arguments: Namespace) -> int:
+    source, target = _source_and_target(arguments.kit, arguments.started_in)
+    files, edition = read_kit(source)
+    current = Edition.of(target)
+    if current and edition.written < current.written:
+        raise UsageError(f"{source} is older than the kit in {target}. {HOW_TO_UPDATE}")
+    folder = Folder(target)
+    if current and folder.written != current.written:  # unzipped, and never run
+        folder.digests = current.digests | folder.digests
+    before = folder.exercises
+    new = [name for name in files if name in edition.starters and not (target / name).exists()]
+    said = update(folder, files, edition)
+    print(f"The kit in {target} is up to date, and your work is as you left it.")
+    if new:
+        said.insert(0, f"New: {', '.join(new)}")
+    if gone := [each for each in before if each not in edition.exercises]:
+        modules = dict.fromkeys(each.partition(".")[0] for each in gone)
+        said.append(f"This kit no longer grades some exercises of {', '.join(modules)}.")
+    for sentence in said:
+        print(f"  {escaped(sentence)}")
+    return 0
+
+
+def _source_and_target(named: Path | None, started_in: Path) -> tuple[Path, Path]:
+    """A kit from release 0.1 has no `update`, so a newer kit's grade.py is run in its folder."""
+    own = Path.cwd()
+    if not is_kit(own):
+        raise UsageError("Run this in a kit, as: python grade.py update KIT")
+    if named and named.resolve() != own:
+        return named, own
+    here = started_in.resolve()
+    target = next((folder for folder in (here, *here.parents) if is_kit(folder)), own)
+    if target == own:
+        raise UsageError(f"Name the newer kit's folder or zip. {HOW_TO_UPDATE}")
+    return own, target

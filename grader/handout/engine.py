@@ -1,0 +1,31 @@
+"""The part of the engine that students need."""
+
+import re
+
+_STAFF = (
+    *("authoring", "classroom", "handout", "platforms", "verify"),
+    *("course.pack", "feedback.shrink", "views.templates.class"),
+    *(f"commands.{name}" for name in ("init", "solution", "staff_options")),
+)
+_IMPORT = re.compile(rb"(?m)^(?:from|import) ([\w.]+)")
+
+
+def without_staff_code(files: dict[str, bytes]) -> dict[str, bytes]:
+    """Less the staff's modules, and every module that cannot be imported without them."""
+    absent = {"hypothesis", *(f"grader.{name}" for name in _STAFF)}
+    imports = {
+        _module(path): b" ".join(_IMPORT.findall(data)).decode().split()
+        for path, data in files.items()
+        if path.endswith(".py")
+    }
+
+    def is_absent(module: str) -> bool:
+        return any(f"{module}.".startswith(f"{name}.") for name in absent)
+
+    while more := {m for m in imports.keys() - absent if any(map(is_absent, imports[m]))}:
+        absent |= more
+    return {path: data for path, data in files.items() if not is_absent(_module(path))}
+
+
+def _module(path: str) -> str:
+    return path.rpartition(".")[0].replace("/", ".")

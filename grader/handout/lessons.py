@@ -1,0 +1,101 @@
+"""Choose the lessons of a kit's own modules. Any other file could be a later homework's answers."""
+
+import posixpath
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from grader.course.course import PACKED, Course
+from grader.course.settings import BUILT_IN
+from grader.errors import UsageError
+from grader.submission.files import MEGABYTE, is_clutter
+
+LESSONS = "docs/lessons"
+MAX_LESSON_BYTES = 100 * MEGABYTE
+
+# Text cannot be read out of these, so they are handed out unsearched.
+PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
+DOCUMENTS = (".pdf",)
+
+_INDEX = ("readme", "index")
+_PAGES = (".md", ".markdown", ".html", ".htm", ".ipynb")
+_INSTALLED = PACKED.parent.parent
+_MARKDOWN_LINK = re.compile(r"(?<!!)\[([^]\n]*)\]\(([^)\s]+)\)")
+_TARGET = re.compile(
+    r"""\]\(<([^>\n]+)>|\]\(([^)\s]+)|(?:src|href)=\\?["']([^"'\\]+)|^ *\[[^]\n]+\]: *(\S+)""",
+    re.MULTILINE,
+)
+
+
+class Lessons(NamedTuple):
+    files: dict[str, bytes]  # by path in the kit
+    left_behind: list[str]  # by path among the lessons
+
+
+def lessons_for(course: Course, modules: Collection[str]) -> Lessons:
+    """Each file or folder that is named after a module, the index, and what those link to."""
+    available = _available(course, modules)
+    foreign = {*course.modules, *course.settings.homeworks} - {*modules, course.homework}
+    chosen = [name for name in available if _topic(name) in (*modules, course.homework, *_INDEX)]
+    size, files = 0, {}
+    for name in chosen:
+        if (size := size + available[name].stat().st_size) > MAX_LESSON_BYTES:
+            limit = MAX_LESSON_BYTES // MEGABYTE
+            raise UsageError(f"With {available[name]}, the lessons pass the limit of {limit} MB.")
+        files[name] = available[name].read_bytes()
+        for target in _links(name, files[name]):
+            is_picture = target.lower().endswith((*PICTURES, ".svg"))
+            # An index links to everything, and a lesson links to the next.
+            is_wanted = is_picture or not (_topic(name) in _INDEX or _topic(target) in foreign)
+            if is_wanted and target in available and target not in chosen:
+                chosen.append(target)
+    left = [name for name in available if name not in files]
+    return Lessons({f"{LESSONS}/{n}": _unlinked(n, data, left) for n, data in files.items()}, left)
+
+
+def _available(course: Course, modules: Collection[str]) -> dict[str, Path]:
+    """The built-in lessons, if the kit needs one, and the instructor's own laid over them."""
+    folders = [course.root / LESSONS, course.root / "lessons"]
+    if any(entry.startswith(BUILT_IN) for entry in course.settings.definitions):
+        in_wheel = _INSTALLED / "classification_lab_lessons"
+        built_in = in_wheel if in_wheel.is_dir() else _INSTALLED / LESSONS
+        if not built_in.is_dir():
+            raise UsageError("This installation lacks the course's lessons. Install it again.")
+        if any((built_in / f"{module}.md").exists() for module in modules):
+            folders.insert(0, built_in)
+    return {
+        path.relative_to(folder).as_posix(): path
+        for folder in folders
+        for path in sorted(folder.rglob("*"))
+        if path.is_file() and not any(map(is_clutter, path.relative_to(folder).parts))
+    }
+
+
+def _topic(name: str) -> str:
+    """`knn` for knn.md and knn/figure.png, but not for knn.answers.md."""
+    first, is_folder, _ = name.partition("/")
+    stem = first if is_folder else posixpath.splitext(first)[0]
+    return stem.lower() if stem.lower() in _INDEX else stem
+
+
+def _links(name: str, data: bytes) -> list[str]:
+    text = data.decode("utf-8-sig", "replace") if name.lower().endswith(_PAGES) else ""
+    return [_resolved(name, "".join(groups)) for groups in _TARGET.findall(text)]
+
+
+def _resolved(page: str, target: str) -> str:
+    path = unquote(target.partition("#")[0])
+    return posixpath.normpath(posixpath.join(posixpath.dirname(page), path))
+
+
+def _unlinked(name: str, data: bytes, left_behind: list[str]) -> bytes:
+    """A link to a lesson that stays behind becomes plain text."""
+    if not name.lower().endswith(".md"):
+        return data
+    text = _MARKDOWN_LINK.sub(
+        lambda link: link[1] if _resolved(name, link[2]) in left_behind else link[0],
+        data.decode(errors="surrogateescape"),
+    )
+    return text.encode(errors="surrogateescape")

@@ -1,0 +1,1 @@
+"""A kit on a student's machine: opening it, updating it, and keeping the work in it safe."""

@@ -1,0 +1,68 @@
+"""Bring a student's folder up to a newer edition. No line that the student wrote is lost."""
+
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from grader.kit.additions import with_new_exercises
+from grader.kit.edition import EDITION, Edition, digest, is_engine
+from grader.kit.folder import UPDATES, Folder
+from grader.kit.work import work_paths
+from grader.storage import write_atomically
+
+
+def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[str]:
+    """Write `files`, and return what the student should read about it."""
+    changes = folder.plan(files)
+    retired = [name for name in folder.retired(edition) if is_engine(name)]
+    said = []
+    for name in (*changes.written, *retired):
+        file = folder.path / name
+        if is_engine(name) and name != EDITION and file.is_file() and not folder.is_untouched(name):
+            copy = _set_aside(folder.path, name)
+            said.append(f"{name} is part of the grader, and is replaced. Yours is now {copy}.")
+    for name in changes.kept:
+        if digest(files[name]) != folder.digests.get(name):
+            said += _offer(folder, name, files[name], edition)
+    folder.remove(retired)
+    folder.write(files, changes, edition)
+    return said
+
+
+def remove_shadows(kit: Path, edition: Edition) -> None:
+    """Unzipping deletes nothing, and a package left from before would hide a module of its name."""
+    for name in filter(is_engine, edition.digests):
+        package = f"{name.removesuffix('.py')}/__init__.py"
+        if package not in edition.digests and (kit / package).is_file():
+            _set_aside(kit, package)
+            (kit / package).unlink()
+
+
+def _set_aside(kit: Path, name: str) -> str:
+    # The ending keeps it from being taken for work.
+    names = (f"{UPDATES}/replaced/{name}.{number}.txt" for number in count(1))
+    copy = next(each for each in names if not (kit / each).exists())
+    write_atomically(kit / copy, (kit / name).read_bytes())
+    return copy
+
+
+def _offer(folder: Folder, name: str, newer: bytes, edition: Edition) -> Iterator[str]:
+    """The student has edited a file of which the kit now has another version."""
+    file = folder.path / name
+    if name in edition.starters and file.is_file():
+        exercises = {each.partition(".")[2] for each in edition.exercises}
+        others = (p for n, p in work_paths(folder.path).items() if n not in edition.starters)
+        other_work = "\n".join(path.read_text("utf-8", "replace") for path in others)
+        whole, added = with_new_exercises(name, file.read_bytes(), newer, exercises, other_work)
+        if added:
+            write_atomically(file.resolve(), whole)
+            yield f"{name} has new exercises at its end: {', '.join(added)}."
+    copy = f"{UPDATES}/{name}"
+    changes = folder.plan({copy: newer})
+    if changes.kept:  # the student has edited that one too
+        copy = f"{UPDATES}/{digest(newer)[:8]}/{name}"
+        changes = folder.plan({copy: newer})
+    if changes.written:
+        write_atomically(folder.path / copy, newer)
+        folder.digests[copy] = digest(newer)
+        yield f"Your {name} is kept. The kit's version has changed; read it in {copy}."
