@@ -11,6 +11,7 @@ from grader.handout.folder import KitFolder
 from grader.handout.leaks import find_leaks
 from grader.handout.lessons import DOCUMENTS, PICTURES
 from grader.kit.edition import Edition
+from grader.verify.quick import require_sound
 from grader.verify.view import counted
 from grader.views.terminal import building_progress
 
@@ -30,6 +31,7 @@ def run(arguments: Namespace) -> int:
     # What a plain `check` in the kit grades.
     homework = course.find(course.homework) if course.homework else course.selected
     due = [exercise for exercise in course.selected if exercise in homework]
+    require_sound(course, building_progress(), is_exported=True)
     files, left_behind = kit_files(Banks(course), due, options, building_progress())
     if leaks := find_leaks(files, course):
         if len(leaks) > _MAX_LISTED:

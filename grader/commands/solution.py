@@ -1,9 +1,38 @@
 """`grader solution`: the model answer beside the student's, once theirs passes."""
 
+import shutil
+import sys
 from argparse import Namespace
 
-_GAP = "  |  "
+from grader.commands.check import course_and_submission
+from grader.course.banks import Banks
+from grader.errors import UsageError
+from grader.kit.work import files_at
+from grader.runner import Runner
+from grader.submission.files import Unreadable
+from grader.views.terminal import building_progress, paint_for
+from grader.views.text import result_text
+from grader.workloop.model_answer import model_answer, own_answer, side_by_side
 
 
 def run(arguments: Namespace) -> int:
+    course, path = course_and_submission(arguments)
+    exercise = course.find_one(arguments.id)
+    if exercise.module not in course.solutions:
+        raise UsageError("This copy holds no solutions; that needs the full course.")
+    try:
+        files = files_at(path)
+    except Unreadable as error:
+        raise UsageError(str(error)) from None
+    with Runner(Banks(course)) as runner:
+        report = runner.grade(files, [exercise], on_building=building_progress())
+    [result] = report.redacted().exercises
+    paint = paint_for(sys.stdout)
+    if result.status != "passed":
+        print(result_text(result, paint), end="\n\n")
+        print(f"The model answer is shown once your {exercise.name} passes.")
+        return report.exit_code
+    own, model = own_answer(files, course, exercise), model_answer(course, exercise)
+    width = shutil.get_terminal_size().columns - 1
+    print(*side_by_side({"Yours": own, "The model answer": model}, width, paint), sep="\n")
     return 0

@@ -13,6 +13,7 @@ from grader.course.banks import Banks, Progress
 from grader.course.course import PACKED, Course
 from grader.course.index import ExerciseInfo
 from grader.course.pack import pack
+from grader.course.settings import settings_from
 from grader.errors import UsageError
 from grader.handout.due import due_table, marked
 from grader.handout.engine import without_staff_code
@@ -125,8 +126,8 @@ def _stubs(modules: list[Path]) -> dict[str, bytes]:
 
 def _allowed_libraries(course: Course) -> dict[str, str]:
     """Each module outside the standard library that students may import, and its distribution."""
-    tables = [course.table, *course.table.get("homeworks", {}).values()]
-    names = {name for table in tables for name in table.get("allow_imports", ())}
+    settings = [settings_from(course.table, each) for each in (None, *course.settings.homeworks)]
+    names = {name for each in (course.settings, *settings) for name in each.allow_imports}
     if not (names := names - sys.stdlib_module_names):
         return {}
     from importlib.metadata import packages_distributions

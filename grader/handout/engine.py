@@ -1,10 +1,12 @@
 """The part of the engine that students need."""
 
+import posixpath
 import re
 
 _STAFF = (
     *("authoring", "classroom", "handout", "platforms", "verify"),
-    *("course.pack", "feedback.shrink", "views.templates.class"),
+    *("course.blank_stubs", "course.pack", "course.replace", "course.rules_text"),
+    *("course.templates", "views.templates.class"),
     *(f"commands.{name}" for name in ("init", "solution", "staff_options")),
 )
 _IMPORT = re.compile(rb"(?m)^(?:from|import) ([\w.]+)")
@@ -28,4 +30,4 @@ def without_staff_code(files: dict[str, bytes]) -> dict[str, bytes]:
 
 
 def _module(path: str) -> str:
-    return path.rpartition(".")[0].replace("/", ".")
+    return posixpath.splitext(path)[0].replace("/", ".")

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
+from grader.course.blank_stubs import filled_in
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
 from grader.handout.copies import CopyFinder
@@ -18,7 +19,6 @@ from grader.handout.private_code import private_passages
 from grader.storage import thaw
 from grader.submission.files import Unreadable, open_zip
 from grader.worker.channel import PACKAGE
-from grader.worker.parsing import parses
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 
@@ -38,7 +38,7 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     names = "|".join(exercise.name for exercise in course.exercises.values())
     written = re.compile(rf"(?m)^([ \t#>]*)def ({names})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*")
 
-    leaks = [leak for path, data in stubs.items() for leak in _filled_in(path, data, course)]
+    leaks = [leak for path, data in stubs.items() for leak in filled_in(path, data, course)]
     texts = {f"{name}, which the banks embed for its laws,": text for name, text in laws.items()}
     leaks += [leak for name, text in texts.items() for leak in _absent_imports(name, text, course)]
     for path, data in kit.items():
@@ -108,41 +108,3 @@ def _texts(path: str, data: bytes, may_unzip: bool = True) -> dict[str, str]:
         unmarked = re.sub(r"<[^<>]*>", "", re.sub(r"</(?:\w+:)?p>|<br\b[^<>]*>", "\n", text))
         text += "\n" + html.unescape(unmarked)
     return {path: text}
-
-
-def _filled_in(path: str, data: bytes, course: Course) -> Iterator[str]:
-    """Any code at all in an exercise counts, because no search finds a solution written anew."""
-    exercises = course.modules.get(PurePosixPath(path).stem, [])
-    private = {file.parent.name for file in course.solutions.values()}
-    try:
-        tree = ast.parse(data)
-    except (SyntaxError, ValueError) as error:
-        yield f"{path} cannot be searched, because it is not valid Python: {error}."
-        return
-    for number, line in enumerate(data.splitlines() if exercises else (), 1):
-        commented = re.match(rb"\s*#[#\s]*(return\b.+)", line)
-        if commented and parses(commented[1].decode(errors="replace")):
-            yield f"{path}:{number} holds an answer that is commented out."
-    for node in tree.body:
-        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-            if node.name in exercises and not _is_blank(node):
-                yield (
-                    f"{path}:{node.lineno}: the stub of `{node.name}` is filled in. To give "
-                    "students code, import it from a file of its own, say as a base class."
-                )
-            continue
-        for inner in ast.walk(node):
-            stored = isinstance(inner, ast.Name) and isinstance(inner.ctx, ast.Store)
-            name = getattr(inner, "id" if stored else "name", None)
-            if name in exercises:
-                yield f"{path}:{node.lineno}: the stub of `{name}` is replaced."
-        if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] in private:
-            yield f"{path}:{node.lineno} imports from the solutions."
-
-
-def _is_blank(node: ast.stmt) -> bool:
-    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-        return all(map(_is_blank, node.body))
-    if isinstance(node, (ast.Expr, ast.Return, ast.AnnAssign)):
-        return node.value is None or isinstance(node.value, ast.Constant)
-    return isinstance(node, (ast.Raise, ast.Pass))
