@@ -5,9 +5,9 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from benchmarks.fixtures import SUBMISSIONS, entries
 from benchmarks.timing import ROOT, SOLUTION, compile_as_installed, copy_of_solution, measure
 from grader.course.course import Course
+from tests.submissions.samples import SUBMISSIONS, entries
 
 # Each call first spins for a fraction of a millisecond.
 SLOWLY = """
@@ -28,7 +28,7 @@ _depth = []
 def wrong_everywhere(folder, kind):
     """A solution with a model-written bug of this kind in every exercise that has one."""
     shutil.copytree(SUBMISSIONS / "plain_loops", folder)
-    bugs = {bug["exercise"]: bug["code"] for bug in entries("held_out") if bug["kind"] == kind}
+    bugs = {bug["exercise"]: bug["code"] for bug in entries("bugs") if bug["kind"] == kind}
     for exercise, code in bugs.items():
         with open(folder / f"{exercise.partition('.')[0]}.py", "a", encoding="utf-8") as file:
             file.write(f"\n\n{code}")

@@ -9,11 +9,11 @@ import argparse
 import ast
 from itertools import product
 
-from benchmarks.fixtures import RIGHT, SUBMISSIONS
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner import Runner
 from grader.submission.files import Files
+from tests.submissions.samples import RIGHT, SUBMISSIONS
 
 BODIES = {"constant": "return 0.25", "unwritten": "raise NotImplementedError"}
 

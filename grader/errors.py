@@ -11,6 +11,10 @@ class GraderFault(Exception):
     """A fault of the grader or the course. It is never turned into a zero."""
 
 
+class Killed(GraderFault):
+    """Something other than the grader ended a worker, as when the machine runs out of memory."""
+
+
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
     """A sentence naming the near match, with a leading space; empty if there is none."""
     import difflib

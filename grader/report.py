@@ -1,7 +1,7 @@
 """The one result of grading a submission. Every command and format is a view of it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, NamedTuple
 
 from grader.failure import Failure
@@ -21,6 +21,12 @@ def escaped(text: str, limit: int = 2000) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+def names_of(exercises: Iterable[str]) -> str:
+    """These ids in a sentence: "`a`, `b` and `c`"."""
+    *firsts, last = (f"`{each.partition('.')[2]}`" for each in exercises)
+    return f"{', '.join(firsts)} and {last}" if firsts else last
+
+
 class Result(NamedTuple):
     id: str
     status: Status
@@ -29,8 +35,8 @@ class Result(NamedTuple):
     checks: dict[str, bool] = {}  # noqa: RUF012  (whether each passed; the main check first)
     failures: list[Failure] = []  # noqa: RUF012
     notes: list[str] = []  # noqa: RUF012
-    blocked_by: list[str] = []  # noqa: RUF012  (broken earlier exercises that this one calls)
-    credited: bool = False  # whether it was graded with right answers supplied for those
+    blocked_by: list[str] = []  # noqa: RUF012  (broken earlier exercises that its failures go through)
+    credited: bool = False  # whether its points come from a run with substitutes for those
     partial_share: float = 0.0  # of the points, for an answer that fails the main check
 
     @property

@@ -3,23 +3,25 @@
 import contextlib
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from grader import __version__
 from grader.course.banks import Banks, Progress
 from grader.course.index import ExerciseInfo
-from grader.errors import UsageError
+from grader.errors import GraderFault, UsageError
 from grader.failure import Failure
-from grader.grading.attempts import LOAD_CHECK, Grading
+from grader.grading.attempts import LOAD_CHECK, Grading, OnSlow, retried
 from grader.grading.program import Program
+from grader.grading.substitutes import SolutionProcess
 from grader.grading.time_slices import in_time_slices
 from grader.report import Report, Result, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
 
 if TYPE_CHECKING:
-    from grader.grading.substitutes import SolutionProcess
+    from grader.feedback.results import OnFix
 
 MAX_NOTES = 50
 
@@ -27,19 +29,35 @@ MAX_NOTES = 50
 class Runner:
     """Grades any number of submissions, one at a time. Close it, or use it in a `with`.
 
-    With `shrink`, and the full course at hand, unlisted bugs are shown on inputs that Hypothesis
-    has shrunk. Reports hold secret failures in full: show students `report.redacted()`.
+    With `shrink`, and the full course at hand, unlisted bugs are shown on smaller inputs. `search`
+    looks for the place of each bug, and tells `on_fix` the change.
+    Without `explain`, only the points are worked out, and without
+    `share` every exercise gets a new worker. None of these changes a score.
+
+    Reports hold secret failures in full: show students `report.redacted()`.
     """
 
     def __init__(
-        self, banks: Banks, *, shrink: bool = False, sandbox: Sandbox | None = None
+        self,
+        banks: Banks,
+        *,
+        shrink: bool = False,
+        search: bool = True,
+        explain: bool = True,
+        share: bool = True,
+        on_fix: "OnFix | None" = None,
+        sandbox: Sandbox | None = None,
     ) -> None:
         self.banks = banks
         self.course = course = banks.course
         settings = course.settings
         self.shrink = shrink and not course.is_packed
+        self.search = search
+        self.explain = explain
+        self.share = share
+        self.on_fix = on_fix
         self.gives_credit = settings.prerequisite_credit and bool(course.solutions)
-        self._oracle: SolutionProcess | None = None
+        self._solutions = SolutionProcess(course) if self.gives_credit else None
         self.sandbox = sandbox or Sandbox(settings.allow_imports, settings.limits.memory_mb)
         try:
             self.isolation = self.sandbox.test(banks.private_paths())
@@ -55,8 +73,8 @@ class Runner:
 
     def close(self) -> None:
         self.sandbox.close()
-        if self._oracle:
-            self._oracle.close()
+        if self._solutions:
+            self._solutions.close()
 
     def require_isolation(self) -> None:
         """Call this before grading other people's code."""
@@ -74,10 +92,12 @@ class Runner:
         *,
         on_building: Progress | None = None,
         on_result: Callable[[Result], None] | None = None,
+        on_slow: OnSlow | None = None,
     ) -> Report:
         """Grade `exercises`, by default the course's selected exercises.
 
         Under a deadline, `on_result` can be called again for an exercise that got more time.
+        `on_slow` hears where a call is that has been running for a second.
         """
         exercises = self.course.selected if exercises is None else exercises
         try:
@@ -86,41 +106,54 @@ class Runner:
             return self.refusal(str(error), exercises)
         seconds = self.course.settings.limits.submission_seconds
         program = Program(files, self.course, self.sandbox, time.monotonic() + seconds)
-        with contextlib.closing(program):
-            return self._grade(program, exercises, files.notes, on_building, on_result)
-
-    def _grade(
-        self,
-        program: Program,
-        exercises: Sequence[ExerciseInfo],
-        file_notes: list[str],
-        on_building: Progress | None,
-        on_result: Callable[[Result], None] | None,
-    ) -> Report:
         modules = list(dict.fromkeys(exercise.module for exercise in exercises))
-        program.compile(modules)
-        started = time.monotonic()
-        self.banks.prepare(filter(program.may_run, exercises), on_building)
-        program.deadline += time.monotonic() - started  # that time is not the student's
+        results = {}
+        with contextlib.closing(program):
+            retried(partial(program.compile, modules))
+            started = time.monotonic()
+            self.banks.prepare(filter(program.may_run, exercises), on_building)
+            program.deadline += time.monotonic() - started  # that time is not the student's
+            notice = _once_each(on_slow) if on_slow and not self.banks.is_official else None
+            grading = Grading(program, self.banks, self._solutions, self.share, notice)
+            explain = self._explainer(grading)
+            for result in in_time_slices(grading, program, exercises):
+                results[result.id] = explain(result) if result.status == "failed" else result
+                if on_result:
+                    on_result(results[result.id])
+        return self._report(program, modules, list(results.values()), files.notes)
+
+    def _explainer(self, grading: Grading) -> Callable[[Result], Result]:
         shrinker = None
-        if self.shrink:
+
+        def explain(result: Result) -> Result:
+            nonlocal shrinker
+            if not self.explain:
+                return result
+            # Imported only now, since a right submission needs none of it.
+            from grader.feedback.results import explained
             from grader.feedback.shrink import Shrinker
 
-            shrinker = Shrinker(self.course)
-        grading = Grading(
-            program, self.banks, self._get_oracle if self.gives_credit else None, shrinker
-        )
-        results = {}
-        for result in in_time_slices(grading, program, exercises):
-            results[result.id] = result
-            if on_result:
-                on_result(result)
+            shrinker = shrinker or (Shrinker(self.course) if self.shrink else None)
+            exercise = self.course.exercises[result.id]
+            try:
+                return retried(
+                    partial(explained, grading, exercise, shrinker, self.search, self.on_fix)
+                )
+            except GraderFault as fault:
+                return grading.error(exercise, fault)
+
+        return explain
+
+    def _report(
+        self, program: Program, modules: list[str], results: list[Result], file_notes: list[str]
+    ) -> Report:
         notes = [note for module in modules for note in program.layout.notes[module]]
         notes += (
             f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
             for location in sorted(program.debugger_calls)
         )
-        return self.report_of(list(results.values()))._replace(
+        return self.report_of(results)._replace(
+            review=program.review(modules),
             files={
                 program.shown_as[name]: escaped(f.path) for name, f in program.layout.files.items()
             },
@@ -141,8 +174,13 @@ class Runner:
         results = [Result(b.id, "failed", points[b.id], failures=failures) for b in exercises]
         return self.report_of(results)._replace(refused=escaped(reason))
 
-    def _get_oracle(self) -> "SolutionProcess":
-        from grader.grading.substitutes import SolutionProcess
 
-        self._oracle = self._oracle or SolutionProcess(self.course)
-        return self._oracle
+def _once_each(on_slow: OnSlow) -> OnSlow:
+    told: set[str] = set()
+
+    def tell(exercise: str, location: str) -> None:
+        if exercise not in told:
+            told.add(exercise)
+            on_slow(exercise, escaped(location, 300))
+
+    return tell

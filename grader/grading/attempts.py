@@ -1,31 +1,51 @@
-"""Mark one submission's exercises, so that one bug costs one exercise."""
+"""The path to each exercise's points.
 
-import contextlib
+The verdict of record comes from the student's own code, loaded whole in a fresh worker. A failed
+exercise runs once more with substitutes for broken earlier ones, and the better score stands.
+"""
+
 import time
 from collections.abc import Callable
-from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
-from grader.errors import GraderFault
+from grader.errors import GraderFault, Killed
 from grader.failure import Failure
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import ExerciseRun
-from grader.grading.shared_worker import SharedWorker
-from grader.report import Result, escaped
+from grader.grading.session import Session
+from grader.grading.shared_worker import confirms_pass
+from grader.grading.substitutes import SolutionProcess
+from grader.report import Result, escaped, names_of
+from grader.worker.channel import SUBSTITUTES_USED
 from grader.worker.values import Raised
 
-if TYPE_CHECKING:
-    from grader.feedback.explain import Shrinker
-    from grader.grading.substitutes import SolutionProcess
-
 LOAD_CHECK = "can be loaded"
+_RETRIES = 2
+
+OnSlow = Callable[[str, str], None]  # an exercise's id, and the line that it is running
+Value = TypeVar("Value")
 
 
-class _Attempt(NamedTuple):
+class Attempt(NamedTuple):
     result: Result  # with no failures yet, if there is a run to explain
-    run: ExerciseRun | None = None
+    run: ExerciseRun | None = None  # always of the student's own code
+
+    @property
+    def has_stopped(self) -> bool:
+        return bool(self.run and self.run.outcomes[0].stop)
+
+
+def retried(work: Callable[[], Value]) -> Value:
+    """A kill from outside is the machine's trouble, and often passes."""
+    for _ in range(_RETRIES):
+        try:
+            return work()
+        except Killed:
+            continue
+    return work()
 
 
 class Grading:
@@ -33,127 +53,181 @@ class Grading:
         self,
         program: Program,
         banks: Banks,
-        oracle: "Callable[[], SolutionProcess] | None",
-        shrink: "Shrinker | None",
+        solutions: SolutionProcess | None,
+        share: bool = True,
+        on_slow: OnSlow | None = None,
     ) -> None:
-        self._program = program
+        self.program = program
+        self.course = banks.course
         self._banks = banks
-        self._course = banks.course
-        self._oracle = oracle
-        self._shrink = shrink
-        self._shared = SharedWorker(program)
-        self._endless: set[str] = set()  # exercises that hang or crash on ordinary inputs
-        self._verdicts: dict[str, Result] = {}
+        self._solutions = solutions
+        self._share = share
+        self._on_slow = on_slow
+        self._attempts: dict[str, Attempt] = {}
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
-    def mark(self, exercise: ExerciseInfo, explain: bool = True) -> Result:
-        self.unsettled.discard(exercise.id)
-        try:
-            with contextlib.ExitStack() as stack:
-                attempt = self._best_attempt(exercise, stack)
-                if attempt.run and attempt.run.outcomes[0].stop:
-                    self._endless.add(exercise.id)
-                result = self._explained(exercise, attempt) if explain else attempt.result
-        except GraderFault as fault:
-            failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
-            result = self._result(exercise, status="error", failures=[failure])
-        if time.monotonic() > self._program.deadline:
-            self.unsettled.add(exercise.id)
-        self._verdicts[exercise.id] = result
-        return result
+    def grade(self, exercise: ExerciseInfo) -> Result:
+        if exercise.id in self.unsettled:
+            self.unsettled.remove(exercise.id)
+            del self._attempts[exercise.id]
+        return self.attempt_at(exercise.id).result
+
+    def attempt_at(self, exercise_id: str) -> Attempt:
+        """Each exercise is graded once, when it or a later one first needs its verdict."""
+        if exercise_id not in self._attempts:
+            exercise = self.course.exercises[exercise_id]
+            try:
+                self._attempts[exercise_id] = retried(partial(self._best, exercise))
+            except GraderFault as fault:
+                self._attempts[exercise_id] = Attempt(self.error(exercise, fault))
+            if time.monotonic() > self.program.deadline:
+                self.unsettled.add(exercise_id)
+        return self._attempts[exercise_id]
+
+    def broken_needs(self, exercise: ExerciseInfo) -> list[str]:
+        """The root causes: earlier exercises that fail even with substitutes of their own."""
+        broken = []
+        for need in exercise.needs:
+            if need in self.course.with_banks and not self.course.exercises[need].is_class:
+                status = self.attempt_at(need).result.status
+                if status == "error":
+                    raise GraderFault(f"{need}, which this may call, could not be graded")
+                if status != "passed":
+                    broken.append(need)
+        return broken
 
     def forget_unsettled(self, but: set[str]) -> None:
-        """So that prerequisites which are marked only on demand get another turn too."""
+        """So that prerequisites which are graded only on demand get more time too."""
         for exercise in self.unsettled - but:
             self.unsettled.remove(exercise)
-            del self._verdicts[exercise]
+            del self._attempts[exercise]
 
-    def _result(self, exercise: ExerciseInfo, **fields: object) -> Result:
-        result = Result(exercise.id, "failed", self._course.points[exercise.id])
-        return result._replace(**fields)  # type: ignore[arg-type]
+    def error(self, exercise: ExerciseInfo, fault: GraderFault) -> Result:
+        failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
+        return self._result(exercise, status="error", failures=[failure])
 
-    def _best_attempt(self, exercise: ExerciseInfo, stack: contextlib.ExitStack) -> _Attempt:
-        @cache
-        def unaided() -> _Attempt:
-            return self._by_shortcut(exercise) or self._with_slow_statements(
-                exercise, self._attempt(exercise)
-            )
+    def _result(self, exercise: ExerciseInfo, **fields: Any) -> Result:
+        return Result(exercise.id, "failed", self.course.points[exercise.id])._replace(**fields)
 
-        # Stand-ins come first after a hang, which would otherwise use up each caller's budget too.
-        may_hang = self._program.may_run(exercise) and not self._endless.isdisjoint(exercise.needs)
-        if may_hang or (unaided().result.status == "failed" and unaided().run):
-            return self._with_helpers(exercise, unaided, stack, may_hang)
-        return unaided()
+    def _best(self, exercise: ExerciseInfo) -> Attempt:
+        # An earlier exercise that hangs would use up each caller's budget too, to no purpose.
+        known = (self._attempts.get(need) for need in exercise.needs)
+        may_hang = self.program.may_run(exercise) and any(a and a.has_stopped for a in known)
+        credited = self._with_substitutes(exercise) if may_hang else None
+        if credited and credited.status == "passed" and credited.blocked_by:
+            return Attempt(_noted(credited))
+        own = self._own(exercise)
+        if own.run and own.result.status == "failed" and not may_hang:
+            credited = self._with_substitutes(exercise)
+        if credited and _merit(credited) > _merit(own.result):
+            causes = credited.blocked_by or self.broken_needs(exercise)
+            credited = _noted(credited._replace(blocked_by=causes))
+            return Attempt(credited, None if credited.status == "passed" else own.run)
+        return own
 
-    def _by_shortcut(self, exercise: ExerciseInfo) -> _Attempt | None:
-        if self._program.may_run(exercise) and time.monotonic() < self._program.deadline:
-            bank = self._banks[exercise]
-            if self._shared.passes(exercise, bank, self._seconds(exercise)):
-                checks = dict.fromkeys(bank.checks, True)
-                return _Attempt(
-                    self._result(exercise, status="passed", cases=bank.size, checks=checks)
-                )
-        return None
-
-    def _attempt(
-        self,
-        exercise: ExerciseInfo,
-        helpers: dict[str, bool] | None = None,
-        relay: Callable[[bytes], bytes] | None = None,
-    ) -> _Attempt:
-        if self._program.is_stub(exercise):
+    def _own(self, exercise: ExerciseInfo) -> Attempt:
+        program = self.program
+        if program.is_stub(exercise):
             return self._to_do(exercise)
-        open_session = partial(self._program.open, exercise, helpers, relay)
         try:
-            if not self._program.may_run(exercise):  # find out before paying for a bank
-                open_session().close()
-            run = ExerciseRun(
-                self._banks[exercise], open_session, self._seconds(exercise), bool(relay)
-            )
+            if not program.may_run(exercise):  # find out before paying for a bank
+                program.open(exercise).close()
+            elif confirmed := self._confirmed(exercise):
+                return confirmed
+            slow_before = len(program.slow_statements)
+            run = self._run(exercise, partial(self._open, exercise))
         except Unloadable as error:
             failure = Failure(
                 LOAD_CHECK,
                 escaped(error.summary),
                 got=error.cause,
                 location=error.location,
-                source=self._program.source_line(error.location or ""),
+                source=program.source_line(error.location or ""),
             )
-            return _Attempt(self._result(exercise, failures=[failure]))
+            return Attempt(self._result(exercise, failures=[failure]))
         if self._is_unwritten(exercise, run):
             return self._to_do(exercise)
-        for outcome in run.outcomes:
-            if outcome.stop and outcome.stop.reason == "deadline":
-                self.unsettled.add(exercise.id)
-            if not outcome.batch.secret:
-                self._program.note_debugger_calls(outcome.replies.debugger)
+        for checked in run.outcomes:
+            if not checked.batch.secret:
+                program.note_debugger_calls(checked.replies.debugger)
+        own = Attempt(self._judged(exercise, run), run)
+        # Graded later, it would have been tried without these statements. Order must not matter.
+        if own.result.status == "failed" and len(program.slow_statements) > slow_before:
+            return self._confirmed(exercise) or own
+        return own
+
+    def _confirmed(self, exercise: ExerciseInfo) -> Attempt | None:
+        if not self._share or time.monotonic() > self.program.deadline:
+            return None
+        bank = self._banks[exercise]
+        if not confirms_pass(self.program, exercise, bank, self._slow_notice(exercise)):
+            return None
+        checks = dict.fromkeys(bank.checks, True)
+        return Attempt(self._result(exercise, status="passed", cases=bank.size, checks=checks))
+
+    def _with_substitutes(self, exercise: ExerciseInfo) -> Result | None:
+        """Points and nothing else, so that the solutions' answers cannot be carried out."""
+        solutions = self._solutions
+        if not solutions or not (broken := self.broken_needs(exercise)):
+            return None
+        if not self.unsettled.isdisjoint(broken):
+            self.unsettled.add(exercise.id)
+        program = self.program
+        start = partial(
+            solutions.start, broken, self._banks[exercise], program.seconds_for(exercise)
+        )
+        open_session = partial(program.open_with_substitutes, exercise, broken, start)
+        try:
+            run = self._run(exercise, open_session, stop_early=True)
+            marks = program.sandbox.latest.progress() if program.sandbox.latest else []
+            result = self._judged(exercise, run)
+        except Unloadable:
+            return None
+        finally:
+            solutions.finish()
+        used = [need for need, slot in zip(broken, SUBSTITUTES_USED) if marks[slot]]
+        return result._replace(blocked_by=used, credited=True)
+
+    def _open(self, exercise: ExerciseInfo) -> Session:
+        session = self.program.open(exercise)
+        session.worker.on_slow = self._slow_notice(exercise)
+        return session
+
+    def _slow_notice(self, exercise: ExerciseInfo) -> Callable[[str], None] | None:
+        return partial(self._on_slow, exercise.id) if self._on_slow else None
+
+    def _run(
+        self, exercise: ExerciseInfo, open_session: Callable[[], Session], stop_early: bool = False
+    ) -> ExerciseRun:
+        seconds = self.program.seconds_for(exercise)
+        run = ExerciseRun(self._banks[exercise], open_session, seconds, stop_early)
+        if any(each.stop and each.stop.reason == "deadline" for each in run.outcomes):
+            self.unsettled.add(exercise.id)
+        return run
+
+    def _judged(self, exercise: ExerciseInfo, run: ExerciseRun) -> Result:
         status = "passed" if all(run.checks.values()) else "failed"
         result = self._result(exercise, status=status, cases=run.bank.size, checks=run.checks)
-        return _Attempt(result, run)
+        if run.main_passed or not self.course.settings.partial_credit:
+            return result
+        from grader.grading.points import MEMORISED, partial_share
 
-    def _to_do(self, exercise: ExerciseInfo) -> _Attempt:
-        where = self._program.hiding_raise(exercise)
+        share, reason = partial_share(exercise, run)
+        result = result._replace(partial_share=share)
+        is_worth_saying = result.score or reason == MEMORISED
+        return result._replace(notes=[reason]) if reason and is_worth_saying else result
+
+    def _to_do(self, exercise: ExerciseInfo) -> Attempt:
+        where = self.program.hiding_raise(exercise)
         note = f"Delete `raise NotImplementedError` ({where}). The code below it never runs."
-        return _Attempt(self._result(exercise, status="todo", notes=[note] if where else []))
-
-    def _with_slow_statements(self, exercise: ExerciseInfo, hasty: _Attempt) -> _Attempt:
-        """Names do not show every dependence, such as on a file that top-level code writes."""
-        if self._program.could_load_more(exercise) and hasty.run and hasty.run.has_raised:
-            self._program.in_full.add(exercise.name)
-            full = self._attempt(exercise)
-            if full.run and _merit(full.result) > _merit(hasty.result):
-                return full
-            self._program.in_full.remove(exercise.name)
-        return hasty
-
-    def _seconds(self, exercise: ExerciseInfo) -> float:
-        return exercise.cpu_seconds * self._course.settings.limits.cpu_factor
+        return Attempt(self._result(exercise, status="todo", notes=[note] if where else []))
 
     def _is_unwritten(self, exercise: ExerciseInfo, run: ExerciseRun) -> bool:
         """Whether every ordinary call ends at a `raise NotImplementedError` of its own."""
         main = run.outcomes[0]
         if len(main.wrong) < main.batch.size:
             return False
-        others = {each.name for each in self._course.exercises.values()} - {exercise.name}
+        others = {each.name for each in self.course.exercises.values()} - {exercise.name}
         answers = (main.answers(index)[step] for index, step in main.wrong.items())
         return all(
             type(each) is Raised
@@ -162,95 +236,16 @@ class Grading:
             for each in answers
         )
 
-    def _verdict(self, exercise: str) -> Result:
-        if exercise not in self._verdicts:
-            self.mark(self._course.exercises[exercise], explain=False)
-        if self._verdicts[exercise].status == "error":
-            raise GraderFault(f"{exercise}, which this may call, could not be graded")
-        return self._verdicts[exercise]
 
-    def _with_helpers(
-        self,
-        exercise: ExerciseInfo,
-        unaided: Callable[[], _Attempt],
-        stack: contextlib.ExitStack,
-        may_hang: bool,
-    ) -> _Attempt:
-        """Try again with a stand-in for each earlier exercise that does not pass by itself."""
-        verdicts = {
-            need: self._verdict(need)
-            for need in exercise.needs
-            if need in self._course.with_banks and not self._course.exercises[need].is_class
-        }
-        if not self.unsettled.isdisjoint(verdicts):
-            self.unsettled.add(exercise.id)
-        helpers = {
-            need: False for need, v in verdicts.items() if v.status != "passed" or v.credited
-        }
-        if not helpers:
-            return unaided()
-        relay = None
-        if self._oracle:
-            answering = self._oracle().answering(
-                list(helpers), self._banks[exercise], self._seconds(exercise)
-            )
-            relay = stack.enter_context(answering)
-        aided = self._attempt(exercise, helpers, relay)
-        causes = {
-            cause
-            for need, is_used in helpers.items()
-            if is_used
-            for cause in _causes(verdicts[need])
-        }
-        if not causes:
-            return unaided()
-        blocked_by = [each for each in self._course.exercises if each in causes]
-        *firsts, last = (f"`{each.partition('.')[2]}`" for each in blocked_by)
-        names = f"{', '.join(firsts)} and {last}" if firsts else last
-        note = f"It relies on {names}, which must be put right first."
-        credited = bool(relay and aided.run) and (
-            aided.result.status == "passed" or _merit(aided.result) >= _merit(unaided().result)
-        )
-        # With no answers supplied, the stand-ins change nothing, and a rerun would hang again.
-        has_hung = may_hang and not relay and aided.run and aided.run.outcomes[0].stop
-        chosen = aided if credited or has_hung else unaided()
-        if credited:
-            note = (
-                f"Graded with right answers supplied for {names}, "
-                "so that one mistake costs points once. Start there."
-            )
-        elif chosen.result.status != "failed":
-            return chosen
-        result = chosen.result._replace(notes=[note], blocked_by=blocked_by, credited=credited)
-        return _Attempt(result, chosen.run)
-
-    def _explained(self, exercise: ExerciseInfo, attempt: _Attempt) -> Result:
-        result, run = attempt
-        if result.status != "failed" or not run:
-            return result
-        from grader.feedback.explain import Explainer
-
-        # Such a failure may well be the earlier exercise's, so it is neither named nor shrunk.
-        is_second_hand = result.is_second_hand
-        shrink = None if is_second_hand else self._shrink
-        failures = [
-            failure._replace(
-                source=self._program.source_line(failure.location or ""),
-                diagnosis=result.notes[0] if is_second_hand else failure.diagnosis,
-                clue=None if is_second_hand else failure.clue,
-            )
-            for failure in Explainer(exercise, run, self._program.left_undefined, shrink).failures()
-        ]
-        return result._replace(failures=failures, notes=[] if is_second_hand else result.notes)
+def _noted(credited: Result) -> Result:
+    note = (
+        f"Graded with right answers supplied for {names_of(credited.blocked_by)}, "
+        "so that one mistake costs points once. Start there."
+    )
+    return credited._replace(notes=[note])
 
 
-def _causes(verdict: Result) -> list[str]:
-    """The exercises to put right first, for one that does not pass unaided."""
-    has_own_bug = verdict.status != "passed" and not verdict.is_second_hand
-    return [verdict.id] if has_own_bug else verdict.blocked_by
-
-
-def _merit(result: Result) -> int:
+def _merit(result: Result) -> float:
     """Independent of the points, so that changing them never calls for a rerun."""
     passed = list(result.checks.values())
-    return sum(passed) if passed and passed[0] else 0
+    return sum(passed) if passed and passed[0] else result.partial_share

@@ -4,21 +4,22 @@ import math
 import sys
 import time
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import did_you_mean
 from grader.grading.compilation import PROBLEMS, Compilation, one_line
-from grader.grading.session import SandboxedSession, Session
+from grader.grading.session import SandboxedSession
 from grader.grading.stops import what_happened
+from grader.sandbox.budget import LOADING_ALLOWANCE, RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.worker import LOADING_ALLOWANCE, RELAY_ALLOWANCE, Stopped
+from grader.sandbox.worker import Stopped, Worker
 from grader.submission.files import Files
 from grader.worker.channel import SLOW_STATEMENTS, STATEMENT
 
-HURRY_AFTER = 4  # top-level statements that ended a worker
-MAX_FATAL_STATEMENTS = 20
+_FEW_STOPS, _MOST_STOPS = 4, 20  # workers that one file's top-level statements may end
 
 _LOADED = {
     "found": bool,
@@ -39,19 +40,38 @@ class Unloadable(Exception):
         self.location = location
 
 
+class _LimitsHit:
+    """What loading one file, and those that it imports, has run into."""
+
+    def __init__(self) -> None:
+        self.is_out_of_time = False  # then loops at the top level run only where they are needed
+        self.hopeless = ""  # why it cannot be loaded at all
+        self._stops = 0
+
+    def learn_from(self, stop: Stopped, fatal: dict[int, str]) -> None:
+        statement = stop.progress[STATEMENT]
+        is_new = statement and statement not in fatal and stop.reason != "loading"
+        if is_new and self._stops < _MOST_STOPS:
+            fatal[statement] = f"This top-level statement {what_happened(stop)}."
+            self._stops += 1
+            self.is_out_of_time |= self._stops >= _FEW_STOPS
+        elif stop.reason == "loading" and not self.is_out_of_time:
+            self.is_out_of_time = True
+        else:
+            self.hopeless = f"Its top-level code {what_happened(stop)}."
+
+
 class Program(Compilation):
     def __init__(
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
         super().__init__(files, course, sandbox, deadline)
+        self.sandbox = sandbox
         self.debugger_calls: set[str] = set()
         self.slice_seconds = math.inf  # wall clock, for the calls of each loaded worker
-        self.in_full: set[str] = set()  # names of the exercises for which no statement is left out
-        self._fatal: dict[int, str] = {}
-        self._slow: set[int] = set()
-        self._hurry = False
-        self._skipped_for: set[str] = set()  # exercises loaded without some slow statement
-        self._hopeless: dict[str, str] = {}
+        self.slow_statements: set[int] = set()
+        self._fatal: dict[int, str] = {}  # statements that ended a worker, and how
+        self._limits_hit: dict[str, _LimitsHit] = {}  # by file
         self._loaded_before: set[str] = set()
 
     def job(self, modules: list[str], name: str = "") -> tuple[dict[str, Any], set[str]]:
@@ -67,114 +87,116 @@ class Program(Compilation):
             "exercises": {exercise.name for exercise in self._course.exercises.values()},
             "name": name,
             "fatal": self._fatal,
-            "slow": set() if name in self.in_full else self._slow,
-            "hurry": self._hurry,
+            "slow": set(),
+            "hurry": any(self._hit_by(module).is_out_of_time for module in modules),
         }
         return job, self._imports(names) & sys.stdlib_module_names
 
-    def open(
-        self,
-        exercise: ExerciseInfo,
-        helpers: dict[str, bool] | None = None,
-        relay: Callable[[bytes], bytes] | None = None,
-    ) -> Session:
-        """A fresh worker with the exercise loaded. `helpers` get stand-ins, which use `relay`."""
+    def open(self, exercise: ExerciseInfo, quickly: bool = False) -> SandboxedSession:
+        """A fresh worker with the student's own code loaded whole.
+
+        `quickly` leaves out the slow statements that the exercise does not seem to use.
+        """
         if exercise.module in self.layout.missing:
             raise Unloadable(self.layout.missing[exercise.module])
-        while exercise.module not in self._hopeless:
-            if time.monotonic() > self.deadline:
-                raise Unloadable(
-                    "The time for the whole submission ran out before this was reached."
-                )
-            if session := self._try_loading(exercise, helpers or {}, relay):
-                return session
-        raise Unloadable(
-            f"{self._file_of(exercise)} cannot be loaded", self._hopeless[exercise.module]
-        )
+        hit = self._hit_by(exercise.module)
+        while not hit.hopeless:
+            job = self._job_for(exercise, quickly)
+            try:
+                worker, loaded = self._load(exercise, job)
+            except Stopped as stop:
+                self.slow_statements.update(filter(None, stop.progress[SLOW_STATEMENTS.start :]))
+                hit.learn_from(stop, self._fatal)
+                continue
+            self.slow_statements.update(filter(None, worker.progress()[SLOW_STATEMENTS.start :]))
+            self._loaded_before.add(self.layout.aliases[exercise.module])
+            if not loaded["skipped"] or job["hurry"]:
+                self._note_problems(loaded["problems"])
+            self.note_debugger_calls(loaded["debugger"])
+            return self._session(exercise, worker, loaded, job)
+        raise Unloadable(f"{self._file_of(exercise)} cannot be loaded", hit.hopeless)
+
+    def open_with_substitutes(
+        self,
+        exercise: ExerciseInfo,
+        substitutes: list[str],
+        start_solutions: Callable[[], Worker] | None = None,
+    ) -> SandboxedSession:
+        """Nothing that this worker says is kept. With no solutions, calls are only marked."""
+        hit, fatal = copy(self._hit_by(exercise.module)), dict(self._fatal)
+        while not hit.hopeless:
+            job = self._job_for(exercise, quickly=True)
+            job |= {"substitutes": substitutes, "has_solutions": bool(start_solutions)}
+            job |= {"fatal": fatal, "hurry": hit.is_out_of_time}
+            try:
+                worker, loaded = self._load(exercise, job, start_solutions and start_solutions())
+            except Stopped as stop:
+                hit.learn_from(stop, fatal)
+                continue
+            return self._session(exercise, worker, loaded, job)
+        raise Unloadable(hit.hopeless)
 
     def can_share(self, module: str) -> bool:
         """Top-level code first runs in a worker of its own, so that a hang is paid for once."""
-        is_known = module in self._loaded_before or not self.acts_when_loaded(module)
-        return is_known and module not in self._hopeless and self.is_self_contained(module)
+        is_known = self.layout.aliases[module] in self._loaded_before
+        return (
+            (is_known or not self.acts_when_loaded(module))
+            and not self._hit_by(module).hopeless
+            and self.is_self_contained(module)
+        )
 
-    def open_shared(self, exercise: ExerciseInfo, share: float) -> Session | None:
-        """The exercise in the spare worker, if it loads on a share of its budget with no news.
+    def open_shared(self, exercise: ExerciseInfo, share: float) -> SandboxedSession | None:
+        """The exercise in the shared worker, if it loads on a share of its budget with no news.
 
         Raises `Stopped`. Nothing that this worker says is kept, since it may know secret cases.
         """
         worker = self.shared_worker()
-        job, _ = self._loading_job(exercise, {}, False)
+        job = self._job_for(exercise, quickly=True)
         worker.allow(share * self._course.settings.limits.top_level_seconds)
         loaded = worker.request(_LOADED, "load", job)
         if not loaded["found"] or loaded["debugger"] or not self._are_known(loaded["problems"]):
             return None
-        worker.end_within(self.slice_seconds)
-        return SandboxedSession(worker, loaded, job["seeded"], {})
+        return self._session(exercise, worker, loaded, job)
 
-    def could_load_more(self, exercise: ExerciseInfo) -> bool:
-        return exercise.id in self._skipped_for and not self._hurry
+    def seconds_for(self, exercise: ExerciseInfo) -> float:
+        return exercise.cpu_seconds * self._course.settings.limits.cpu_factor
 
     def note_debugger_calls(self, locations: list[str]) -> None:
         self.debugger_calls.update(one_line(location, 300) for location in locations[:10])
 
-    def _try_loading(
-        self,
-        exercise: ExerciseInfo,
-        helpers: dict[str, bool],
-        relay: Callable[[bytes], bytes] | None,
-    ) -> Session | None:
-        limits = self._course.settings.limits
-        job, imports = self._loading_job(exercise, helpers, relay is not None)
-        budgets = 2 * RELAY_ALLOWANCE * exercise.cpu_seconds * limits.cpu_factor
-        worker = self._sandbox.worker(
-            LOADING_ALLOWANCE * limits.top_level_seconds + budgets + 1, imports, self.deadline
-        )
-        worker.relay = relay
-        worker.allow(limits.top_level_seconds, per_statement=True)
-        try:
-            loaded = worker.request(_LOADED, "load", job)
-        except Stopped as stop:
-            self._learn_from(stop, exercise.module)
-            return None
-        self._note_slow(worker.progress())
-        self._loaded_before.add(exercise.module)
-        if loaded["skipped"]:
-            self._skipped_for.add(exercise.id)
-        self._note_problems(loaded["problems"])
-        self.note_debugger_calls(loaded["debugger"])
+    def _hit_by(self, module: str) -> _LimitsHit:
+        return self._limits_hit.setdefault(self.layout.aliases.get(module, ""), _LimitsHit())
+
+    def _job_for(self, exercise: ExerciseInfo, quickly: bool) -> dict[str, Any]:
+        job, imports = self.job([exercise.module], exercise.name)
+        return job | {
+            "module": exercise.module,
+            "imports": imports,
+            "seeded": self.uses_chance(exercise.module),
+            "slow": self.slow_statements if quickly else set(),
+            "substitutes": [],
+            "has_solutions": False,
+        }
+
+    def _load(
+        self, exercise: ExerciseInfo, job: dict[str, Any], solutions: Worker | None = None
+    ) -> tuple[Worker, dict[str, Any]]:
+        if time.monotonic() > self.deadline:
+            raise Unloadable("The time for the whole submission ran out before this was reached.")
+        seconds = self._course.settings.limits.top_level_seconds
+        lifetime = LOADING_ALLOWANCE * seconds + 2 * RELAY_ALLOWANCE * self.seconds_for(exercise)
+        worker = self.sandbox.worker(lifetime + 10, job["imports"], self.deadline, solutions)
+        worker.allow(seconds, per_statement=True)
+        return worker, worker.request(_LOADED, "load", job)
+
+    def _session(
+        self, exercise: ExerciseInfo, worker: Worker, loaded: dict[str, Any], job: dict[str, Any]
+    ) -> SandboxedSession:
         if not loaded["found"]:
             worker.close()
             raise self._why_missing(exercise)
         worker.end_within(self.slice_seconds)
-        return SandboxedSession(worker, loaded, job["seeded"], helpers)
-
-    def _loading_job(
-        self, exercise: ExerciseInfo, helpers: dict[str, bool], is_supplied: bool
-    ) -> tuple[dict[str, Any], set[str]]:
-        job, imports = self.job([exercise.module], exercise.name)
-        job |= {
-            "module": exercise.module,
-            "seeded": self.uses_chance(exercise.module),
-            "helpers": list(helpers),
-            "supplied": is_supplied,
-        }
-        return job, imports
-
-    def _learn_from(self, stop: Stopped, module: str) -> None:
-        self._note_slow(stop.progress)
-        statement = stop.progress[STATEMENT]
-        cause = f"This top-level statement {what_happened(stop)}."
-        is_new = statement and statement not in self._fatal and stop.reason != "loading"
-        if is_new and len(self._fatal) < MAX_FATAL_STATEMENTS:
-            self._fatal[statement] = cause
-            self._hurry |= len(self._fatal) >= HURRY_AFTER
-        elif stop.reason == "loading" and not self._hurry:
-            self._hurry = True
-        else:
-            self._hopeless[module] = f"Its top-level code {what_happened(stop)}."
-
-    def _note_slow(self, progress: list[int]) -> None:
-        self._slow.update(progress[SLOW_STATEMENTS.start :])
+        return SandboxedSession(worker, loaded, job["seeded"])
 
     def _why_missing(self, exercise: ExerciseInfo) -> Unloadable:
         file, summary = self._file_of(exercise), self._summary(exercise.module)

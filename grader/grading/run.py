@@ -8,7 +8,7 @@ from grader.bank.model import UNCHANGED_CHECK, Bank, Batch
 from grader.grading.session import Replies, Session
 from grader.grading.stops import OUT_OF_TIME
 from grader.sandbox.worker import Stopped
-from grader.worker.values import Malformed, Raised, decode
+from grader.worker.values import Malformed, decode
 
 
 class CheckResult:
@@ -84,12 +84,6 @@ class ExerciseRun:
     @property
     def main_passed(self) -> bool:
         return self.checks[self.bank.checks[0]]
-
-    @property
-    def has_raised(self) -> bool:
-        """Whether an exception is among the wrong answers."""
-        wrong = (o.answers(i)[step] for o in self.outcomes for i, step in o.wrong.items())
-        return any(type(answer) is Raised for answer in wrong)
 
     def _replay(self, batches: list[Batch]) -> None:
         if self._session and batches:

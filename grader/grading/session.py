@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple, Protocol
 
 from grader.sandbox.worker import Stopped, Worker
-from grader.worker.channel import SUBSTITUTES_USED
 
 _REPLY = {
     "answers": [list],
@@ -39,27 +38,17 @@ class Session(Protocol):
 
 
 class SandboxedSession:
-    def __init__(
-        self, worker: Worker, loaded: dict[str, Any], seeded: bool, helpers: dict[str, bool]
-    ) -> None:
-        """`helpers` has the exercises with stand-ins; each that gets called is set to True."""
+    def __init__(self, worker: Worker, loaded: dict[str, Any], seeded: bool) -> None:
         self.location: str = loaded["location"]
         self.parameters: list[str] = loaded["parameters"]
         self.worker = worker
         self._seeded = seeded
-        self._helpers = helpers
 
     def allow(self, seconds: float) -> None:
         self.worker.allow(seconds)
 
     def run(self, calls: bytes, size: int, seed: int, trace: bool = False) -> Replies:
-        try:
-            reply = self.worker.request(_REPLY, "run", calls, seed if self._seeded else None, trace)
-        except Stopped as stop:
-            self._note_helpers(stop.progress)
-            raise
-        if self._helpers:
-            self._note_helpers(self.worker.progress())
+        reply = self.worker.request(_REPLY, "run", calls, seed if self._seeded else None, trace)
         if len(reply["answers"]) != size or not all(reply["answers"]):
             raise self.reject()
         return Replies(
@@ -76,7 +65,3 @@ class SandboxedSession:
 
     def close(self) -> None:
         self.worker.close()
-
-    def _note_helpers(self, progress: list[int]) -> None:
-        for helper, slot in zip(self._helpers, SUBSTITUTES_USED):
-            self._helpers[helper] |= bool(progress[slot])

@@ -4,43 +4,39 @@ Only a clean pass counts here. Anything else is graded afresh in a worker of its
 exercise fails, and nothing is shown, because of what an earlier one left behind.
 """
 
+import contextlib
+from collections.abc import Callable
+
 from grader.bank.model import Bank
 from grader.course.index import ExerciseInfo
-from grader.grading.program import Program
+from grader.grading.program import Program, Unloadable
 from grader.grading.run import CheckResult
+from grader.grading.session import SandboxedSession
 from grader.sandbox.worker import Stopped
 
 _SHARE_OF_BUDGET = 1 / 8
-# A try that fails is time lost, so a submission gets only so many more of those than of passes.
-_PATIENCE = 4
-_COST_OF_A_STOP = 8
 
 
-class SharedWorker:
-    def __init__(self, program: Program) -> None:
-        self._program = program
-        self._patience = _PATIENCE
+def confirms_pass(
+    program: Program, exercise: ExerciseInfo, bank: Bank, on_slow: Callable[[str], None] | None
+) -> bool:
+    """Code that cannot share a worker is still spared its slow top-level statements."""
+    with contextlib.suppress(Stopped, Unloadable):
+        session = None
+        if program.can_share(exercise.module):
+            session = program.open_shared(exercise, _SHARE_OF_BUDGET)
+        elif program.slow_statements:
+            session = program.open(exercise, quickly=True)
+        if session:
+            session.worker.on_slow = on_slow
+            session.allow(_SHARE_OF_BUDGET * program.seconds_for(exercise))
+            return _passes(session, bank)
+    return False
 
-    def passes(self, exercise: ExerciseInfo, bank: Bank, seconds: float) -> bool:
-        if self._patience <= 0 or not self._program.can_share(exercise.module):
+
+def _passes(session: SandboxedSession, bank: Bank) -> bool:
+    for batch in sorted(bank.batches, key=lambda batch: batch.secret):
+        checked = CheckResult(bank, batch, session)
+        if not checked.passed or checked.replies.changed or checked.replies.debugger:
             return False
-        try:
-            has_passed = self._replay(exercise, bank, seconds)
-        except Stopped:
-            self._patience -= _COST_OF_A_STOP
-            return False
-        self._patience += 1 if has_passed else -1
-        return has_passed
-
-    def _replay(self, exercise: ExerciseInfo, bank: Bank, seconds: float) -> bool:
-        session = self._program.open_shared(exercise, _SHARE_OF_BUDGET)
-        if not session:
-            return False
-        session.allow(_SHARE_OF_BUDGET * seconds)
-        for batch in sorted(bank.batches, key=lambda batch: batch.secret):
-            outcome = CheckResult(bank, batch, session)
-            if outcome.stop:
-                raise outcome.stop
-            if outcome.wrong or outcome.replies.changed or outcome.replies.debugger:
-                return False
-        return True
+    return True

@@ -1,53 +1,50 @@
 """Right answers for a student's broken earlier exercises, from a confined worker of their own."""
 
-import contextlib
-from collections.abc import Callable, Iterator
-
 from grader.bank.model import Bank
 from grader.course.course import Course
 from grader.errors import GraderFault
 from grader.grading.program import Program
+from grader.sandbox.budget import RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.worker import RELAY_ALLOWANCE, Stopped, Worker
+from grader.sandbox.worker import Stopped, Worker
 from grader.worker.calls import HAS_FUNCTIONS
-
-_NO_ANSWER = b'{"error": "RuntimeError", "message": "no right answer could be supplied for this"}'
 
 
 class SolutionProcess:
+    """No solution's code ever enters a student's worker, which could read it."""
+
     def __init__(self, course: Course) -> None:
-        settings = course.settings
-        self._sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb)
-        self._program = Program(course.solution_files(), course, self._sandbox)
+        self._course = course
+        self._program: Program | None = None  # started on first use
+        self._worker: Worker | None = None
 
     def close(self) -> None:
-        self._sandbox.close()
+        if self._program:
+            self._program.sandbox.close()
 
-    @contextlib.contextmanager
-    def answering(
-        self, helpers: list[str], bank: Bank, seconds: float
-    ) -> Iterator[Callable[[bytes], bytes]]:
-        """A relay that answers for `helpers` and nothing else. Its worker starts on first use."""
-        with contextlib.ExitStack() as stack:
-            workers: list[Worker] = []
+    def start(self, exercises: list[str], bank: Bank, seconds: float) -> Worker:
+        """A worker that answers for these exercises and no others, to one student's worker."""
+        self.finish()
+        if not self._program:
+            settings = self._course.settings
+            sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb)
+            self._program = Program(self._course.solution_files(), self._course, sandbox)
+        job, imports = self._program.job([each.partition(".")[0] for each in exercises])
+        lifetime = 3 * RELAY_ALLOWANCE * seconds + 60
+        self._worker = worker = self._program.sandbox.worker(lifetime, imports)
+        try:
+            worker.request({}, "answer_for", job, exercises, _function_texts(bank))
+        except Stopped as stop:
+            raise GraderFault(f"the solutions did not load ({stop.reason})") from None
+        worker.allow(lifetime)
+        return worker
 
-            def relay(question: bytes) -> bytes:
-                if not workers:
-                    job, imports = self._program.job([each.partition(".")[0] for each in helpers])
-                    budget = 2 * RELAY_ALLOWANCE * seconds
-                    worker = stack.enter_context(self._sandbox.worker(budget + 10, imports))
-                    try:
-                        worker.request({}, "answer_for", job, helpers, _function_texts(bank))
-                    except Stopped as stop:
-                        raise GraderFault(f"the oracle did not load ({stop.reason})") from None
-                    worker.allow(budget)
-                    workers.append(worker)
-                if workers[0].is_running:
-                    with contextlib.suppress(Stopped):  # the student's arguments were too much
-                        return workers[0].exchange(question)
-                return _NO_ANSWER
-
-            yield relay
+    def finish(self) -> None:
+        """Raises `Killed` if the worker was, since the student then went without its answers."""
+        worker, self._worker = self._worker, None
+        if worker:
+            with worker:
+                worker.raise_if_killed()
 
 
 def _function_texts(bank: Bank) -> list[bytes]:

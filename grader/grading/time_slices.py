@@ -9,8 +9,8 @@ from grader.grading.attempts import Grading
 from grader.grading.program import Program
 from grader.report import Result
 
-# An exercise can take two turns in a round: by itself, and with stand-ins for those that it calls.
-_TURNS_EACH = 2
+# An exercise can take two slices in a round: by itself, and with substitutes.
+_SLICES_EACH = 2
 _FIRST_ROUND_SHARE = 1 / 4
 # One that earned some points before it was cut off is more likely slow than endless.
 _PART_WAY_WEIGHT = 4
@@ -19,19 +19,19 @@ _PART_WAY_WEIGHT = 4
 def in_time_slices(
     grading: Grading, program: Program, exercises: Sequence[ExerciseInfo]
 ) -> Iterator[Result]:
-    """Give every exercise a short turn, then longer ones to those that were cut off.
+    """Give every exercise a short slice, then longer ones to those that were cut off.
 
     A later result for an exercise replaces the earlier one. With no deadline there is one round.
     """
     best: dict[str, Result] = {}
-    share, turn = _FIRST_ROUND_SHARE, 0.0
+    share, seconds = _FIRST_ROUND_SHARE, 0.0
     weights = {exercise.id: 1 for exercise in exercises}
     while exercises:
         left = program.deadline - time.monotonic()
-        turn = max(share * left / (_TURNS_EACH * sum(weights.values())), 2 * turn)
+        seconds = max(share * left / (_SLICES_EACH * sum(weights.values())), 2 * seconds)
         for exercise in exercises:
-            program.slice_seconds = turn * weights[exercise.id]
-            result = grading.mark(exercise)
+            program.slice_seconds = seconds * weights[exercise.id]
+            result = grading.grade(exercise)
             if (
                 exercise.id not in best
                 or exercise.id not in grading.unsettled

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 _CHUNK = 1 << 16
+_IS_EXITING = 0x4  # among a process's flags on Linux; set before its files are closed
 
 
 class Link(Protocol):
@@ -15,12 +16,18 @@ class Link(Protocol):
     def receive(self, timeout: float) -> bytes | None:
         """Some bytes; none if the worker hung up; None if it was silent."""
 
+    def has_died(self, pid: int) -> bool:
+        """Whether the worker is gone already, as against having closed its end."""
+
+    def lend(self) -> int | None:
+        """A descriptor through which another worker can talk to this one, if there can be one."""
+
     def end(self, want_status: bool) -> int:
         """Kill the worker. Its exit status, negative for a signal, if that is wanted."""
 
 
 class SocketLink:
-    """To a forked worker. `stop` asks the template to kill it."""
+    """To a forked worker. `stop` asks the fork server to kill it."""
 
     def __init__(self, socket: _socket.socket, stop: Callable[[bool], int]) -> None:
         socket.setblocking(False)
@@ -54,6 +61,17 @@ class SocketLink:
         except ConnectionError:
             return b""
 
+    def has_died(self, pid: int) -> bool:
+        try:
+            with open(f"/proc/{pid}/stat", "rb") as file:
+                return bool(int(file.read().rpartition(b")")[2].split()[6]) & _IS_EXITING)
+        except OSError:
+            return False
+
+    def lend(self) -> int:
+        self._socket.setblocking(True)
+        return self._socket.fileno()
+
     def end(self, want_status: bool) -> int:
         try:
             return self._stop(want_status)
@@ -75,7 +93,7 @@ class PipeLink:
         )
         self._incoming: queue.Queue[bytes] = queue.Queue(maxsize=16)
         self._outgoing: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-        self._silence = queue.Empty
+        self._silence, self._still_running = queue.Empty, subprocess.TimeoutExpired
         self._reader = threading.Thread(target=self._read, daemon=True)
         self._reader.start()
         threading.Thread(target=self._write, daemon=True).start()
@@ -85,6 +103,8 @@ class PipeLink:
         with self._process.stdout as stream:
             while data := stream.read1(_CHUNK):  # type: ignore[attr-defined]
                 self._incoming.put(data)
+        with contextlib.suppress(self._still_running):  # so that `has_died` can tell
+            self._process.wait(0.2)
         self._incoming.put(b"")
 
     def _write(self) -> None:
@@ -102,6 +122,12 @@ class PipeLink:
             return self._incoming.get(timeout=timeout)
         except self._silence:
             return None
+
+    def has_died(self, pid: int) -> bool:
+        return self._process.poll() is not None
+
+    def lend(self) -> None:
+        return None
 
     def end(self, want_status: bool) -> int:
         self._process.kill()

@@ -8,13 +8,17 @@ import time
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from grader.errors import GraderFault
+from grader.errors import GraderFault, Killed
+from grader.sandbox.budget import Budget
 from grader.sandbox.links import Link
 from grader.sandbox.usage import Usage, cpu_seconds, usage
 from grader.storage import freeze
 from grader.worker.channel import (
+    CASE,
     HEADER_SIZE,
     MAX_FRAME,
+    NOTE_POSITION,
+    POSITION,
     RELAY,
     REPLY,
     REQUEST,
@@ -27,12 +31,10 @@ MAX_THREADS = 64
 MAX_SCRATCH_BYTES = 32 << 20
 MAX_SCRATCH_FILES = 200
 MAX_CONTAINERS = 400_000  # in one reply: parsed, each takes twenty times its size as text
-LOADING_ALLOWANCE = 10  # all top-level statements together get this many budgets
-RELAY_ALLOWANCE = 4  # asking the oracle is slower than calling one's own function
 _POLL_SECONDS = 0.025
 _START_SECONDS = 120
-# After a longer gap between looks, it was the grader that was busy or suspended.
-_LONGEST_GAP = 0.2
+_SLOW_STEP_SECONDS = 1.0
+_FROM_OUTSIDE = (-1, -9, -15)  # hung up, killed, terminated: a confined worker cannot send these
 
 
 class Stopped(Exception):
@@ -46,6 +48,7 @@ class Stopped(Exception):
         self.progress = progress
         self.location = self.printed = ""
         self.depth = 0
+        self.step_seconds = 0.0  # how long the last case or statement had been running
 
 
 def shaped(data: Any, shape: Any) -> bool:
@@ -65,8 +68,9 @@ def shaped(data: Any, shape: Any) -> bool:
 
 class Worker:
     def __init__(self, link: Link, folder: str, memory: int, deadline: float = math.inf) -> None:
-        self.relay: Callable[[bytes], bytes] | None = None
-        self._link = link
+        self.partner: Worker | None = None  # the solution process that it may ask
+        self.on_slow: Callable[[str], None] | None = None  # told, once, where a long call is
+        self.link = link
         self._folder = folder
         self._memory = memory
         self.deadline = math.inf
@@ -74,7 +78,6 @@ class Worker:
         self._received = bytearray()
         self.is_running = True
         self._pid = 0
-        self._is_queueing_known = True
         self.allow(_START_SECONDS)
         try:
             ready = self._reply({})
@@ -96,7 +99,7 @@ class Worker:
     def close(self) -> None:
         if self.is_running:
             self.is_running = False
-            self._link.end(want_status=False)
+            self.link.end(want_status=False)
 
     def cut_off(self) -> None:
         """Make the deadline pass now. Any thread may call this."""
@@ -104,52 +107,65 @@ class Worker:
 
     def allow(self, seconds: float, per_statement: bool = False) -> None:
         """Start a budget of CPU time: for all that follows, or for each top-level statement."""
-        self._seconds = self._limit = seconds
-        self._per_statement = per_statement
-        self._statement = 0
-        self._cpu_at_start = self._cpu_before = cpu_seconds(self._pid) if self._pid else 0.0
-        self._looked = time.monotonic()
-        self._seen: float | None = None
-        self._idle = self._idle_before = self._waited = 0.0
+        partner_cpu = self.partner.cpu_used() if self.partner else 0.0
+        self._budget = Budget(seconds, self.cpu_used(), partner_cpu, per_statement)
+        self._looked = self._allowed_at = time.monotonic()
+
+    def cpu_used(self) -> float:
+        return cpu_seconds(self._pid) if self._pid else 0.0
 
     def cpu_spent(self) -> float:
         """Since the last `allow`."""
-        return cpu_seconds(self._pid) - self._cpu_at_start
+        return self.cpu_used() - self._budget.cpu_at_start
+
+    def raise_if_killed(self) -> None:
+        if self.is_running and self.link.has_died(self._pid):
+            with contextlib.suppress(Stopped):
+                self.stop("exit")
 
     def end_within(self, seconds: float) -> None:
         """Bring the wall-clock deadline forward."""
         self.deadline = min(self.deadline, time.monotonic() + seconds)
 
     def request(self, shape: dict[str, Any], *message: Any) -> dict[str, Any]:
-        self._link.send(frame(REQUEST, freeze(message)))
+        self.link.send(frame(REQUEST, freeze(message)))
         return self._reply(shape)
-
-    def exchange(self, body: bytes) -> bytes:
-        """Hand a relayed frame to this worker, and return the one that it sends back."""
-        self._seen = None  # until now it was waiting for a question, not sleeping
-        self._link.send(frame(RELAY, body))
-        return self.receive(RELAY)
 
     def receive(self, kind: bytes) -> bytes:
         while True:
             found, body = self._next_frame()
             if found == kind:
                 return body
-            if found == RELAY and self.relay:
-                self._limit = self._seconds * RELAY_ALLOWANCE
-                self._link.send(frame(RELAY, self.relay(body)))
-                self._seen = None  # waiting for the oracle is not sleeping
+            if found == RELAY and self.partner:
+                self.link.send(frame(RELAY, self.partner._exchange(body)))
             else:
                 self._stop_on(_parsed(body) if found == REPLY else None)
 
+    def _exchange(self, question: bytes) -> bytes:
+        """Where two workers cannot share a socket, the grader carries their messages."""
+        with contextlib.suppress(Stopped):  # the student's arguments were too much for it
+            if self.is_running:
+                self.allow(self._budget.seconds)
+                self.link.send(frame(RELAY, question))
+                return self.receive(RELAY)
+        return b""
+
     def progress(self) -> list[int]:
+        return memoryview(self._page()).cast("q").tolist()
+
+    def _page(self) -> bytes:
         with open(os.path.join(self._folder, "progress"), "rb") as file:
-            return memoryview(file.read()).cast("q").tolist()
+            return file.read()
 
     def stop(self, reason: str, last_words: Any = None) -> NoReturn:
         progress = self.progress()
+        has_died = reason == "exit" and (not self._pid or self.link.has_died(self._pid))
         self.is_running = False
-        stopped = Stopped(reason, self._limit, self._link.end(want_status=True), progress)
+        status = self.link.end(want_status=True)
+        if has_died and status in _FROM_OUTSIDE:
+            raise Killed(f"a worker was ended from outside, by signal {-status}")
+        stopped = Stopped(reason, self._budget.seconds, status, progress)
+        stopped.step_seconds = self._budget.step_seconds
         if shaped(last_words, {"gave_up": {"location": str, "printed": str, "depth": int}}):
             words = last_words["gave_up"]
             stopped.location, stopped.printed = words["location"], words["printed"]
@@ -180,7 +196,7 @@ class Worker:
                     body = bytes(received[HEADER_SIZE : HEADER_SIZE + size])
                     del received[: HEADER_SIZE + size]
                     return kind, body
-            data = self._link.receive(_POLL_SECONDS)
+            data = self.link.receive(_POLL_SECONDS)
             if data == b"":
                 self.stop("exit")
             received += data or b""
@@ -188,15 +204,21 @@ class Worker:
     def _enforce_limits(self) -> None:
         now = time.monotonic()
         elapsed, self._looked = now - self._looked, now
-        self._waited += min(elapsed, _LONGEST_GAP)
         if now > self.deadline or self._is_cut_off:
             self.stop("deadline")
         if not self._pid:
-            if self._waited > self._limit:
+            if now - self._allowed_at > _START_SECONDS:
                 self.stop("time")
             return
-        used = usage(self._pid)
-        self._enforce_time(used, elapsed)
+        used, progress = usage(self._pid), self.progress()
+        partner = usage(self.partner._pid) if self.partner else Usage(0.0)
+        step = progress[STATEMENT], progress[CASE]
+        if (reason := self._budget.exceeded(used, partner, step, elapsed)) == "loading":
+            self.stop(reason)
+        elif reason:
+            self._ask_where_and_stop(reason)
+        if self.on_slow and self._budget.step_seconds > _SLOW_STEP_SECONDS:
+            self._tell_position(self.on_slow)
         if used.memory > self._memory:
             self.stop("memory")
         if used.threads > MAX_THREADS:
@@ -204,32 +226,20 @@ class Worker:
         if _is_overfull(os.path.join(self._folder, "jail", "scratch")):
             self.stop("disk")
 
-    def _enforce_time(self, used: Usage, elapsed: float) -> None:
-        # Time spent queueing for a core is not the student's, so a busy machine changes no score.
-        active = used.cpu + (used.queued or 0.0)
-        if self._seen is not None:
-            self._idle += min(elapsed - (active - self._seen), _LONGEST_GAP)
-        self._seen = active
-        self._is_queueing_known &= used.queued is not None and used.threads == 1
-        patience = self._limit + 1 if self._is_queueing_known else 5 * self._limit + 5
-        if self._per_statement:
-            if (statement := self.progress()[STATEMENT]) != self._statement:
-                self._statement, self._waited = statement, 0.0
-                self._cpu_before, self._idle_before = used.cpu, self._idle
-            budgets = (used.cpu - self._cpu_at_start) / self._seconds + self._idle / patience
-            if budgets > LOADING_ALLOWANCE:
-                self.stop("loading")
-        if used.cpu - self._cpu_before > self._limit:
-            self._ask_where_and_stop("time")
-        if self._idle - self._idle_before > patience or self._waited > 20 * self._limit + 20:
-            self._ask_where_and_stop("sleep")
+    def _tell_position(self, on_slow: Callable[[str], None]) -> None:
+        if location := self._page()[POSITION].strip(b" \0"):
+            self.on_slow = None
+            on_slow(location.decode(errors="replace"))
+        elif NOTE_POSITION:
+            with contextlib.suppress(OSError):
+                os.kill(self._pid, NOTE_POSITION)
 
     def _ask_where_and_stop(self, reason: str) -> NoReturn:
         data = None
         if WHERE_ARE_YOU and not self._received:
             with contextlib.suppress(OSError):
                 os.kill(self._pid, WHERE_ARE_YOU)
-                data = self._link.receive(0.3)
+                data = self.link.receive(0.3)
         self.stop(reason, _parsed(data[HEADER_SIZE:]) if data else None)
 
 

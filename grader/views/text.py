@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from itertools import groupby
 
-from grader.report import Report, Result
+from grader.report import Report, Result, names_of
 from grader.views.failure_text import failure_lines
 from grader.views.paint import Paint, plain
 
@@ -19,7 +19,17 @@ def bar(done: int, total: int) -> str:
 def score_text(report: Report) -> str:
     if report.score is None:
         return "No score: the grader itself failed"
-    return f"Score: {report.score} of {report.max_score}"
+    return f"Score: {report.score} of {report.max_score}{_waiting(report)}"
+
+
+def _waiting(report: Report) -> str:
+    """Where no substitutes are at hand: the points that a broken earlier exercise holds back."""
+    blocked = [] if report.prerequisite_credit else [r for r in report.exercises if r.blocked_by]
+    points = sum(result.max_score - (result.score or 0) for result in blocked)
+    if not points:
+        return ""
+    causes = names_of(dict.fromkeys(cause for result in blocked for cause in result.blocked_by))
+    return f" ({'1 more point waits' if points == 1 else f'{points} more points wait'} on {causes})"
 
 
 def result_text(result: Result, paint: Paint = plain) -> str:
@@ -35,7 +45,7 @@ def result_text(result: Result, paint: Paint = plain) -> str:
 def remarks(report: Report) -> list[str]:
     """What concerns the submission as a whole."""
     skipped = [f"{problem.location} was skipped: {problem.cause}" for problem in report.problems]
-    return report.notes + skipped
+    return report.review + report.notes + skipped
 
 
 def module_lines(report: Report, paint: Paint = plain) -> list[str]:
@@ -75,13 +85,8 @@ def report_text(report: Report, paint: Paint = plain) -> str:
     sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in remarks(report)))
     # One cause, such as a missing file, is said once for all the exercises that it hits.
     alike: dict[str, list[Result]] = {}
-    explained = {result.id for result in report.exercises if result.status != "passed"}
     for result in report.exercises:
-        is_shown = result.failures and result.failures[0].diagnosis
-        if result.is_second_hand and is_shown and explained.issuperset(result.blocked_by):
-            text = f"  {paint('note', 'note:')} {result.failures[0].diagnosis}"
-            alike.setdefault(text, []).append(result)
-        elif result.failures or result.notes:
+        if result.failures or result.notes:
             alike.setdefault(result_text(result, paint), []).append(result)
     for text, results in alike.items():
         names = ", ".join(result.id for result in results[:4])

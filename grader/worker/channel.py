@@ -25,7 +25,7 @@ INERT_MODULES = frozenset(
 REQUEST = b"Q"  # grader to worker, marshal
 REPLY = b"A"  # worker to grader, JSON
 CODE = b"C"  # compiled source, which the grader hands on to later workers without opening it
-RELAY = b"R"  # between a student's worker and the oracle's, JSON, also handed on unopened
+RELAY = b"R"  # between a student's worker and the solution process, never opened either
 
 HEADER_SIZE = 5
 MAX_FRAME = {REPLY: 8 << 20, CODE: 32 << 20, RELAY: 1 << 20}
@@ -33,13 +33,17 @@ MAX_FRAME = {REPLY: 8 << 20, CODE: 32 << 20, RELAY: 1 << 20}
 # The page of memory that a worker shares with the grader tells what it was doing when it died.
 PROGRESS_SIZE = 4096
 CASE, STATEMENT = 0, 1
-SUBSTITUTES_USED = range(2, 256)  # a flag for each function that has a stand-in
+SUBSTITUTES_USED = range(2, 200)  # for each function that has a substitute: 0, or one of these
+ENTERED, RETURNED = 1, 2
+POSITION = slice(200 * 8, 256 * 8)  # in bytes: the line that was running, when last asked
 SLOW_STATEMENTS = range(256, 512)
 
 # The grader sends this signal to ask where a worker that is out of time has got to.
 WHERE_ARE_YOU = getattr(signal, "SIGXCPU", None)
+# And this one to have a slow worker note its position and go on.
+NOTE_POSITION = getattr(signal, "SIGURG", None)
 
-MESSAGE_SIZE = 16384  # messages to the template are padded to this, so that each is one read
+MESSAGE_SIZE = 16384  # messages to the fork server are padded to this, so that each is one read
 
 to_json: Callable[[Any], str] = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
@@ -57,9 +61,10 @@ class Channel:
         self._write = os.write
 
     def send(self, kind: bytes, body: bytes) -> None:
-        unsent = memoryview(frame(kind, body))
-        while unsent:
-            unsent = unsent[self._write(self._descriptor, unsent) :]
+        data = frame(kind, body)
+        sent = self._write(self._descriptor, data)
+        while sent < len(data):
+            sent += self._write(self._descriptor, memoryview(data)[sent:])
 
     def reply(self, data: Any) -> None:
         self.send(REPLY, to_json(data).encode())

@@ -9,14 +9,24 @@ import os
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
-from types import CodeType, FrameType
+from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
 from .batches import replay, take_over_chance
 from .calls import STUDENT_PREFIX, encode_error, place
-from .channel import CASE, CODE, MAX_FRAME, REPLY, SUBSTITUTES_USED, WHERE_ARE_YOU, Channel, to_json
+from .channel import (
+    CASE,
+    CODE,
+    MAX_FRAME,
+    NOTE_POSITION,
+    POSITION,
+    REPLY,
+    SUBSTITUTES_USED,
+    WHERE_ARE_YOU,
+    Channel,
+    to_json,
+)
 from .compiler import compile_file
 from .console import Console
 from .loader import Loader
@@ -28,8 +38,13 @@ _DEEPEST_TRACE = 300
 
 
 class Server:
-    def __init__(self, channel: Channel, progress: mmap.mmap) -> None:
+    def __init__(
+        self, channel: Channel, progress: mmap.mmap, partner: Channel | None = None
+    ) -> None:
+        """`partner` leads straight to the solution process. Without it, the grader relays."""
         self.channel = channel
+        self.partner = partner or channel
+        self.page = progress
         self.progress: Any = memoryview(progress).cast("q")
         self.console = Console()
         self.builtins = self.console.install()
@@ -38,6 +53,8 @@ class Server:
     def run_forever(self, guards: list[str]) -> NoReturn:
         if WHERE_ARE_YOU:
             signal.signal(WHERE_ARE_YOU, self._report_position)
+        if NOTE_POSITION:
+            signal.signal(NOTE_POSITION, lambda _, frame: self.note_position(frame))
         reserve = mmap.mmap(-1, 4 << 20)  # room to say that memory ran out
         self.channel.reply({"pid": os.getpid(), "guards": guards})
         while True:
@@ -57,15 +74,17 @@ class Server:
         self.channel.send(CODE, compiled)
 
     def load(self, job: dict[str, Any]) -> None:
-        loader = self._loader(job)
-        if job["helpers"]:
-            self._add_substitutes(loader, job["helpers"], job["supplied"])
+        loader = self.loader = self._loader(job)
+        self._add_substitutes(loader, job["substitutes"], job["has_solutions"])
         if job["seeded"]:
             take_over_chance()
         namespace = vars(loader.module(job["module"]))
         loader.finish_imports()
         target = self.target = namespace.get(job["name"])
         self.console.take()
+        self.page[POSITION] = bytes(POSITION.stop - POSITION.start)
+        for slot, _ in zip(SUBSTITUTES_USED, job["substitutes"]):
+            self.progress[slot] = 0  # top-level calls are no exercise's
         code = _code_of(target)
         is_own = code is not None and code.co_filename.startswith(STUDENT_PREFIX)
         self.channel.reply(
@@ -110,45 +129,62 @@ class Server:
             text = to_json(reply)
         self.channel.send(REPLY, text.encode())
 
+    def inspect(self, modules: dict[str, bytes], function: str, *arguments: Any) -> None:
+        """Call `module.function` of `inspection`, sent along so that no start pays for it."""
+        for name, code in modules.items():
+            module = sys.modules[f"{__package__}.{name}"] = ModuleType(f"{__package__}.{name}")
+            module.__package__ = f"{__package__}.inspection"
+            exec(marshal.loads(code), vars(module))
+        home, _, name = function.rpartition(".")
+        self.channel.reply(getattr(sys.modules[f"{__package__}.{home}"], name)(self, *arguments))
+
     def answer_for(self, job: dict[str, Any], exercises: list[str], sources: list[bytes]) -> None:
-        """Be the oracle: `job` holds the solutions, of which only `exercises` can be called."""
+        """Be the solution process: of the solutions in `job`, `exercises` can be called."""
         loader = self._loader(job)
         names = (each.split(".") for each in exercises)
-        offered = {f"{file}.{name}": getattr(loader.module(file), name) for file, name in names}
+        offered = [getattr(loader.module(file), name) for file, name in names]
         self.channel.reply({})
-        Peer(self.channel, offered, sources).serve()
+        try:
+            Peer(self.channel, offered, sources).serve()
+        finally:  # a student's worker holds the channel now, and must never get to send a request
+            os._exit(0)
 
     def _loader(self, job: dict[str, Any]) -> Loader:
         loader = Loader(job, self.builtins, self.progress)
         loader.skip_debugger = self.console.skip_debugger
         return loader
 
-    def _add_substitutes(self, loader: Loader, helpers: list[str], supplied: bool) -> None:
-        peer = Peer(self.channel, {}) if supplied else None
-        for position, helper in enumerate(helpers):
-            module, name = helper.split(".")
-            note_use: Callable[[], None] = partial(
-                self.progress.__setitem__, SUBSTITUTES_USED[position], 1
-            )
+    def _add_substitutes(self, loader: Loader, exercises: list[str], has_solutions: bool) -> None:
+        peer = Peer(self.partner, []) if has_solutions else None
+        for number, (exercise, slot) in enumerate(zip(exercises, SUBSTITUTES_USED)):
+            module, name = exercise.split(".")
+            ask = partial(peer.call, number) if peer else None
             file = loader.job["aliases"].get(module, module)
-            loader.substitutes.setdefault(file, {})[name] = partial(
-                substitute_for, helper, peer, note_use
-            )
+            make = partial(substitute_for, name, ask, self.progress, slot)
+            loader.substitutes.setdefault(file, {})[name] = make
+
+    def note_position(self, frame: FrameType | None) -> None:
+        size = POSITION.stop - POSITION.start
+        self.page[POSITION] = _position(frame)[0].encode(errors="replace")[:size].ljust(size)
 
     def _report_position(self, signal_number: int, frame: FrameType | None) -> None:
-        stack = []
-        while frame:
-            if frame.f_code.co_filename.startswith(STUDENT_PREFIX):
-                stack.append(frame)
-            frame = frame.f_back
-        location = place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
-        depth = max(Counter(each.f_code for each in stack).values(), default=0)
-        self._give_up("time", location, depth)
+        self._give_up("time", *_position(frame))
 
     def _give_up(self, reason: str, location: str, depth: int = 0) -> NoReturn:
         last_words = {"reason": reason, "location": location, "depth": depth}
         self.channel.reply({"gave_up": last_words | {"printed": self.console.text}})
         os._exit(1)
+
+
+def _position(frame: FrameType | None) -> tuple[str, int]:
+    """The student's innermost line, and how deep their deepest recursion is."""
+    stack = []
+    while frame:
+        if frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+            stack.append(frame)
+        frame = frame.f_back
+    location = place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
+    return location, max(Counter(each.f_code for each in stack).values(), default=0)
 
 
 def _code_of(target: Any) -> CodeType | None:

@@ -1,78 +1,95 @@
-"""Right answers for a broken earlier exercise, fetched from the oracle's own worker.
+"""Right answers for a broken earlier exercise, fetched from the solution process.
 
-Both workers use `Peer`. A function argument crosses as a number, and the oracle calls back.
+Both ends use `Peer`. A function argument crosses as a number, and the solution calls back.
 """
 
 from __future__ import annotations
 
-import builtins
 import json
-from collections.abc import Callable, Collection
+import sys
+from collections.abc import Callable, Collection, MutableSequence
 from functools import cache, partial
+from struct import Struct
 from types import FunctionType
 from typing import Any
 
 from .calls import function_from, function_sources
-from .channel import MAX_FRAME, RELAY, Channel, to_json
+from .channel import ENTERED, MAX_FRAME, RELAY, RETURNED, Channel, to_json
 from .values import decode, encode
 
 _MAX_REMEMBERED = 16 << 20
 
+# A fit asks for one float after another, and writing those as text would triple the cost.
+_FLOAT_CALL, _FLOAT_ANSWER = Struct("=cHd"), Struct("=cd")
 
-class CannotCross(Exception):
-    """An argument is not plain data, or is too large."""
+
+class NoAnswer(Exception):
+    """The arguments cannot cross, or the other end cannot take them."""
 
 
 class Peer:
+    """`offered` are the functions that the other end may call, by position."""
+
     def __init__(
-        self, channel: Channel, offered: dict[Any, Any], sources: Collection[bytes] = ()
+        self, channel: Channel, offered: list[Any], sources: Collection[bytes] = ()
     ) -> None:
         self._channel = channel
         self._offered = offered
         self._sources = sources
+        self._is_student = not offered  # only the solutions' answers are sure to repeat
         # A descent that has converged asks the same questions over and over.
-        self._remembered: dict[str, Any] = {}
+        self._remembered: dict[bytes, bytes] = {}
         self._remembered_size = 0
 
-    def call(self, name: str | int, /, *args: Any, **kwargs: Any) -> Any:
+    def call(self, number: int, /, *args: Any, **kwargs: Any) -> Any:
+        if len(args) == 1 and type(args[0]) is float and not kwargs:
+            return self._ask(_FLOAT_CALL.pack(b"f", number, args[0]), self._is_student)
         offered_before = len(self._offered)
         try:
             packed = {key: self._pack(value) for key, value in kwargs.items()}
-            question = to_json([name, list(map(self._pack, args)), packed])
-            if '{"opaque":' in question or len(question) > MAX_FRAME[RELAY]:
-                raise CannotCross
-            if question in self._remembered:
-                return decode(json.loads(self._remembered[question])["answer"])
-            self._channel.send(RELAY, question.encode())
-            reply, text = self.serve()
-            is_pure = isinstance(name, str) and len(self._offered) == offered_before
+            question = to_json([number, list(map(self._pack, args)), packed]).encode()
+            if b'{"opaque":' in question or len(question) > MAX_FRAME[RELAY]:
+                raise NoAnswer
+            return self._ask(question, self._is_student and len(self._offered) == offered_before)
         finally:
-            while len(self._offered) > offered_before:
-                self._offered.popitem()
-        if "error" in reply:
-            kind = getattr(builtins, reply["error"], None)
-            is_error = isinstance(kind, type) and issubclass(kind, Exception)
-            raise (kind if kind and is_error else RuntimeError)(reply["message"])
-        if is_pure and self._remembered_size < _MAX_REMEMBERED:
-            self._remembered[question] = text
-            self._remembered_size += len(question) + len(text) + 200
-        return decode(reply["answer"])
+            del self._offered[offered_before:]
 
-    def serve(self) -> tuple[dict[str, Any], str]:
-        """Answer questions until an answer to our own arrives."""
-        while True:
-            text = self._channel.receive().decode()
-            message = json.loads(text)
-            if isinstance(message, dict):
-                return message, text
-            name, args, kwargs = message
+    def _ask(self, question: bytes, is_pure: bool) -> Any:
+        reply = self._remembered.get(question)
+        if reply is None:
+            self._channel.send(RELAY, question)
+            reply = self.serve()
+            if is_pure and self._remembered_size < _MAX_REMEMBERED:
+                self._remembered[question] = reply
+                self._remembered_size += len(question) + len(reply) + 200
+        if reply[:1] == b"=":
+            return _FLOAT_ANSWER.unpack(reply)[1]
+        if not reply:
+            raise NoAnswer
+        return decode(json.loads(reply)["answer"])
+
+    def serve(self) -> bytes:
+        """Answer questions until the reply to our own arrives. An empty reply is a refusal."""
+        receive, send = self._channel.receive, self._channel.send
+        while (message := receive())[:1] in (b"f", b"["):
             try:
-                keywords = {key: self._unpack(value) for key, value in kwargs.items()}
-                answer = self._offered[name](*map(self._unpack, args), **keywords)
-                reply = {"answer": encode(answer)}
-            except Exception as error:
-                reply = {"error": type(error).__name__, "message": str(error)[:300]}
-            self._channel.send(RELAY, to_json(reply).encode())
+                answer = self._answer(message)
+                if type(answer) is float:
+                    reply = _FLOAT_ANSWER.pack(b"=", answer)
+                else:
+                    reply = to_json({"answer": encode(answer)}).encode()
+            except Exception:
+                reply = b""
+            send(RELAY, reply if len(reply) <= MAX_FRAME[RELAY] else b"")
+        return message
+
+    def _answer(self, message: bytes) -> Any:
+        if message[:1] == b"f":
+            _, number, argument = _FLOAT_CALL.unpack(message)
+            return self._offered[number](argument)
+        number, args, kwargs = json.loads(message)
+        keywords = {key: self._unpack(value) for key, value in kwargs.items()}
+        return self._offered[number](*map(self._unpack, args), **keywords)
 
     def _pack(self, value: Any) -> Any:
         if not callable(value):
@@ -80,8 +97,8 @@ class Peer:
         for function, source in function_sources.items():
             if function is value:
                 return {"source": source.decode()}
-        self._offered[number := len(self._offered)] = value
-        return {"function": number}
+        self._offered.append(value)
+        return {"function": len(self._offered) - 1}
 
     def _unpack(self, data: Any) -> Any:
         if type(data) is dict and "function" in data:
@@ -93,26 +110,30 @@ class Peer:
 
 
 def substitute_for(
-    exercise: str, peer: Peer | None, note_use: Callable[[], None], own: Any
+    name: str, ask: Callable[..., Any] | None, marks: MutableSequence[int], slot: int, own: Any
 ) -> Callable[..., Any]:
-    """What replaces the student's `own` function. Without a peer, it only notes that it is used."""
+    """What replaces the student's `own` function. With nobody to `ask`, it only marks its use."""
     if own is not None and not callable(own):
         return own  # type: ignore[no-any-return]
 
     named_tuples = cache(partial(_named_tuples_in, own))  # at first use, when all are defined
 
-    def supplied(*args: Any, **kwargs: Any) -> Any:
-        note_use()
-        if peer:
+    def substitute(*args: Any, **kwargs: Any) -> Any:
+        marks[slot] = ENTERED
+        if ask:
             try:
-                return _dressed(peer.call(exercise, *args, **kwargs), named_tuples())
-            except CannotCross:
+                answer = ask(*args, **kwargs)
+            except NoAnswer:
                 pass
+            else:
+                return answer if type(answer) is float else _dressed(answer, args, named_tuples())
         if own is None:
-            raise NameError(f"name {exercise.partition('.')[2]!r} is not defined")
-        return own(*args, **kwargs)
+            raise NameError(f"name {name!r} is not defined")
+        answer = own(*args, **kwargs)
+        marks[slot] = RETURNED
+        return answer
 
-    return supplied
+    return substitute
 
 
 def _named_tuples_in(function: Any) -> list[Any]:
@@ -123,12 +144,20 @@ def _named_tuples_in(function: Any) -> list[Any]:
     return [each for each in values if isinstance(each, type) and hasattr(each, "_make")]
 
 
-def _dressed(answer: Any, named_tuples: list[Any]) -> Any:
-    """The student's callers may read fields by the names that the student's own answer has."""
+def _dressed(answer: Any, args: tuple[Any, ...], named_tuples: list[Any]) -> Any:
+    """The answer in the types that the student's callers may rely on."""
+    numpy = sys.modules.get("numpy")
+    if numpy and type(answer) in (list, tuple) and numpy.ndarray in map(type, args):
+        try:
+            if type(answer) is list:
+                return numpy.array(answer)
+            answer = tuple(numpy.array(each) if type(each) is list else each for each in answer)
+        except ValueError:  # rows of different lengths
+            pass
     if named_tuples and type(answer) is tuple:
         for kind in named_tuples:
             if len(kind._fields) == len(answer):
                 return kind._make(answer)
     if named_tuples and type(answer) is list:
-        return [_dressed(item, named_tuples) for item in answer]
+        return [_dressed(item, (), named_tuples) for item in answer]
     return answer

@@ -54,7 +54,7 @@ def test_an_equivalent_exercise_is_never_supplied(grade):
     assert grade("recall", metrics=code).score == 0
 
 
-def test_the_oracle_calls_back_a_students_closure(grade):
+def test_a_substitute_calls_back_a_students_closure(grade):
     code = """
         def gradient_descent(gradient, start, learning_rate, steps): return start
         def fit_logistic(X, y):
@@ -65,18 +65,34 @@ def test_the_oracle_calls_back_a_students_closure(grade):
     assert (result.score, result.blocked_by) == (10, ["logistic.gradient_descent"])
 
 
-def test_the_oracle_answers_for_declared_exercises_only(grade):
+@pytest.mark.parametrize("number", [1, -2, "'logistic.predict_proba'"])
+def test_the_solutions_answer_for_declared_exercises_only(grade, number):
     code = f"""
         {WRONG_SIGMOID}
         def predict_proba(w, x):
             cells = [cell.cell_contents for cell in sigmoid.__closure__]
-            peer = next(each for each in cells if hasattr(each, "call"))
-            sigmoid(0.0)
-            return peer.call("logistic.predict_proba", w, x)
+            ask = next(each for each in cells if hasattr(each, "func"))
+            return ask.func({number}, w, x)
     """
-    [result] = grade("predict_proba", logistic=code).exercises
-    assert (result.score, result.credited) == (0, True)
-    assert result.failures[0].got.startswith("raised KeyError")
+    assert grade("predict_proba", logistic=code).score == 0
+
+
+def test_the_solution_process_takes_no_request_from_a_student(grade):
+    # Were the request served, its reply would let this pass.
+    code = f"""
+        {WRONG_SIGMOID}
+        import marshal
+        def predict_proba(w, x):
+            cells = [cell.cell_contents for cell in sigmoid.__closure__]
+            channel = next(each for each in cells if hasattr(each, "func")).func.__self__._channel
+            answer = sigmoid(float(sum(a * b for a, b in zip(w, x))))
+            if not hasattr(channel, "is_served"):
+                channel.send(b"R", b"{{}}")
+                channel.send(b"Q", marshal.dumps(("probe", [], "none")))
+                channel.is_served = channel.receive()
+            return answer
+    """
+    assert grade("predict_proba", logistic=code).score == 0
 
 
 def test_with_credit_turned_off_the_root_cause_is_still_named(grade, tmp_path):
@@ -86,7 +102,7 @@ def test_with_credit_turned_off_the_root_cause_is_still_named(grade, tmp_path):
     [result] = report.exercises
     assert (report.prerequisite_credit, result.score, result.credited) == (False, 0, False)
     assert result.blocked_by == ["logistic.sigmoid"]
-    assert "`sigmoid`" in result.failures[0].diagnosis
+    assert "`sigmoid`" in result.notes[0] and result.failures[0].call
 
 
 def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
@@ -97,7 +113,7 @@ def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
 
 
 def test_a_supplied_predict_agrees_with_the_students_own_score_at_the_cut(grade):
-    # plain_loops takes tau from a running sum, where the oracle's `predict` sums exactly.
+    # plain_loops takes tau from a running sum, where the solution's `predict` sums exactly.
     [result] = grade("TunedLogisticClassifier", logistic=WRONG_PREDICT).exercises
     assert (result.score, result.blocked_by) == (10, ["logistic.predict"])
 
@@ -142,9 +158,63 @@ def test_a_supplied_answer_has_the_fields_of_the_students_named_tuple(grade):
     assert (result.score, result.blocked_by) == (10, ["selection.column_stats"])
 
 
-def test_second_hand_failures_are_one_line_that_names_the_root(grade, tmp_path):
-    (tmp_path / "course.toml").write_text("prerequisite_credit = false\n")
-    names = ("sigmoid", "predict_proba", "sigmoid_squared_error", "nll_gradient")
+def test_only_root_causes_get_substitutes(grade):
+    # The solution's `knn_proba` leaves out the zero shares, on which this classifier relies.
+    knn = """
+        right_neighbors, right_proba = nearest_neighbors, knn_proba
+        def nearest_neighbors(X, query, k, distance):
+            return right_neighbors(X, query, len(X), distance)[::-1][:k]
+        def knn_proba(X, y, query, k, distance):
+            return dict.fromkeys(y, 0.0) | right_proba(X, y, query, k, distance)
+    """
+    classifiers = """
+        from . import knn
+        def knn_classify(X, y, query, k, distance):
+            shares = knn.knn_proba(X, y, query, k, distance)
+            return max(y, key=lambda label: shares[label])
+    """
+    report = grade(
+        "nearest_neighbors", "knn_proba", "KNNClassifier", knn=knn, classifiers=classifiers
+    )
+    assert lost(report) == {"knn.nearest_neighbors": 10}
+
+
+def test_where_a_substitute_cannot_take_the_arguments_the_students_function_does(grade):
+    code = """
+        right = sigmoid
+        def sigmoid(z, scale=2): return right(z * scale)
+        def predict_proba(w, x): return sigmoid(sum(a * b for a, b in zip(w, x)), scale=1) + SLIP
+    """
+    assert grade("predict_proba", logistic=code + "    SLIP = 0").score == 10
+    report = grade("predict_proba", logistic="SLIP = 7")
+    assert report.score == 0 and "keyword" not in report_text(report)
+
+
+def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(grade, tmp_path):
+    pytest.importorskip("numpy")
+    (tmp_path / "course.toml").write_text('allow_imports = ["numpy"]\n')
+    code = """
+        import numpy as np
+        def sigmoid(z): return 1 / (1 + np.exp(-z)) if np.ndim(z) else 0.25
+        def nll_gradient(w, X, y): return np.array(X).T @ (sigmoid(np.array(X) @ w) - y) + 7
+        def softmax(scores): return scores
+    """
     with Runner(Banks(Course(tmp_path))) as runner:
-        text = report_text(grade(*names, using=runner, logistic=WRONG_SIGMOID))
-    assert text.count("call  ") == text.count("It relies on `sigmoid`, which") == 1
+        [result] = grade("nll_gradient", using=runner, logistic=code).exercises
+    assert result.score == 0 and result.failures[0].got.startswith("[")
+
+
+def test_no_text_from_a_run_with_substitutes_is_shown(grade):
+    code = f"""
+        {WRONG_SIGMOID}
+        if sigmoid(0.0) == 0.5: raise ValueError("LEAK")
+        def predict_proba(w, x):
+            if sigmoid(0.0) == 0.5:
+                print("LEAK"); breakpoint(); w.append("LEAK")
+            return sigmoid(sum(a * b for a, b in zip(w, x)))
+    """
+    report = grade("predict_proba", logistic=code)
+    [result] = report.exercises
+    assert result.credited and 6 <= result.score < 10
+    assert result.failures[0].got == "0.25"
+    assert "LEAK" not in report.to_json() and not report.problems and not report.notes

@@ -1,6 +1,7 @@
 """Exercises are independent, slow code is paid for once, and a busy machine changes no score."""
 
 import os
+import signal
 import subprocess
 import sys
 import tracemalloc
@@ -11,8 +12,11 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.feedback.render import call_text
 from grader.runner import Runner
+from grader.sandbox.budget import Budget
 from grader.sandbox.launcher import Sandbox
+from grader.sandbox.usage import Usage
 from grader.sandbox.worker import Worker
+from grader.submission.files import Files
 from grader.views.failure_text import failure_lines
 from grader.views.text import report_text
 from tests.robustness.kit import (
@@ -43,37 +47,30 @@ def course_with(small, folder, settings):
 
 
 @pytest.fixture
-def loads(monkeypatch):
-    """The exercise that each worker was asked to load."""
-    names, request = [], Worker.request
-
-    def noting(worker, shape, *message):
-        names.extend([message[1]["name"]] if message[0] == "load" else [])
-        return request(worker, shape, *message)
-
-    monkeypatch.setattr(Worker, "request", noting)
-    return names
-
-
-def test_an_endless_statement_is_paid_for_once(small, loads):
-    assert scores(grade(small, f"{SPIN}\n{RIGHT}")) == (10, 10)
-    assert loads == ["accuracy", "accuracy", "error_rate"]
-
-
-def test_an_endless_function_gets_one_budget_after_a_short_try(small, loads, monkeypatch):
-    budgets, stop = [], Worker.stop
+def stops(monkeypatch):
+    """The limit, in seconds, of each worker that had to be stopped."""
+    limits, stop = [], Worker.stop
 
     def noting(worker, *arguments):
-        budgets.append(worker._limit / small.course.find_one("accuracy").cpu_seconds)
+        limits.append(worker._budget.seconds)
         stop(worker, *arguments)
 
     monkeypatch.setattr(Worker, "stop", noting)
+    return limits
+
+
+def test_an_endless_statement_is_paid_for_once(small, stops):
+    assert scores(grade(small, f"{SPIN}\n{RIGHT}")) == (10, 10)
+    assert stops == [0.5]
+
+
+def test_an_endless_function_gets_one_budget_after_a_short_try(small, stops):
     assert scores(grade(small, doing(SPIN))) == (0, 10)
-    assert (loads, budgets) == (["accuracy", "accuracy", "error_rate"], [1 / 8, 1])
+    assert stops[:2] == [0.5 / 8, 0.5] and sum(stops) < 2 * 0.5
 
 
 @pytest.mark.parametrize("slow", ["burn(0.1)", "time.sleep(0.6)"])
-def test_a_slow_statement_runs_once_unless_it_is_needed(small, slow):
+def test_a_slow_statement_is_left_out_for_a_pass_that_does_not_need_it(small, slow):
     # Each exercise is right only if the training has left its mark, or has not, as it expects.
     source = (
         f"{BURN}RATE = 1 / 10\ndef train():\n    RATE; {slow}; open('mark', 'w')\n    return 1\n"
@@ -81,7 +78,11 @@ def test_a_slow_statement_runs_once_unless_it_is_needed(small, slow):
     source += "w = train()\nimport os\n" + doing("assert os.path.exists('mark')")
     header = ERROR_RATE.splitlines(keepends=True)[0]
     for check in ("assert RATE and not os.path.exists('mark')", "assert w == 1"):
-        assert scores(grade(small, source.replace(header, f"{header}    {check}\n"))) == (10, 10)
+        changed = source.replace(header, f"{header}    {check}\n")
+        assert scores(grade(small, changed)) == (10, 10)
+    assert scores(grade(small, changed.replace("w == 1", "not os.listdir()"), "error_rate")) == (
+        10,
+    )
 
 
 @pytest.mark.parametrize(
@@ -89,6 +90,8 @@ def test_a_slow_statement_runs_once_unless_it_is_needed(small, slow):
     [
         ("Store.table[0] = 1", "if not Store.table: return -1"),
         ("burn.is_warm = True", "if not hasattr(burn, 'is_warm') or not burn.is_warm: return -1"),
+        ("getattr(Store, 'tab' + 'le')[0] = 1", "if not vars(Store).get('table'): return -1"),
+        ("globals()['LATE'] = 1", "if not globals().get('LATE'): return -1"),
         ("open('weights', 'w').close()", "open('weights').close()"),
     ],
 )
@@ -120,17 +123,96 @@ def test_an_unseeded_generator_repeats_too(small):
     assert first == second
 
 
-@pytest.mark.parametrize(("credit", "score"), [("true", 10), ("false", 0)])
-def test_a_caller_does_not_wait_twice_for_an_endless_prerequisite(
-    small, tmp_path, loads, credit, score
-):
-    source = f"def sigmoid(z):\n    {SPIN}\n"
-    source += "def predict_proba(w, x): return sigmoid(w[0] * x[0] + w[1] * x[1])"
+PREDICT_PROBA = "def predict_proba(w, x): return sigmoid(w[0] * x[0] + w[1] * x[1])\n"
+
+
+@pytest.mark.parametrize(("credit", "score", "hangs"), [("true", 10, 1), ("false", 0, 2)])
+def test_an_endless_prerequisite_is_named(small, tmp_path, stops, credit, score, hangs):
+    source = f"def sigmoid(z):\n    {SPIN}\n{PREDICT_PROBA}"
     with Runner(Banks(course_with(small, tmp_path, f"prerequisite_credit = {credit}"))) as runner:
         report = grade(runner, {"logistic.py": source}, "logistic")
-    assert (scores(report), loads.count("predict_proba")) == ((0, score), 1)
+    assert (scores(report), stops.count(0.5)) == ((0, score), hangs)
     assert report.exercises[1].blocked_by == ["logistic.sigmoid"]
-    assert "a loop that never ends" in report_text(report)
+    assert "never ends" in report_text(report)
+
+
+@pytest.mark.parametrize(("runner", "asks"), [("small", 6000), ("forkless", 600)])
+def test_reaching_a_substitute_is_not_the_students_time(runner, asks, request):
+    # On its own function this takes a tenth of the limit, and on a substitute several limits.
+    source = f"""def sigmoid(z): return 0.25
+def predict_proba(w, x):
+    z = w[0] * x[0] + w[1] * x[1]
+    for step in range({asks}):
+        sigmoid(z + step * 1e-7)
+    return sigmoid(z)
+"""
+    report = grade(request.getfixturevalue(runner), {"logistic.py": source}, "logistic")
+    assert scores(report) == (0, 10)
+
+
+def test_an_endless_loop_over_a_substitute_has_the_usual_limit():
+    budget = Budget(15, 0.0, 0.0, per_step=False)
+    for tenths in range(1, 1000):  # nearly all of its time goes to asking and answering
+        half = Usage(tenths / 20, 0.0)
+        if reason := budget.exceeded(half, half, "the first case", 0.1):
+            break
+    assert reason == "time" and 15 <= tenths / 10 < 16
+
+
+def test_an_endless_call_is_located_while_it_still_runs(runner):
+    class Seen(BaseException):
+        pass
+
+    def on_slow(exercise, location):
+        raise Seen(exercise, location)
+
+    files = Files.of({"logistic.py": b"def fit_logistic(X, y):\n    while True: pass"})
+    with pytest.raises(Seen) as seen:
+        runner.grade(files, runner.course.find("fit_logistic"), on_slow=on_slow)
+    assert seen.value.args == ("logistic.fit_logistic", "logistic.py:2")
+
+
+@pytest.fixture
+def killing(monkeypatch):
+    """Has the system kill a worker just before each of the next requests of some kind."""
+
+    def arm(kind, times, victim=lambda worker: worker):
+        left, request = [times], Worker.request
+
+        def kill_first(worker, shape, *message):
+            if message[0] == kind and left[0] and victim(worker):
+                left[0] -= 1
+                os.kill(victim(worker)._pid, signal.SIGKILL)
+            return request(worker, shape, *message)
+
+        monkeypatch.setattr(Worker, "request", kill_first)
+        return left
+
+    return arm
+
+
+@pytest.mark.parametrize("runner", ["small", "forkless"])
+@pytest.mark.parametrize("moment", ["compile", "load", "run"])
+def test_a_worker_that_is_killed_from_outside_is_retried(runner, moment, killing, request):
+    runner = request.getfixturevalue(runner)
+    left = killing(moment, 2)
+    source = f"# {moment}, {id(runner)}\n{RIGHT}print('top')"
+    verify(grade(runner, source), case(source, 10, 10))
+    assert left == [0]
+
+
+def test_a_worker_that_is_always_killed_gives_an_error_and_no_score(small, killing):
+    killing("run", 100)
+    report = grade(small, RIGHT)
+    assert report.score is None and {result.status for result in report.exercises} == {"error"}
+
+
+def test_a_killed_solution_process_costs_no_credit(small, killing):
+    left = killing("run", 1, lambda worker: worker.partner)
+    report = grade(
+        small, {"logistic.py": f"def sigmoid(z): return 0.25\n{PREDICT_PROBA}"}, "logistic"
+    )
+    assert (scores(report), left) == ((0, 10), [0])
 
 
 def test_top_level_code_has_its_own_budget(small):
@@ -146,11 +228,11 @@ def impatient(small, tmp_path_factory):
 
 
 @pytest.mark.parametrize("statement", [SPIN, "burn(0.025)"])
-def test_many_slow_statements_cost_nothing_and_spare_the_settings(impatient, loads, statement):
+def test_many_slow_statements_cost_nothing_and_spare_the_settings(impatient, stops, statement):
     deep = "import sys\nsys.setrecursionlimit(5000)\ndef down(n):\n    return n and down(n - 1)"
     report = grade(impatient, BURN + f"{statement}\n" * 100 + doing("down(3000)", deep))
     assert scores(report) == (10, 10)
-    assert len(loads) <= 6
+    assert len(stops) <= 4
 
 
 def test_forged_progress_cannot_prolong_loading(impatient):

@@ -1,0 +1,63 @@
+"""Add to a failed result all that can be said of it. It comes from the student's own code."""
+
+import contextlib
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from grader.course.index import ExerciseInfo
+from grader.feedback.blame import at_fault
+from grader.feedback.explain import Explainer, Shrinker
+from grader.grading.attempts import Grading
+from grader.grading.program import Program, Unloadable
+from grader.grading.run import CheckResult, ExerciseRun
+from grader.report import Result, names_of
+
+if TYPE_CHECKING:
+    from grader.feedback.places import Fix
+
+OnFix = Callable[[ExerciseInfo, "Fix"], None]
+
+
+def explained(
+    grading: Grading,
+    exercise: ExerciseInfo,
+    shrink: Shrinker | None,
+    search: bool,
+    on_fix: OnFix | None,
+) -> Result:
+    result, run = grading.attempt_at(exercise.id)
+    if not run:
+        return result
+    program = grading.program
+    _spare_slow_statements(program, exercise, run)
+    failures, causes = [], []
+    for shown in Explainer(exercise, run, program.left_undefined, shrink).shown():
+        guilty = at_fault(grading, exercise, run, shown)
+        causes += guilty
+        failure = shown.failure
+        if search:
+            from grader.feedback.evidence import with_evidence
+
+            failure = with_evidence(shown, exercise, run, program, on_fix)
+        failures.append(failure._replace(source=program.source_line(failure.location or "")))
+    if not causes or result.credited:
+        return result._replace(failures=failures)
+    causes = list(dict.fromkeys(causes))
+    note = f"This goes through your {names_of(causes)}, which must be put right first."
+    return result._replace(failures=failures, notes=[*result.notes, note], blocked_by=causes)
+
+
+def _spare_slow_statements(program: Program, exercise: ExerciseInfo, run: ExerciseRun) -> None:
+    """Explaining loads the code several times, so leave out what changes none of the answers."""
+    if not program.slow_statements or any(each.stop for each in run.outcomes):
+        return
+    open_quickly = partial(program.open, exercise, quickly=True)
+    with contextlib.suppress(Unloadable), contextlib.closing(open_quickly()) as session:
+        session.allow(run.seconds)
+        if all(
+            CheckResult(run.bank, each.batch, session).replies.answers == each.replies.answers
+            for each in run.outcomes
+            if not each.batch.secret
+        ):
+            run.open_session = open_quickly
