@@ -2,32 +2,32 @@
 
 The course, in reading order:
     logistic, linear, multinomial, metrics, imbalance, distances, knn, selection, classifiers
-Estimators and tools built from it:
-    linear_models, neighbors, scaler, splits, tuning, summary, datasets, plots
-What they stand on:
-    checks, linalg, objective, solvers, training, search, kdtree, estimator
+What its solutions stand on:
+    checks, linalg, search, and minimizer with its parts objective, solvers and training
+Tools built from it:
+    splits, tuning, datasets, plots, and the estimators, which are in library/
 """
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from .classifiers import KNNClassifier as KNNClassifier
-    from .estimator import NotFittedError as NotFittedError
-    from .linear_models import LeastSquaresClassifier as LeastSquaresClassifier
-    from .linear_models import LogisticRegression as LogisticRegression
-    from .neighbors import KNNRegressor as KNNRegressor
-    from .scaler import StandardScaler as StandardScaler
+    from .checks import NotFittedError as NotFittedError
+    from .library.linear_models import LeastSquaresClassifier as LeastSquaresClassifier
+    from .library.linear_models import LogisticRegression as LogisticRegression
+    from .library.neighbors import KNNClassifier as KNNClassifier
+    from .library.neighbors import KNNRegressor as KNNRegressor
+    from .library.scaler import StandardScaler as StandardScaler
     from .training import ConvergenceWarning as ConvergenceWarning
     from .training import SeparationWarning as SeparationWarning
 
 _HOMES = {
     "ConvergenceWarning": "training",
-    "KNNClassifier": "classifiers",
-    "KNNRegressor": "neighbors",
-    "LeastSquaresClassifier": "linear_models",
-    "LogisticRegression": "linear_models",
-    "NotFittedError": "estimator",
+    "KNNClassifier": "library.neighbors",
+    "KNNRegressor": "library.neighbors",
+    "LeastSquaresClassifier": "library.linear_models",
+    "LogisticRegression": "library.linear_models",
+    "NotFittedError": "checks",
     "SeparationWarning": "training",
-    "StandardScaler": "scaler",
+    "StandardScaler": "library.scaler",
 }
 __all__ = list(_HOMES)
 

@@ -12,17 +12,32 @@ from itertools import chain
 
 TYPE_CHECKING = False  # importing `typing` would take longer than most fits
 if TYPE_CHECKING:
-    from typing import Any
+    from typing import Any, TypeVar
+
+    Label = TypeVar("Label", bound=Hashable)
 
 Vector = Sequence[float]
 Matrix = Sequence[Vector]
+Labels = Sequence[Hashable]
 
 LARGEST = 1e150  # the product of two such numbers is still a float
 
 
+class NotFittedError(ValueError, AttributeError):
+    """A model was used before `fit`."""
+
+
+class CheckedRows(list[Vector]):
+    """Rows that have passed their checks, which a function that is handed them does not repeat."""
+
+
+class CheckedPoint(tuple[float, ...]):
+    """A query that has been checked against all the points that it will be measured from."""
+
+
 def as_list(name: str, values: Any) -> list[Any]:
     """The items of a non-empty list, tuple, array or series, or the rows of a data frame."""
-    if type(values) is not list:
+    if type(values) is not list and type(values) is not tuple:
         if hasattr(values, "to_numpy"):
             values = values.to_numpy()
         if hasattr(values, "toarray"):
@@ -39,6 +54,8 @@ def as_list(name: str, values: Any) -> list[Any]:
 
 def as_number(name: str, value: Any, *, finite: bool = True) -> float:
     """A real number that is not NaN."""
+    if type(value) is float and -LARGEST <= value <= LARGEST:
+        return value
     try:
         size = math.fabs(value)
     except (TypeError, OverflowError):
@@ -86,8 +103,10 @@ def as_vector(name: str, values: Any) -> list[float]:
     return [as_number(f"{name}[{i}]", item) for i, item in enumerate(items)]
 
 
-def as_matrix(name: str, values: Any, width: int | None = None) -> list[tuple[float, ...]]:
+def as_matrix(name: str, values: Any, width: int | None = None) -> CheckedRows:
     """Equally long rows of finite numbers, `width` in each if that is given."""
+    if type(values) is CheckedRows:
+        return values
     rows = as_list(name, values)
     if not (set(map(type, rows)) <= {list, tuple} and _all_ordinary(chain.from_iterable(rows))):
         rows = [as_vector(f"{name}[{i}]", row) for i, row in enumerate(rows)]
@@ -96,7 +115,28 @@ def as_matrix(name: str, values: Any, width: int | None = None) -> list[tuple[fl
         i = next(i for i, row in enumerate(rows) if len(row) != width)
         raise ValueError(f"{name}[{i}] has length {len(rows[i])}, but rows need length {width}")
     numbers = map(float, chain.from_iterable(rows))
-    return list(zip(*[numbers] * width))
+    return CheckedRows(zip(*[numbers] * width))
+
+
+def as_vectors(name: str, a: Any, other_name: str, b: Any) -> tuple[Vector, Vector]:
+    """Two vectors of one length."""
+    a, b = as_vector(name, a), as_vector(other_name, b)
+    check_lengths(name, a, other_name, b)
+    return a, b
+
+
+def as_weights(w: Any, X: Matrix) -> Vector:
+    """A weight for each column of a checked matrix."""
+    weights = as_vector("w", w)
+    check_lengths("w", weights, "a row of X", X[0])
+    return weights
+
+
+def as_text(name: str, value: Any) -> str:
+    """A string, which may be empty."""
+    if not isinstance(value, str):
+        raise ValueError(f"{name} must be a string, not {value!r}")
+    return value
 
 
 def as_classes(name: str, values: Any, n_classes: int) -> list[int]:
@@ -155,3 +195,54 @@ def labelled_rows(X: Any, y: Any, n_classes: int) -> tuple[Matrix, list[int]]:
     rows, labels = as_matrix("X", X), as_classes("y", y, n_classes)
     check_lengths("y", labels, "X", rows)
     return rows, labels
+
+
+def as_model(w: Any, X: Any, y: Any) -> tuple[Vector, Matrix, list[int]]:
+    """The weights of a two-class model, with rows and their labels."""
+    if type(X) is CheckedRows:  # the minimiser is calling, as it does at every step
+        return w, X, y
+    X, y = labelled_rows(X, y, 2)
+    return as_weights(w, X), X, y
+
+
+def as_multiclass_model(W: Any, X: Any, y: Any) -> tuple[Matrix, Matrix, list[int]]:
+    """The same with a row of weights for each class."""
+    if type(X) is CheckedRows:
+        return W, X, y
+    W = as_matrix("W", W)
+    X, y = labelled_rows(X, y, len(W))
+    check_lengths("a row of W", W[0], "a row of X", X[0])
+    return W, X, y
+
+
+def labels_for(X: Any, y: Iterable[Label]) -> list[Label]:
+    """One label, of any kind, for each point."""
+    labels = as_list("y", y)
+    distinct_labels("y", labels)
+    check_lengths("y", labels, "X", as_list("X", X))
+    return labels
+
+
+def check_fitted(model: object, is_fitted: bool) -> None:
+    """Refuse to use a model that has learnt nothing yet."""
+    if not is_fitted:
+        raise NotFittedError(f"this {type(model).__name__} is not fitted yet; call fit first")
+
+
+def binary_labels(
+    name: str, labels: Iterable[Any], positive: Hashable
+) -> tuple[Hashable, Hashable]:
+    """The positive and the negative label, once it is clear that there are only those two."""
+    found = distinct_labels(name, labels)
+    if positive is None:
+        if not {0, 1}.issuperset(found):
+            raise ValueError(
+                f"{name}: found the labels {found[:5]}; use 0 and 1, or name one with positive="
+            )
+        return 1, 0
+    others = [label for label in found if label != positive]
+    if len(others) > 1:
+        raise ValueError(
+            f"{name}: found the labels {found[:5]}; expected positive={positive!r} and one other"
+        )
+    return positive, others[0] if others else f"not {positive}"

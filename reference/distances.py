@@ -1,17 +1,17 @@
 """How far apart two vectors, or two strings, are."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 from operator import ne, sub
 
-from .checks import Vector, as_count, as_number, as_vector, check_lengths
+from .checks import CheckedPoint, Vector, as_count, as_number, as_text, as_vectors, check_lengths
 
 
-def _vectors(a: Vector, b: Vector) -> tuple[Vector, Vector]:
-    a, b = as_vector("a", a), as_vector("b", b)
-    check_lengths("a", a, "b", b)
-    return a, b
+def _gaps(a: Vector, b: Vector) -> Iterator[float]:
+    """|aⱼ − bⱼ| for each j."""
+    if type(b) is not CheckedPoint:
+        a, b = as_vectors("a", a, "b", b)
+    return map(abs, map(sub, a, b))
 
 
 def l1_distance(a: Vector, b: Vector) -> float:
@@ -20,7 +20,7 @@ def l1_distance(a: Vector, b: Vector) -> float:
     >>> l1_distance([0.0, 0.0], [3.0, -4.0])
     7.0
     """
-    return minkowski_distance(a, b, 1)
+    return math.fsum(_gaps(a, b))
 
 
 def l2_distance(a: Vector, b: Vector) -> float:
@@ -29,7 +29,7 @@ def l2_distance(a: Vector, b: Vector) -> float:
     >>> l2_distance([0.0, 0.0], [3.0, -4.0])
     5.0
     """
-    return math.dist(*_vectors(a, b))
+    return math.hypot(*_gaps(a, b))  # √Σ gap², even where a square would round to 0
 
 
 def linf_distance(a: Vector, b: Vector) -> float:
@@ -38,7 +38,18 @@ def linf_distance(a: Vector, b: Vector) -> float:
     >>> linf_distance([0.0, 0.0], [3.0, -4.0])
     4.0
     """
-    return minkowski_distance(a, b, math.inf)
+    return max(_gaps(a, b))
+
+
+NAMED_POWERS = {1: l1_distance, 2: l2_distance, math.inf: linf_distance}
+
+
+def as_power(p: float) -> float:
+    """The p of an ℓp distance, checked."""
+    power = as_number("p", p, finite=False)
+    if power < 1:
+        raise ValueError(f"p must be at least 1, not {p!r}")
+    return power
 
 
 def minkowski_distance(a: Vector, b: Vector, p: float) -> float:
@@ -47,32 +58,12 @@ def minkowski_distance(a: Vector, b: Vector, p: float) -> float:
     >>> minkowski_distance([0.0, 0.0], [10.0, 9.0], 400)
     10.0
     """
-    return minkowski(p)(*_vectors(a, b))
-
-
-def minkowski(p: float) -> Callable[[Vector, Vector], float]:
-    """The ℓp distance as a function that trusts its vectors, for searches that call it often."""
-    if as_number("p", p, finite=False) < 1:
-        raise ValueError(f"p must be at least 1, not {p!r}")
-    return {1: _sum_of_gaps, 2: math.dist, math.inf: _widest_gap}.get(
-        p, partial(_root_of_powers, p=p)
-    )
-
-
-def _sum_of_gaps(a: Vector, b: Vector) -> float:
-    return math.fsum(map(abs, map(sub, a, b)))
-
-
-def _widest_gap(a: Vector, b: Vector) -> float:
-    return max(map(math.fabs, map(sub, a, b)))
-
-
-def _root_of_powers(a: Vector, b: Vector, p: float) -> float:
-    widest = _widest_gap(a, b)
-    if widest == 0:
-        return 0.0
-    # In units of the widest gap every term is at most 1, so no power overflows.
-    return widest * math.pow(math.fsum([(abs(x - y) / widest) ** p for x, y in zip(a, b)]), 1 / p)
+    p = as_power(p)
+    if p in NAMED_POWERS:
+        return NAMED_POWERS[p](a, b)
+    gaps = list(_gaps(a, b))
+    unit = max(gaps) or 1.0  # in units of the widest gap, no power overflows
+    return unit * math.pow(math.fsum([(gap / unit) ** p for gap in gaps]), 1 / p)
 
 
 def _check_sequences(s: object, t: object) -> None:
@@ -114,26 +105,15 @@ def ngrams(text: str, n: int) -> set[str]:
     >>> sorted(ngrams("BOT", 3))
     ['$$B', '$BO', 'BOT', 'OT$', 'T$$']
     """
-    return _ngrams("text", text, n)
-
-
-def _ngrams(name: str, text: str, n: int) -> set[str]:
-    if not isinstance(text, str):
-        raise ValueError(f"{name} must be a string, not {text!r}")
-    padding = "$" * (as_count("n", n, 1) - 1)
-    padded = padding + text + padding
+    text, n = as_text("text", text), as_count("n", n, 1)
+    padded = "$" * (n - 1) + text + "$" * (n - 1)
     return {padded[i : i + n] for i in range(len(padded) - n + 1)}
 
 
-def _overlap(a: set[str], b: set[str]) -> float:
+def overlap(A: set[str], B: set[str]) -> float:
     """|A ∩ B| / |A ∪ B|, and 1.0 for two empty sets."""
-    shared = len(a & b)
-    return shared / (len(a) + len(b) - shared) if a or b else 1.0
-
-
-def set_distance(a: set[str], b: set[str]) -> float:
-    """The Jaccard distance of two strings that are already cut into n-grams."""
-    return 1 - _overlap(a, b)
+    shared = len(A & B)
+    return shared / (len(A) + len(B) - shared) if A or B else 1.0
 
 
 def jaccard_similarity(s: str, t: str, n: int = 3) -> float:
@@ -142,7 +122,8 @@ def jaccard_similarity(s: str, t: str, n: int = 3) -> float:
     >>> jaccard_similarity("ROBOT", "BOT") == 3 / 9
     True
     """
-    return _overlap(_ngrams("s", s, n), _ngrams("t", t, n))
+    s, t = as_text("s", s), as_text("t", t)
+    return overlap(ngrams(s, n), ngrams(t, n))
 
 
 def jaccard_distance(s: str, t: str, n: int = 3) -> float:
@@ -151,4 +132,4 @@ def jaccard_distance(s: str, t: str, n: int = 3) -> float:
     >>> round(jaccard_distance("ROBOT", "BOT"), 4)  # 6 / 9
     0.6667
     """
-    return set_distance(_ngrams("s", s, n), _ngrams("t", t, n))
+    return 1 - jaccard_similarity(s, t, n)

@@ -4,25 +4,29 @@ import math
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from .checks import (
+    CheckedRows,
+    Labels,
     Matrix,
     Vector,
     as_classes,
     as_count,
     as_list,
+    as_model,
     as_number,
     as_positive,
     as_vector,
+    binary_labels,
     check_choice,
     check_lengths,
     labelled_rows,
 )
-from .linalg import transpose
-from .logistic import LogisticLoss, row_scores
-from .metrics import Confusion, Labels, binary_labels
-from .training import train
+from .linalg import dot
+from .logistic import curvature, nll, nll_gradient
+from .metrics import Confusion
+from .minimizer import minimize
 
 METRICS = (
     "accuracy",
@@ -42,11 +46,11 @@ def apply_threshold(scores: Vector, tau: float) -> list[int]:
     >>> apply_threshold([-1.0, 0.5, 2.0], 0.5)
     [0, 1, 1]
     """
-    tau = as_number("tau", tau, finite=False)
-    return [int(z >= tau) for z in as_vector("scores", scores)]
+    tau, scores = as_number("tau", tau, finite=False), as_vector("scores", scores)
+    return [1 if score >= tau else 0 for score in scores]
 
 
-def _labels_and_scores(
+def _as_labels_and_scores(
     y_true: Labels, scores: Vector, positive: Hashable
 ) -> tuple[list[int], list[float]]:
     """The labels as 0 and 1, of which there must be both, and a score for each."""
@@ -59,29 +63,6 @@ def _labels_and_scores(
     return y, scores
 
 
-class Ranking:
-    """Each class's scores in sorted order, so that judging a threshold takes two bisections."""
-
-    def __init__(self, y_true: Labels, scores: Vector, positive: Hashable = None) -> None:
-        self.y, self.scores = _labels_and_scores(y_true, scores, positive)
-        self.positives = sorted(z for z, label in zip(self.scores, self.y) if label)
-        self.negatives = sorted(z for z, label in zip(self.scores, self.y) if not label)
-
-    def confusion(self, tau: float) -> Confusion:
-        """The counts when scores of at least tau are called positive."""
-        fn, tn = bisect_left(self.positives, tau), bisect_left(self.negatives, tau)
-        return Confusion(len(self.positives) - fn, fn, len(self.negatives) - tn, tn)
-
-    def measure(self, metric: Metric, tau: float) -> float:
-        """A named metric at tau, or any function of (y_true, y_pred), which gets 0s and 1s."""
-        if callable(metric):
-            return as_number(
-                "metric's value", metric(list(self.y), apply_threshold(self.scores, tau))
-            )
-        check_choice("metric", metric, METRICS)
-        return float(getattr(self.confusion(tau), metric)())
-
-
 def roc_curve(
     y_true: Labels, scores: Vector, *, positive: Hashable = None
 ) -> list[tuple[float, float]]:
@@ -90,7 +71,7 @@ def roc_curve(
     >>> roc_curve([1, 0, 1, 0], [0.9, 0.5, 0.5, 0.1])
     [(0.0, 0.0), (0.0, 0.5), (0.5, 1.0), (1.0, 1.0)]
     """
-    y, scores = _labels_and_scores(y_true, scores, positive)
+    y, scores = _as_labels_and_scores(y_true, scores, positive)
     n_negatives, n_positives = y.count(0), y.count(1)
     curve, tp, fp, tau = [], 0, 0, math.inf
     for i in sorted(range(len(y)), key=scores.__getitem__, reverse=True):
@@ -109,7 +90,30 @@ def roc_auc(y_true: Labels, scores: Vector, *, positive: Hashable = None) -> flo
     0.875
     """
     curve = roc_curve(y_true, scores, positive=positive)
-    return math.fsum([(x1 - x0) * (y0 + y1) for (x0, y0), (x1, y1) in pairwise(curve)]) / 2
+    return math.fsum([(x1 - x0) * (y0 + y1) / 2 for (x0, y0), (x1, y1) in pairwise(curve)])
+
+
+class Ranking:
+    """Each class's scores in sorted order, so that judging a threshold takes two bisections."""
+
+    def __init__(self, y_true: Labels, scores: Vector, positive: Hashable = None) -> None:
+        self.y, self.scores = _as_labels_and_scores(y_true, scores, positive)
+        self.positives = sorted(z for z, label in zip(self.scores, self.y) if label)
+        self.negatives = sorted(z for z, label in zip(self.scores, self.y) if not label)
+
+    def confusion(self, tau: float) -> Confusion:
+        """The counts when scores of at least tau are called positive."""
+        fn, tn = bisect_left(self.positives, tau), bisect_left(self.negatives, tau)
+        return Confusion(len(self.positives) - fn, fn, len(self.negatives) - tn, tn)
+
+    def measure(self, metric: Metric, tau: float) -> float:
+        """A named metric at tau, or any function of (y_true, y_pred), which gets 0s and 1s."""
+        if callable(metric):
+            return as_number(
+                "metric's value", metric(list(self.y), apply_threshold(self.scores, tau))
+            )
+        check_choice("metric", metric, METRICS)
+        return float(getattr(self.confusion(tau), metric)())
 
 
 def _as_thresholds(candidates: Vector) -> list[float]:
@@ -125,8 +129,8 @@ def best_threshold(
     >>> best_threshold([0, 0, 1, 1], [-2.0, -1.0, -0.5, 3.0], [0.0, -0.5, -2.0], "f1")
     -0.5
     """
-    ranking = Ranking(y_true, scores, positive)
-    return max(_as_thresholds(candidates), key=lambda tau: ranking.measure(metric, tau))
+    ranking, candidates = Ranking(y_true, scores, positive), _as_thresholds(candidates)
+    return max(candidates, key=lambda tau: ranking.measure(metric, tau))
 
 
 def threshold_at_specificity(
@@ -142,12 +146,9 @@ def threshold_at_specificity(
     >>> threshold_at_specificity([0, 1, 0, 1], [1.0, 2.0, 3.0, 4.0], [1.0, 2.0, 4.0], 0.5)
     2.0
     """
-    ranking, floor = (
-        Ranking(y_true, scores, positive),
-        as_number("min_specificity", min_specificity),
-    )
-    taus = _as_thresholds(candidates)
-    allowed = [tau for tau in taus if ranking.confusion(tau).specificity() >= floor]
+    ranking = Ranking(y_true, scores, positive)
+    floor, candidates = as_number("min_specificity", min_specificity), _as_thresholds(candidates)
+    allowed = [tau for tau in candidates if ranking.confusion(tau).specificity() >= floor]
     if not allowed:
         raise ValueError(f"none of the candidates reaches min_specificity={min_specificity}")
     return max(allowed, key=lambda tau: (ranking.confusion(tau).sensitivity(), tau))
@@ -166,11 +167,16 @@ def balanced_class_weights(y: list[int], *, n_classes: int = 2) -> list[float]:
     return [counts.total() / (n_classes * counts[c]) for c in range(n_classes)]
 
 
-def _weighted_loss(X: Matrix, y: list[int], class_weights: Vector) -> tuple[Matrix, LogisticLoss]:
-    X, y = labelled_rows(X, y, 2)
+def _as_class_weights(class_weights: Vector) -> Vector:
     weights = [as_positive("class_weights", w) for w in as_list("class_weights", class_weights)]
     check_lengths("class_weights", weights, "the list of classes", [0, 1])
-    return X, LogisticLoss(y, [weights[label] for label in y])
+    return weights
+
+
+def _by_class(X: Matrix, y: list[int]) -> list[tuple[Matrix, list[int]]]:
+    """(X, y) for the rows of class 0, and for those of class 1. Either may be empty."""
+    groups = [CheckedRows([x for x, label in zip(X, y) if label == c]) for c in (0, 1)]
+    return [(rows, [c] * len(rows)) for c, rows in enumerate(groups)]
 
 
 def weighted_nll(w: Vector, X: Matrix, y: list[int], class_weights: Vector) -> float:
@@ -179,8 +185,9 @@ def weighted_nll(w: Vector, X: Matrix, y: list[int], class_weights: Vector) -> f
     >>> round(weighted_nll([0.0], [[1.0], [1.0]], [0, 1], [1.0, 3.0]), 3)  # 4 log 2
     2.773
     """
-    X, loss = _weighted_loss(X, y, class_weights)
-    return loss.value([row_scores(w, X)])
+    (w, X, y), class_weights = as_model(w, X, y), _as_class_weights(class_weights)
+    losses = [nll(w, rows, labels) for rows, labels in _by_class(X, y)]
+    return dot(class_weights, losses)
 
 
 def weighted_nll_gradient(w: Vector, X: Matrix, y: list[int], class_weights: Vector) -> list[float]:
@@ -189,8 +196,10 @@ def weighted_nll_gradient(w: Vector, X: Matrix, y: list[int], class_weights: Vec
     >>> weighted_nll_gradient([0.0], [[1.0], [1.0]], [0, 1], [1.0, 3.0])
     [-1.0]
     """
-    X, loss = _weighted_loss(X, y, class_weights)
-    return loss.gradient(X, [row_scores(w, X)])[0]
+    (w, X, y), class_weights = as_model(w, X, y), _as_class_weights(class_weights)
+    gradients = [nll_gradient(w, rows, labels) for rows, labels in _by_class(X, y)]
+    # A class without rows has no columns either, and so an empty gradient.
+    return [dot(class_weights, slopes) for slopes in zip_longest(*gradients, fillvalue=0.0)]
 
 
 def fit_weighted_logistic(X: Matrix, y: list[int], class_weights: Vector) -> list[float]:
@@ -199,5 +208,5 @@ def fit_weighted_logistic(X: Matrix, y: list[int], class_weights: Vector) -> lis
     >>> round(fit_weighted_logistic([[1.0], [1.0]], [0, 1], [1.0, 3.0])[0], 4)  # log 3
     1.0986
     """
-    X, loss = _weighted_loss(X, y, class_weights)
-    return train(transpose(X), loss).weights[0]
+    (X, y), class_weights = labelled_rows(X, y, 2), _as_class_weights(class_weights)
+    return minimize(weighted_nll, weighted_nll_gradient, curvature, X, y, class_weights)

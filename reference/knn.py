@@ -5,68 +5,34 @@ Of equally distant points the earlier row is nearer. A tied vote goes to the sma
 
 from __future__ import annotations
 
+import heapq
 import math
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from itertools import repeat
 
-from .checks import Vector, as_count, as_list, as_vector, check_lengths, distinct_labels
-from .search import Neighbors, scan
+from .checks import Vector, as_count, as_list, as_vector, check_lengths, distinct_labels, labels_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any, TypeVar
+    from typing import Any
 
-    from .search import Distance
+    from .checks import Label
 
-    Label = TypeVar("Label", bound=Hashable)
-
-
-def vote_weights(neighbors: Neighbors, by_distance: bool) -> list[float]:
-    """Each neighbour's say: equal, or in proportion to 1 / distance."""
-    nearest = neighbors[0][0]
-    if not by_distance:
-        return [1.0] * len(neighbors)
-    # nearest / gap cannot overflow as 1 / gap can. If the nearest is at 0, only its equals count.
-    return [1.0 if gap == nearest else nearest / gap for gap, _ in neighbors]
+    Distance = Callable[[Any, Any], float]
 
 
-def vote_shares(
-    neighbors: Neighbors, y: Sequence[Label], by_distance: bool = False
-) -> dict[Label, float]:
-    """Each label's share of the neighbours' votes."""
-    weights = vote_weights(neighbors, by_distance)
-    votes: dict[Label, float] = {}
-    for (_, i), weight in zip(neighbors, weights):
-        votes[y[i]] = votes.get(y[i], 0.0) + weight
-    total = math.fsum(weights)
-    return {label: vote / total for label, vote in votes.items()}
-
-
-def winner(votes: dict[Label, float]) -> Label:
-    """The label with the most votes; the smallest, if several tie."""
-    most = max(votes.values())
-    tied = [label for label, vote in votes.items() if vote == most]
-    return tied[0] if len(tied) == 1 else distinct_labels("y", tied)[0]
-
-
-def mean_value(neighbors: Neighbors, y: Vector, by_distance: bool = False) -> float:
-    """The weighted mean of the neighbours' values."""
-    weights = vote_weights(neighbors, by_distance)
-    return math.fsum(w * y[i] for w, (_, i) in zip(weights, neighbors)) / math.fsum(weights)
-
-
-def _search(X: Sequence[Any], query: Any, k: int, distance: Distance) -> Neighbors:
-    points = as_list("X", X)
+def _distances(X: Sequence[Any], query: Any, distance: Distance) -> list[float]:
+    """The distance from each point to the query, none of which may be NaN or negative."""
     if not callable(distance):
         raise ValueError(f"distance must be a function of two points, not {distance!r}")
-    return scan(points, query, as_count("k", k, 1, len(points)), distance)
-
-
-def labels_for(X: Sequence[Any], y: Sequence[Label]) -> list[Label]:
-    """One class label for each point, checked."""
-    labels = as_list("y", y)
-    distinct_labels("y", labels)
-    check_lengths("y", labels, "X", as_list("X", X))
-    return labels
+    gaps = list(map(distance, X, repeat(query)))
+    if math.isnan(sum(gaps)):
+        i = list(map(math.isnan, gaps)).index(True)
+        raise ValueError(f"the distance from X[{i}] to the query is NaN")
+    if (least := min(gaps)) < 0:
+        raise ValueError(f"the distance from X[{gaps.index(least)}] to the query is negative")
+    return gaps
 
 
 def nearest_neighbors(X: Sequence[Any], query: Any, k: int, distance: Distance) -> list[int]:
@@ -75,7 +41,16 @@ def nearest_neighbors(X: Sequence[Any], query: Any, k: int, distance: Distance) 
     >>> nearest_neighbors([[158, 58], [160, 60], [163, 61]], [161, 61], 2, math.dist)
     [1, 2]
     """
-    return [i for _, i in _search(X, query, k, distance)]
+    X = as_list("X", X)
+    k, gaps = as_count("k", k, 1, len(X)), _distances(X, query, distance)
+    return heapq.nsmallest(k, range(len(X)), key=gaps.__getitem__)
+
+
+def winner(votes: Mapping[Label, float]) -> Label:
+    """The label with the most votes; the smallest, if several tie."""
+    most = max(votes.values())
+    tied = [label for label, vote in votes.items() if vote == most]
+    return tied[0] if len(tied) == 1 else distinct_labels("y", tied)[0]
 
 
 def knn_classify(
@@ -86,7 +61,9 @@ def knn_classify(
     >>> knn_classify([[160, 60], [163, 61], [160, 64]], ["M", "M", "L"], [161, 63], 3, math.dist)
     'M'
     """
-    return winner(knn_proba(X, y, query, k, distance))
+    y = labels_for(X, y)
+    votes = Counter(y[i] for i in nearest_neighbors(X, query, k, distance))
+    return winner(votes)
 
 
 def knn_regress(X: Sequence[Any], y: Vector, query: Any, k: int, distance: Distance) -> float:
@@ -95,9 +72,10 @@ def knn_regress(X: Sequence[Any], y: Vector, query: Any, k: int, distance: Dista
     >>> knn_regress([[158], [160], [170]], [58.0, 60.0, 68.0], [161], 2, math.dist)
     59.0
     """
-    values = as_vector("y", y)
-    check_lengths("y", values, "X", as_list("X", X))
-    return mean_value(_search(X, query, k, distance), values)
+    y = as_vector("y", y)
+    check_lengths("y", y, "X", as_list("X", X))
+    values = [y[i] for i in nearest_neighbors(X, query, k, distance)]
+    return math.fsum(values) / len(values)
 
 
 def knn_proba(
@@ -108,7 +86,28 @@ def knn_proba(
     >>> knn_proba([[0], [1], [2], [3]], ["M", "M", "M", "L"], [0], 4, math.dist)
     {'M': 0.75, 'L': 0.25}
     """
-    return vote_shares(_search(X, query, k, distance), labels_for(X, y))
+    y = labels_for(X, y)
+    votes = Counter(y[i] for i in nearest_neighbors(X, query, k, distance))
+    return {label: count / votes.total() for label, count in votes.items()}
+
+
+def inverse_distances(gaps: Vector) -> list[float]:
+    """Weights in proportion to 1 / distance. If some distances are 0, only those have weight.
+
+    >>> inverse_distances([2.0, 8.0]), inverse_distances([0.0, 0.0, 3.0])
+    ([1.0, 0.25], [1.0, 1.0, 0.0])
+    """
+    least = min(gaps)  # least / gap cannot overflow as 1 / gap can
+    return [1.0 if gap == least else least / gap for gap in gaps]
+
+
+def vote_shares(labels: Sequence[Label], weights: Vector) -> dict[Label, float]:
+    """Each label's share of the total weight."""
+    votes = dict.fromkeys(labels, 0.0)
+    for label, weight in zip(labels, weights):
+        votes[label] += weight
+    total = math.fsum(weights)
+    return {label: vote / total for label, vote in votes.items()}
 
 
 def weighted_knn_proba(
@@ -119,4 +118,7 @@ def weighted_knn_proba(
     >>> weighted_knn_proba([[1], [4]], ["M", "L"], [0], 2, math.dist)
     {'M': 0.8, 'L': 0.2}
     """
-    return vote_shares(_search(X, query, k, distance), labels_for(X, y), by_distance=True)
+    X, y = as_list("X", X), labels_for(X, y)
+    nearest = nearest_neighbors(X, query, k, distance)
+    weights = inverse_distances([distance(X[i], query) for i in nearest])
+    return vote_shares([y[i] for i in nearest], weights)

@@ -2,12 +2,21 @@
 
 import math
 
-from .checks import Matrix, Vector, as_count, as_matrix, as_vector, check_lengths, labelled_rows
-from .linalg import least_squares, transpose
-from .logistic import row_scores, score
+from .checks import (
+    Matrix,
+    Vector,
+    as_count,
+    as_matrix,
+    as_vector,
+    as_vectors,
+    as_weights,
+    check_lengths,
+    labelled_rows,
+)
+from .linalg import dot, least_squares, transpose
 
 
-def _rows_and_targets(X: Matrix, y: Vector) -> tuple[Matrix, Vector]:
+def _as_rows_and_targets(X: Matrix, y: Vector) -> tuple[Matrix, Vector]:
     X, y = as_matrix("X", X), as_vector("y", y)
     check_lengths("y", y, "X", X)
     return X, y
@@ -19,8 +28,9 @@ def squared_error(w: Vector, X: Matrix, y: Vector) -> float:
     >>> squared_error([2.0], [[1.0], [2.0]], [2.0, 1.0])
     9.0
     """
-    X, y = _rows_and_targets(X, y)
-    errors = [target - z for target, z in zip(y, row_scores(w, X))]
+    X, y = _as_rows_and_targets(X, y)
+    w = as_weights(w, X)
+    errors = [target - dot(w, x) for x, target in zip(X, y)]
     return math.fsum(error * error for error in errors)
 
 
@@ -30,8 +40,10 @@ def fit_least_squares(X: Matrix, y: Vector) -> list[float]:
     >>> [round(weight, 9) for weight in fit_least_squares([[0, 1], [1, 1], [2, 1]], [1, 3, 5])]
     [2.0, 1.0]
     """
-    X, y = _rows_and_targets(X, y)
-    return least_squares(transpose(X), [y])[0]
+    X, y = _as_rows_and_targets(X, y)
+    # This loss needs no descent: Xw is nearest to y where it is y's projection on the columns.
+    (w,) = least_squares(transpose(X), [y])
+    return w
 
 
 def linear_classify(w: Vector, x: Vector) -> int:
@@ -40,7 +52,13 @@ def linear_classify(w: Vector, x: Vector) -> int:
     >>> linear_classify([0.25], [2.0]), linear_classify([0.25], [3.0])
     (0, 1)
     """
-    return int(score(w, x) > 0.5)
+    w, x = as_vectors("w", w, "x", x)
+    return 1 if dot(w, x) > 0.5 else 0
+
+
+def indicator(y: list[int], c: int) -> list[float]:
+    """The target that is 1 on the rows of class c, and 0 on the rest."""
+    return [1.0 if label == c else 0.0 for label in y]
 
 
 def fit_one_vs_rest(X: Matrix, y: list[int], n_classes: int) -> list[list[float]]:
@@ -50,9 +68,4 @@ def fit_one_vs_rest(X: Matrix, y: list[int], n_classes: int) -> list[list[float]
     [[0.75], [0.0], [0.25]]
     """
     X, y = labelled_rows(X, y, as_count("n_classes", n_classes, 2))
-    return least_squares(transpose(X), indicators(y, n_classes))
-
-
-def indicators(y: list[int], n_classes: int) -> list[list[float]]:
-    """For each class, the target that is 1 on its rows and 0 on the rest."""
-    return [[float(label == c) for label in y] for c in range(n_classes)]
+    return [fit_least_squares(X, indicator(y, c)) for c in range(n_classes)]

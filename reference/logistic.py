@@ -8,14 +8,15 @@ from .checks import (
     Vector,
     as_count,
     as_matrix,
+    as_model,
     as_number,
     as_vector,
+    as_vectors,
     check_lengths,
     labelled_rows,
 )
-from .linalg import add_scaled, dot, transpose
-from .objective import Loss
-from .training import train
+from .linalg import dot
+from .minimizer import minimize
 
 
 def sigmoid(z: float) -> float:
@@ -24,23 +25,12 @@ def sigmoid(z: float) -> float:
     >>> sigmoid(0.0), sigmoid(-1000.0), sigmoid(1000.0)
     (0.5, 0.0, 1.0)
     """
-    return sigmoids([as_number("z", z, finite=False)])[0]
-
-
-def sigmoids(scores: Vector) -> list[float]:
-    """The sigmoid of each score. The two forms are equal, and neither lets exp overflow."""
-    exp = math.exp
-    return [1 / (1 + exp(-z)) if z >= 0 else (e := exp(z)) / (1 + e) for z in scores]
-
-
-def log_sigmoids(scores: Vector) -> list[float]:
-    """The logarithm of each sigmoid, right even where the sigmoid itself rounds to 0 or 1.
-
-    >>> log_sigmoids([-1000.0])
-    [-1000.0]
-    """
-    exp, log1p = math.exp, math.log1p
-    return [-log1p(exp(-z)) if z >= 0 else z - log1p(exp(z)) for z in scores]
+    z = as_number("z", z, finite=False)
+    # The two forms are equal, and each is used where its exp cannot overflow.
+    if z >= 0:
+        return 1 / (1 + math.exp(-z))
+    power = math.exp(z)
+    return power / (1 + power)
 
 
 def add_bias(X: Matrix) -> list[list[float]]:
@@ -49,21 +39,8 @@ def add_bias(X: Matrix) -> list[list[float]]:
     >>> add_bias([[158.0, 58.0], [170.0, 68.0]])
     [[158.0, 58.0, 1.0], [170.0, 68.0, 1.0]]
     """
-    return [[*row, 1.0] for row in as_matrix("X", X)]
-
-
-def score(w: Vector, x: Vector) -> float:
-    """w·x, the log-odds of class 1."""
-    w, x = as_vector("w", w), as_vector("x", x)
-    check_lengths("w", w, "x", x)
-    return dot(w, x)
-
-
-def row_scores(w: Vector, rows: Matrix) -> list[float]:
-    """w·x for each row of a checked matrix."""
-    w = as_vector("w", w)
-    check_lengths("w", w, "a row of X", rows[0])
-    return [dot(w, x) for x in rows]
+    X = as_matrix("X", X)
+    return [[*row, 1.0] for row in X]
 
 
 def predict_proba(w: Vector, x: Vector) -> float:
@@ -72,7 +49,8 @@ def predict_proba(w: Vector, x: Vector) -> float:
     >>> predict_proba([2.0, -6.0], [3.0, 1.0])
     0.5
     """
-    return sigmoid(score(w, x))
+    w, x = as_vectors("w", w, "x", x)
+    return sigmoid(dot(w, x))
 
 
 def predict(w: Vector, x: Vector, tau: float = 0.0) -> int:
@@ -81,7 +59,18 @@ def predict(w: Vector, x: Vector, tau: float = 0.0) -> int:
     >>> predict([2.0, -6.0], [3.0, 1.0]), predict([2.0, -6.0], [3.0, 1.0], tau=0.25)
     (1, 0)
     """
-    return int(score(w, x) >= as_number("tau", tau, finite=False))
+    (w, x), tau = as_vectors("w", w, "x", x), as_number("tau", tau, finite=False)
+    return 1 if dot(w, x) >= tau else 0
+
+
+def probability_error(score: float, label: int) -> float:
+    """sigmoid(score) − label: how far one row's probability is from its label.
+
+    >>> probability_error(0.0, 1)
+    -0.5
+    """
+    # sigmoid(score) − 1 is −sigmoid(−score), which keeps its digits when the score is large.
+    return -sigmoid(-score) if label == 1 else sigmoid(score)
 
 
 def sigmoid_squared_error(w: Vector, X: Matrix, y: list[int]) -> float:
@@ -90,8 +79,8 @@ def sigmoid_squared_error(w: Vector, X: Matrix, y: list[int]) -> float:
     >>> sigmoid_squared_error([0.0], [[1.0], [2.0]], [0, 1])
     0.5
     """
-    X, y = labelled_rows(X, y, 2)
-    return SquaredErrorLoss(y, [1.0] * len(y)).value([row_scores(w, X)])
+    w, X, y = as_model(w, X, y)
+    return math.fsum(probability_error(dot(w, x), label) ** 2 for x, label in zip(X, y))
 
 
 def likelihood(w: Vector, X: Matrix, y: list[int]) -> float:
@@ -100,8 +89,23 @@ def likelihood(w: Vector, X: Matrix, y: list[int]) -> float:
     >>> likelihood([0.0], [[1.0], [2.0]], [0, 1])
     0.25
     """
-    X, y = labelled_rows(X, y, 2)
-    return math.prod(sigmoids([z if label else -z for z, label in zip(row_scores(w, X), y)]))
+    w, X, y = as_model(w, X, y)
+    scores = [dot(w, x) for x in X]
+    # P(0 | x) = 1 − sigmoid(z) = sigmoid(−z)
+    return math.prod(sigmoid(z if label == 1 else -z) for z, label in zip(scores, y))
+
+
+def logistic_loss(score: float, label: int) -> float:
+    """The cost −log P(label) of one row, where P(1) = sigmoid(score).
+
+    >>> round(logistic_loss(0.0, 1), 4)  # log 2
+    0.6931
+    """
+    margin = score if label == 1 else -score
+    # Both forms are log(1 + e^(−margin)), and each is used where its exp cannot overflow.
+    if margin >= 0:
+        return math.log1p(math.exp(-margin))
+    return math.log1p(math.exp(margin)) - margin
 
 
 def nll(w: Vector, X: Matrix, y: list[int]) -> float:
@@ -110,8 +114,8 @@ def nll(w: Vector, X: Matrix, y: list[int]) -> float:
     >>> nll([1000.0], [[1.0]], [0])  # confident and wrong: large, yet finite
     1000.0
     """
-    X, y = labelled_rows(X, y, 2)
-    return LogisticLoss(y, [1.0] * len(y)).value([row_scores(w, X)])
+    w, X, y = as_model(w, X, y)
+    return math.fsum([logistic_loss(dot(w, x), label) for x, label in zip(X, y)])
 
 
 def nll_gradient(w: Vector, X: Matrix, y: list[int]) -> list[float]:
@@ -120,8 +124,9 @@ def nll_gradient(w: Vector, X: Matrix, y: list[int]) -> list[float]:
     >>> nll_gradient([0.0, 0.0], [[4.0, 1.0]], [1])
     [-2.0, -0.5]
     """
-    X, y = labelled_rows(X, y, 2)
-    return LogisticLoss(y, [1.0] * len(y)).gradient(X, [row_scores(w, X)])[0]
+    w, X, y = as_model(w, X, y)
+    errors = [probability_error(dot(w, x), label) for x, label in zip(X, y)]
+    return [dot(errors, column) for column in zip(*X)]
 
 
 def gradient_descent(
@@ -136,8 +141,20 @@ def gradient_descent(
     for _ in range(as_count("steps", steps, 0)):
         slopes = as_vector("gradient(w)", gradient(list(w)))
         check_lengths("gradient(w)", slopes, "start", w)
-        w = add_scaled(w, -learning_rate, slopes)
+        w = [weight - learning_rate * slope for weight, slope in zip(w, slopes)]
     return w
+
+
+def curvature(score: float) -> float:
+    """p · (1 − p) for p = sigmoid(score): the second derivative of one row's cost.
+
+    It tells the minimiser how long a step to take.
+
+    >>> curvature(0.0)
+    0.25
+    """
+    power = math.exp(-abs(score))  # a score and its negative have the same curvature
+    return power / (1 + power) / (1 + power)
 
 
 def fit_logistic(X: Matrix, y: list[int]) -> list[float]:
@@ -148,48 +165,4 @@ def fit_logistic(X: Matrix, y: list[int]) -> list[float]:
     0.75
     """
     X, y = labelled_rows(X, y, 2)
-    return train(transpose(X), LogisticLoss(y, [1.0] * len(y))).weights[0]
-
-
-class LogisticLoss(Loss):
-    """−Σ weightᵢ · log P(yᵢ | xᵢ).
-
-    A row's margin m is its score, negated if its label is 0. Then P(yᵢ | xᵢ) = sigmoid(m).
-    """
-
-    def margins(self, scores: Matrix) -> list[float]:
-        return [z if label else -z for z, label in zip(scores[0], self.y)]
-
-    def misses(self, scores: Matrix) -> list[float]:
-        """The wrong class's probability, sigmoid(−m), which is more exact than 1 − sigmoid(m)."""
-        return sigmoids([-z if label else z for z, label in zip(scores[0], self.y)])
-
-    def value(self, scores: Matrix) -> float:
-        return abs(dot(self.row_weights, log_sigmoids(self.margins(scores))))
-
-    def slopes(self, scores: Matrix) -> Matrix:
-        rows = zip(self.row_weights, self.misses(scores), self.y)
-        return [[-weight * q if label else weight * q for weight, q, label in rows]]
-
-    def bends(self, scores: Matrix) -> list[Matrix]:
-        # p · (1 − p), which is the same for a score and its negative
-        exp, rows = math.exp, zip(self.row_weights, scores[0])
-        return [[[weight * (e := exp(-abs(z))) / (1 + e) / (1 + e) for weight, z in rows]]]
-
-
-class SquaredErrorLoss(LogisticLoss):
-    """Σ weightᵢ · (yᵢ − sigmoid(scoreᵢ))², in which each error is the wrong class's probability."""
-
-    convex = False
-
-    def value(self, scores: Matrix) -> float:
-        return dot(self.row_weights, [q * q for q in self.misses(scores)])
-
-    def slopes(self, scores: Matrix) -> Matrix:
-        # The likelihood's slope times 2q(1 − q), so a confident mistake hardly pulls at all.
-        rows = zip(super().slopes(scores)[0], self.misses(scores))
-        return [[slope * 2 * q * (1 - q) for slope, q in rows]]
-
-    def bends(self, scores: Matrix) -> list[Matrix]:
-        rows = zip(super().bends(scores)[0][0], self.misses(scores))
-        return [[[bend * 2 * q * (2 - 3 * q) for bend, q in rows]]]
+    return minimize(nll, nll_gradient, curvature, X, y)

@@ -16,16 +16,112 @@ True
 (True, True)
 """
 
-from collections.abc import Hashable, Sequence
-from operator import countOf, eq
+from __future__ import annotations
 
-from .checks import as_list, check_lengths, distinct_labels
+from collections.abc import Hashable
 
-Labels = Sequence[Hashable]
+from .checks import Labels, as_list, binary_labels, check_lengths, distinct_labels
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def _as_pairs(y_true: Labels, y_pred: Labels) -> tuple[list[Any], list[Any]]:
+    y_true, y_pred = as_list("y_true", y_true), as_list("y_pred", y_pred)
+    check_lengths("y_pred", y_pred, "y_true", y_true)
+    return y_true, y_pred
+
+
+def confusion(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> Confusion:
+    """Count the true and false positives and negatives. The result has a method for each metric.
+
+    >>> confusion(["ill", "ill", "well"], ["ill", "well", "well"], positive="ill")
+    Confusion(tp=1, fn=1, fp=0, tn=1)
+    """
+    if isinstance(y_true, Confusion):  # counted already
+        return y_true
+    y_true, y_pred = _as_pairs(y_true, y_pred)
+    yes, no = binary_labels("y_true and y_pred", y_true + y_pred, positive)
+    of_positives = [predicted for actual, predicted in zip(y_true, y_pred) if actual == yes]
+    tp = of_positives.count(yes)
+    fn, fp = len(of_positives) - tp, y_pred.count(yes) - tp
+    return Confusion(tp, fn, fp, len(y_true) - tp - fn - fp, (yes, no))
+
+
+def confusion_matrix(
+    y_true: Labels, y_pred: Labels, *, positive: Hashable = None
+) -> list[list[int]]:
+    """[[TP, FN], [FP, TN]]: rows are actual, columns predicted, and positive comes first."""
+    counts = confusion(y_true, y_pred, positive=positive)
+    return [[counts.tp, counts.fn], [counts.fp, counts.tn]]
+
+
+def _as_comparable(y_true: Labels, y_pred: Labels, positive: Hashable) -> tuple[Labels, Labels]:
+    """Labels of any number of classes. Probabilities, or text beside numbers, are refused."""
+    y_true, y_pred = _as_pairs(y_true, y_pred)
+    if positive is not None:
+        binary_labels("y_true and y_pred", y_true + y_pred, positive)
+    classes, guesses = distinct_labels("y_true", y_true), distinct_labels("y_pred", y_pred)
+    for guess in guesses:
+        fraction = isinstance(guess, float) and not guess.is_integer()
+        if guess not in classes and (
+            fraction or isinstance(guess, str) != isinstance(classes[0], str)
+        ):
+            raise ValueError(f"y_pred holds {guess!r}, but y_true has labels like {classes[0]!r}")
+    return y_true, y_pred
+
+
+def accuracy(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """The share of predictions that are right, (TP + TN) / n. Any number of classes will do.
+
+    >>> accuracy([0] * 99 + [1], [0] * 100)  # high, though the one positive is missed
+    0.99
+    """
+    y_true, y_pred = _as_comparable(y_true, y_pred, positive)
+    right = sum(1 for actual, predicted in zip(y_true, y_pred) if actual == predicted)
+    return right / len(y_true)
+
+
+def error_rate(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """The share of predictions that are wrong, (FP + FN) / n. Any number of classes will do."""
+    y_true, y_pred = _as_comparable(y_true, y_pred, positive)
+    wrong = sum(1 for actual, predicted in zip(y_true, y_pred) if actual != predicted)
+    return wrong / len(y_true)
 
 
 def _ratio(part: int, whole: int) -> float:
     return part / whole if whole else 0.0
+
+
+def sensitivity(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """Of the actual positives, the share that were found: TP / (TP + FN)."""
+    (tp, fn), _ = confusion_matrix(y_true, y_pred, positive=positive)
+    return _ratio(tp, tp + fn)
+
+
+def specificity(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """Of the actual negatives, the share that were cleared: TN / (TN + FP)."""
+    _, (fp, tn) = confusion_matrix(y_true, y_pred, positive=positive)
+    return _ratio(tn, tn + fp)
+
+
+def precision(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """Of the predicted positives, the share that are right: TP / (TP + FP)."""
+    (tp, _), (fp, _) = confusion_matrix(y_true, y_pred, positive=positive)
+    return _ratio(tp, tp + fp)
+
+
+def recall(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """Another name for sensitivity: TP / (TP + FN)."""
+    return sensitivity(y_true, y_pred, positive=positive)
+
+
+def f1_score(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
+    """The harmonic mean of precision and recall: 2 · precision · recall / (precision + recall)."""
+    (tp, fn), (fp, _) = confusion_matrix(y_true, y_pred, positive=positive)
+    # The same with a single division, so that two equal F1 scores are equal floats.
+    return _ratio(2 * tp, 2 * tp + fp + fn)
 
 
 class Confusion:
@@ -42,26 +138,27 @@ class Confusion:
     ) -> None:
         self.tp, self.fn, self.fp, self.tn, self.labels = tp, fn, fp, tn, labels
 
-    def matrix(self) -> list[list[int]]:
-        return [[self.tp, self.fn], [self.fp, self.tn]]
+    # The functions above take a Confusion in place of the labels that it counted.
+
+    def matrix(self: Any) -> list[list[int]]:
+        return confusion_matrix(self, self)
 
     def accuracy(self) -> float:
         return _ratio(self.tp + self.tn, self.tp + self.fn + self.fp + self.tn)
 
-    def sensitivity(self) -> float:
-        return _ratio(self.tp, self.tp + self.fn)
+    def sensitivity(self: Any) -> float:
+        return sensitivity(self, self)
 
     recall = sensitivity
 
-    def specificity(self) -> float:
-        return _ratio(self.tn, self.tn + self.fp)
+    def specificity(self: Any) -> float:
+        return specificity(self, self)
 
-    def precision(self) -> float:
-        return _ratio(self.tp, self.tp + self.fp)
+    def precision(self: Any) -> float:
+        return precision(self, self)
 
-    def f1(self) -> float:
-        # This is 2PR / (P + R) with a single division, so that equal scores are equal floats.
-        return _ratio(2 * self.tp, 2 * self.tp + self.fp + self.fn)
+    def f1(self: Any) -> float:
+        return f1_score(self, self)
 
     def balanced_accuracy(self) -> float:
         return (self.sensitivity() + self.specificity()) / 2
@@ -78,103 +175,3 @@ class Confusion:
             "  ".join([side.ljust(width), *(x.rjust(len(h)) for x, h in zip(row, heads))])
             for side, row in zip(["", *sides], cells)
         )
-
-
-def binary_labels(name: str, labels: Labels, positive: Hashable) -> tuple[Hashable, Hashable]:
-    """The positive and the negative label, once it is clear that there are only those two."""
-    found = distinct_labels(name, labels)
-    if positive is None:
-        if not {0, 1}.issuperset(found):
-            raise ValueError(
-                f"{name}: found the labels {found[:5]}; use 0 and 1, or name one with positive="
-            )
-        return 1, 0
-    others = [label for label in found if label != positive]
-    if len(others) > 1:
-        raise ValueError(
-            f"{name}: found the labels {found[:5]}; expected positive={positive!r} and one other"
-        )
-    return positive, others[0] if others else f"not {positive}"
-
-
-def _paired(y_true: Labels, y_pred: Labels) -> tuple[list[Hashable], list[Hashable]]:
-    actual, predicted = as_list("y_true", y_true), as_list("y_pred", y_pred)
-    check_lengths("y_pred", predicted, "y_true", actual)
-    return actual, predicted
-
-
-def confusion(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> Confusion:
-    """Count once, then ask for any metric, or print the table with its axes named.
-
-    >>> confusion(["ill", "ill", "well"], ["ill", "well", "well"], positive="ill")
-    Confusion(tp=1, fn=1, fp=0, tn=1)
-    """
-    actual, predicted = _paired(y_true, y_pred)
-    labels = binary_labels("y_true and y_pred", actual + predicted, positive)
-    yes = labels[0]
-    of_positives = [guess for label, guess in zip(actual, predicted) if label == yes]
-    tp = of_positives.count(yes)
-    fp = predicted.count(yes) - tp
-    return Confusion(tp, len(of_positives) - tp, fp, len(actual) - len(of_positives) - fp, labels)
-
-
-def confusion_matrix(
-    y_true: Labels, y_pred: Labels, *, positive: Hashable = None
-) -> list[list[int]]:
-    """[[TP, FN], [FP, TN]]: rows are actual, columns predicted, and positive comes first."""
-    return confusion(y_true, y_pred, positive=positive).matrix()
-
-
-def _right_and_total(y_true: Labels, y_pred: Labels, positive: Hashable) -> tuple[int, int]:
-    actual, predicted = _paired(y_true, y_pred)
-    if positive is not None:
-        binary_labels("y_true and y_pred", actual + predicted, positive)
-    classes, guesses = distinct_labels("y_true", actual), distinct_labels("y_pred", predicted)
-    for guess in guesses:
-        fraction = isinstance(guess, float) and not guess.is_integer()
-        if guess not in classes and (
-            fraction or isinstance(guess, str) != isinstance(classes[0], str)
-        ):
-            raise ValueError(f"y_pred holds {guess!r}, but y_true has labels like {classes[0]!r}")
-    return countOf(map(eq, actual, predicted), True), len(actual)
-
-
-def accuracy(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """The share of predictions that are right, (TP + TN) / n. Any number of classes will do.
-
-    >>> accuracy([0] * 99 + [1], [0] * 100)  # high, though the one positive is missed
-    0.99
-    """
-    right, total = _right_and_total(y_true, y_pred, positive)
-    return right / total
-
-
-def error_rate(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """The share of predictions that are wrong, (FP + FN) / n. Any number of classes will do."""
-    right, total = _right_and_total(y_true, y_pred, positive)
-    return (total - right) / total
-
-
-def sensitivity(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """Of the actual positives, the share that were found: TP / (TP + FN)."""
-    return confusion(y_true, y_pred, positive=positive).sensitivity()
-
-
-def specificity(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """Of the actual negatives, the share that were cleared: TN / (TN + FP)."""
-    return confusion(y_true, y_pred, positive=positive).specificity()
-
-
-def precision(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """Of the predicted positives, the share that are right: TP / (TP + FP)."""
-    return confusion(y_true, y_pred, positive=positive).precision()
-
-
-def recall(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """Another name for sensitivity: TP / (TP + FN)."""
-    return sensitivity(y_true, y_pred, positive=positive)
-
-
-def f1_score(y_true: Labels, y_pred: Labels, *, positive: Hashable = None) -> float:
-    """The harmonic mean of precision and recall: 2 · precision · recall / (precision + recall)."""
-    return confusion(y_true, y_pred, positive=positive).f1()

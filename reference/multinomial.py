@@ -2,11 +2,19 @@
 
 import math
 
-from .checks import Matrix, Vector, as_count, as_matrix, as_vector, check_lengths, labelled_rows
-from .linalg import dot, times, transpose
-from .logistic import log_sigmoids, sigmoids
-from .objective import Loss
-from .training import train
+from .checks import (
+    Matrix,
+    Vector,
+    as_count,
+    as_matrix,
+    as_multiclass_model,
+    as_vector,
+    check_lengths,
+    labelled_rows,
+)
+from .linalg import dot
+from .logistic import sigmoid
+from .minimizer import minimize_over_classes
 
 
 def softmax(scores: Vector) -> list[float]:
@@ -15,20 +23,11 @@ def softmax(scores: Vector) -> list[float]:
     >>> softmax([1000.0, 1000.0, 0.0])
     [0.5, 0.5, 0.0]
     """
-    return _softmax(as_vector("scores", scores))
-
-
-def _softmax(scores: Vector) -> list[float]:
+    scores = as_vector("scores", scores)
     top = max(scores)  # subtracting it changes no ratio, and keeps exp from overflowing
     powers = [math.exp(s - top) for s in scores]
     total = math.fsum(powers)
     return [power / total for power in powers]
-
-
-def _surprise(scores: Vector, label: int) -> float:
-    """−log softmax(scores)[label], right even where that probability rounds to 0 or 1."""
-    *others, top = sorted(scores)
-    return top - scores[label] + math.log1p(math.fsum([math.exp(s - top) for s in others]))
 
 
 def normalized_sigmoids(scores: Vector) -> list[float]:
@@ -37,14 +36,22 @@ def normalized_sigmoids(scores: Vector) -> list[float]:
     >>> [round(p, 3) for p in normalized_sigmoids([0.0, 1000.0])]
     [0.333, 0.667]
     """
-    # Going through logarithms avoids 0 / 0 when every sigmoid underflows.
-    return softmax(log_sigmoids(as_vector("scores", scores)))
+    scores = as_vector("scores", scores)
+    if max(scores) < -40:  # down here sigmoid(s) is e^s, and every one of them may round to 0
+        return softmax(scores)
+    sigmoids = [sigmoid(s) for s in scores]
+    total = math.fsum(sigmoids)
+    return [p / total for p in sigmoids]
+
+
+def _as_query(W: Matrix, x: Vector) -> tuple[Matrix, Vector]:
+    W, x = as_matrix("W", W), as_vector("x", x)
+    check_lengths("a row of W", W[0], "x", x)
+    return W, x
 
 
 def class_scores(W: Matrix, x: Vector) -> list[float]:
     """W[c]·x for each class c."""
-    W, x = as_matrix("W", W), as_vector("x", x)
-    check_lengths("a row of W", W[0], "x", x)
     return [dot(w, x) for w in W]
 
 
@@ -59,6 +66,7 @@ def class_probabilities(W: Matrix, x: Vector) -> list[float]:
     >>> class_probabilities([[1.0, 0.0], [0.0, 2.0]], [2.0, 1.0])
     [0.5, 0.5]
     """
+    W, x = _as_query(W, x)
     return softmax(class_scores(W, x))
 
 
@@ -68,14 +76,19 @@ def predict_class(W: Matrix, x: Vector) -> int:
     >>> predict_class([[1.0], [3.0], [2.0]], [1.0])
     1
     """
+    W, x = _as_query(W, x)
     return argmax(class_scores(W, x))
 
 
-def _loss_and_scores(W: Matrix, X: Matrix, y: list[int]) -> tuple[Loss, Matrix, Matrix]:
-    W = as_matrix("W", W)
-    X, y = labelled_rows(X, y, len(W))
-    check_lengths("a row of W", W[0], "a row of X", X[0])
-    return SoftmaxLoss(y, [1.0] * len(y), len(W)), X, [[dot(w, x) for x in X] for w in W]
+def softmax_loss(scores: Vector, label: int) -> float:
+    """The cost of one row: −log softmax(scores)[label] = log Σ e^(s_j) − scores[label].
+
+    >>> round(softmax_loss([0.0, 0.0, 0.0], 2), 4)  # log 3
+    1.0986
+    """
+    # With e^top taken out of the sum, nothing overflows, and the top term is the 1 in log1p.
+    *others, top = sorted(scores)
+    return top - scores[label] + math.log1p(math.fsum([math.exp(s - top) for s in others]))
 
 
 def multinomial_nll(W: Matrix, X: Matrix, y: list[int]) -> float:
@@ -84,8 +97,21 @@ def multinomial_nll(W: Matrix, X: Matrix, y: list[int]) -> float:
     >>> multinomial_nll([[1000.0], [0.0]], [[1.0]], [1])
     1000.0
     """
-    loss, _, scores = _loss_and_scores(W, X, y)
-    return loss.value(scores)
+    W, X, y = as_multiclass_model(W, X, y)
+    return math.fsum([softmax_loss(class_scores(W, x), label) for x, label in zip(X, y)])
+
+
+def probability_errors(scores: Vector, label: int) -> list[float]:
+    """P(c) − [label = c] for each class c of one row.
+
+    >>> probability_errors([0.0, 0.0], 0)
+    [-0.5, 0.5]
+    """
+    errors = softmax(scores)
+    # P(label) − 1 is minus the sum of the others, which keeps its digits when P(label) is near 1.
+    errors[label] = 0.0
+    errors[label] = -math.fsum(errors)
+    return errors
 
 
 def multinomial_gradient(W: Matrix, X: Matrix, y: list[int]) -> list[list[float]]:
@@ -94,8 +120,22 @@ def multinomial_gradient(W: Matrix, X: Matrix, y: list[int]) -> list[list[float]
     >>> multinomial_gradient([[0.0], [0.0]], [[4.0]], [0])
     [[-2.0], [2.0]]
     """
-    loss, X, scores = _loss_and_scores(W, X, y)
-    return loss.gradient(X, scores)
+    W, X, y = as_multiclass_model(W, X, y)
+    errors = [probability_errors(class_scores(W, x), label) for x, label in zip(X, y)]
+    columns = list(zip(*X))
+    return [[dot(of_class, column) for column in columns] for of_class in zip(*errors)]
+
+
+def curvatures(scores: Vector) -> list[float]:
+    """P(c) · ([c = d] − P(d)) for each pair d ≤ c: the second derivatives of one row's cost.
+
+    They tell the minimiser how long a step to take.
+
+    >>> curvatures([0.0, 0.0])
+    [0.25, -0.25, 0.25]
+    """
+    P = softmax(scores)
+    return [p * ((1 if c == d else 0) - P[d]) for c, p in enumerate(P) for d in range(c + 1)]
 
 
 def fit_multinomial(X: Matrix, y: list[int], n_classes: int) -> list[list[float]]:
@@ -106,67 +146,4 @@ def fit_multinomial(X: Matrix, y: list[int], n_classes: int) -> list[list[float]
     [0.25, 0.25, 0.5]
     """
     X, y = labelled_rows(X, y, as_count("n_classes", n_classes, 2))
-    return train(transpose(X), SoftmaxLoss(y, [1.0] * len(y), n_classes)).weights
-
-
-class SoftmaxLoss(Loss):
-    """−Σ weightᵢ · log P(yᵢ | xᵢ) under softmax."""
-
-    def margins(self, scores: Matrix) -> list[float]:
-        rows = zip(zip(*scores), self.y)
-        return [row[label] - s for row, label in rows for c, s in enumerate(row) if c != label]
-
-    def value(self, scores: Matrix) -> float:
-        return dot(self.row_weights, list(map(_surprise, zip(*scores), self.y)))
-
-    def slopes(self, scores: Matrix) -> Matrix:
-        errors = list(map(_softmax, zip(*scores)))
-        for error, label in zip(errors, self.y):
-            error[label] = 0.0
-            error[label] = -math.fsum(error)  # p − 1, without losing the digits of a p near 1
-        return [times(self.row_weights, of_class) for of_class in zip(*errors)]
-
-    def bends(self, scores: Matrix) -> list[Matrix]:
-        # Adding one number to all of a row's scores changes nothing, so the true Hessian is flat
-        # in that direction. No gradient points along it, so bending it alters no Newton step.
-        return self.softmax_bends(scores, extra=1 / self.n_outputs**2)
-
-    def softmax_bends(self, scores: Matrix, extra: float) -> list[Matrix]:
-        """weight · (p_c · ([c = d] − p_d) + extra)."""
-        P = list(zip(*map(_softmax, zip(*scores))))
-
-        def bend(c: int, d: int) -> list[float]:
-            same = float(c == d)
-            return [w * (p * (same - q) + extra) for w, p, q in zip(self.row_weights, P[c], P[d])]
-
-        return [[bend(c, d) for d in range(c + 1)] for c in range(self.n_outputs)]
-
-
-class NormalizedSigmoidLoss(SoftmaxLoss):
-    """The same under the slides' model, which is the softmax of u = log sigmoid(score).
-
-    The chain rule needs u′ = sigmoid(−score) and u″ = −u′ · (1 − u′).
-    """
-
-    convex = False
-
-    def value(self, scores: Matrix) -> float:
-        return super().value(list(map(log_sigmoids, scores)))
-
-    def slopes(self, scores: Matrix) -> Matrix:
-        in_u = super().slopes(list(map(log_sigmoids, scores)))
-        return list(map(times, in_u, self._u_slopes(scores)))
-
-    def bends(self, scores: Matrix) -> list[Matrix]:
-        in_u = self.softmax_bends(list(map(log_sigmoids, scores)), extra=0.0)
-        du, slopes = self._u_slopes(scores), self.slopes(scores)
-        bends: list[Matrix] = []
-        for c, of_class in enumerate(in_u):
-            row = [times(bend, times(du[c], du[d])) for d, bend in enumerate(of_class)]
-            row[c] = [bend - slope * (1 - u) for bend, slope, u in zip(row[c], slopes[c], du[c])]
-            bends.append(row)
-        return bends
-
-    @staticmethod
-    def _u_slopes(scores: Matrix) -> Matrix:
-        return [sigmoids([-s for s in of_class]) for of_class in scores]
+    return minimize_over_classes(multinomial_nll, multinomial_gradient, curvatures, X, y, n_classes)

@@ -1,87 +1,69 @@
-"""What a solver minimises: a loss on a linear model's scores, plus an optional penalty.
+"""What the minimiser minimises: the loss of a linear model, as a function of one flat position.
 
 Raw columns may differ in scale by many orders, or repeat each other, and either defeats a solver.
 So the objective works in a well-behaved basis of the same space, and translates back at the end.
 """
 
-import math
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from copy import copy
 from functools import cached_property
 
 from .checks import Matrix, Vector
-from .linalg import (
-    cholesky,
-    cholesky_solve,
-    combine,
-    dot,
-    orthonormalize,
-    quick_dot,
-    times,
-    transpose,
-)
+from .linalg import cholesky, cholesky_solve, combine, orthonormalize, quick_dot, times
 
-TYPICAL_BEND = 0.002  # p · (1 − p) in a confident fit. It steers the scaling, never the answer.
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Self
 
 
-class Loss(ABC):
-    """A sum of one cost per row, as a function of the scores.
+class Objective(ABC):
+    """A weighted sum of one cost per row, which depends on the row's scores.
 
     `scores[c][i]` is output c for row i. A two-class model has one output, others one per class.
     """
 
     convex = True
+    l2 = 0.0  # the strength of a penalty, whose second derivatives are `penalties`
 
-    def __init__(self, y: list[int], row_weights: Vector, n_outputs: int = 1) -> None:
-        self.y, self.row_weights, self.n_outputs = y, row_weights, n_outputs
-
-    @abstractmethod
-    def value(self, scores: Matrix) -> float:
-        """The loss."""
-
-    @abstractmethod
-    def slopes(self, scores: Matrix) -> Matrix:
-        """Its derivative in each score, shaped like `scores`."""
-
-    @abstractmethod
-    def bends(self, scores: Matrix) -> list[Matrix]:
-        """Its second derivatives: `bends[c][d][i]` in row i's scores c and d, for d ≤ c."""
-
-    @abstractmethod
-    def margins(self, scores: Matrix) -> list[float]:
-        """For each row and wrong class, how far the right class's score is ahead."""
-
-    def gradient(self, X: Matrix, scores: Matrix) -> list[list[float]]:
-        """The derivative in each output's weights: Σ slopeᵢ · xᵢ, by the chain rule."""
-        columns = transpose(X)
-        return [[dot(slopes, column) for column in columns] for slopes in self.slopes(scores)]
-
-
-class Objective:
-    """loss(scores) + l2/2 · Σ w². With a penalty, column 0 is all ones and goes unpenalised."""
-
-    def __init__(self, columns: Matrix, loss: Loss, l2: float = 0.0) -> None:
-        self.loss, self.l2 = loss, l2
-        if l2:
-            self.basis, self.recipes, penalties = _rescale(columns, l2)
-        else:
-            self.basis, self.recipes = orthonormalize(columns)
-            penalties = [0.0] * len(self.basis)
-        self.penalties = penalties * loss.n_outputs
+    def __init__(
+        self, columns: Matrix, y: list[int], class_weights: Vector, n_outputs: int
+    ) -> None:
+        self.y, self.n_outputs = y, n_outputs
+        self.row_weights = [class_weights[label] for label in y]
+        self.basis, self.recipes, penalties = self._coordinates(columns)
+        self.penalties = penalties * n_outputs
         self.size = len(self.penalties)
 
-    def thinned(self, stride: int) -> "Objective":
+    def _coordinates(self, columns: Matrix) -> tuple[Matrix, Matrix, list[float]]:
+        """The basis, the recipe of each of its vectors, and the penalty on each."""
+        basis, recipes = orthonormalize(columns)
+        return basis, recipes, [0.0] * len(basis)
+
+    @abstractmethod
+    def value(self, point: Point) -> float:
+        """The objective at the point."""
+
+    @abstractmethod
+    def gradient(self, point: Point) -> list[float]:
+        """Its derivative in each coordinate."""
+
+    @abstractmethod
+    def bends(self, scores: Matrix) -> Matrix:
+        """For each pair of outputs d ≤ c, the second derivative of every row's unweighted cost."""
+
+    def thinned(self, stride: int) -> Self:
         """A rough and cheap version, in the same coordinates, that sees one row in `stride`."""
-        thin, loss = copy(self), self.loss
-        thin.basis = [column[::stride] for column in self.basis]
-        weights = [stride * weight for weight in loss.row_weights[::stride]]
-        thin.loss = type(loss)(loss.y[::stride], weights, loss.n_outputs)
+        thin = copy(self)
+        thin.basis, thin.y = [column[::stride] for column in self.basis], self.y[::stride]
+        thin.row_weights = [stride * weight for weight in self.row_weights[::stride]]
         return thin
 
     def per_output(self, position: Vector) -> list[Vector]:
         """A flat list of coordinates, cut into one piece for each output."""
         width = len(self.basis)
-        return [position[c * width : (c + 1) * width] for c in range(self.loss.n_outputs)]
+        return [position[c * width : (c + 1) * width] for c in range(self.n_outputs)]
 
     def scores(self, position: Vector) -> list[list[float]]:
         """Every output's score for every row."""
@@ -91,48 +73,53 @@ class Objective:
         """Every output's weights on the original columns."""
         return [combine(self.recipes, piece) for piece in self.per_output(position)]
 
+    def margins(self, scores: Matrix) -> list[float]:
+        """For each row and wrong class, how far the right class's score is ahead."""
+        if self.n_outputs == 1:
+            return [z if label else -z for z, label in zip(scores[0], self.y)]
+        rows = zip(zip(*scores), self.y)
+        return [row[label] - s for row, label in rows for c, s in enumerate(row) if c != label]
 
-def _rescale(
-    columns: Matrix, l2: float
-) -> tuple[list[list[float]], list[list[float]], list[float]]:
-    """Centre and scale the columns without mixing them, so that each keeps a penalty of its own."""
-    basis, recipes, penalties = [], [], []
-    for j, column in enumerate(columns):
-        constant = min(column) == max(column)
-        if j and constant:
-            continue  # the intercept does the same work for free
-        mean, penalty = (math.fsum(column) / len(column), l2) if j else (0.0, 0.0)
-        centred = [x - mean for x in column]
-        length = math.hypot(*centred, math.sqrt(penalty / TYPICAL_BEND))
-        recipe = [0.0] * len(columns)
-        recipe[0], recipe[j] = -mean / length, 1 / length
-        basis.append([x / length for x in centred])
-        recipes.append(recipe)
-        penalties.append(penalty / length / length)
-    return basis, recipes, penalties
+    def weighted_bends(self, scores: Matrix) -> Matrix:
+        """`bends`, times the rows' weights."""
+        if self.n_outputs == 1 or not self.convex:
+            return [times(self.row_weights, bends) for bends in self.bends(scores)]
+        # Adding one number to all of a row's scores changes no softmax, so the true Hessian is
+        # flat that way. No gradient points along it, so bending it alters no Newton step.
+        extra = 1 / self.n_outputs**2
+        return [
+            [weight * (bend + extra) for weight, bend in zip(self.row_weights, bends)]
+            for bends in self.bends(scores)
+        ]
 
 
 class Point:
-    """The objective at one position. The costly derivatives are worked out on first use."""
+    """The objective at one position. Each costly part is worked out on first use."""
 
     def __init__(self, objective: Objective, position: list[float]) -> None:
         self.objective, self.position = objective, position
-        self.scores = objective.scores(position)
-        self._pull = times(objective.penalties, position)
-        self.value = objective.loss.value(self.scores) + dot(self._pull, position) / 2
+
+    @cached_property
+    def scores(self) -> list[list[float]]:
+        """Every output's score for every row."""
+        return self.objective.scores(self.position)
+
+    @cached_property
+    def value(self) -> float:
+        """The objective here."""
+        return self.objective.value(self)
 
     @cached_property
     def gradient(self) -> list[float]:
-        """Xᵀ · slopes by the chain rule, plus the penalty's pull towards zero."""
-        basis, slopes = self.objective.basis, self.objective.loss.slopes(self.scores)
-        of_loss = (quick_dot(of_output, column) for of_output in slopes for column in basis)
-        return [slope + pull for slope, pull in zip(of_loss, self._pull)]
+        """Its derivative in each coordinate."""
+        return self.objective.gradient(self)
 
     def hessian(self) -> list[list[float]]:
         """The lower triangle of Xᵀ · bends · X, with a block for each pair of outputs."""
         rows: list[list[float]] = []
-        for bends in self.objective.loss.bends(self.scores):
-            blocks = [_weighted_products(self.objective.basis, bend) for bend in bends]
+        bends = iter(self.objective.weighted_bends(self.scores))
+        for c in range(self.objective.n_outputs):
+            blocks = [_weighted_products(self.objective.basis, next(bends)) for _ in range(c + 1)]
             for j in range(len(self.objective.basis)):
                 row = [entry for block in blocks for entry in block[j]][: len(rows) + 1]
                 row[-1] += self.objective.penalties[len(rows)]

@@ -28,11 +28,12 @@ except ModuleNotFoundError as error:
     ) from error
 
 from . import datasets
-from .checks import Matrix, Vector, as_count, as_matrix, distinct_labels
-from .classifiers import KNNClassifier, TunedLogisticClassifier
-from .distances import minkowski
+from .checks import Labels, Matrix, Vector, as_count, as_matrix, distinct_labels, labels_for
+from .classifiers import TunedLogisticClassifier
 from .imbalance import Ranking, best_threshold, roc_auc, roc_curve
-from .knn import knn_classify, labels_for
+from .knn import knn_classify
+from .library.neighbors import KNNClassifier
+from .linalg import dot
 from .linear import fit_least_squares, fit_one_vs_rest
 from .logistic import (
     add_bias,
@@ -40,17 +41,21 @@ from .logistic import (
     gradient_descent,
     nll,
     nll_gradient,
-    row_scores,
     sigmoid,
 )
-from .metrics import Labels, accuracy, confusion
+from .metrics import accuracy, confusion
 from .multinomial import class_probabilities, class_scores, fit_multinomial
+from .search import minkowski
 from .selection import accuracy_by_k, k_fold
 
 # The Okabe–Ito colours, which colour-blind readers can tell apart. Classes differ in shape too.
 COLORS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
 MARKERS = "o^sDvP"
 GUIDE: dict[str, Any] = {"color": "gray", "linestyle": ":", "linewidth": 1}
+
+
+def _scores(w: Vector, X: Matrix) -> list[float]:
+    return [dot(w, x) for x in X]
 
 
 def _grid(low: float, high: float, count: int = 200) -> list[float]:
@@ -93,8 +98,8 @@ def plot_linear_and_logistic(ax: Axes, X: Matrix, y: list[int]) -> None:
     values = [x for (x,) in as_matrix("X", X, width=1)]
     xs = _grid(*_padded(values))
     rows, along = add_bias(X), add_bias([[x] for x in xs])
-    line = row_scores(fit_least_squares(rows, y), along)
-    curve = [sigmoid(z) for z in row_scores(fit_logistic(rows, y), along)]
+    line = _scores(fit_least_squares(rows, y), along)
+    curve = [sigmoid(z) for z in _scores(fit_logistic(rows, y), along)]
     ax.plot(xs, line, "--", color=COLORS[1], label="least squares")
     ax.plot(xs, curve, color=COLORS[0], label="logistic regression")
     ax.plot(values, y, "|", color="black", alpha=0.3)
@@ -243,7 +248,7 @@ def _metric_pictures() -> Iterator[tuple[str, Figure]]:
 
     X, y = datasets.credit_default()
     X_val, y_val = datasets.credit_default(seed=1)
-    scores = row_scores(fit_logistic(add_bias(X), y), add_bias(X_val))
+    scores = _scores(fit_logistic(add_bias(X), y), add_bias(X_val))
     tau = best_threshold(y_val, scores, scores, "f1")
     for name, plot, width in [("roc", plot_roc, 3.9), ("thresholds", plot_threshold_metrics, 6)]:
         figure, [ax] = _figure(width, 3.8)

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
-from operator import sub, truediv
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
 
 from .checks import (
     Matrix,
@@ -16,26 +17,17 @@ from .checks import (
     check_lengths,
     encode_labels,
 )
-from .linalg import dot, transpose
-from .search import Space
+from .knn import nearest_neighbors, winner
+from .linalg import dot
+from .search import KDTree, Space
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from .search import Distance
+    from .knn import Distance
 
 Folds = Sequence[Sequence[int]]
-
-
-def column_stats(X: Matrix) -> tuple[list[float], list[float]]:
-    """Each column's mean and population standard deviation (dividing by n).
-
-    >>> column_stats([[158.0, 0.1], [170.0, 0.1]])
-    ([164.0, 0.1], [6.0, 0.0])
-    """
-    means, stds = zip(*map(mean_and_std, transpose(as_matrix("X", X))))
-    return list(means), list(stds)
 
 
 def mean_and_std(column: Vector) -> tuple[float, float]:
@@ -48,24 +40,34 @@ def mean_and_std(column: Vector) -> tuple[float, float]:
     return mean, math.sqrt(dot(deviations, deviations) / n)
 
 
+def column_stats(X: Matrix) -> tuple[list[float], list[float]]:
+    """Each column's mean and population standard deviation (dividing by n).
+
+    >>> column_stats([[158.0, 0.1], [170.0, 0.1]])
+    ([164.0, 0.1], [6.0, 0.0])
+    """
+    X = as_matrix("X", X)
+    means, stds = zip(*[mean_and_std(column) for column in zip(*X)])
+    return list(means), list(stds)
+
+
+def _as_scaling(X: Matrix, means: Vector, stds: Vector) -> tuple[Matrix, Vector, Vector]:
+    X, means, stds = as_matrix("X", X), as_vector("means", means), as_vector("stds", stds)
+    check_lengths("means", means, "a row of X", X[0])
+    check_lengths("stds", stds, "a row of X", X[0])
+    if min(stds) < 0:
+        raise ValueError(f"stds holds {min(stds)}, but a standard deviation is never negative")
+    return X, means, stds
+
+
 def standardize(X: Matrix, means: Vector, stds: Vector) -> list[list[float]]:
     """New rows of (x − mean) / std. Where std is 0, the column is only centred.
 
     >>> standardize([[158.0, 7.0]], [164.0, 5.0], [6.0, 0.0])
     [[-1.0, 2.0]]
     """
-    X, means, stds = as_matrix("X", X), as_vector("means", means), as_vector("stds", stds)
-    check_lengths("means", means, "a row of X", X[0])
-    check_lengths("stds", stds, "a row of X", X[0])
-    if min(stds) < 0:
-        raise ValueError(f"stds holds {min(stds)}, but a standard deviation is never negative")
-    return list(map(list, standard_rows(X, means, stds)))
-
-
-def standard_rows(rows: Matrix, means: Vector, stds: Vector) -> list[tuple[float, ...]]:
-    """`standardize` for arguments that are already checked."""
-    scales = [std or 1.0 for std in stds]
-    return [tuple(map(truediv, map(sub, row, means), scales)) for row in rows]
+    X, means, stds = _as_scaling(X, means, stds)
+    return [[(x - mean) / (std or 1.0) for x, mean, std in zip(row, means, stds)] for row in X]
 
 
 def shuffled(n: int, seed: int) -> list[int]:
@@ -113,37 +115,39 @@ def _as_folds(folds: Folds, n: int) -> list[list[int]]:
     return checked
 
 
-def accuracy_by_k(
-    X: Sequence[Any],
-    y: Sequence[Hashable],
-    candidates: Sequence[int],
-    folds: Folds,
-    distance: str | Distance,
-) -> dict[int, float]:
-    """`cross_val_accuracy` for each candidate k, from a single neighbour search per row."""
-    space = Space(distance)
-    X, (classes, codes) = space.points(X), encode_labels(y, fewest=1)
+def _as_validation(
+    X: Sequence[Any], y: Sequence[Hashable], candidates: Sequence[int], folds: Folds, space: Space
+) -> tuple[Sequence[Any], list[int], list[int], Folds]:
+    """The arguments, checked, with the labels numbered in sorted order."""
+    X, (_, codes) = space.points(X), encode_labels(y, fewest=1)
     check_lengths("y", codes, "X", X)
     folds = _as_folds(folds, len(X))
     fewest = len(X) - max(map(len, folds))
-    ks = [as_count("k", k, 1, fewest) for k in as_list("candidates", candidates)]
-    # Every fold is worth the same whole number of points, so that equal accuracies tie exactly.
-    worth = math.lcm(*map(len, folds))
-    points = dict.fromkeys(ks, 0)
+    return X, codes, [as_count("k", k, 1, fewest) for k in as_list("candidates", candidates)], folds
+
+
+def _neighbor_labels(
+    X: Sequence[Any], y: list[int], k: int, folds: Folds, space: Space
+) -> list[list[int]]:
+    """For each row, the labels of the k nearest rows outside its fold, nearest first."""
+    labels: list[list[int]] = [[] for _ in X]
     for fold in folds:
         train = sorted(set(range(len(X))).difference(fold))
-        labels = [codes[i] for i in train]
-        search = space.searcher([X[i] for i in train], max(ks))
+        points = [X[i] for i in train]
+        nearest = partial(nearest_neighbors, points, k=k, distance=space.distance)
+        if space.suits_a_tree(points, k):  # it finds the same neighbours, sooner
+            nearest = partial(KDTree(points, space.distance).nearest, k=k)
         for i in fold:
-            votes, leader = [0] * len(classes), 0
-            for k, (_, row) in enumerate(search(X[i], max(ks)), 1):
-                label = labels[row]
-                votes[label] += 1
-                if (votes[label], leader) > (votes[leader], label):  # a tie goes to the smaller
-                    leader = label
-                if leader == codes[i] and k in points:
-                    points[k] += worth // len(fold)
-    return {k: earned / (worth * len(folds)) for k, earned in points.items()}
+            labels[i] = [y[train[j]] for j in nearest(space.query(X[i]))]
+    return labels
+
+
+def _mean_accuracy(y: list[int], predicted: Sequence[int], folds: Folds) -> float:
+    """The mean over the folds of the share of a fold's rows that are predicted right."""
+    # Every fold is worth the same whole number of points, so that equal means tie exactly.
+    worth = math.lcm(*map(len, folds))
+    points = [sum([predicted[i] == y[i] for i in fold]) * worth // len(fold) for fold in folds]
+    return sum(points) / (worth * len(folds))
 
 
 def cross_val_accuracy(
@@ -154,7 +158,39 @@ def cross_val_accuracy(
     >>> cross_val_accuracy([[0], [1], [3], [9]], [0, 0, 1, 1], 1, [[0, 2], [1, 3]], math.dist)
     0.75
     """
-    return accuracy_by_k(X, y, [k], folds, distance)[k]
+    space = Space(distance)
+    X, y, (k,), folds = _as_validation(X, y, [k], folds, space)
+    predicted = [winner(Counter(labels)) for labels in _neighbor_labels(X, y, k, folds, space)]
+    return _mean_accuracy(y, predicted, folds)
+
+
+def _leaders(labels: list[int]) -> Iterator[int]:
+    """The winner after one vote, after two, and so on.
+
+    >>> list(_leaders([1, 0, 1]))
+    [1, 0, 1]
+    """
+    votes, leader = dict.fromkeys(labels, 0), labels[0]
+    for label in labels:
+        votes[label] += 1
+        if (votes[label], leader) > (votes[leader], label):  # a tie goes to the smaller
+            leader = label
+        yield leader
+
+
+def accuracy_by_k(
+    X: Sequence[Any],
+    y: Sequence[Hashable],
+    candidates: Sequence[int],
+    folds: Folds,
+    distance: str | Distance,
+) -> dict[int, float]:
+    """`cross_val_accuracy` for each candidate k, from a single neighbour search per row."""
+    space = Space(distance)
+    X, y, candidates, folds = _as_validation(X, y, candidates, folds, space)
+    neighbors = _neighbor_labels(X, y, max(candidates), folds, space)
+    predicted_by_k = list(zip(*map(_leaders, neighbors)))
+    return {k: _mean_accuracy(y, predicted_by_k[k - 1], folds) for k in candidates}
 
 
 def choose_k(

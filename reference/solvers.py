@@ -48,7 +48,7 @@ def newton(point: Point) -> Iterator[Point]:
 def _rehearse(point: Point, stride: int = 11) -> tuple[Point, float] | None:
     """With many rows, take the rough early steps on a sample, then move towards where they led."""
     objective = point.objective
-    if not objective.loss.convex or len(objective.loss.y) < 50 * stride * objective.size:
+    if not objective.convex or len(objective.y) < 50 * stride * objective.size:
         return None
     sample = Point(objective.thinned(stride), point.position)
     *_, rough = sample, *islice(newton(sample), 5)

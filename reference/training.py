@@ -10,9 +10,9 @@ import warnings
 from collections.abc import Callable
 from itertools import chain, islice
 
-from .checks import Matrix, Vector
+from .checks import Vector
 from .linalg import add_scaled, cholesky_solve, forward_substitute
-from .objective import Loss, Objective, Point
+from .objective import Objective, Point
 from .solvers import SOLVERS
 
 CONVERGED, SEPARABLE, UNFINISHED = "converged", "separable", "unfinished"
@@ -40,19 +40,15 @@ class Fit:
 
 
 def train(
-    columns: Matrix,
-    loss: Loss,
+    objective: Objective,
     *,
-    l2: float = 0.0,
     solver: str = "auto",
     max_iter: int | None = None,
     tol: float = 1e-6,
     callback: Callback | None = None,
+    stacklevel: int = 3,
 ) -> Fit:
-    """Minimise the loss from all-zero weights, until no score is `tol` from the optimum's."""
-    objective = Objective(columns, loss, l2)
-    if not objective.size:  # every column is all zeros, so all weights are equally good
-        return Fit([[0.0] * len(columns) for _ in range(loss.n_outputs)], CONVERGED, [])
+    """Minimise the objective from all-zero weights, until no score is `tol` from the optimum's."""
     if solver == "auto":
         solver = "newton" if objective.size <= LARGE else "lbfgs"
     steps = MAX_STEPS[solver] if max_iter is None else max_iter
@@ -62,17 +58,17 @@ def train(
     if status == CONVERGED and solver == "newton":
         position = add_scaled(position, 1.0, point.newton_step)  # known already; doubles the digits
     fit = Fit(objective.weights(position), status, history)
-    if status == CONVERGED and loss.convex and not l2:
+    if status == CONVERGED and objective.convex and not objective.l2:
         fit.standard_errors = _standard_errors(point)
     if status != CONVERGED:
-        warnings.warn(_warning(status, solver, len(history) - 1, steps), stacklevel=3)
+        warnings.warn(_warning(status, solver, len(history) - 1, steps), stacklevel=stacklevel)
     return fit
 
 
 def _descend(
     objective: Objective, solver: str, steps: int, tol: float, callback: Callback | None
 ) -> tuple[Point, str, list[float]]:
-    weights = objective.loss.row_weights
+    weights = objective.row_weights
     lightest = min(weights)
     # A verdict needs a Hessian. Newton has one anyway; the others ask only when all but done.
     flat = tol * (math.hypot(*weights) if solver == "newton" else lightest / 100)
@@ -86,12 +82,7 @@ def _descend(
             return point, SEPARABLE, history
         steepness = math.hypot(*point.gradient)
         if steepness <= flat:
-            if (
-                objective.l2
-                and objective.size > LARGE
-                and objective.loss.convex
-                and solver != "newton"
-            ):
+            if objective.l2 and objective.size > LARGE and objective.convex and solver != "newton":
                 return point, CONVERGED, history  # the penalty rules out a run to infinity
             if status := _verdict(point, tol):
                 return point, status, history
@@ -104,7 +95,7 @@ def _descend(
 
 def _separates(point: Point) -> bool:
     """Is every row classified correctly, with no penalty to stop the weights from growing?"""
-    return not point.objective.l2 and min(point.objective.loss.margins(point.scores)) > 1e-9
+    return not point.objective.l2 and min(point.objective.margins(point.scores)) > 1e-9
 
 
 def _verdict(point: Point, tol: float) -> str | None:
@@ -113,7 +104,7 @@ def _verdict(point: Point, tol: float) -> str | None:
     shifts = objective.scores(point.newton_step)
     _, damping = point.factor
     # Without a penalty, any damping could be what makes the step short.
-    trusted = damping == 0 or (objective.l2 and objective.loss.convex)
+    trusted = damping == 0 or (objective.l2 and objective.convex)
     longest = max(map(abs, chain(*shifts)))
     # A far outlier's score can be in the millions, and is then right only to so many digits.
     moves = zip(chain(*shifts), chain(*point.scores))
@@ -123,12 +114,10 @@ def _verdict(point: Point, tol: float) -> str | None:
         return CONVERGED
     if objective.l2 or (trusted and longest < 0.05):
         return None
-    margins = objective.loss.margins(point.scores)
-    if _only_gains(margins, objective.loss.margins(shifts)):
+    margins = objective.margins(point.scores)
+    if _only_gains(margins, objective.margins(shifts)):
         return SEPARABLE
-    if damping and _only_gains(
-        margins, objective.loss.margins(objective.scores(_flat_part(point)))
-    ):
+    if damping and _only_gains(margins, objective.margins(objective.scores(_flat_part(point)))):
         return SEPARABLE
     return None
 
@@ -156,7 +145,7 @@ def _standard_errors(point: Point) -> list[list[float]]:
 
     Under softmax only differences are determined, so each class is compared with class 0.
     """
-    n_outputs, (lower, _) = point.objective.loss.n_outputs, point.factor
+    n_outputs, (lower, _) = point.objective.n_outputs, point.factor
     contrasts = [[(d == c) - (d == 0) for d in range(n_outputs)] for c in range(1, n_outputs)]
 
     def error(contrast: Vector, shares: Vector) -> float:

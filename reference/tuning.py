@@ -5,10 +5,9 @@ from __future__ import annotations
 import math
 from collections.abc import Hashable, Iterable, Mapping
 
-from .checks import Vector, as_list, as_number, distinct_labels
+from .checks import Labels, Vector, as_list, as_number, binary_labels, distinct_labels
 from .imbalance import Metric, Ranking
-from .linear_models import LogisticRegression
-from .metrics import Labels, binary_labels
+from .library.linear_models import LogisticRegression
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

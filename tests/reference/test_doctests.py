@@ -12,12 +12,16 @@ import pytest
 import reference
 
 ROOT = Path(__file__).parents[2]
-MODULES = [m.name for m in pkgutil.iter_modules(reference.__path__) if m.name != "plots"]
+MODULES = [
+    m.name
+    for m in pkgutil.walk_packages(reference.__path__, "reference.")
+    if m.name != "reference.plots"
+]
 
 
 @pytest.mark.parametrize("name", MODULES)
 def test_docstring_examples(name):
-    assert doctest.testmod(importlib.import_module(f"reference.{name}")).failed == 0
+    assert doctest.testmod(importlib.import_module(name)).failed == 0
 
 
 def test_manual_examples():
@@ -33,6 +37,15 @@ def test_library_runs_without_site_packages_or_slow_imports():
         "import sys; from reference import *; import reference.tuning, reference.splits;"
         "LogisticRegression(l2=1).fit([[0], [1]], [0, 1]).summary();"
         "print(sorted({'typing', 'inspect', 'dataclasses', 'statistics'} & set(sys.modules)))"
+    )
+    command = [sys.executable, "-S", "-c", program]
+    assert subprocess.check_output(command, cwd=ROOT, text=True) == "[]\n"
+
+
+def test_the_solutions_load_nothing_of_the_library():
+    program = (
+        "import sys, reference.classifiers, reference.linear, reference.multinomial;"
+        "print([name for name in sys.modules if 'library' in name])"
     )
     command = [sys.executable, "-S", "-c", program]
     assert subprocess.check_output(command, cwd=ROOT, text=True) == "[]\n"

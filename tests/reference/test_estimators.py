@@ -19,8 +19,10 @@ from reference import (
     LeastSquaresClassifier,
     LogisticRegression,
     StandardScaler,
+    classifiers,
     distances,
     metrics,
+    search,
 )
 from reference.splits import split, stratified_folds, stratified_split_indices
 from reference.tuning import tune
@@ -67,7 +69,7 @@ def test_tree_and_scan_agree_exactly_on_a_grid_full_of_ties(p, d, step):
 def test_the_tree_is_chosen_in_few_dimensions_and_measures_few_points(monkeypatch):
     calls = []
     monkeypatch.setattr(
-        distances, "minkowski", lambda p: lambda a, b: calls.append(1) or math.dist(a, b)
+        search, "minkowski", lambda p: lambda a, b: calls.append(1) or math.dist(a, b)
     )
     for d, allowed in (2, range(200)), (20, [2000]):
         calls.clear()
@@ -133,8 +135,8 @@ def test_grid_search_over_a_pipeline_scores_as_scikit_learn_does(scoring):
     def scores(scaler, model, name, values):
         pipeline = make_pipeline(scaler, model)
         grid = {f"{pipeline.steps[-1][0]}__{name}": values}
-        search = GridSearchCV(pipeline, grid, cv=3, scoring=scoring, error_score="raise").fit(X, Y)
-        return [*search.cv_results_["mean_test_score"], *search.predict(X)]
+        found = GridSearchCV(pipeline, grid, cv=3, scoring=scoring, error_score="raise").fit(X, Y)
+        return [*found.cv_results_["mean_test_score"], *found.predict(X)]
 
     ours, theirs = StandardScaler(), preprocessing.StandardScaler()
     assert_allclose(
@@ -207,3 +209,20 @@ def test_confusion_prints_its_labels():
         "actual ill               1               1",
         "actual well              0               1",
     ]
+
+
+@pytest.mark.parametrize("model", CLASSIFIERS, ids=repr)
+@pytest.mark.parametrize("labels", [Y, NAMES], ids=["ints", "strings"])
+def test_classes_compare_with_one_label_as_an_array_does(model, labels):
+    classes, array = clone(model).fit(X, labels).classes_, np.unique(labels)
+    for label in [*classes, *array, labels[0]]:
+        assert (classes == label) == list(array == label)
+        assert (classes != label) == list(array != label)
+    assert (classes == list(classes), classes != list(classes)) == (True, False)
+    assert (classes == [], classes != []) == (False, True)
+
+
+def test_the_courses_knn_classifier_agrees_with_the_librarys():
+    for k, scale in (1, True), (4, True), (5, False):
+        plain = classifiers.KNNClassifier(k, scale).fit(X[:100], NAMES[:100])
+        assert plain.predict(X) == KNNClassifier(k, scale).fit(X[:100], NAMES[:100]).predict(X)

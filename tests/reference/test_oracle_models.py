@@ -9,8 +9,9 @@ from numpy.testing import assert_allclose
 from scipy import special
 from sklearn.metrics import log_loss
 
-from reference import imbalance, linear, logistic, multinomial
-from reference.objective import Objective, Point
+from reference import SeparationWarning, imbalance, linear, logistic, multinomial
+from reference.library import losses
+from reference.objective import Point
 
 pytestmark = pytest.mark.filterwarnings("error::reference.training.ConvergenceWarning")
 
@@ -110,17 +111,17 @@ def test_gradients_match_finite_differences(rng):
 @pytest.mark.parametrize(
     ("loss_type", "n_outputs"),
     [
-        (logistic.LogisticLoss, 1),
-        (logistic.SquaredErrorLoss, 1),
-        (multinomial.SoftmaxLoss, 3),
-        (multinomial.NormalizedSigmoidLoss, 3),
+        (losses.LogisticLoss, 1),
+        (losses.SquaredErrorLoss, 1),
+        (losses.SoftmaxLoss, 3),
+        (losses.NormalizedSigmoidLoss, 3),
     ],
 )
 def test_solver_derivatives_match_finite_differences(loss_type, n_outputs, l2):
     rng = np.random.default_rng(0)
     _, X, y = problem(rng, max(2, n_outputs))
-    loss = loss_type(y, rng.uniform(0.5, 2, len(y)).tolist(), n_outputs)
-    objective = Objective([[1.0] * len(y), *zip(*X)], loss, l2)
+    class_weights = rng.uniform(0.5, 2, max(2, n_outputs)).tolist()
+    objective = loss_type([[1.0] * len(y), *zip(*X)], y, class_weights, n_outputs, l2)
     at = (3 * rng.normal(size=objective.size)).tolist()
     point = Point(objective, at)
     assert_allclose(
@@ -130,7 +131,7 @@ def test_solver_derivatives_match_finite_differences(loss_type, n_outputs, l2):
     hessian = lower + np.tril(lower, -1).T
     numeric = finite_differences(lambda v: Point(objective, v).gradient, at)
     # Softmax's Hessian is altered on purpose along the shift that all classes share.
-    centre = np.eye(n_outputs) - (loss_type is multinomial.SoftmaxLoss) / n_outputs
+    centre = np.eye(n_outputs) - (loss_type is losses.SoftmaxLoss) / n_outputs
     keep = np.kron(centre, np.eye(len(objective.basis)))
     assert_allclose(hessian @ keep, numeric @ keep, 0, 1e-8)
 
@@ -144,13 +145,13 @@ def test_extreme_scores_and_values_match_60_digit_arithmetic(rng, size):
             powers = [(Decimal(w) * Decimal(x)).exp() for (w,) in W]
             cases = [[Decimal(1), powers[0]], powers]
             P = [[power / sum(case) for power in case] for case in cases]
-            losses = [float(-p[label].ln()) for p in P]
+            costs = [float(-p[label].ln()) for p in P]
             slopes = [[float((q - (c == label)) * Decimal(x)) for c, q in enumerate(p)] for p in P]
         data = [[x]], [label]
-        assert_allclose(logistic.nll(W[0], *data), losses[0], 1e-10, 1e-40)
+        assert_allclose(logistic.nll(W[0], *data), costs[0], 1e-10, 1e-40)
         assert_allclose(logistic.likelihood(W[0], *data), float(P[0][label]), 1e-10, 1e-300)
         assert_allclose(logistic.nll_gradient(W[0], *data), slopes[0][1:], 1e-10, 1e-40)
-        assert_allclose(multinomial.multinomial_nll(W, *data), losses[1], 1e-10, 1e-40)
+        assert_allclose(multinomial.multinomial_nll(W, *data), costs[1], 1e-10, 1e-40)
         assert_allclose(
             np.ravel(multinomial.multinomial_gradient(W, *data)), slopes[1], 1e-10, 1e-40
         )
@@ -171,3 +172,26 @@ def test_fits_of_balanced_or_empty_columns_are_zero():
 def test_one_class_can_have_an_optimum_when_there_is_no_bias():
     (w,) = logistic.fit_logistic([[1.0], [1.0], [-1.0]], [1, 1, 1])
     assert w == pytest.approx(np.log(2), abs=1e-11)
+
+
+@pytest.mark.parametrize(
+    ("fit", "more"),
+    [
+        (logistic.fit_logistic, []),
+        (imbalance.fit_weighted_logistic, [[1, 2]]),
+        (multinomial.fit_multinomial, [2]),
+    ],
+)
+def test_a_fit_with_no_optimum_warns_at_its_callers_line(fit, more):
+    with pytest.warns(SeparationWarning) as caught:
+        fit([[-1.0], [1.0]], [0, 1], *more)
+    assert caught[0].filename == __file__
+
+
+@pytest.mark.parametrize("label", [0, 1])
+def test_the_weighted_loss_takes_rows_of_one_class(label):
+    w, X, y = [0.5, -1.0], [[1.0, 2.0], [3.0, 1.0]], [label] * 2
+    weights = [2.0, 8.0]
+    assert imbalance.weighted_nll(w, X, y, weights) == weights[label] * logistic.nll(w, X, y)
+    slopes = [weights[label] * slope for slope in logistic.nll_gradient(w, X, y)]
+    assert imbalance.weighted_nll_gradient(w, X, y, weights) == slopes

@@ -9,7 +9,7 @@ from grader.exercises.knn.inputs import Distance
 from grader.exercises.knn.mistakes import majority, nearest
 from grader.exercises.shared import Mistakes
 from grader.exercises.shared.numbers import Matrix, Vector
-from reference.distances import minkowski
+from reference.distances import l1_distance
 from reference.linalg import dot
 from reference.logistic import add_bias, fit_logistic, sigmoid
 from reference.selection import column_stats, standardize
@@ -124,7 +124,7 @@ class _Farthest(_KNN):
 
 class _Manhattan(_KNN):
     def measure(self) -> Distance:
-        return minkowski(1)
+        return l1_distance
 
 
 class _KeepsOldRows(_KNN):

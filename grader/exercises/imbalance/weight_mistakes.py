@@ -7,10 +7,12 @@ from typing import Any
 
 from grader.exercises.shared import Mistakes
 from grader.exercises.shared.fits import descend
-from grader.exercises.shared.model_mistakes import UNMOVED, gradient_slips
+from grader.exercises.shared.model_mistakes import UNMOVED, gradient_slips, sigmoids
+from grader.exercises.shared.numbers import Vector
 from reference import imbalance, logistic
+from reference.linalg import dot
+from reference.logistic import logistic_loss
 
-Vector = list[float]
 Labels = list[int]
 
 
@@ -112,7 +114,7 @@ def _wrong_factors(solution: Callable[..., Any]) -> Mistakes:
 def _summed_loss(
     loss: Callable[[float, int], float], w: Vector, X: list[Vector], y: Labels, weights: Vector
 ) -> float:
-    return sum(weights[label] * loss(z, label) for z, label in zip(logistic.row_scores(w, X), y))
+    return sum(weights[label] * loss(dot(w, x), label) for x, label in zip(X, y))
 
 
 def _summed_slope(
@@ -122,7 +124,7 @@ def _summed_slope(
     y: Labels,
     weights: Vector,
 ) -> Vector:
-    slopes = [slope(z, label, weights[label]) for z, label in zip(logistic.row_scores(w, X), y)]
+    slopes = [slope(dot(w, x), label, weights[label]) for x, label in zip(X, y)]
     return [sum(s * x for s, x in zip(slopes, column)) for column in zip(*X)]
 
 
@@ -133,15 +135,11 @@ def _weighted_by(
     y: Labels,
     weights: Vector,
 ) -> float:
-    return sum(term(z, label, weights) for z, label in zip(logistic.row_scores(w, X), y))
-
-
-def _cost(z: float, label: int) -> float:
-    return -logistic.log_sigmoids([z if label else -z])[0]
+    return sum(term(dot(w, x), label, weights) for x, label in zip(X, y))
 
 
 def _slopes(scores: Vector, y: Labels, weights: Vector) -> Vector:
-    return [weights[label] * (p - label) for p, label in zip(logistic.sigmoids(scores), y)]
+    return [weights[label] * (p - label) for p, label in zip(sigmoids(scores), y)]
 
 
 def _probability(z: float, label: int) -> float:
@@ -167,25 +165,29 @@ WEIGHTED_NLL: Mistakes = {
         "The probability is kept away from 0, which caps a row's loss. A confident wrong score "
         "should cost about its own size: work from the score, not the probability."
     ),
-    partial(_weighted_by, lambda z, t, weights: weights[t] * _cost(z, 0) - t * z): _ONE_PART,
-    partial(_weighted_by, lambda z, t, weights: _cost(z, 0) - weights[t] * t * z): _ONE_PART,
-    partial(_weighted_by, lambda z, t, weights: _cost(weights[t] * z, t)): _ON_THE_SCORE,
-    partial(_weighted_by, lambda z, t, weights: _cost(z, t) - math.log(weights[t])): (
+    partial(
+        _weighted_by, lambda z, t, weights: weights[t] * logistic_loss(z, 0) - t * z
+    ): _ONE_PART,
+    partial(
+        _weighted_by, lambda z, t, weights: logistic_loss(z, 0) - weights[t] * t * z
+    ): _ONE_PART,
+    partial(_weighted_by, lambda z, t, weights: logistic_loss(weights[t] * z, t)): _ON_THE_SCORE,
+    partial(_weighted_by, lambda z, t, weights: logistic_loss(z, t) - math.log(weights[t])): (
         "The class weight is inside the logarithm. It multiplies the finished logarithm."
     ),
-    partial(_weighted_by, lambda z, t, weights: weights[t] + _cost(z, t)): (
+    partial(_weighted_by, lambda z, t, weights: weights[t] + logistic_loss(z, t)): (
         "The class weight is added to the row's loss. It multiplies it."
     ),
-    partial(_weighted_by, lambda z, t, weights: weights[z >= 0] * _cost(z, t)): (
+    partial(_weighted_by, lambda z, t, weights: weights[z >= 0] * logistic_loss(z, t)): (
         "The predicted label picks the class weight. The true label must."
     ),
-    partial(_summed_loss, lambda z, label: _cost(z, 1)): (
+    partial(_summed_loss, lambda z, label: logistic_loss(z, 1)): (
         "Every row is charged −log P(1 | x). A row labelled 0 costs −log P(0 | x)."
     ),
-    partial(_summed_loss, lambda z, label: label * _cost(z, 1)): (
+    partial(_summed_loss, lambda z, label: label * logistic_loss(z, 1)): (
         "Rows labelled 0 cost nothing here. They cost −log P(0 | x), times their weight."
     ),
-    partial(_summed_loss, lambda z, label: _cost(-z, label)): (
+    partial(_summed_loss, lambda z, label: logistic_loss(-z, label)): (
         "Each row is charged for the label that it does not have. Check the score's sign."
     ),
     partial(_summed_loss, lambda z, label: -_probability(z, label)): "The logarithm is missing.",

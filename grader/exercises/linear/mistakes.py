@@ -13,7 +13,6 @@ from grader.exercises.shared.model_mistakes import (
     UNMOVED,
     of_score,
     over_rows,
-    sigmoid,
     slips_in_adding_up,
     wrong_scores,
     wrong_squares,
@@ -21,7 +20,7 @@ from grader.exercises.shared.model_mistakes import (
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.linalg import dot
 from reference.linear import fit_least_squares, fit_one_vs_rest
-from reference.logistic import add_bias
+from reference.logistic import add_bias, sigmoid
 
 SQUARED_ERROR: Mistakes = {
     **slips_in_adding_up(lambda z, target: (target - z) ** 2),

@@ -108,9 +108,8 @@ def likely_model(rng: Random, size: int, wide: bool = False) -> tuple[Vector, Ma
     if len(X) >= 100:
         y = [label if rng.randrange(30) == 0 else int(z > 0) for z, label in zip(scores, y)]
     allowance = -math.log(10 * LEAST_LIKELIHOOD)
-    margins = [z if label else -z for z, label in zip(scores, y)]
-    for i, log_probability in enumerate(logistic.log_sigmoids(margins)):
-        allowance += log_probability
+    for i, loss in enumerate(map(logistic.logistic_loss, scores, y)):
+        allowance -= loss
         if allowance < 0:
             return w, X[:i], y[:i]
     return w, X, y

@@ -20,7 +20,7 @@ from grader.exercises.shared.model_mistakes import (
     gradient_slips,
     of_score,
     over_rows,
-    sigmoid,
+    sigmoids,
     slips_in_adding_up,
     wrong_scores,
     wrong_squares,
@@ -28,7 +28,7 @@ from grader.exercises.shared.model_mistakes import (
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.linalg import dot
 from reference.linear import fit_least_squares
-from reference.logistic import add_bias, fit_logistic, log_sigmoids, sigmoids
+from reference.logistic import add_bias, fit_logistic, logistic_loss, probability_error, sigmoid
 from reference.logistic import nll_gradient as right_gradient
 
 
@@ -207,10 +207,6 @@ def _probability_of_label(z: float, label: int) -> float:
     return sigmoid(z if label else -z)
 
 
-def _cost(z: float, label: int) -> float:
-    return -log_sigmoids([z if label else -z])[0]
-
-
 LIKELIHOOD: Mistakes = {
     over_rows(lambda z, label: sigmoid(z), math.prod): (
         "Every row contributes P(1 | x), whatever its label. A row labelled 0 contributes P(0 | x)."
@@ -228,7 +224,7 @@ LIKELIHOOD: Mistakes = {
     over_rows(_probability_of_label, lambda terms: terms[-1]): (
         "Only the last row counts. Each row should multiply the result, not replace it."
     ),
-    over_rows(lambda z, label: -_cost(z, label)): (
+    over_rows(lambda z, label: -logistic_loss(z, label)): (
         "This is the logarithm of the likelihood. Return the product itself."
     ),
     lambda w, X, y: 0.0: "Your answer is always 0. What must a running product start from?",
@@ -238,7 +234,7 @@ LIKELIHOOD: Mistakes = {
     over_rows(_probability_of_label, lambda terms: sum(terms) / len(terms)): (
         "You average the probabilities. The chance of all the labels together is their product."
     ),
-    over_rows(_cost): "This is the negative log-likelihood. Return the product itself.",
+    over_rows(logistic_loss): "This is the negative log-likelihood. Return the product itself.",
     over_rows(lambda z, label: z if label else 1 - z, math.prod): (
         "The raw score is used as a probability. Put it through the sigmoid first."
     ),
@@ -268,23 +264,23 @@ _LOG_OF_PROBABILITY = (
 )
 
 NLL: Mistakes = {
-    **slips_in_adding_up(_cost),
-    over_rows(lambda z, label: -_cost(z, label)): (
+    **slips_in_adding_up(logistic_loss),
+    over_rows(lambda z, label: -logistic_loss(z, label)): (
         "This is the log-likelihood. The loss is its negative, and is never below 0."
     ),
-    over_rows(lambda z, label: _cost(z, label) / math.log(10)): (
+    over_rows(lambda z, label: logistic_loss(z, label) / math.log(10)): (
         "Your logarithms are to base 10. The course uses natural ones."
     ),
-    over_rows(lambda z, label: _cost(z, label) / math.log(2)): (
+    over_rows(lambda z, label: logistic_loss(z, label) / math.log(2)): (
         "Your logarithms are to base 2. The course uses natural ones."
     ),
-    over_rows(lambda z, label: label * _cost(z, 1)): (
+    over_rows(lambda z, label: label * logistic_loss(z, 1)): (
         "Rows labelled 0 cost nothing here. They cost −log P(0 | x)."
     ),
-    over_rows(lambda z, label: _cost(-z, label)): (
+    over_rows(lambda z, label: logistic_loss(-z, label)): (
         "Each row is charged for the label that it does not have. Check the score's sign."
     ),
-    over_rows(lambda z, label: _cost(label * z, 1)): (
+    over_rows(lambda z, label: logistic_loss(label * z, 1)): (
         "This formula is for labels −1 and 1. With a label of 0 it ignores the score."
     ),
     over_rows(lambda z, label: math.log(1 + math.exp(z)) - label * z): (
@@ -301,34 +297,40 @@ NLL: Mistakes = {
         for form in (sigmoid, _overflows_below)
         for term in _logs_of_probability(form)
     },
-    over_rows(lambda z, label: _cost(z, label) + min(z, 0)): (
+    over_rows(lambda z, label: logistic_loss(z, label) + min(z, 0)): (
         "The score is taken out of the logarithm even when it is negative. Only the larger of "
         "the score and 0 comes out."
     ),
-    over_rows(lambda z, label: _cost(z, 0) + label * z): (
+    over_rows(lambda z, label: logistic_loss(z, 0) + label * z): (
         "The label's term is added. It is subtracted, so that a high score on a 1 costs little."
     ),
-    over_rows(lambda z, label: _cost(z, 0)): (
+    over_rows(lambda z, label: logistic_loss(z, 0)): (
         "Every row is charged as if its label were 0. The label's own term is missing."
     ),
-    over_rows(lambda z, label: _cost(z, 1)): (
+    over_rows(lambda z, label: logistic_loss(z, 1)): (
         "Every row is charged as if its label were 1. A row labelled 0 costs −log P(0 | x)."
     ),
-    over_rows(lambda z, label: _cost(z, 1) - label * z): (
+    over_rows(lambda z, label: logistic_loss(z, 1) - label * z): (
         "The exponent inside the logarithm has the wrong sign for this form of the loss."
     ),
-    over_rows(lambda z, label: _cost(abs(z), 1) - label * z): (
+    over_rows(lambda z, label: logistic_loss(abs(z), 1) - label * z): (
         "The larger term is taken out of the logarithm, but never added back."
     ),
-    over_rows(lambda z, label: _cost(z, 0) - label * sigmoid(z)): (
+    over_rows(lambda z, label: logistic_loss(z, 0) - label * sigmoid(z)): (
         "The label is multiplied by the probability. In this form it is multiplied by the score."
     ),
-    over_rows(lambda z, label: _cost(z, 0) - label): "The label is not multiplied by the score.",
-    over_rows(lambda z, label: _cost(sigmoid(z), label)): (
+    over_rows(
+        lambda z, label: logistic_loss(z, 0) - label
+    ): "The label is not multiplied by the score.",
+    over_rows(lambda z, label: logistic_loss(sigmoid(z), label)): (
         "The probability is put where the score belongs. The formula has the sigmoid built in."
     ),
-    over_rows(lambda z, label: _cost(z, 1) if label else -_cost(z, 0)): _HALF_NEGATED,
-    over_rows(lambda z, label: -_cost(z, 1) if label else _cost(z, 0)): _HALF_NEGATED,
+    over_rows(
+        lambda z, label: logistic_loss(z, 1) if label else -logistic_loss(z, 0)
+    ): _HALF_NEGATED,
+    over_rows(
+        lambda z, label: -logistic_loss(z, 1) if label else logistic_loss(z, 0)
+    ): _HALF_NEGATED,
     over_rows(lambda z, label: 1 + math.exp(z) - label * z): "The logarithm is missing.",
     over_rows(_probability_of_label, lambda terms: -math.prod(terms)): (
         "This is minus the likelihood. The logarithm is missing."
@@ -405,10 +407,6 @@ def _fit_by_descent(X: Matrix, y: list[int], slope: RowTerm, rate: float) -> Vec
     return descend(X, 1, lambda scores: [list(map(slope, scores[0], y))], rate)[0]
 
 
-def _error(z: float, label: int) -> float:
-    return sigmoid(z) - label
-
-
 FIT_LOGISTIC: Mistakes = {
     fit_least_squares: (
         "This is the least-squares fit to the labels. Is the sigmoid missing from your gradient?"
@@ -416,12 +414,12 @@ FIT_LOGISTIC: Mistakes = {
     lambda X, y: _fit_by_descent(X, y, _squared_error_slope, 4 / len(X)): (
         "These weights minimise the sigmoid's squared error. Follow the gradient of `nll`."
     ),
-    lambda X, y: _fit_by_descent(add_bias(X), y, _error, 1 / len(X)): EXTRA_BIAS,
-    lambda X, y: _fit_by_descent(X[:-1], y[:-1], _error, 1 / len(X)): SKIPS_LAST_ROW,
+    lambda X, y: _fit_by_descent(add_bias(X), y, probability_error, 1 / len(X)): EXTRA_BIAS,
+    lambda X, y: _fit_by_descent(X[:-1], y[:-1], probability_error, 1 / len(X)): SKIPS_LAST_ROW,
     lambda X, y: [-v for v in fit_logistic(X, y)]: (
         "These weights predict class 0 where they should predict class 1. Check the score's sign."
     ),
     lambda X, y: [0.0] * len(X[0]): UNMOVED,
-    lambda X, y: _fit_by_descent(X[-1:], y[-1:], _error, 1 / len(X)): LAST_ROW,
-    lambda X, y: _fit_by_descent(X, y, _error, 1.0): TOO_FAST,
+    lambda X, y: _fit_by_descent(X[-1:], y[-1:], probability_error, 1 / len(X)): LAST_ROW,
+    lambda X, y: _fit_by_descent(X, y, probability_error, 1.0): TOO_FAST,
 }

@@ -15,12 +15,12 @@ from grader.exercises.shared.model_mistakes import (
     WRONG_SCORES,
     Score,
     mean,
-    sigmoid,
+    sigmoids,
 )
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.linalg import dot
 from reference.linear import fit_one_vs_rest
-from reference.logistic import sigmoids
+from reference.logistic import sigmoid
 from reference.multinomial import (
     argmax,
     fit_multinomial,

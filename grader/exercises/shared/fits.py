@@ -17,7 +17,7 @@ from grader.exercises.shared.numbers import SMALL, Matrix, Vector, require_in_ra
 from reference.imbalance import fit_weighted_logistic
 from reference.linalg import orthonormalize
 from reference.linear import fit_least_squares, fit_one_vs_rest
-from reference.logistic import fit_logistic, sigmoids
+from reference.logistic import fit_logistic, sigmoid
 from reference.multinomial import fit_multinomial
 
 MAX_ROWS, MAX_COLUMNS = 16, 3
@@ -122,7 +122,7 @@ def easy_logistic_optimum(
     costs = [class_weights[label] if class_weights else 1.0 for label in y]
 
     def slopes(scores: Matrix) -> Matrix:
-        return [list(map(mul, costs, map(sub, sigmoids(scores[0]), y)))]
+        return [list(map(mul, costs, map(sub, map(sigmoid, scores[0]), y)))]
 
     _require_reached(descend(X, 1, slopes, 1 / sum(costs)), [w], X)
     return list(w)

@@ -8,14 +8,14 @@ from grader.exercises.shared import Mistakes
 from grader.exercises.shared.model_laws import loss_is_capped
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.linalg import dot
-from reference.logistic import sigmoids
+from reference.logistic import sigmoid
 
 Score = Callable[[Vector, Vector], float]
 RowTerm = Callable[[float, Any], float]  # of a row's score and its label
 
 
-def sigmoid(z: float) -> float:
-    return sigmoids([z])[0]
+def sigmoids(scores: Vector) -> Vector:
+    return list(map(sigmoid, scores))
 
 
 def of_score(formula: Callable[..., Any], score: Score = dot) -> Callable[..., Any]:

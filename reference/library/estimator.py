@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from numbers import Number
 
-from .checks import Matrix, as_matrix
-from .metrics import accuracy
+from ..checks import Matrix, as_matrix, check_fitted
+from ..metrics import accuracy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, Self
-
-
-class NotFittedError(ValueError, AttributeError):
-    """An estimator was used before `fit`."""
 
 
 class Array(list):  # type: ignore[type-arg]
@@ -41,9 +38,15 @@ class Array(list):  # type: ignore[type-arg]
         return super().__getitem__(index)
 
     def __eq__(self, other: object) -> Any:
-        if isinstance(other, str | int | float):
+        if isinstance(other, str | Number):
             return [item == other for item in self]
         return super().__eq__(other)
+
+    def __ne__(self, other: object) -> Any:
+        equal = self.__eq__(other)
+        if equal is NotImplemented:
+            return equal
+        return [not each for each in equal] if isinstance(equal, list) else not equal
 
     def __rmul__(self, factor: Any) -> Any:
         return [-item for item in self] if factor == -1 else super().__rmul__(factor)
@@ -95,8 +98,7 @@ class Estimator:
         return self
 
     def _check_ready(self, X: Any = None) -> None:
-        if not self._fitted:
-            raise NotFittedError(f"this {type(self).__name__} is not fitted yet; call fit first")
+        check_fitted(self, self._fitted)
         if self._names and (names := _column_names(X)) and names != self._names:
             raise ValueError(f"X has the columns {names}, but fit was given {self._names}")
 

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from ..linalg import add_scaled, times
+from ..selection import column_stats, standardize
 from .estimator import Array, Estimator
-from .linalg import add_scaled, times
-from .selection import column_stats, standard_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class StandardScaler(Estimator):
 
     def transform(self, X: Any) -> list[list[float]]:
         """New rows of (x − mean_) / scale_."""
-        return Array(map(list, standard_rows(self._rows(X), self.mean_, self.scale_)))
+        return Array(standardize(self._rows(X), self.mean_, self.scale_))
 
     def fit_transform(self, X: Any, y: object = None) -> list[list[float]]:
         """`fit`, then `transform`, on the same rows."""

@@ -4,8 +4,8 @@ import math
 from collections import namedtuple
 from collections.abc import Hashable
 
-from .linalg import add_scaled
-from .training import CONVERGED, Fit
+from ..linalg import add_scaled
+from ..training import CONVERGED, Fit
 
 Term = namedtuple("Term", "label name coefficient standard_error z p")
 

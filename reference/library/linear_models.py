@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Hashable, Mapping
 
-from .checks import (
+from ..checks import (
     Matrix,
     as_count,
     as_matrix,
@@ -15,16 +15,16 @@ from .checks import (
     check_lengths,
     encode_labels,
 )
+from ..imbalance import balanced_class_weights
+from ..linalg import dot, least_squares, transpose
+from ..linear import indicator
+from ..logistic import sigmoid
+from ..multinomial import argmax, normalized_sigmoids, softmax
+from ..solvers import SOLVERS
+from ..training import CONVERGED, Callback, train
 from .estimator import Array, Classifier
-from .imbalance import balanced_class_weights
-from .linalg import dot, least_squares, transpose
-from .linear import indicators
-from .logistic import LogisticLoss, SquaredErrorLoss, sigmoids
-from .multinomial import NormalizedSigmoidLoss, SoftmaxLoss, argmax, normalized_sigmoids, softmax
-from .objective import Loss
-from .solvers import SOLVERS
+from .losses import LogisticLoss, NormalizedSigmoidLoss, ScoreLoss, SoftmaxLoss, SquaredErrorLoss
 from .summary import Summary
-from .training import CONVERGED, Callback, train
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -110,9 +110,7 @@ class LogisticRegression(LinearClassifier):
         self._check_params(len(classes))
         weights = self._class_weights(classes, codes)
         fit = train(
-            _with_ones(rows),
-            self._loss(codes, [weights[c] for c in codes], len(classes)),
-            l2=float(self.l2),
+            self._loss(_with_ones(rows), codes, weights),
             solver=self.solver,
             max_iter=self.max_iter,
             tol=self.tol,
@@ -149,10 +147,11 @@ class LogisticRegression(LinearClassifier):
             raise ValueError(f"class_weight names {label!r}, but the classes are {classes}")
         return [as_positive(f"class_weight[{c!r}]", given.get(c, 1.0)) for c in classes]
 
-    def _loss(self, codes: list[int], row_weights: list[float], n_classes: int) -> Loss:
-        if n_classes == 2:
-            return LOSSES[self.loss](codes, row_weights)
-        return MULTI_CLASS[self.multi_class][0](codes, row_weights, n_classes)
+    def _loss(self, columns: Matrix, codes: list[int], class_weights: list[float]) -> ScoreLoss:
+        if len(class_weights) == 2:
+            return LOSSES[self.loss](columns, codes, class_weights, 1, float(self.l2))
+        kind, _ = MULTI_CLASS[self.multi_class]
+        return kind(columns, codes, class_weights, len(class_weights), float(self.l2))
 
     def predict(self, X: Any) -> list[Any]:
         """The label of the highest score; with two classes, the threshold decides."""
@@ -167,7 +166,7 @@ class LogisticRegression(LinearClassifier):
         scores = self.decision_function(X)
         if len(self.coef_) > 1:
             return Array(map(self._link, scores))
-        return Array(sigmoids([-z, z]) for z in scores)
+        return Array([sigmoid(-z), sigmoid(z)] for z in scores)
 
     def summary(self, feature_names: list[str] | None = None) -> Summary:
         """The coefficients with their standard errors, z and p, as the textbooks print them."""
@@ -205,7 +204,9 @@ class LeastSquaresClassifier(LinearClassifier):
             raise ValueError(f'coding="threshold" needs two classes, but y has {len(classes)}')
         # Of two classes, one's output is 1 minus the other's, so a single target says it all.
         per_class = self.coding == "one_vs_rest" and len(classes) > 2
-        targets: Matrix = indicators(codes, len(classes)) if per_class else [codes]
+        targets: Matrix = (
+            [indicator(codes, c) for c in range(len(classes))] if per_class else [codes]
+        )
         self._keep(classes, least_squares(_with_ones(rows), targets))
         return self._finish_fit(X, len(rows[0]))
 
