@@ -60,7 +60,7 @@ def python_with(needed: dict[str, str], kit: Path, command: str) -> Path:
         )
         if not is_made and subprocess.call([sys.executable, "-Im", "venv", environment], stdout=2):
             raise UsageError("Could not make .venv. On Debian or Ubuntu, install python3-venv.")
-        pip = [python, "-Pm", "pip", "install", "--quiet", "--disable-pip-version-check"]
+        pip = [str(python), "-Pm", "pip", "install", "--quiet", "--disable-pip-version-check"]
         if subprocess.call([*pip, *wanted], stdout=2):
             raise UsageError("The install failed. Check your connection, and run this again.")
     _add_grader_command(programs)

@@ -78,7 +78,7 @@ def _start_again(python: Path, kit: Path, words: list[str]) -> None:
     if os.environ.get(_STARTED_AGAIN):
         raise UsageError(f"{python.parent.parent} is damaged. Delete it, and run this again.")
     os.environ[_STARTED_AGAIN] = "yes"
-    command = [python, kit / LAUNCHER, *words]
+    command = [str(python), str(kit / LAUNCHER), *words]
     if os.name != "nt":
         os.execv(python, command)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the other process's to handle

@@ -1,67 +1,144 @@
-"""The kit works with no solution at hand, and can be written again over a student's work."""
+"""The kit works on Python alone, with no solution and no staff code at hand."""
 
 import json
 import shutil
 import subprocess
 import sys
 import tomllib
+import zipfile
 
 import pytest
 
-WRONG = "import math\ndef sigmoid(z):\n    return 1 / (1 + math.exp(z))\n"
+from grader.course.course import Course
+from grader.handout.due import marked
+from grader.kit import libraries
+
+WRONG = (
+    "import math\ndef predict_proba(w, x):\n"
+    "    return 0.5 - 0.5 * math.tanh(sum(a * b for a, b in zip(w, x)) / 2)\n"
+)
+RIGHT = WRONG.replace("0.5 - ", "0.5 + ")
 
 
-@pytest.fixture(scope="module")
-def original(cli, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("handout") / "kit"
-    result = cli("handout", folder, "--only", "predict_proba")
-    assert result.returncode == 0, result.stderr
-    return folder
+def names_in(folder):
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.fixture
-def kit(original, tmp_path):
-    return shutil.copytree(original, tmp_path / "kit")
-
-
-def test_it_holds_what_students_need_and_no_more(original, root):
-    names = {p.relative_to(original).as_posix() for p in original.rglob("*") if p.is_file()}
+def test_it_holds_what_students_need_and_no_more(editions, root):
+    names = names_in(editions / "hw1")
     assert {name for name in names if name.startswith("assignments/")} == {
         "assignments/__init__.py",
         "assignments/logistic.py",
     }
+    assert {name for name in names if name.startswith("docs/") and name.endswith(".md")} == {
+        "docs/lessons/README.md",
+        "docs/lessons/logistic.md",
+    }
     assert {"docs/lessons/pictures/sigmoid.png", ".github/workflows/check.yml", "grade.py"} < names
     assert "grader/packed/banks/logistic.sigmoid.bank" in names
-    private = ("reference", "grader/exercises", "grader/packed/solutions")
-    assert not [name for name in names if name.startswith(private)]
+    staff = ("exercises", "packed/solutions", "authoring", "classroom", "handout", "platforms")
+    staff += ("verify", "bank/build", "commands/grade", "commands/solution", "commands/staff")
+    assert not [n for n in names if n.startswith(("reference", *(f"grader/{s}" for s in staff)))]
     ours, its = (
-        tomllib.loads((f / "pyproject.toml").read_text())["project"] for f in (root, original)
+        tomllib.loads((folder / "pyproject.toml").read_text())["project"]
+        for folder in (root, editions / "hw1")
     )
     assert its["name"] != ours["name"] and its["entry-points"] == ours["entry-points"]
-    assert set(its["dependencies"]) < set(ours["dependencies"])
     assert "hypothesis" not in str(its["dependencies"])
 
 
-def test_it_diagnoses_and_hints_on_the_standard_library_alone(kit, tmp_path):
-    def grader(*arguments):
-        command = [sys.executable, "-S", "-m", "grader", *arguments]
-        environment = {"GRADER_CACHE": str(tmp_path / "cache")}
-        options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "encoding": "utf-8"}
-        return subprocess.run(command, cwd=kit, env=environment, timeout=60, **options).stdout
+def test_every_module_but_those_for_pytest_and_pages_imports_on_python_alone(kit):
+    code = """
+import importlib, pathlib
+for path in pathlib.Path("grader").rglob("*.py"):
+    try:
+        importlib.import_module(".".join(path.with_suffix("").parts).removesuffix(".__init__"))
+    except ModuleNotFoundError as error:
+        print(error.name)
+"""
+    lacking = subprocess.check_output([sys.executable, "-S", "-c", code], cwd=kit, text=True)
+    assert {*lacking.split()} == {"pytest", "jinja2"}
 
-    (kit / "assignments/logistic.py").write_text(
-        "import math\ndef predict_proba(w, x):\n"
-        "    return 0.5 - 0.5 * math.tanh(sum(a * b for a, b in zip(w, x)) / 2)\n"
-    )
-    output = grader("check")
+
+def test_it_checks_hints_and_debugs_on_python_alone_from_any_folder(kit, grade, tmp_path):
+    (kit / "assignments/logistic.py").write_text(WRONG)
+    (kit / "random.py").write_text("raise SystemExit('a scratch file ran outside the sandbox')")
+    output = grade(kit, "--json", "report.json", cwd=tmp_path, code=1)
     assert "predict_proba returned the wrong value" in output and "  hint: " in output
-    assert "Hint 1 of" in grader("hint", "sigmoid")
-    assert "not part of this handout" in grader("hint", "recall")
-    assert "needs the full course" in grader("handout", "copy")
-    assert "full course" in (refusal := grader("verify")) and "Traceback" not in refusal
+    assert json.loads((tmp_path / "report.json").read_text())["max_score"] == 10
+    (tmp_path / "other.py").write_text(RIGHT)
+    assert "Score: 10 of 10" in grade(kit, "check", "other.py", cwd=tmp_path, code=0)
+    assert "Hint 1" in grade(kit, "hint", "sigmoid", cwd=tmp_path, code=0)
+    assert "(Pdb)" in grade(kit, "debug", "predict_proba", cwd=tmp_path, input="yes\nq\n", code=0)
+    assert "not part of this handout" in grade(kit, "hint", "recall", code=2)
+    assert "`hw2` is not part of this handout" in grade(kit, "--homework", "hw2", code=2)
+    assert not (kit / ".venv").exists()
 
 
-def test_a_rerun_updates_and_adds_but_keeps_a_students_work(kit, cli):
+def test_it_has_no_staff_commands(kit, grade):
+    listed = {line.split()[0] for line in grade(kit, "--help").splitlines() if line[:4] == "    "}
+    assert {"check", "watch", "update", "submit"} < listed
+    assert not listed & {"grade", "verify", "handout", "bundle", "solution", "init"}
+    assert "invalid choice" in grade(kit, "solution", "sigmoid", code=2)
+
+
+def test_pytest_finds_the_kits_own_plugin(kit, grade):
+    (kit / "assignments/logistic.py").write_text(RIGHT)
+    assert "1 passed" in grade(kit, "pytest", "assignments/logistic.py", flags=(), code=0)
+    plain = [sys.executable, "-P", "-m", "pytest", "assignments"]
+    assert "1 passed" in subprocess.check_output(plain, cwd=kit, text=True)
+
+
+@pytest.mark.parametrize(
+    "line, modules",
+    [
+        ("check", {"numpy"}),
+        ("watch", {"numpy"}),
+        ("check --html=r.html", {"numpy", "jinja2"}),
+        ("pytest -x", {"numpy", "pytest"}),
+        ("lab classifiers", {"numpy", "matplotlib", "sklearn"}),
+        ("update kit.zip", set()),
+        ("check --help", set()),
+    ],
+)
+def test_a_command_asks_only_for_the_libraries_that_it_needs(line, modules):
+    assert libraries.needed_by(line.split(), {"numpy": "numpy"}).keys() == modules
+
+
+def test_it_marks_what_is_due(editions):
+    stub = (editions / "hw1/assignments/logistic.py").read_text(encoding="utf-8")
+    assert "\n# Due in hw1.\ndef predict_proba(" in stub and stub.count("# Due") == 1
+    first, second = ((editions / name / "README.md").read_text() for name in ("hw1", "hw2"))
+    assert "| `predict_proba` | 10 |" in first and "can use them: `sigmoid`." in first
+    assert "| `linear_classify` | 10 |" in second and "`predict_proba`" not in second
+
+
+def test_marks_without_homeworks(course, root):
+    stub = course.stub_file("metrics").read_bytes()
+    assert marked(stub, "metrics", course) == stub
+    some = marked(stub, "metrics", Course(root, only=["recall"]))
+    assert some == stub.replace(b"\ndef recall(", b"\n# Due.\ndef recall(")
+
+
+def test_submit_zips_the_work_alone_and_grades_that_zip(kit, grade, cli, editions, tmp_path):
+    cell = {"cell_type": "code", "source": RIGHT}
+    (kit / "hw1.ipynb").write_text(json.dumps({"cells": [cell], "nbformat": 4}))
+    (kit / "assignments/answers.md").write_text("Because.")
+    shutil.copytree(editions / "hw2", kit / "next kit")
+    assert "Score: 10 of 10" in grade(kit, code=0)
+    for _ in range(2):  # the second zip must not hold the first
+        assert "Score: 10 of 10 for that zip" in grade(kit, "submit", cwd=tmp_path, code=0)
+    assert zipfile.ZipFile(kit / "submission.zip").namelist() == [
+        "assignments/__init__.py",
+        "assignments/answers.md",
+        "assignments/logistic.py",
+        "hw1.ipynb",
+    ]
+    staff = cli("check", kit / "submission.zip", "--homework", "hw1", cwd=editions)
+    assert "Score: 10 of 10" in staff.stdout
+
+
+def test_a_rerun_updates_and_adds_but_keeps_what_was_edited(kit, cli, editions):
     (kit / "assignments/logistic.py").write_text(WRONG)
     (kit / "README.md").write_text("My notes")
     engine = (kit / "grader/cli.py").read_bytes()
@@ -70,21 +147,15 @@ def test_a_rerun_updates_and_adds_but_keeps_a_students_work(kit, cli):
     manifest = json.loads((kit / ".kit.json").read_text())
     manifest["files"]["grader/retired.py"] = "any"
     (kit / ".kit.json").write_text(json.dumps(manifest))
+    kit.with_suffix(".zip").write_text("Made by hand")
 
-    result = cli("handout", kit, "--only", "linear_classify")
+    result = cli("handout", kit, "--homework", "hw2", cwd=editions)
     assert result.returncode == 0 and "  assignments/logistic.py" in result.stdout
     assert (kit / "assignments/logistic.py").read_text() == WRONG
     assert (kit / "README.md").read_text() == "My notes"
     assert (kit / "grader/cli.py").read_bytes() == engine
     assert (kit / "grader/mine.py").exists() and not (kit / "grader/retired.py").exists()
     assert (kit / "assignments/linear.py").exists()
+    assert kit.with_suffix(".zip").read_text() == "Made by hand"
     selected = json.loads((kit / "grader/packed/course.json").read_text())["selected"]
     assert selected == ["logistic.predict_proba", "linear.linear_classify"]
-
-
-def test_a_homework_that_the_kit_lacks_is_refused(cli, tmp_path):
-    homeworks = '[homeworks.a]\nexercises = ["sigmoid"]\n[homeworks.b]\nexercises = ["accuracy"]\n'
-    (tmp_path / "course.toml").write_text(homeworks)
-    assert cli("handout", "kit", "--homework", "a", cwd=tmp_path).returncode == 0
-    done = cli("check", "--homework", "b", cwd=tmp_path / "kit")
-    assert done.returncode == 2 and "`b` is not part of this handout" in done.stderr

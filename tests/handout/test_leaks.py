@@ -82,7 +82,7 @@ def own_course(tmp_path):
         "course.toml": 'definitions = ["definitions"]',
         "solutions/tiny.py": "def double(n):\n    return 2 * n\n",
         "assignments/tiny.py": "def double(n):\n    raise NotImplementedError\n",
-        "lessons/doubling.md": "Add it to itself.",
+        "lessons/tiny.md": "Add it to itself. See [the notes](notes.md).",
         "definitions.py": (
             "from hypothesis.strategies import integers, tuples\n"
             "from grader.authoring import Exercise\n"
@@ -101,6 +101,12 @@ def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, mo
     monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "cache"))
     stub, notes = own_course / "assignments/tiny.py", own_course / "lessons/notes.md"
     blank = stub.read_text()
+    stub.write_text(
+        blank.replace("    raise", '    """\n    >>> double(2)\n    5\n    """\n    raise')
+    )
+    result = cli("handout", tmp_path / "kit", cwd=own_course)
+    assert result.returncode == 2 and "would give wrong grades" in result.stderr
+
     stub.write_text("def double(n):\n    return n + n\n")
     notes.write_text((own_course / ".grader/secret").read_text())
     result = cli("handout", tmp_path / "kit", cwd=own_course)
@@ -111,4 +117,4 @@ def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, mo
     stub.write_text(blank)
     notes.unlink()
     assert cli("handout", tmp_path / "kit", cwd=own_course).returncode == 0
-    assert [path.name for path in (tmp_path / "kit/docs/lessons").iterdir()] == ["doubling.md"]
+    assert [path.name for path in (tmp_path / "kit/docs/lessons").iterdir()] == ["tiny.md"]

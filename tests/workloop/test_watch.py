@@ -7,13 +7,13 @@ import subprocess
 import sys
 
 import pytest
-from rich.text import Text
 
 from grader.failure import Failure
 from grader.report import Result
 from grader.views.paint import coloured, plain
 from grader.workloop.board import Board
 from grader.workloop.display import fitted
+from grader.workloop.wrapping import columns, wrapped
 
 pexpect = pytest.importorskip("pexpect", reason="needs a pseudo-terminal")
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
@@ -54,7 +54,7 @@ def test_a_session_from_wrong_to_right(project, watch, course):
     assert "linear_classify returned the wrong value" in frame
     assert "After this: fit_one_vs_rest in linear.py" in frame
 
-    terminal.send("h")
+    terminal.send("\x1bOQ\x1b[Hh")  # F2 and Home end in Q and H, and are neither
     first, second = (hint[:25] for hint in course.find_one("linear_classify").hints[:2])
     assert second not in screen_with(terminal, first)
 
@@ -134,14 +134,27 @@ def test_the_page_fits_any_screen(course, paint, width, height):
     )
     board = Board(course.selected)
     board.results[exercise.id] = Result(exercise.id, "failed", 10, failures=[failure])
-    rows = [
-        Text.from_ansi(r) for r in fitted(board.page(paint, width, {exercise.id: 3}), width, height)
-    ]
+    hints = [f"Hint {number} of 3: {'word ' * 30}\n  second line" for number in (1, 2, 3)]
+    rows = fitted(board.page(paint, width, {exercise.id: hints}), width, height)
     assert 0 < len(rows) <= height
-    assert max(row.cell_len for row in rows) <= width
+    assert max(map(columns, rows)) <= width
     if height >= 24:
-        shown = "\n".join(row.plain for row in rows)
+        shown = "\n".join(rows)
         assert "Check the sign." in shown and "Hint 3 of" in shown and "q quit" in shown
+
+
+@pytest.mark.parametrize(
+    "line, limit, rows",
+    [
+        ("hint: one two three four", 9, ("hint: one two", "      three four")),
+        ("hint: one two three four five", 2, ("hint: one two", "      three f...")),
+        ("漢字" * 5, 9, ("漢字" * 4, "漢字")),
+        (coloured("bad", "x" * 17), 9, (coloured("bad", "x" * 16), coloured("bad", "x"))),
+        ("      ^^^ one change here", 9, ("      ^^^ one...",)),
+    ],
+)
+def test_wrapping(line, limit, rows):
+    assert wrapped(line, 16, limit) == rows
 
 
 def test_a_pass_on_credit_leads_to_the_broken_exercise(course):

@@ -1,0 +1,27 @@
+"""A kit holds only the lessons of its own modules."""
+
+from grader.course.course import Course
+from grader.handout.lessons import lessons_for
+
+
+def test_only_a_modules_lessons_and_what_they_link_to_are_chosen(tmp_path):
+    (tmp_path / "course.toml").write_text(
+        '[homeworks.hw2]\nexercises = ["recall"]\n[homeworks.hw3]\nexercises = ["knn"]\n'
+    )
+    shipped = {
+        "README.md": "[Metrics](metrics.md) [Answers](hw3_answers.md) ![](logo.png)",
+        "metrics.md": "[Notes](my%20notes.md#top), [next](knn.md), [work](hw3.md), [up](../x.md)",
+        "metrics/table.csv": "1,2",
+        "my notes.md": '<img src="art/roc.svg">',
+        "art/roc.svg": "<svg/>",
+        "logo.png": "",
+        "hw2.md": "",
+    }
+    left = ["hw3_answers.md", "metrics_answers.md", "metrics.answers.md", "hw3.md", "art/key.png"]
+    for name, text in (shipped | dict.fromkeys(left, "")).items():
+        (tmp_path / "lessons" / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "lessons" / name).write_text(text)
+    lessons = lessons_for(Course(tmp_path, "hw2"), ["metrics"])
+    assert lessons.files.keys() == {f"docs/lessons/{name}" for name in shipped}
+    assert {*left, "knn.md"} < {*lessons.left_behind}
+    assert lessons.files["docs/lessons/README.md"] == b"[Metrics](metrics.md) Answers ![](logo.png)"

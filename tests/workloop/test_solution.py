@@ -1,0 +1,37 @@
+"""`grader solution` shows the model answer only to a student whose own passes."""
+
+import pytest
+
+from grader.cli import main
+from grader.submission.files import Files
+from grader.workloop.model_answer import model_answer, own_answer
+
+
+@pytest.mark.parametrize("columns", [300, 40])
+def test_the_model_answer_waits_for_a_pass(project, course, capsys, monkeypatch, columns):
+    monkeypatch.chdir(project.path)
+    monkeypatch.setenv("COLUMNS", str(columns))
+    model = model_answer(course, course.find_one("linear_classify"))
+    last = model[-1].strip()
+    for code in ("", project.wrong):
+        project.save(code)
+        assert main(["solution", "linear_classify"]) == 1
+        assert last not in capsys.readouterr().out
+    project.save(project.right)
+    assert main(["solution", "linear_classify"]) == 0
+    shown = capsys.readouterr().out
+    assert last in shown and project.right.splitlines()[1] in shown
+    assert ("The model answer" in shown.splitlines()[0]) == (columns == 300)
+
+
+def test_every_exercise_has_a_model_answer_to_show(course):
+    for exercise in course.selected:
+        lines = model_answer(course, exercise)
+        assert any(line.startswith((f"def {exercise.name}(", "class ")) for line in lines[:3])
+        compile("\n".join(lines), exercise.id, "exec")
+
+
+def test_the_students_text_stays_text(course):
+    code = b'def recall(a, b):\r\n    """Mine."""\r\n    return "\x1b[2J"\r\nprint(1)\r\n'
+    lines = own_answer(Files.of({"metrics.py": code}), course, course.find_one("recall"))
+    assert lines == ["def recall(a, b):", r'    return "\x1b[2J"']
