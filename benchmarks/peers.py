@@ -192,7 +192,7 @@ def main(folder):
         PYTHONPATH=f"{right}{os.pathsep}{folder}",
     )
     row("`check`, 8 exercises", check, "Otter", otter[0], "none")
-    explained = run("grader", "check", buggy, "--only", *EIGHT, code=1, runs=15, says="50 of 80")
+    explained = run("grader", "check", buggy, "--only", *EIGHT, code=1, runs=15, says="hint:")
     row("With three bugs", explained[0], "pytest + Hypothesis", hypothesis(buggy, 1), 10)
     drawing = drawing_time(course, banks)
     row("All 60", run("grader", "check", right)[0], "drawing the cases", drawing, 25)

@@ -45,8 +45,8 @@ def measure(*command, folder, code=0, runs=5, before=None, says="", **environmen
     return tuple(map(min, zip(*times)))
 
 
-def copy_of_solution(folder, appended):
-    shutil.copytree(SOLUTION, folder, ignore=shutil.ignore_patterns("__pycache__"))
+def copy_of_solution(folder, appended, solution=SOLUTION):
+    shutil.copytree(solution, folder, ignore=shutil.ignore_patterns("__pycache__"))
     for module, code in appended.items():
         with open(folder / f"{module}.py", "a") as file:
             file.write(f"\n{code}\n")
