@@ -1,7 +1,7 @@
 """The public API for defining exercises. The built-in course uses this and nothing else."""
 
 from grader.authoring.cases import Call, Method, New, Script, Source
-from grader.authoring.exercise import Check, Exercise
+from grader.authoring.exercise import Check, Exercise, Replacement
 from grader.authoring.expectations import (
     Expectation,
     Unfair,
@@ -19,6 +19,7 @@ __all__ = [
     "Expectation",
     "Method",
     "New",
+    "Replacement",
     "Script",
     "Source",
     "Unfair",

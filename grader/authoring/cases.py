@@ -4,6 +4,7 @@ from typing import Any
 
 from grader.worker.calls import HAS_FUNCTIONS, Step, function_from
 
+WERE_ARRAYS = 128  # a flag of a step that is not yet in a bank
 _SCALARS = {int, float, bool, str, type(None)}
 
 
@@ -35,12 +36,15 @@ class Call:
 
     def step(self) -> Step:
         has_functions = any(isinstance(v, Source) for v in (*self.args, *self.kwargs.values()))
+        flags = HAS_FUNCTIONS if has_functions else 0
+        if any(type(v).__name__ == "ndarray" for v in (*self.args, *self.kwargs.values())):
+            flags |= WERE_ARRAYS
         return (
             tuple(map(_stored, self.args)),
             {name: _stored(value) for name, value in self.kwargs.items()},
             self.variable,
             self.method,
-            HAS_FUNCTIONS if has_functions else 0,
+            flags,
         )
 
 

@@ -1,7 +1,8 @@
 """An exercise as data: its solution, its named checks, its likely mistakes and its hints."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, fields
+from types import ModuleType
 from typing import Any
 
 from hypothesis.strategies import SearchStrategy
@@ -61,6 +62,7 @@ class Exercise:
     exact_types: a tuple does not do for a list, nor a float or a bool for an int, and so on.
     arrays: vectors and tables are passed as numpy arrays, to the solution and its mistakes too.
     forbid: names that an answer may not use, such as "sorted" or "math.dist".
+    helpers: modules that students are given and may import, each a file beside the solution.
     cpu_seconds: for all the calls together.
     curve: if the answer is a list of (x, y) points, the axes' names. The HTML report draws it.
     """
@@ -84,6 +86,7 @@ class Exercise:
     exact_types: bool = False
     arrays: bool = False
     forbid: Sequence[str] = ()
+    helpers: Sequence[ModuleType] = ()
     cpu_seconds: float = 2.0
     curve: tuple[str, str] | None = None
 
@@ -109,3 +112,17 @@ class Exercise:
             law=self.law,
         )
         return [main, *self.checks]
+
+
+class Replacement:
+    """A new solution for the earlier exercise with the same module and name.
+
+    That exercise keeps its place, its inputs, and the checks and mistakes that still fit.
+    Keywords are fields of `Exercise`, which take the place of the old ones; `mistakes` are added.
+    """
+
+    def __init__(self, solution: Callable[..., Any], **changes: Any) -> None:
+        if unknown := changes.keys() - {each.name for each in fields(Exercise)}:
+            raise TypeError(f"Replacement takes the fields of Exercise, not `{min(unknown)}`")
+        self.solution = solution
+        self.fields = changes

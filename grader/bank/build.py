@@ -111,7 +111,7 @@ class Builder:
         self.seen.update((check.name, self._frozen(case)) for case in cases)
 
     def _frozen(self, steps: list[Step]) -> bytes:
-        return freeze([conventions.flagged(step, self.flags) for step in steps])
+        return freeze([conventions.flagged(step, self.exercise, self.flags) for step in steps])
 
     def expectations(self, check: Check, frozen: bytes) -> list[Expectation]:
         expect = check.expect or self.exercise.expect or self.exercise.solution
@@ -125,7 +125,8 @@ class Builder:
                 raise GraderFault(
                     f"{self.exercise.id}: the solution or `expect` raised {decode(answer)!r} "
                     f"on {[step[:2] for step in thaw(frozen)]!r:.500} (arguments, keywords). "
-                    "If that is the right answer, have `expect` return `raises(...)` for it."
+                    "If that is the right answer, have `expect` return `raises(...)` for it. "
+                    "If it is written for numpy arrays, set arrays=True."
                 )
         return answers
 

@@ -1,11 +1,14 @@
 """What an exercise says about its arguments and types, as flags on its calls and as mistakes."""
 
+import dataclasses
 from collections.abc import Callable
 from typing import Any
 
 from grader.authoring import Exercise, Expectation
+from grader.authoring.cases import WERE_ARRAYS
 from grader.bank.slips import parameters_of
 from grader.errors import GraderFault
+from grader.worker.arrays import taking_arrays
 from grader.worker.calls import (
     EXACT_TYPES,
     HAS_FUNCTIONS,
@@ -18,6 +21,24 @@ from grader.worker.calls import (
 _OTHER_TYPE: dict[type, type] = {list: tuple, tuple: list, int: float, bool: int}
 
 
+def called_with_lists(exercise: Exercise) -> Exercise:
+    """An exercise that is written for arrays, as one that takes the lists which a bank holds."""
+    if not exercise.arrays:
+        return exercise
+    mistakes = {each: taking_arrays(each) for each in exercise.mistakes}
+    return dataclasses.replace(
+        exercise,
+        solution=taking_arrays(exercise.solution),
+        expect=exercise.expect and taking_arrays(exercise.expect),
+        checks=[
+            dataclasses.replace(check, expect=check.expect and taking_arrays(check.expect))
+            for check in exercise.checks
+        ],
+        mistakes={mistakes[each]: sentence for each, sentence in exercise.mistakes.items()},
+        slips=[mistakes.get(each, each) for each in exercise.slips],
+    )
+
+
 def flags_of(exercise: Exercise) -> int:
     flags = MAY_CHANGE if exercise.may_change_arguments else 0
     if exercise.exact_types:
@@ -27,8 +48,13 @@ def flags_of(exercise: Exercise) -> int:
     return flags
 
 
-def flagged(step: Step, flags: int) -> Step:
+def flagged(step: Step, exercise: Exercise, flags: int) -> Step:
     """The step under today's conventions: a stored one may have been drawn under others."""
+    if step[4] & WERE_ARRAYS and not exercise.arrays:
+        raise TypeError(
+            "a case holds a numpy array. To pass arrays, set arrays=True on the Exercise; to pass "
+            "lists, end its strategy with .map(numpy.ndarray.tolist)"
+        )
     position = answer_position(flags)
     if position is not None and position >= len(step[0]):
         raise TypeError("the argument that `in_place` names must be given by position")

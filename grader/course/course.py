@@ -3,7 +3,6 @@
 import copy
 import json
 import math
-import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -14,7 +13,7 @@ from grader.course.index_cache import index_of
 from grader.course.settings import FILE_NAME, exercise_tables, read_table, settings_from
 from grader.errors import UsageError, did_you_mean
 from grader.storage import require_format
-from grader.submission.files import Files, on_disk
+from grader.submission.files import Files
 
 if TYPE_CHECKING:
     from grader.authoring import Exercise
@@ -148,19 +147,21 @@ class Course:
 
     def solution_files(self) -> Files:
         """The solutions and the files that they may import, as one submission."""
-        folders = dict.fromkeys(path.parent for path in self.solutions.values())
-        paths = {
-            path.relative_to(folder).as_posix(): path
-            for folder in folders
-            for path in _sources_in(folder)
-        }
-        paths |= {path.name: path for path in self.solutions.values()}
-        return Files([on_disk(name, path) for name, path in paths.items()])
+        from grader.course.solutions import as_submission
+
+        return as_submission(self.solutions, self.exercises.values())
 
     def stub_file(self, module: str) -> Path:
         """The course's own stub for a module, or else the one that comes with the grader."""
         own = self.root / self.settings.stubs / f"{module}.py"
-        for path in (own, PACKED.parent.parent / "assignments" / own.name):
+        built_in = PACKED.parent.parent / "assignments" / own.name
+        names = self.modules.get(module, [])
+        replaced = [name for name in names if f"{module}.{name}" in self.solutions]
+        if replaced and built_in.exists():
+            from grader.course.stub_merge import merged
+
+            return merged(own, built_in, names, replaced)
+        for path in (own, built_in):
             if path.exists():
                 return path
         raise UsageError(f"The stub {own} is missing.")
@@ -241,15 +242,3 @@ class Course:
                 if key in self.settings.homeworks:
                     cause = f"is a homework; set `default` under [homeworks.{key}.points]"
                 raise UsageError(f"{FILE_NAME}: `points`: `{key}` {cause}.")
-
-
-def _sources_in(folder: Path) -> list[Path]:
-    """The folder's own files, and those of each subfolder that one of them imports."""
-    found = sorted(folder.glob("*.py"))
-    unused = {path.name.encode(): path for path in sorted(folder.iterdir()) if path.is_dir()}
-    for path in found:
-        for names in re.findall(rb"(?m)^ *(?:from|import) +(.*)", path.read_bytes()):
-            for name in re.findall(rb"\w+", names):
-                if name in unused:
-                    found += sorted(unused.pop(name).rglob("*.py"))
-    return found

@@ -1,38 +1,63 @@
 """Import a course's exercise definitions, check how they fit together, and index them."""
 
+import dataclasses
 import importlib
 import importlib.util
 import inspect
 import re
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import NamedTuple
 
-from grader.authoring import Exercise
+from grader.authoring import Exercise, Replacement
 from grader.bank import build
+from grader.bank.conventions import called_with_lists
 from grader.bank.slips import parameters_of
-from grader.course import index
+from grader.course import index, replace
 from grader.course.index import CourseIndex, ExerciseInfo, digest_of
-from grader.course.soundness import require_well_formed
+from grader.course.replace import Replaced
+from grader.course.soundness import require_fields, require_well_formed
 from grader.errors import UsageError, did_you_mean
+
+_LIST_IT_FIRST = 'Check its name, and list "grader.exercises" first in `definitions`.'
+
+
+class Defined(NamedTuple):
+    exercise: Exercise
+    homes: list[ModuleType]  # the module that lists it, then any that replaced it
+    replaced: Replaced | None = None
 
 
 def load(root: Path, entries: list[str]) -> dict[str, Exercise]:
-    return {exercise.id: exercise for exercise, _ in _defined(root, tuple(entries))}
+    return {key: each.exercise for key, each in _defined(root, tuple(entries)).items()}
+
+
+def replacements(root: Path, entries: list[str]) -> list[Replaced]:
+    return [each.replaced for each in _defined(root, tuple(entries)).values() if each.replaced]
 
 
 def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
     """The index, and every file that it depends on."""
-    defined = _defined(root, tuple(entries))
-    ours = {"grader"} | {exercise.solution.__module__.partition(".")[0] for exercise, _ in defined}
-    engine = _sources(build, ours)
-    sources = {home: sorted(_sources(home, ours) | engine) for home in {h for _, h in defined}}
-    keys = {home: digest_of(paths) for home, paths in sources.items()}
+    defined = _defined(root, tuple(entries)).values()
+    ours = {"grader"} | {each.exercise.solution.__module__.partition(".")[0] for each in defined}
+    # A bank also holds the answers of the other exercises of its module.
+    starts: dict[str, set[ModuleType]] = {}
+    for exercise, homes, change in defined:
+        starts.setdefault(exercise.module, {build}).update(homes, [replace] if change else [])
+    files = {start: _sources(start, ours) for start in set[ModuleType]().union(*starts.values())}
+    keys = {
+        module: digest_of(sorted({file for start in each for file in files[start]}))
+        for module, each in starts.items()
+    }
     exercises: dict[str, ExerciseInfo] = {}
-    for exercise, home in defined:
+    solutions: dict[str, str] = {}
+    for exercise, _, change in defined:
+        file = str(sys.modules[exercise.solution.__module__].__file__)
+        solutions[exercise.id if change else exercise.module] = file
         exercises[exercise.id] = ExerciseInfo(
             id=exercise.id,
             module=exercise.module,
@@ -43,23 +68,56 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
             needs=_all_needs(exercise, exercises),
             hints=list(exercise.hints),
             curve=list(exercise.curve) if exercise.curve else None,
-            key=keys[home],
+            key=keys[exercise.module],
+            helpers=dict(_helper(each, exercise, starts) for each in exercise.helpers),
             always_forbid=list(exercise.forbid),
             always_arrays=exercise.arrays,
         )
-    solutions = {exercise.module: inspect.getfile(exercise.solution) for exercise, _ in defined}
     listings = [str(sys.modules[entry].__file__) for entry in entries]
-    every = {__file__, index.__file__, *listings}.union(*sources.values())
+    every = {__file__, index.__file__, *listings}.union(*files.values())
     return CourseIndex(exercises, solutions), sorted(every)
 
 
+def _helper(module: ModuleType, exercise: Exercise, modules: Collection[str]) -> tuple[str, str]:
+    name = module.__name__.rpartition(".")[2]
+    if name in modules or name in sys.stdlib_module_names or hasattr(module, "__path__"):
+        raise UsageError(
+            f"{exercise.id}: `helpers` cannot hold {module.__name__}. Students get the whole of a "
+            "helper, so it is one file of your own, which holds no solution."
+        )
+    return name, inspect.getsource(module)
+
+
 @cache
-def _defined(root: Path, entries: tuple[str, ...]) -> list[tuple[Exercise, ModuleType]]:
+def _defined(root: Path, entries: tuple[str, ...]) -> dict[str, Defined]:
     if str(root) not in sys.path and not all(entry.startswith("grader.") for entry in entries):
         sys.path.append(str(root))
     homes = [home for entry in entries for home in _modules_of(entry)]
     require_well_formed(homes)
-    return [(exercise, home) for home in homes for exercise in home.EXERCISES]
+    defined: dict[str, Defined] = {}
+    for home in homes:
+        for listed in home.EXERCISES:
+            if isinstance(listed, Replacement):
+                one = _replacing(listed, home, defined)
+            elif listed.id in defined:
+                raise UsageError(f"{listed.id} is defined twice. To replace it, use Replacement.")
+            else:
+                one = Defined(called_with_lists(listed), [home])
+            defined[one.exercise.id] = one
+    return defined
+
+
+def _replacing(new: Replacement, home: ModuleType, defined: dict[str, Defined]) -> Defined:
+    name = new.solution.__name__
+    key = f"{new.solution.__module__.rpartition('.')[2]}.{name}"
+    if key not in defined:
+        module = next((d.exercise.module for d in defined.values() if d.exercise.name == name), "")
+        advice = f"Put the solution in a file named {module}.py." if module else _LIST_IT_FIRST
+        raise UsageError(f"{home.__file__}: there is no exercise {key} to replace. {advice}")
+    old = defined[key]
+    require_fields(dataclasses.replace(old.exercise, **new.fields), f"{home.__file__}: {key}")
+    change = replace.replaced(old.exercise, new)
+    return Defined(change.exercise, [*old.homes, home], change)
 
 
 def _modules_of(entry: str) -> Iterator[ModuleType]:
@@ -84,8 +142,6 @@ def _modules_of(entry: str) -> Iterator[ModuleType]:
 
 
 def _all_needs(exercise: Exercise, earlier: dict[str, ExerciseInfo]) -> list[str]:
-    if exercise.id in earlier:
-        raise UsageError(f"{exercise.id} is defined twice.")
     needs = set(exercise.needs)
     for need in exercise.needs:
         if need not in earlier:

@@ -8,7 +8,7 @@ from typing import Any
 
 from hypothesis.strategies import SearchStrategy
 
-from grader.authoring import Call, Check, Exercise, Script
+from grader.authoring import Call, Check, Exercise, Replacement, Script
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK
 from grader.bank.slips import parameters_of
 from grader.course.settings import Rule
@@ -53,6 +53,7 @@ _EXERCISE = _CHECK | {
     "exact_types": _SWITCH,
     "arrays": _SWITCH,
     "forbid": ('a list of names, such as ["sorted"]', _list_of(str)),
+    "helpers": ("a list of modules, as after `from solutions import tools`", _list_of(ModuleType)),
     "cpu_seconds": _POSITIVE,
     "curve": (
         "the names of two axes",
@@ -65,24 +66,30 @@ def require_well_formed(homes: list[ModuleType]) -> None:
     """`homes` are the modules that list EXERCISES."""
     files: dict[str, str] = {}
     for home in homes:
-        if not (home.EXERCISES and _list_of(Exercise)(home.EXERCISES)):
+        if not (home.EXERCISES and _list_of(Exercise | Replacement)(home.EXERCISES)):
             raise UsageError(f"{home.__file__}: EXERCISES must be a list of Exercise(...).")
         for exercise in home.EXERCISES:
             file = _solution_file(exercise, home)
+            if isinstance(exercise, Replacement):
+                continue  # the exercise that it leads to is checked
             where = f"{home.__file__}: {exercise.id}"
             if files.setdefault(exercise.module, file) != file:
                 raise UsageError(
                     f"{where}: the module `{exercise.module}` is already solved in "
                     f"{files[exercise.module]}. Give {file} another name."
                 )
-            _require(exercise, _EXERCISE, where)
-            _require(exercise, _own_rules(exercise), where)
-            for check in exercise.checks:
-                _require(check, {"name": ("text", lambda name: type(name) is str)} | _CHECK, where)
-            names = [STATELESS_CHECK, UNCHANGED_CHECK, *(c.name for c in exercise.all_checks)]
-            name, count = Counter(names).most_common(1)[0]
-            if count > 1:
-                raise UsageError(f"{where}: there is already a check named “{name}”.")
+            require_fields(exercise, where)
+
+
+def require_fields(exercise: Exercise, where: str) -> None:
+    _require(exercise, _EXERCISE, where)
+    _require(exercise, _own_rules(exercise), where)
+    for check in exercise.checks:
+        _require(check, {"name": ("text", lambda name: type(name) is str)} | _CHECK, where)
+    names = [STATELESS_CHECK, UNCHANGED_CHECK, *(c.name for c in exercise.all_checks)]
+    name, count = Counter(names).most_common(1)[0]
+    if count > 1:
+        raise UsageError(f"{where}: there is already a check named “{name}”.")
 
 
 def _own_rules(exercise: Exercise) -> dict[str, Rule]:
@@ -100,7 +107,7 @@ def _own_rules(exercise: Exercise) -> dict[str, Rule]:
     }
 
 
-def _solution_file(exercise: Exercise, home: ModuleType) -> str:
+def _solution_file(exercise: Exercise | Replacement, home: ModuleType) -> str:
     solution = exercise.solution
     module = inspect.getmodule(solution)
     is_top_level = getattr(module, getattr(solution, "__name__", ""), None) is solution
@@ -111,8 +118,8 @@ def _solution_file(exercise: Exercise, home: ModuleType) -> str:
         )
     if module is home:
         raise UsageError(
-            f"{home.__file__}: move the solution `{exercise.name}` to a file of its own, such as "
-            f"solutions/{exercise.module}.py. It is run as a student's would be."
+            f"{home.__file__}: move the solution `{solution.__name__}` to a file of its own, such "
+            f"as solutions/{home.__name__.rpartition('.')[2]}.py. It is run as a student's would be."
         )
     return inspect.getfile(solution)
 

@@ -108,7 +108,8 @@ class _Auditor:
             return
         if self._is_quick and not is_blank(stub):
             return  # it is somebody's work, which `handout` refuses and grading never reads
-        part.examples, contradicted = stubs.run_examples(exercise, stub)
+        siblings = [e for e in self._course.definitions().values() if e.module == info.module]
+        part.examples, contradicted = stubs.run_examples(exercise, stub, siblings)
         part.findings += [*stubs.mismatched_signatures(exercise, stub), *contradicted]
 
     def _try_bank(self, info: ExerciseInfo, bank: Bank, part: Audit) -> None:

@@ -102,7 +102,7 @@ def _names_in(tree: ast.AST) -> set[str]:
 def _extras_in(file: Path, exercises: list[Exercise]) -> Iterator[str]:
     """The optional keyword-only parameters of the file's solutions."""
     for solution in (exercise.solution for exercise in exercises):
-        if Path(inspect.getfile(solution)).resolve() == file:
+        if Path(inspect.getfile(inspect.unwrap(solution))).resolve() == file:
             for each in inspect.signature(solution).parameters.values():
                 if each.kind is each.KEYWORD_ONLY and each.default is not each.empty:
                     yield each.name

@@ -5,7 +5,6 @@ import doctest
 import inspect
 import sys
 from collections.abc import Callable, Iterator
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -26,7 +25,6 @@ def stub_of(exercise: Exercise, file: Path) -> Definition:
     return defined[exercise.name]
 
 
-@cache
 def _definitions_in(file: Path) -> dict[str, Definition]:
     try:
         body = ast.parse(file.read_bytes()).body
@@ -117,10 +115,13 @@ class _Examples(doctest.DocTestRunner):
         self.troubles.append(f"`{example.source.strip()}` raises {exc_info[1]!r}.")
 
 
-def run_examples(exercise: Exercise, stub: Definition) -> tuple[int, list[Finding]]:
+def run_examples(
+    exercise: Exercise, stub: Definition, siblings: list[Exercise]
+) -> tuple[int, list[Finding]]:
     """How many examples the stub's docstrings hold, and those that the solution contradicts."""
     runner = _Examples()
-    names = vars(sys.modules[exercise.solution.__module__])
+    own = vars(sys.modules[exercise.solution.__module__])
+    names = own | {each.name: each.solution for each in siblings}
     for node in (stub, *_methods(stub)):
         text = ast.get_docstring(node) or ""
         try:

@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from grader.course.course import Course
+from grader.course.definitions import replacements
 from grader.report import escaped
 from grader.verify import findings
 from grader.verify.audit import Audit
@@ -27,6 +28,7 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
         figure = paint("dim", f" ({figures[claim]})") if figures.get(claim) else ""
         lines.append(f"{paint(style, f'{mark:<4}')}  {claim}{figure}")
         lines += (f"      {paint('bold', each.subject)}: {escaped(each.text)}" for each in found)
+    lines += _replacement_lines(course, paint)
     lines += ["", *_branch_lines(audit.unreached, paint), ""]
     problems, warnings = len(audit.problems), len(audit.findings) - len(audit.problems)
     verdict = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
@@ -50,6 +52,22 @@ def _figures(audit: Audit, course: Course) -> dict[str, str]:
         f"{counted(implementations, 'implementation')}",
         findings.ENOUGH: "; ".join(sizes),
     }
+
+
+def _replacement_lines(course: Course, paint: Paint) -> list[str]:
+    lines = []
+    for exercise, mistakes, checks in replacements(course.root, course.settings.definitions):
+        affected = [each.id for each in course.exercises.values() if exercise.id in each.needs]
+        if {exercise.id, *affected}.isdisjoint(each.id for each in course.selected):
+            continue
+        lines += ["", paint("bold", f"{exercise.id} is replaced")]
+        lines.append(f"      Dropped, as they no longer fit: {counted(mistakes, 'mistake')}.")
+        lines += (f"      Dropped, as it no longer fits: the check “{name}”." for name in checks)
+        if affected:
+            lines.append(f"      It affects the exercises that may call it: {', '.join(affected)}.")
+            lines.append("      They keep their answers. Reread their stubs and hints.")
+        lines.append("      Reread what the lesson and the module's other stubs say about it.")
+    return lines
 
 
 def _branch_lines(branches: list[Branch], paint: Paint) -> list[str]:

@@ -1,0 +1,178 @@
+"""Make an exercise from a `Replacement` and the exercise that it replaces."""
+
+import dataclasses
+import math
+from collections.abc import Callable
+from copy import deepcopy
+from functools import wraps
+from typing import Any, NamedTuple
+
+from grader.answers import close
+from grader.authoring import Check, Exercise, Expectation, Replacement, Unfair, raises, relatively
+from grader.authoring.cases import steps_of
+from grader.bank.build import Builder
+from grader.bank.judge import LAW, wrong_step
+from grader.bank.model import Batch
+from grader.errors import GraderFault, UsageError
+from grader.worker.batches import replay
+from grader.worker.values import Raised, decode
+
+_SAMPLE = 20  # cases drawn for each check, to see what still fits
+_USUAL = "That is another common definition. This course's differs: read the docstring again."
+_HINT = "This course defines it in its own way. Follow the docstring, not the lesson."
+
+
+class Replaced(NamedTuple):
+    exercise: Exercise
+    dropped_mistakes: int
+    dropped_checks: list[str]
+
+
+def replaced(old: Exercise, new: Replacement) -> Replaced:
+    if isinstance(old.solution, type) and "expect" not in new.fields:
+        raise UsageError(f"{old.id} is a class, so its Replacement needs an `expect` of its own.")
+    if new.fields.get("arrays"):
+        raise UsageError(f"{old.id}: for a Replacement, set `arrays` in the course file.")
+    kept = {
+        "solution": new.solution,
+        "expect": _expecting(new.solution, old.expect),
+        "checks": [_reanswered(check, new) for check in old.checks],
+        "hints": [_HINT],
+        "mistakes": {},
+        "symptoms": {},
+        "slips": [],
+    }
+    exercise = dataclasses.replace(old, **kept | new.fields)
+    try:
+        comparison = _Comparison(old, exercise)
+    except (GraderFault, TypeError) as error:
+        raise UsageError(str(error)) from None
+    main = old.all_checks[0].name
+    carried = {each: _carried(each, old.solution, new.solution) for each in old.mistakes}
+    fitting = {each: new_one for each, new_one in carried.items() if comparison.fits(new_one)}
+    sentences = {new_one: old.mistakes[each] for each, new_one in fitting.items()}
+    fitting_checks = [each for each in exercise.checks if each.name not in comparison.misfits]
+    usual = {old.solution: _USUAL} if comparison.changed else {}
+    exercise = dataclasses.replace(
+        exercise,
+        law=None if main in comparison.lawless and "law" not in new.fields else exercise.law,
+        checks=new.fields.get("checks", fitting_checks),
+        mistakes={**exercise.mistakes, **usual, **sentences},
+        slips=[*exercise.slips, *(fitting[each] for each in old.slips if each in fitting)],
+    )
+    names = [check.name for check in exercise.checks]
+    dropped = [check.name for check in old.checks if check.name not in names]
+    return Replaced(exercise, len(old.mistakes) - len(fitting), dropped)
+
+
+def _carried(
+    mistake: Callable[..., Any], old: Callable[..., Any], new: Callable[..., Any]
+) -> Callable[..., Any]:
+    """The mistake where it strays from the old solution, and the new solution elsewhere."""
+    if isinstance(old, type):
+        return mistake
+
+    @wraps(mistake)
+    def carried(*args: Any, **kwargs: Any) -> Any:
+        usual, right = (each(*deepcopy(args), **deepcopy(kwargs)) for each in (old, new))
+        answer = mistake(*args, **kwargs)
+        return right if close(answer, usual) else answer
+
+    return carried
+
+
+def _reanswered(check: Check, new: Replacement) -> Check:
+    if check.expect is None:
+        return check
+    expect = new.fields.get("expect") or _expecting(new.solution, check.expect)
+    return dataclasses.replace(check, expect=expect)
+
+
+def _expecting(
+    solution: Callable[..., Any], old_expect: Callable[..., Any] | None
+) -> Callable[..., Any] | None:
+    """The new solution's answers, on the inputs that the old exercise found fair."""
+    if old_expect is None:
+        return None
+
+    def expect(*args: Any, **kwargs: Any) -> Any:
+        old = old_expect(*args, **kwargs)
+        kind = old.kind if isinstance(old, Expectation) else "close"
+        try:
+            answer = solution(*args, **kwargs)
+        except Exception as error:
+            if kind == "raises":
+                return raises(type(error))
+            raise
+        if kind in ("close", "raises"):
+            return answer
+        if old.kind == "relative":
+            return relatively(answer)
+        if old.kind == "judged":
+            return old if _is_judged_right(old, answer) else _needs_expect()
+        if any(close(answer, option) for option in old.detail):
+            return old
+        if len(old.detail) > 1:
+            raise Unfair  # a tie, and nobody has said which answers the new definition allows
+        return answer
+
+    return expect
+
+
+def _is_judged_right(old: Expectation, answer: Any) -> bool:
+    try:
+        return bool(old.judge and old.judge(answer, *old.detail))
+    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
+        return False
+
+
+def _needs_expect() -> None:
+    raise ValueError(
+        "more than one answer is right here, so give the Replacement an `expect` that says which"
+    )
+
+
+class _Comparison:
+    """The old exercise and the new, on a sample of the old one's cases."""
+
+    def __init__(self, old: Exercise, new: Exercise) -> None:
+        self.misfits: set[str] = set()  # checks that the new solution cannot pass
+        self.lawless: set[str] = set()
+        self._builder = Builder(new)
+        self._batches: list[Batch] = []
+        for check in new.all_checks:
+            cases = self._builder.admit(check, map(steps_of, check.always_try))
+            cases += self._builder.draw(check, "0", min(check.cases, _SAMPLE))
+            batch = self._builder.batch(check, cases)
+            verdicts = (
+                wrong_step(self._builder.bank, batch, index, list(map(decode, example)))
+                for index, example in enumerate(batch.examples)
+            )
+            if LAW in verdicts:
+                self.lawless.add(check.name)
+                batch.law = ""
+            if check.name in self.lawless or not cases:
+                self.misfits.add(check.name)
+            if not self._batches or check.name not in self.misfits:
+                self._batches.append(batch)
+        self.changed = self._failed_by(old.solution).keys()
+
+    def fits(self, mistake: Callable[..., Any]) -> bool:
+        """Whether it still fails, and for its own reason alone, so that its sentence holds."""
+        failed = self._failed_by(mistake)
+        return bool(failed) and all(_is_no_answer(failed[case]) for case in self.changed & failed)
+
+    def _failed_by(self, function: Callable[..., Any]) -> dict[tuple[str, int], Any]:
+        """The wrong answer, by check and case."""
+        failed = {}
+        for batch in self._batches:
+            for index, (encoded, _) in enumerate(replay(function, batch.calls, batch.seed)):
+                answers = list(map(decode, encoded))
+                if (step := wrong_step(self._builder.bank, batch, index, answers)) is not None:
+                    failed[batch.check, index] = answers[step]
+        return failed
+
+
+def _is_no_answer(answer: Any) -> bool:
+    """A crash or an overflow is wrong under any definition."""
+    return type(answer) is Raised or (type(answer) is float and not math.isfinite(answer))

@@ -1,0 +1,50 @@
+"""A course's solutions as one submission, so that a worker loads them as it loads a student's."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from grader.course.index import ExerciseInfo
+from grader.submission.files import File, Files
+
+
+def as_submission(solutions: Mapping[str, Path], exercises: Iterable[ExerciseInfo]) -> Files:
+    """`solutions` has the file of each module, and by id, that of each replaced exercise."""
+    folders = list(dict.fromkeys(path.parent for path in solutions.values()))
+    if len(folders) == 1:
+        return Files.of(_sources_in(folders[0]))
+    # Each folder stays a package of its own, so that a replaced exercise changes no other
+    # solution's answers. Each module then only gathers its exercises from them.
+    names = [folder.name for folder in folders]
+    packages = {
+        folder: name if name.isidentifier() and names.count(name) == 1 else f"solutions_{number}"
+        for number, (folder, name) in enumerate(zip(folders, names))
+    }
+    contents = {
+        f"{package}/{path}": data
+        for folder, package in packages.items()
+        for path, data in _sources_in(folder).items()
+    }
+    for exercise in exercises:
+        file = solutions.get(exercise.id) or solutions[exercise.module]
+        line = f"from .{packages[file.parent]}.{file.stem} import {exercise.name}\n"
+        contents[file.name] = contents.get(file.name, b"") + line.encode()
+    return Files.of(contents)
+
+
+def given_helpers(exercises: Iterable[ExerciseInfo]) -> dict[str, File]:
+    """The files that the course gives to students, by the name that imports each."""
+    texts = {f"{name}.py": text for each in exercises for name, text in each.helpers.items()}
+    return {file.stem: file for file in Files.of({p: t.encode() for p, t in texts.items()}).sources}
+
+
+def _sources_in(folder: Path) -> dict[str, bytes]:
+    """The folder's own files, and those of each subfolder that one of them imports."""
+    found = sorted(folder.glob("*.py"))
+    unused = {path.name.encode(): path for path in sorted(folder.iterdir()) if path.is_dir()}
+    for path in found:
+        for names in re.findall(rb"(?m)^ *(?:from|import) +(.*)", path.read_bytes()):
+            for name in re.findall(rb"\w+", names):
+                if name in unused:
+                    found += sorted(unused.pop(name).rglob("*.py"))
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}

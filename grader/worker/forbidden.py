@@ -1,0 +1,198 @@
+"""Notice when a student's code calls something that the course forbids.
+
+The student's code gets its own view of the builtins and of each module, in which the forbidden
+things are tripwires. The real ones are left alone, so a library's own use of them never counts.
+"""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import marshal
+import sys
+from collections.abc import Callable, Iterator
+from types import CodeType, FrameType, ModuleType
+from typing import Any, NoReturn
+
+from .calls import STUDENT_PREFIX, place
+from .channel import PACKAGE
+
+
+class Watch:
+    """`job` holds:
+
+    forbid  each name: the earlier exercises that may use it, even when this one calls them
+    given   the file names of the course's helpers, which may use anything
+    """
+
+    def __init__(self, job: dict[str, Any], on_use: Callable[[str, str], NoReturn]) -> None:
+        """`on_use(name, location)` ends the worker, so that no `except` can hide the use."""
+        self._forbidden: dict[str, list[str]] = job["forbid"]
+        self._given = {STUDENT_PREFIX + name for name in job["given"]}
+        self._on_use = on_use
+        self._objects: dict[int, tuple[str, Any]] = {}  # by id, since some cannot be hashed
+        self._methods: dict[str, list[tuple[str, type]]] = {}
+        self._views: dict[int, ModuleType] = {}
+        mentioned = set(_words_in([marshal.loads(code) for _, code in job["files"].values()]))
+        for name in self._forbidden:
+            top, last = name.partition(".")[0], name.rpartition(".")[2]
+            if top in vars(builtins) or top in sys.modules or top in mentioned:
+                with contextlib.suppress(ImportError, AttributeError):
+                    owner, found = _resolved(name)
+                    if not isinstance(owner, type):
+                        self._objects[id(found)] = name, found
+                    elif last in mentioned:
+                        self._methods.setdefault(last, []).append((name, owner))
+
+    def install(self, students_builtins: dict[str, Any]) -> None:
+        load = students_builtins["__import__"]
+        for name, value in vars(builtins).items():
+            if id(value) in self._objects and name in students_builtins:
+                forbidden = self._objects[id(value)][0]
+                students_builtins[name] = _Tripwire(self, forbidden, students_builtins[name])
+        students_builtins["__import__"] = lambda *args, **kw: self.shown(load(*args, **kw))
+
+    def watch_methods(self) -> None:
+        """A built-in type's methods cannot be swapped, so their calls are watched, at a cost."""
+        if self._methods:
+            sys.setprofile(self._on_event)
+
+    def _on_event(self, frame: FrameType, event: str, called: Any) -> None:
+        if event == "c_call" and called.__name__ in self._methods:
+            for name, owner in self._methods[called.__name__]:
+                if _is_students(frame) and (
+                    isinstance(called.__self__, owner) or called.__self__ is owner
+                ):
+                    self.used(name, frame)
+        elif event == "call" and frame.f_code.co_name in self._methods:
+            for name, owner in self._methods[frame.f_code.co_name]:
+                code = getattr(getattr(owner, frame.f_code.co_name), "__code__", None)
+                if code is frame.f_code and frame.f_back and _is_students(frame.f_back):
+                    self.used(name, frame)
+
+    def used(self, name: str, frame: FrameType | None, origin: str = "") -> None:
+        stack = list(_students_frames(frame))
+        callers = {each.f_code.co_qualname.partition(".")[0] for each in stack}
+        if "<module>" in callers or not callers.isdisjoint(self._forbidden[name]):
+            return
+        if not (stack and stack[0].f_code.co_filename in self._given):
+            self._on_use(name, _place_of(stack) or origin)
+
+    def shown(self, value: Any, path: str = "") -> Any:
+        """`value` as the student's code sees it. `path` is the dotted name that led to it."""
+        if isinstance(value, ModuleType):
+            if value.__name__.partition(".")[0] == PACKAGE:
+                return value
+            if id(value) not in self._views:
+                self._views[id(value)] = _view_of(value, self)
+            return self._views[id(value)]
+        if value is sys.modules:
+            return {name: self.shown(module) for name, module in list(value.items())}
+        if not callable(value) or (isinstance(value, type) and issubclass(value, BaseException)):
+            return value
+        if id(value) in self._objects:
+            return _Tripwire(self, self._objects[id(value)][0], value)
+        homes = (f"{path}.", f"{getattr(value, '__module__', '')}.")
+        for name in self._forbidden:
+            if any(home.startswith(f"{name}.") for home in homes):
+                return _Tripwire(self, name, value)
+        if path in ("importlib.import_module", "builtins.__import__"):
+            return lambda *args, **kwargs: self.shown(value(*args, **kwargs))
+        return value
+
+
+class _Tripwire:
+    """Does for a function or class in every way, and reports each call."""
+
+    def __init__(self, watch: Watch, name: str, real: Any) -> None:
+        self._watch, self._name, self._real = watch, name, real
+        self._origin = _place_of(list(_students_frames(sys._getframe())))  # as in `f = math.dist`
+
+    def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
+        self._watch.used(self._name, sys._getframe(), self._origin)
+        return self._real(*args, **kwargs)
+
+    def __getattr__(self, attribute: str) -> Any:
+        value = getattr(object.__getattribute__(self, "_real"), attribute)
+        return _Tripwire(self._watch, self._name, value) if callable(value) else value
+
+    def __mro_entries__(self, bases: Any) -> tuple[type]:
+        def new(kind: type, /, *args: Any, **kwargs: Any) -> Any:
+            self._watch.used(self._name, sys._getframe())
+            make = self._real.__new__
+            return make(kind) if make is object.__new__ else make(kind, *args, **kwargs)
+
+        return (type(self._real)(self._real.__name__, (self._real,), {"__new__": new}),)
+
+    def __instancecheck__(self, value: object) -> bool:
+        return isinstance(value, self._real)
+
+    def __subclasscheck__(self, kind: type) -> bool:
+        return issubclass(kind, self._real)
+
+    def __eq__(self, other: object) -> bool:
+        return other is self or other is self._real
+
+    def __hash__(self) -> int:
+        return id(self._real)
+
+    def __getitem__(self, other: object) -> _Tripwire:  # for annotations, such as set[int] | None
+        return self
+
+    __or__ = __ror__ = __getitem__
+
+
+def _view_of(module: ModuleType, watch: Watch) -> ModuleType:
+    class View(ModuleType):
+        def __getattr__(self, name: str) -> Any:
+            value = watch.shown(getattr(module, name), f"{module.__name__}.{name}")
+            if callable(value):  # kept, so that `math.exp` in a loop costs no more than usual
+                super().__setattr__(name, value)
+            return value
+
+        def __setattr__(self, name: str, value: Any) -> None:
+            setattr(module, name, value)
+            with contextlib.suppress(AttributeError):
+                super().__delattr__(name)
+
+        @property
+        def __dict__(self) -> dict[str, Any]:  # type: ignore[override]
+            return {name: getattr(self, name) for name in list(vars(module))}
+
+    return View(module.__name__)
+
+
+def _resolved(name: str) -> tuple[Any, Any]:
+    """What a dotted name stands for, after the module or class that holds it."""
+    top, *rest = name.split(".")
+    owner, found = None, vars(builtins).get(top) or __import__(top)
+    for part in rest:
+        if isinstance(found, ModuleType) and not hasattr(found, part):
+            __import__(f"{found.__name__}.{part}")
+        owner, found = found, getattr(found, part)
+    return owner, found
+
+
+def _words_in(compiled: Any) -> Iterator[str]:
+    if isinstance(compiled, CodeType):
+        compiled = (*compiled.co_names, *compiled.co_consts)
+    if isinstance(compiled, (list, tuple)):
+        for part in compiled:
+            yield from _words_in(part)
+    elif isinstance(compiled, str):
+        yield from compiled.split(".", 3)
+
+
+def _is_students(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith(STUDENT_PREFIX)
+
+
+def _students_frames(frame: FrameType | None) -> Iterator[FrameType]:
+    while frame:
+        if _is_students(frame):
+            yield frame
+        frame = frame.f_back
+
+
+def _place_of(stack: list[FrameType]) -> str:
+    return place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
