@@ -12,6 +12,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.evidence import Meter, summary
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner import Runner
@@ -156,20 +157,37 @@ def main():
     parser.add_argument("--course", type=Path, help="write the course here, and keep it")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        course = Course(write_course(options.course or scratch))
-        with Runner(Banks(course)) as runner:
+        course, everything = Course(write_course(options.course or scratch)), []
+        with Runner(Banks(course), search=not options.right) as runner:
             runner.require_isolation()
             for question in options.questions:
-                module, counts = f"question{question}", Counter()
-                exercises = [each for each in course.selected if each.module == module]
-                found = submissions(options.data, question, "correct" if options.right else "wrong")
-                for name, code in list(found.items())[:: options.every]:
-                    report = runner.grade(Files.of({f"{module}.py": code}), exercises)
-                    for result in report.exercises:
-                        counts[result.status] += 1
-                        for failure in result.failures[:1] if options.list else ():
-                            print(name, *failure_lines(failure), sep="\n")
-                print(module, dict(counts))
+                everything += grade(runner, question, options)
+    if everything:
+        print(summary("together", everything))
+
+
+def grade(runner, question, options):
+    """Print one question's figures, and return what was measured of each wrong function."""
+    module, counts, measured = f"question{question}", Counter(), []
+    exercises = [each for each in runner.course.selected if each.module == module]
+    found = submissions(options.data, question, "correct" if options.right else "wrong")
+    with Meter(runner.course) as meter:
+        for name, code in list(found.items())[:: options.every]:
+            meter.latest.clear()
+            for result in runner.grade(Files.of({f"{module}.py": code}), exercises).exercises:
+                counts[result.status] += 1
+                if result.status != "failed":
+                    continue
+                text = "\n".join(failure_lines(result.failures[0]))
+                if result.id in meter.latest:
+                    measured.append(meter.latest[result.id]._replace(failure=result.failures[0]))
+                    text = measured[-1].text()
+                if options.list:
+                    print(f"## {name}", code.decode().rstrip(), text, sep="\n")
+    print(f"{module}: functions by status: {dict(counts)}")
+    if measured:
+        print(summary(module, measured))
+    return measured
 
 
 if __name__ == "__main__":

@@ -3,16 +3,26 @@
 import sys
 from argparse import Namespace
 
+from grader.commands.check import course_and_submission
+from grader.commands.options import DEFAULT_WORK
 from grader.course.course import Course
-from grader.views.terminal import paint_for
-from grader.workloop.hints import handed_out, hint_lines, reveal
+from grader.kit.work import submission_at
+from grader.views.terminal import building_progress, paint_for
+from grader.workloop.hints import handed_out, seen_hints
+from grader.workloop.memory import project_folder
 
 
 def run(arguments: Namespace) -> int:
-    exercise = handed_out(Course(arguments.course, arguments.homework), arguments.id)
-    paint = paint_for(sys.stdout)
-    count = reveal(exercise)
-    print(paint("bold", exercise.id), *hint_lines(exercise, count, paint), sep="\n")
-    if count < len(exercise.hints):
+    if arguments.path is DEFAULT_WORK and not arguments.path.exists():
+        # The author's hints can be read anywhere, even where there is no code to speak about.
+        course = Course(arguments.course, arguments.homework)
+        path = project_folder() / DEFAULT_WORK
+    else:
+        course, path = course_and_submission(arguments)
+    exercise, paint = handed_out(course, arguments.id), paint_for(sys.stdout)
+    submission = submission_at(path) if path.exists() else None
+    hints, has_more = seen_hints(course, submission, exercise, paint, building_progress())
+    print(paint("bold", exercise.id), *hints, sep="\n")
+    if has_more:
         print(paint("dim", "Run this again for the next one."))
     return 0

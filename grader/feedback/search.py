@@ -1,0 +1,164 @@
+"""The order in which edits are tried: single ones, the likeliest first, and then pairs."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from grader.answers import is_sequence
+from grader.feedback.inspector import SHOWN, Candidate, Case, Inspector, Outcome
+from grader.worker.values import Raised
+
+# Edits are compiled in lots, so that a likely one is found before the rest are paid for.
+_LOTS = (40, 160, 450, 900)
+_PAIRS = (200, 1500, 5000)
+_MOST_STARTS = 80
+_MIXED_CASES = 14
+_ALIKE_STARTS = 3  # of the edits that give one and the same wrong answer
+
+
+class Search:
+    """`failing` and `passing` are all the cases that a fix must pass, by how they go now."""
+
+    def __init__(
+        self, inspector: Inspector, failing: list[Case], passing: list[Case], shown_work: int
+    ) -> None:
+        self._inspector = inspector
+        self._outcome = inspector.outcome
+        self._failing = set(failing)
+        self._all = failing + passing
+        self._shown_work = shown_work
+        self._allowances: dict[Case, int] = {}
+        halves = zip(spread(failing, _MIXED_CASES // 2), spread(passing, _MIXED_CASES // 2))
+        mixed = [case for pair in halves for case in pair] + spread(self._all, _MIXED_CASES)
+        self._mixed = list(dict.fromkeys(mixed))[:_MIXED_CASES]
+        self._telling: list[Case] = []  # cases that have ruled out a candidate, the latest first
+
+    def singles(self, edits: list[int]) -> Iterator[Candidate]:
+        """Those of the edits that pass every case, in their order."""
+        for start, end in zip((0, *_LOTS), _LOTS):
+            if lot := edits[start:end]:
+                self._inspector.prepare(lot)
+                yield from self._passing([((edit,), SHOWN) for edit in lot])
+
+    def pairs(self, costs: list[float], tried: list[int]) -> Iterator[Candidate]:
+        """Pairs that pass every case. One edit of each has already done some good alone."""
+        tried = tried[: _LOTS[-1]]
+        partners = self._partner_costs(costs, set(tried))
+        by_cost = sorted(range(len(costs)), key=partners.__getitem__)
+
+        def with_each(cost: float, first: int, case: Case) -> Iterator[Any]:
+            return ((cost + partners[other], first, other, case) for other in by_cost)
+
+        starts = self._starts(costs, tried)
+        ranked = heapq.merge(*(with_each(*start) for start in starts))
+        seen: set[Candidate] = set()
+        for count in _PAIRS:
+            lot: list[tuple[Candidate, Case]] = []
+            for _, first, other, case in islice(ranked, count):
+                pair = (min(first, other), max(first, other))
+                if first != other and pair not in seen:
+                    seen.add(pair)
+                    lot.append((pair, case))
+            self._inspector.prepare(sorted({edit for pair, _ in lot for edit in pair}))
+            yield from self._passing(lot)
+
+    def helps(self, edit: int) -> bool:
+        """Whether the edit alone puts the shown call right, and spoils none of a few others."""
+        if not self._outcome((edit,), SHOWN).is_right:
+            return False
+        self._inspector.prepare([edit])
+        self._try([(edit,)], self._mixed)
+        return not self._spoils((edit,))
+
+    def _passing(self, lot: list[tuple[Candidate, Case]]) -> Iterator[Candidate]:
+        """Each candidate comes with the case that is likeliest to rule it out."""
+        self._inspector.try_all([(each, [(case, self.allowed(case))]) for each, case in lot])
+        left = [each for each, case in lot if self._outcome(each, case).is_right]
+        for cases in self._mixed[:1], self._mixed[1:4]:
+            left = self._try(left, cases)
+        for candidate in left:
+            stages = self._telling[:4], self._mixed, spread(self._all, 50), self._all
+            for cases in stages:
+                if not self._try([candidate], cases, generous=True):
+                    wrong = next(c for c in cases if not self._outcome(candidate, c).is_right)
+                    self._telling = list(dict.fromkeys([wrong, *self._telling]))
+                    break
+            else:
+                yield candidate
+
+    def _try(
+        self, candidates: list[Candidate], cases: Sequence[Case], generous: bool = False
+    ) -> list[Candidate]:
+        """Those of the candidates that pass these cases."""
+        allowed = [(case, self.allowed(case) * (30 if generous else 4)) for case in cases]
+        self._inspector.try_all([(each, allowed) for each in candidates])
+        return [each for each in candidates if all(self._outcome(each, c).is_right for c in cases)]
+
+    def allowed(self, case: Case) -> int:
+        """The work after which a call counts as endless. It grows with the size of the input."""
+        if case not in self._allowances:
+            size, shown = (self._inspector.size_of(each) for each in (case, SHOWN))
+            self._allowances[case] = 3000 + 40 * size + 4 * self._shown_work * max(1, size // shown)
+        return self._allowances[case]
+
+    def _spoils(self, candidate: Candidate) -> bool:
+        right_now = (case for case in self._mixed if case not in self._failing)
+        return not all(self._outcome(candidate, case).is_right for case in right_now)
+
+    def _starts(self, costs: list[float], tried: list[int]) -> list[tuple[float, int, Case]]:
+        """First halves of pairs: a cost less what the edit achieves, and a case that it fails."""
+        before = self._outcome((), SHOWN)
+        mending = [edit for edit in tried if self._outcome((edit,), SHOWN).is_right][:_MOST_STARTS]
+        self._inspector.prepare(mending)
+        self._try([(edit,) for edit in mending], self._mixed)
+        starts = []
+        for edit in mending:
+            known = [*self._mixed, *self._telling]
+            wrong = [case for case in known if self._inspector.is_wrong((edit,), case)]
+            mended = sum(
+                self._outcome((edit,), c).is_right for c in self._mixed if c in self._failing
+            )
+            share = mended / max(1, len(self._failing.intersection(self._mixed)))
+            gain = 3 * share + (0 if self._spoils((edit,)) else 1.5)
+            if wrong:
+                starts.append((costs[edit] - gain, edit, min(wrong, key=self._inspector.size_of)))
+        alike: dict[str, int] = {}
+        for edit in tried:
+            after = self._outcome((edit,), SHOWN)
+            if not after.is_right and (progress := _progress(before, after)) is not None:
+                key = repr(after.answers)
+                alike[key] = alike.get(key, 0) + 1
+                if alike[key] <= _ALIKE_STARTS:
+                    starts.append((costs[edit] - progress, edit, SHOWN))
+        return sorted(starts)[:_MOST_STARTS]
+
+    def _partner_costs(self, costs: list[float], tried: set[int]) -> list[float]:
+        """An edit that brings on an exception by itself is seldom one half of a fix."""
+        if _exception(self._outcome((), SHOWN)):
+            return costs
+        raising = {edit for edit in tried if _exception(self._outcome((edit,), SHOWN))}
+        return [cost + (2.0 if edit in raising else 0.0) for edit, cost in enumerate(costs)]
+
+
+def spread(cases: list[Case], count: int) -> list[Case]:
+    """At most `count` of the cases, evenly apart."""
+    return cases[:: max(1, len(cases) // count)][:count]
+
+
+def _exception(outcome: Outcome) -> Raised | None:
+    answer = outcome.answers[outcome.step] if outcome.answers else None
+    return answer if type(answer) is Raised and not outcome.is_right else None
+
+
+def _progress(before: Outcome, after: Outcome) -> float | None:
+    """How much nearer one wrong answer is than another; None if it is surely no nearer."""
+    if not after.answers or repr(after.answers) == repr(before.answers):
+        return None
+    old, new = _exception(before), _exception(after)
+    if new:
+        return 1.0 if old or not before.answers else None
+    if old or not before.answers:
+        return 2.0
+    was, now = before.answers[before.step], after.answers[after.step]
+    return 1.5 if was is None or (is_sequence(now) and not is_sequence(was)) else 0.0

@@ -1,0 +1,181 @@
+"""What an edit is, and what is known of a function when its edits are listed."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from .source import COMPREHENSIONS, LOOPS, Function
+
+REPLACE, BEFORE, AFTER = "here", "before this", "after this"
+
+# The kinds of change, as the second hint names them.
+OPERATOR = "an operator is wrong"
+COMPARISON = "a comparison is wrong"
+CONDITION = "a condition is wrong"
+NAME = "the wrong variable or value is used"
+CONSTANT = "a constant is wrong"
+OFF_BY_ONE = "something is off by one"
+SIGN = "a sign is wrong"
+INDEX = "an index or a slice is wrong or missing"
+FUNCTION = "the wrong function is called, or it is called in the wrong way"
+MISSING_STEP = "a step is missing"
+EXTRA = "something there is not needed"
+SWAP = "two things have changed places"
+BRACKETS = "the brackets group the wrong parts"
+ASSIGNMENT = "the assignment is of the wrong kind"
+INDENTATION = "a statement is in the wrong block"
+ORDER = "statements are in the wrong order"
+RETURN = "a `return` is missing or wrong"
+FLOW = "the loop goes on, or stops, at the wrong time"
+GUARD = "a special case needs a test of its own"
+
+# Methods that change their object and return None.
+IN_PLACE = frozenset(
+    {"sort", "reverse", "append", "extend", "insert", "remove", "add", "update", "clear", "discard"}
+)
+
+
+class Change(NamedTuple):
+    node: Any
+    new: Any  # text, or a statement from elsewhere in the function; "" deletes a statement
+    where: str = REPLACE
+
+
+class Edit(NamedTuple):
+    cost: float  # the lower, the likelier; taking a cause away costs less than making up for it
+    kind: str
+    marked: Any  # the node to underline
+    changes: tuple[Change, ...]
+    where: str = REPLACE  # where the change is, seen from `marked`
+
+
+def replacing(cost: float, kind: str, node: Any, new: str, marked: Any = None) -> Edit:
+    return Edit(cost, kind, marked or node, (Change(node, new),))
+
+
+class Context:
+    """A function's variables, with their shapes.
+
+    A shape is a letter: i(nt), f(loat), s(tring), S(et), D(ict), c(allable), o(ther), or L for a
+    sequence, followed by the shape of its items. It is empty if unknown.
+    """
+
+    def __init__(self, function: Function) -> None:
+        self.function = function
+        self.text, self.atom, self.parents = function.text, function.atom, function.parents
+        self.first_bound = dict.fromkeys(function.parameters, 0)
+        self.reads: Counter[str] = Counter()
+        self.counters: set[str] = set()  # the variables of loops and comprehensions
+        for node in function.nodes:
+            if isinstance(node, ast.Name):
+                self._note(node)
+            elif isinstance(node, ast.FunctionDef):
+                self.first_bound.setdefault(node.name, node.lineno)
+            elif isinstance(node, ast.alias):
+                self.first_bound.setdefault(node.asname or node.name.split(".")[0], node.lineno)
+
+    def _note(self, node: ast.Name) -> None:
+        ancestors = self.function.ancestors(node)
+        binder = next(each for each in ancestors if not isinstance(each, (ast.Tuple, ast.List)))
+        if isinstance(node.ctx, ast.Load):
+            self.reads[node.id] += 1
+        elif isinstance(binder, (ast.For, ast.comprehension)):
+            self.counters.add(node.id)
+            if isinstance(binder, ast.For):
+                self.first_bound.setdefault(node.id, node.lineno)
+        elif not isinstance(binder, ast.AugAssign):
+            self.first_bound.setdefault(node.id, node.lineno)
+
+    def visible(self, node: Any) -> list[str]:
+        """The variables that can have a value at `node`, the innermost first."""
+        names, until = [], node.lineno
+        for outer in self.function.ancestors(node):
+            if isinstance(outer, COMPREHENSIONS):
+                names += names_in(each.target for each in outer.generators)
+            elif isinstance(outer, (ast.Lambda, ast.FunctionDef)):
+                names += [each.arg for each in outer.args.args]
+            elif isinstance(outer, ast.For) and node is not outer.iter:
+                names += names_in([outer.target])
+        names += [name for name, line in self.first_bound.items() if line < until]
+        return [name for name in dict.fromkeys(names) if name != "self"]
+
+    def is_undefined(self, node: ast.Name) -> bool:
+        live: Any = self.function.live
+        return not (
+            node.id in self.first_bound
+            or node.id in live.__globals__
+            or node.id in live.__builtins__
+            or node.id in self.function.code.co_freevars
+            or node.id in self.visible(node)
+        )
+
+    def loop_around(self, node: Any) -> Any:
+        """The innermost loop whose body holds `node`, if any."""
+        for outer in self.function.ancestors(node):
+            if isinstance(outer, LOOPS) and node in outer.body:
+                return outer
+            if isinstance(outer, ast.FunctionDef):
+                break
+            node = outer
+        return None
+
+    def shape(self, node: Any) -> str:
+        match node:
+            case ast.Name(name):
+                return self.function.shapes.get(name, "")
+            case ast.Attribute(ast.Name("self"), name):
+                return self.function.shapes.get(f"self.{name}", "")
+            case ast.Constant(value):
+                return {int: "i", bool: "i", float: "f", str: "s"}.get(type(value), "o")
+            case ast.Subscript(value, ast.Slice()):
+                return self.shape(value)
+            case ast.Subscript(value):
+                outer = self.shape(value)
+                return outer[1:] if outer.startswith("L") else "s" if outer == "s" else ""
+            case ast.List(items) | ast.Tuple(items):
+                return "L" + (self.shape(items[0]) if items else "")
+            case ast.ListComp(item) | ast.GeneratorExp(item):
+                return "L" + self.shape(item)
+            case ast.BinOp(left, operator, right):
+                sides = sorted([self.shape(left), self.shape(right)], key=_is_collection)
+                is_whole = sides == ["i", "i"] and not isinstance(operator, ast.Div)
+                return sides[1] if _is_collection(sides[1]) else "i" if is_whole else "f"
+            case ast.UnaryOp(ast.USub(), operand):
+                return self.shape(operand)
+            case ast.Compare() | ast.UnaryOp(ast.Not()):
+                return "i"
+            case ast.Call(ast.Name("list" | "sorted" | "tuple" | "reversed"), [first, *_]):
+                return "L" + self.shape(first)[1:]
+            case ast.Call(ast.Name(name) | ast.Attribute(_, name)):
+                return _RESULTS.get(name, "")
+        return ""
+
+
+_RESULTS = {
+    **dict.fromkeys(("len", "int", "index", "count", "floor", "ceil"), "i"),
+    **dict.fromkeys(("sum", "fsum", "abs", "float", "sqrt", "exp", "log", "round"), "f"),
+    **dict.fromkeys(("zip", "enumerate", "items", "values", "keys"), "L"),
+    "range": "Li",
+    "set": "S",
+}
+
+
+def _is_collection(shape: str) -> bool:
+    return shape.startswith(("L", "s", "S", "D"))
+
+
+def is_numeric(shape: str) -> bool:
+    """Whether it may be a number."""
+    return shape in ("i", "f", "")
+
+
+def is_sized(shape: str) -> bool:
+    """Whether it may be a collection."""
+    return not shape or _is_collection(shape)
+
+
+def names_in(trees: Iterable[ast.AST]) -> list[str]:
+    return [node.id for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Name)]

@@ -1,0 +1,128 @@
+"""List the edits and the traps of the failing code, the likeliest first."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from . import edits
+from .edits import Change, Context, Edit, replacing
+from .expression_edits import inner_options
+from .source import Function
+from .statement_edits import is_inert, missing_statements, statement_edits
+from .traps import Trap, shadowed_builtin, traps_at
+from .value_edits import further_steps, other_values
+from .watching import Survey
+
+MAX_EDITS = 1500
+_MOST_NODES_EDITED = 900
+# An expression that holds one of these cannot be copied or wrapped freely.
+_FRAGILE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
+_NOT_VALUES = (ast.Starred, ast.Slice, ast.JoinedStr, ast.Lambda)
+
+
+class Ranked(NamedTuple):
+    cost: float
+    is_reached: bool  # whether every failing case runs it, as it must if it is the only edit
+    function: Function
+    edit: Edit
+
+
+class Suspects:
+    """`failing` and `passing` are surveys of a few cases. The first failing one is shown."""
+
+    def __init__(
+        self,
+        functions: list[Function],
+        failing: list[Survey],
+        passing: list[Survey],
+        raises: bool,
+        forbidden: list[str],
+    ) -> None:
+        self._failing, self._passing = failing, passing
+        self._raised = failing[0].raised if raises else None
+        self.traps: list[tuple[Function, Trap]] = []
+        found, room = [], _MOST_NODES_EDITED
+        for function in functions:
+            is_run = any(self._is_run(function, node, failing[:1]) for node in function.nodes)
+            if (room := room - len(function.nodes)) >= 0:
+                extra = (
+                    0.0 if function is functions[0] or function.owner else 0.2 if is_run else 1.0
+                )
+                found += [self._ranked(function, each, extra) for each in self._edits(function)]
+        for name in forbidden:
+            call = f"{name.rpartition('.')[2]}("
+            found = [each for each in found if call not in str(each.edit.changes[0].new)]
+        self.edits = sorted(found, key=lambda each: each.cost)[:MAX_EDITS]
+
+    def _edits(self, function: Function) -> Iterator[Edit]:
+        context, raising = Context(function), None
+        if self._raised and self._raised[0] is function:
+            _, raising, error = self._raised
+            self.traps += [(function, each) for each in shadowed_builtin(raising, error, context)]
+        fragile = {
+            outer
+            for node in function.nodes
+            if isinstance(node, _FRAGILE)
+            for outer in (node, *function.ancestors(node))
+        }
+        yield from missing_statements(context, raising)
+        yield from _misspellings(context)
+        for node in function.nodes:
+            if node in fragile or not _is_editable(node, context):
+                continue
+            for trap in traps_at(node, context):
+                if trap.repair or self._is_run(function, node, self._failing[:1]):
+                    self.traps.append((function, trap))
+                if trap.repair:
+                    yield trap.repair
+            if isinstance(node, ast.stmt):
+                yield from statement_edits(node, context)
+                continue
+            seen = {context.text(node)}
+            for options in inner_options, other_values, further_steps:
+                for cost, kind, new in options(node, context):
+                    if new not in seen:
+                        seen.add(new)
+                        yield replacing(cost, kind, node, new)
+
+    def _ranked(self, function: Function, edit: Edit, cost: float) -> Ranked:
+        node = edit.changes[0].node
+        # A statement that is added or moved can matter to a case that never ran the marked line.
+        is_reached = len(edit.changes) > 1 or edit.where != edits.REPLACE
+        if not is_reached and self._is_run(function, node, self._failing):
+            is_reached = True
+            if self._passing and not any(self._is_run(function, node, [s]) for s in self._passing):
+                cost -= 0.5
+        if self._raised and self._raised[0] is function:
+            raising = self._raised[1]
+            cost -= 0.8 if edit.marked.lineno == raising.lineno else 0
+        return Ranked(edit.cost + cost + (0 if is_reached else 0.5), is_reached, function, edit)
+
+    def _is_run(self, function: Function, node: Any, surveys: list[Survey]) -> bool:
+        position = function.code.co_filename, getattr(node, "lineno", 0)
+        return all(position in each.lines or not each.is_complete for each in surveys)
+
+
+def _is_editable(node: Any, context: Context) -> bool:
+    if isinstance(node, ast.stmt):
+        return not is_inert(node)
+    parent = context.parents[node]
+    if not isinstance(node, ast.expr) or isinstance(node, _NOT_VALUES) or is_inert(parent):
+        return False
+    if isinstance(node, ast.Tuple) and any(isinstance(each, ast.Slice) for each in node.elts):
+        return False
+    is_callee = getattr(parent, "func", None) is node
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and not is_callee
+
+
+def _misspellings(context: Context) -> Iterator[Edit]:
+    """A name that is wrong wherever it stands is one slip."""
+    uses: dict[str, list[ast.Name]] = {}
+    for node in context.function.nodes:
+        if isinstance(node, ast.Name) and type(node.ctx) is ast.Load and context.is_undefined(node):
+            uses.setdefault(node.id, []).append(node)
+    for nodes in uses.values():
+        for name in context.visible(nodes[0])[:12] if len(nodes) > 1 else ():
+            yield Edit(0.1, edits.NAME, nodes[0], tuple(Change(node, name) for node in nodes))

@@ -1,0 +1,273 @@
+"""What the grader can ask of a worker that inspects. `start` comes first."""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+import signal
+import sys
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
+
+from ..batches import replay
+from ..calls import SEEDS_PER_CASE
+from ..channel import CASE, to_json
+from ..console import MAX_PRINTED
+from .edits import REPLACE
+from .functions import address, install, scopes
+from .ranking import Suspects
+from .rewriting import SPEND, edited, switched, switches
+from .source import Function, reachable
+from .watching import Survey, Trace
+
+# Work is counted in nodes of the syntax tree that were run, so that it repeats on any machine.
+WORK_PER_CALL = 900
+WORK_PER_EDIT = 2500  # to compile it
+_WORK_OF_A_STALL = 2_500_000
+_NUMPY_FACTOR = 10
+_STALL_SECONDS = 0.05
+_LONGEST_ANSWER = 100_000
+NO_ANSWER = -1
+
+Case = tuple[int, int]  # a batch, and an index in it
+
+
+class _OutOfWork(BaseException):
+    pass
+
+
+class _Bench:
+    def __init__(self, server: Any, batches: list[tuple[bytes, int]]) -> None:
+        job = server.loader.job
+        self.server = server
+        self.functions = reachable(server.target, job["name"], server.loader.sources)
+        self.addresses = {each: address(each.live) for each in self.functions}
+        # An edit of another exercise could only make up for a mistake in this one.
+        others = set(job["exercises"]) - {job["name"]}
+        self.own = self.functions[:1] + [
+            each for each in self.functions[1:] if (each.owner or each.name) not in others
+        ]
+        self.edits: list[Any] = []
+        self.prepared: dict[Function, list[int]] = {}
+        self.switches: dict[int, tuple[dict[str, Any], list[str]]] = {}
+        self.left = 0
+        self._is_seeded = job["seeded"]
+        self._batches = batches
+        self._resets = _resets(self.functions)
+        names = {name for each in self.functions for name in _names(each)}
+        values = (each.live.__globals__.get(name) for each in self.functions for name in names)
+        is_numpy = any(value is sys.modules.get("numpy", self) for value in values)
+        self._factor = _NUMPY_FACTOR if is_numpy else 1
+        server.console.write(" " * MAX_PRINTED)  # so that no print is even formatted
+        if hasattr(signal, "setitimer"):
+            signal.signal(signal.SIGVTALRM, self._stall)
+        for function in self.functions:
+            function.live.__globals__[SPEND] = self._spend
+        self.prepare([])
+
+    def _spend(self, work: int) -> bool:
+        self.left -= work
+        if self.left < 0:
+            raise _OutOfWork
+        return True
+
+    def _stall(self, *_: object) -> None:
+        """One step, such as a huge power, can take any time."""
+        self.left = -_WORK_OF_A_STALL
+        raise _OutOfWork
+
+    def prepare(self, numbers: list[int]) -> None:
+        for function in self.functions:
+            wanted = [each for each in numbers if self.edits[each].function is function]
+            if self.prepared.get(function) != wanted:
+                self.prepared[function] = wanted
+                edits = {each: self.edits[each].edit for each in wanted}
+                for number, edit in edits.items():
+                    self.switches[number] = function.live.__globals__, switches(number, edit)
+                self.turn(wanted, False)
+                install(function.live, switched(function, edits))
+
+    def turn(self, numbers: list[int], is_on: bool) -> None:
+        for number in numbers:
+            namespace, names = self.switches[number]
+            for name in names:
+                namespace[name] = is_on
+
+    def run(self, case: Case, allowed: int, steps: int | None = None) -> tuple[Any, int]:
+        """What `perform` gives, or None if it needs more work than is allowed; and the work."""
+        calls, seed = self._batches[case[0]]
+        seeded = seed + case[1] * SEEDS_PER_CASE if self._is_seeded else None
+        one = _one_case(calls, case[1], steps)
+        for reset in self._resets:
+            reset()
+        self.left = start = allowed // self._factor
+        result = None
+        with contextlib.suppress(_OutOfWork, MemoryError):
+            try:
+                _alarm(_STALL_SECONDS + allowed * 2e-7)
+                result = next(replay(self.server.target, one, seeded))
+            finally:
+                _alarm(0)
+        work = WORK_PER_CALL + (start - max(0, self.left)) * self._factor
+        return (result, work) if self.left >= 0 else (None, work - self.left)
+
+
+def _alarm(seconds: float) -> None:
+    if hasattr(signal, "setitimer"):
+        signal.setitimer(signal.ITIMER_VIRTUAL, seconds)
+
+
+_cases_in = cache(marshal.loads)
+
+
+@cache
+def _one_case(calls: bytes, index: int, steps: int | None) -> bytes:
+    return marshal.dumps([_cases_in(calls)[index][:steps]], 2)  # this version shares no objects
+
+
+def _names(function: Function) -> list[str]:
+    return [name for scope in scopes(function.code) for name in scope.co_names]
+
+
+def _resets(functions: list[Function]) -> list[Callable[[], object]]:
+    """What empties the caches and tables that one edit's answers could stay in."""
+
+    def restore(kept: Any, content: Any) -> None:
+        if kept != content:
+            kept.clear()
+            (kept.extend if type(kept) is list else kept.update)(content)
+
+    resets: dict[int, Callable[[], object]] = {}
+    for function in functions:
+        named = map(function.live.__globals__.get, _names(function))
+        for value in (
+            *named,
+            *(function.live.__defaults__ or ()),
+            function.live.__globals__.get(function.name),
+        ):
+            if isinstance(value, (list, dict, set)) and len(value) < 1000:
+                resets[id(value)] = partial(restore, value, value.copy())
+            elif type(value) is type(_one_case):
+                resets[id(value)] = value.cache_clear
+    return list(resets.values())
+
+
+_bench: _Bench
+
+
+def start(server: Any, batches: list[tuple[bytes, int]]) -> dict[str, Any]:
+    """`batches` holds each one's calls and seed."""
+    global _bench
+    _bench = _Bench(server, batches)
+    return {
+        "functions": [[each.code.co_qualname, each.parameters] for each in _bench.functions],
+        "listings": [each.listing() for each in _bench.own],
+    }
+
+
+def trace(server: Any, case: Case, steps: int, allowed: int) -> dict[str, Any]:
+    """The variables in the last of the case's first `steps` calls."""
+    seen = Trace(_bench.functions, lambda: _bench.run(case, allowed, steps))
+    if _bench.left < 0:  # it was stopped, and perhaps in an earlier call
+        seen.rows = [*seen.rows, (0, {})] if seen.calls >= steps else []
+    own = _bench.own.index(seen.function) if seen.function in _bench.own else 0
+    return {"rows": seen.rows if len(to_json(seen.rows)) < 1 << 20 else [], "function": own}
+
+
+def suspects(
+    server: Any,
+    failing: list[Case],
+    passing: list[Case],
+    raises: bool,
+    allowed: int,
+    forbidden: list[str],
+) -> dict[str, Any]:
+    """List the edits, which are then known by their numbers, and the traps."""
+
+    def surveys(cases: list[Case]) -> list[Survey]:
+        return [Survey(_bench.functions, partial(_bench.run, each, allowed)) for each in cases]
+
+    found = Suspects(_bench.own, surveys(failing), surveys(passing), raises, forbidden)
+    _bench.edits = found.edits
+    numbers = {id(each.edit): number for number, each in enumerate(found.edits)}
+    return {
+        "costs": [float(each.cost) for each in found.edits],
+        "reached": [each.is_reached for each in found.edits],
+        "traps": [
+            [
+                numbers.get(id(trap.repair), -1),
+                trap.is_never_meant,
+                trap.sentence,
+                function.pieces(trap.marked),
+            ]
+            for function, trap in found.traps
+            if not trap.repair or id(trap.repair) in numbers
+        ],
+    }
+
+
+def attempt(
+    server: Any,
+    prepared: list[int] | None,
+    jobs: list[tuple[list[int], list[tuple[Case, int]]]],
+    budget: int,
+    may_change: bool,
+) -> dict[str, Any]:
+    """Run each job's edits on its cases, each with the work that it is allowed.
+
+    For each job that fits the budget, `outcomes` has a list of indexes into `answers`. It ends
+    with NO_ANSWER where a call hangs or changes an argument that it may not, or edits clash.
+    """
+    work, outcomes = 0, []
+    answers: dict[str, tuple[int, Any]] = {}
+    if prepared is not None:
+        _bench.prepare(prepared)
+        work += WORK_PER_EDIT * len(prepared)
+    for position, (numbers, cases) in enumerate(jobs):
+        if work > budget:
+            break
+        server.progress[CASE] = position + 1
+        outcome: list[int] = []
+        outcomes.append(outcome)
+        if len(numbers) > 1 and _clash(numbers):
+            outcome.append(NO_ANSWER)
+            continue
+        _bench.turn(numbers, True)
+        for case, allowed in cases:
+            result, spent = _bench.run(case, min(allowed, max(0, budget - work) + 10_000))
+            text = to_json(result[0]) if result and (may_change or not result[1]) else ""
+            work += spent + 10 * len(text)
+            if not 0 < len(text) < _LONGEST_ANSWER:
+                outcome.append(NO_ANSWER)
+                break
+            outcome.append(answers.setdefault(text, (len(answers), result[0]))[0])
+        _bench.turn(numbers, False)
+    server.progress[CASE] = 0
+    return {"outcomes": outcomes, "answers": [each for _, each in answers.values()], "work": work}
+
+
+def _clash(numbers: list[int]) -> bool:
+    """Whether two edits replace the same node."""
+    first, second = (_bench.edits[number].edit.changes for number in numbers)
+    return any(a.node is b.node and a.where == b.where == REPLACE for a in first for b in second)
+
+
+def describe(server: Any, numbers: list[int]) -> dict[str, Any]:
+    """Where these edits are, and the source of each function before and after them."""
+    chosen = [_bench.edits[number] for number in numbers]
+    chosen.sort(key=lambda each: (_bench.own.index(each.function), each.edit.marked.lineno))
+    return {
+        "edits": [
+            [each.edit.kind, each.edit.where, each.function.pieces(each.edit.marked)]
+            for each in chosen
+        ],
+        "sources": [
+            [
+                *_bench.addresses[function],
+                edited(function, []),
+                edited(function, [each.edit for each in chosen if each.function is function]),
+            ]
+            for function in dict.fromkeys(each.function for each in chosen)
+        ],
+    }

@@ -1,0 +1,160 @@
+"""The syntax of the functions that an exercise can reach."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from functools import cache, cached_property
+from types import FunctionType
+from typing import Any
+
+from ..calls import place
+from ..parsing import statements
+from .functions import scopes, student_functions
+
+MAX_FUNCTIONS = 30
+MAX_NODES = 3000  # a larger function is run as it is, and not edited
+
+LOOPS = (ast.For, ast.While)
+COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
+_ATOMS = (ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListComp)
+_NOT_CODE = frozenset({"annotation", "returns", "decorator_list", "pattern", "ctx", "op", "ops"})
+
+
+class Function:
+    """One function's tree and text. `shapes` is filled in by watching it run."""
+
+    def __init__(self, live: FunctionType, node: Any, lines: list[bytes]) -> None:
+        self.live = live
+        self.code = live.__code__
+        self.node = node
+        self.lines = lines
+        self.owner, _, self.name = self.code.co_qualname.rpartition(".")
+        self.shapes: dict[str, str] = {}
+        self.parents: dict[ast.AST, Any] = {}
+        self.nodes: list[Any] = []  # parents first, and otherwise as written
+        for child in node.body if isinstance(node.body, list) else [node.body]:
+            self._add(child, node)
+
+    def _add(self, node: ast.AST, parent: ast.AST) -> None:
+        self.parents[node] = parent
+        self.nodes.append(node)
+        if not isinstance(node, ast.JoinedStr):
+            for child in children(node):
+                self._add(child, node)
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        arguments = self.node.args
+        return [each.arg for each in arguments.posonlyargs + arguments.args + arguments.kwonlyargs]
+
+    def ancestors(self, node: ast.AST) -> Iterator[Any]:
+        while node in self.parents:
+            node = self.parents[node]
+            yield node
+
+    def text(self, node: Any) -> str:
+        lines = self.lines[node.lineno - 1 : node.end_lineno]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        return b"\n".join(lines)[node.col_offset :].decode()
+
+    def atom(self, node: Any) -> str:
+        """The text, in brackets unless it can stand beside any operator."""
+        return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
+
+    def location(self, line: int) -> str:
+        return place(self.code.co_filename, line)
+
+    def pieces(self, node: Any) -> list[str]:
+        """The location of the node's first line, and that line before, of and after the node."""
+        is_header = isinstance(node, (ast.If, ast.While, ast.For))
+        last = (node.iter if isinstance(node, ast.For) else node.test) if is_header else node
+        line = self.lines[node.lineno - 1].rstrip()
+        end = last.end_col_offset if last.end_lineno == node.lineno else len(line)
+        parts = line[: node.col_offset], line[node.col_offset : end], line[end:]
+        return [self.location(node.lineno), *(part.decode() for part in parts)]
+
+    def listing(self) -> list[list[Any]]:
+        """Each line's location, number and text, less the docstring."""
+        node, skipped = self.node, range(0)
+        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node, clean=False) is not None:
+            skipped = range(max(node.body[0].lineno, node.lineno + 1), node.body[0].end_lineno + 1)  # type: ignore[operator]
+        numbers = [each for each in range(node.lineno, node.end_lineno + 1) if each not in skipped]
+        return [[self.location(each), each, self.lines[each - 1].decode()] for each in numbers]
+
+
+def children(node: ast.AST) -> Iterator[Any]:
+    """The parts that are run."""
+    for name in node._fields:
+        if name not in _NOT_CODE:
+            value = getattr(node, name, None)
+            for part in value if type(value) is list else [value]:
+                if isinstance(part, ast.AST):
+                    yield part
+
+
+def reachable(target: Any, name: str, sources: dict[str, str]) -> list[Function]:
+    """The exercise's own functions, and those that they name, directly or not."""
+    everything = student_functions()
+    current = [each for each in everything if _is_current(each)]
+    found = [each for each in current if _is_part_of(each, target, name)]
+    for function in found:
+        names = {each for scope in scopes(function.__code__) for each in scope.co_names}
+        values = [function.__globals__.get(each) for each in names]
+        found += [
+            other
+            for other in current
+            if other not in found
+            and (other.__code__.co_name in names or any(_is_part_of(other, v) for v in values))
+        ]
+
+    @cache
+    def parsed(file: str) -> tuple[list[Any], list[bytes]]:
+        return statements(sources[file]), sources[file].encode().split(b"\n")
+
+    functions = []
+    for live in found[:MAX_FUNCTIONS]:
+        if live.__code__.co_filename in sources:
+            trees, lines = parsed(live.__code__.co_filename)
+            if node := _definition(trees, live):
+                functions.append(Function(live, node, lines))
+    return [each for each in functions if len(each.nodes) <= MAX_NODES]
+
+
+def _is_current(function: FunctionType) -> bool:
+    """False for a definition that a later one has replaced, and that only awaits collection."""
+    bound = function.__globals__.get(function.__code__.co_qualname)
+    return (
+        type(bound) is not FunctionType
+        or bound is function
+        or bound.__code__.co_qualname != function.__code__.co_qualname
+        or function in function.__globals__.values()
+    )
+
+
+def _is_part_of(function: FunctionType, value: Any, name: str = "") -> bool:
+    """Whether `value` is this function, wraps it, or is a class that has it as a method."""
+    if isinstance(value, type):
+        return any(
+            function is getattr(member, "__func__", member)
+            for base in value.__mro__[:-1]
+            for member in vars(base).values()
+        )
+    if not callable(value):
+        return False
+    is_wrapped = function.__code__.co_qualname == name and function is not value
+    return function is value or function is getattr(value, "__wrapped__", None) or is_wrapped
+
+
+def _definition(trees: list[Any], function: FunctionType) -> Any:
+    line, name = function.__code__.co_firstlineno, function.__code__.co_name
+    for tree in trees:
+        if isinstance(tree, ast.stmt) and line <= (tree.end_lineno or 0):
+            for node in ast.walk(tree):
+                if isinstance(node, (ast.FunctionDef, ast.Lambda)):
+                    first = min(
+                        each.lineno for each in [node, *getattr(node, "decorator_list", ())]
+                    )
+                    if first == line and getattr(node, "name", "<lambda>") == name:
+                        return node
+    return None
