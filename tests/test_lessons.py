@@ -109,7 +109,7 @@ def test_lesson_examples_print_what_is_shown_using_only_the_work_so_far(
     solve(monkeypatch, MODULES[: MODULES.index(module) + 1])
     for code, shown in examples:
         packages = {name.partition(".")[0] for name in imports(ast.parse(code))}
-        assert packages - sys.stdlib_module_names == {"assignments"}
+        assert packages - sys.stdlib_module_names == ({"assignments"} if packages else set())
         exec(code, {})
         assert capsys.readouterr().out == shown
 
