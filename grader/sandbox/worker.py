@@ -18,12 +18,14 @@ from grader.worker.channel import (
     HEADER_SIZE,
     MAX_FRAME,
     NOTE_POSITION,
+    NOTE_POSITION_FRAME,
     POSITION,
     RELAY,
     REPLY,
     REQUEST,
     STATEMENT,
     WHERE_ARE_YOU,
+    WHERE_ARE_YOU_FRAME,
     frame,
 )
 
@@ -230,16 +232,21 @@ class Worker:
         if location := self._page()[POSITION].strip(b" \0"):
             self.on_slow = None
             on_slow(location.decode(errors="replace"))
-        elif NOTE_POSITION:
+        else:
+            self._ask(NOTE_POSITION, NOTE_POSITION_FRAME)
+
+    def _ask(self, signal: int | None, kind: bytes) -> None:
+        if signal:
             with contextlib.suppress(OSError):
-                os.kill(self._pid, NOTE_POSITION)
+                os.kill(self._pid, signal)
+        else:
+            self.link.send(frame(kind, b""))
 
     def _ask_where_and_stop(self, reason: str) -> NoReturn:
         data = None
-        if WHERE_ARE_YOU and not self._received:
-            with contextlib.suppress(OSError):
-                os.kill(self._pid, WHERE_ARE_YOU)
-                data = self.link.receive(0.3)
+        if not self._received:
+            self._ask(WHERE_ARE_YOU, WHERE_ARE_YOU_FRAME)
+            data = self.link.receive(0.3)
         self.stop(reason, _parsed(data[HEADER_SIZE:]) if data else None)
 
 

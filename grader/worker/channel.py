@@ -42,6 +42,8 @@ SLOW_STATEMENTS = range(256, 512)
 WHERE_ARE_YOU = getattr(signal, "SIGXCPU", None)
 # And this one to have a slow worker note its position and go on.
 NOTE_POSITION = getattr(signal, "SIGURG", None)
+# Windows has neither signal. It asks with these empty frames, which a thread answers.
+WHERE_ARE_YOU_FRAME, NOTE_POSITION_FRAME = b"W", b"P"
 
 MESSAGE_SIZE = 16384  # messages to the fork server are padded to this, so that each is one read
 

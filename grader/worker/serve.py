@@ -52,7 +52,7 @@ class Server:
 
     def run_forever(self, guards: list[str]) -> NoReturn:
         if WHERE_ARE_YOU:
-            signal.signal(WHERE_ARE_YOU, self._report_position)
+            signal.signal(WHERE_ARE_YOU, lambda _, frame: self.report_position(frame))
         if NOTE_POSITION:
             signal.signal(NOTE_POSITION, lambda _, frame: self.note_position(frame))
         reserve = mmap.mmap(-1, 4 << 20)  # room to say that memory ran out
@@ -167,7 +167,7 @@ class Server:
         size = POSITION.stop - POSITION.start
         self.page[POSITION] = _position(frame)[0].encode(errors="replace")[:size].ljust(size)
 
-    def _report_position(self, signal_number: int, frame: FrameType | None) -> None:
+    def report_position(self, frame: FrameType | None) -> None:
         self._give_up("time", *_position(frame))
 
     def _give_up(self, reason: str, location: str, depth: int = 0) -> NoReturn:
