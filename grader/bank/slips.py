@@ -126,7 +126,7 @@ def _pairing_slips(names: list[str], columns: Columns) -> Iterator[tuple[Change,
 def _value_slips(names: list[str], columns: Columns) -> Iterator[tuple[Change, str]]:
     for i, (name, values) in enumerate(zip(names, columns)):
         if all(type(value) is int for value in values):
-            advice = "Check where a range or a slice ends."
+            advice = "Is a bound or a comparison off by one?"
             yield _of_one(i, lambda n: n - 1), f"This is right for one less than {name}. {advice}"
             yield _of_one(i, lambda n: n + 1), f"This is right for one more than {name}. {advice}"
         elif is_table(values):

@@ -1,7 +1,6 @@
 """Turn a failed run into failures that a student can reproduce and act on."""
 
 import contextlib
-import zlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -10,14 +9,16 @@ from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
 from grader.failure import Failure
-from grader.feedback.clues import clue
-from grader.feedback.diagnose import diagnose, explain_exception
-from grader.feedback.render import call_text, expected_text, got_text, literal
+from grader.feedback.clues import of_answer
+from grader.feedback.diagnose import Examination
+from grader.feedback.exceptions import cause_of
+from grader.feedback.finding import Finding
+from grader.feedback.fingerprints import fingerprint
+from grader.feedback.render import call_text, expected_text, got_text
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.grading.stops import likely_cause, what_happened, what_to_look_for
+from grader.grading.stops import how_slow, is_slow, likely_cause, what_happened, what_to_look_for
 from grader.report import Problem, escaped
-from grader.storage import freeze
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
 
@@ -32,6 +33,8 @@ _UNREPEATABLE = (
     "earlier call (a global, a cache, a default list), or on chance."
 )
 _EARLIER_CASES_TO_TRY = 4
+_CASES_TO_CHOOSE_FROM = 20
+_SHORT_CALL = 80  # characters; a search for a smaller input costs far more than it would save
 
 
 class Shown(NamedTuple):
@@ -70,6 +73,7 @@ class Explainer:
         assert stop
         index = stop.progress[CASE]
         is_known = 0 <= index < batch.size
+        cause = self._slowness(outcome) if is_known and is_slow(stop) else likely_cause(stop)
         failure = Failure(
             batch.check,
             f"{self.exercise.name} {what_happened(stop)}",
@@ -77,12 +81,22 @@ class Explainer:
             expected=expected_text(batch.expected[index][-1]) if is_known else None,
             got=f"no answer: it {what_happened(stop)}",
             location=escaped(stop.location or self.run.location, 300) or None,
-            diagnosis=likely_cause(stop),
-            clue=None if likely_cause(stop) else what_to_look_for(stop),
+            diagnosis=cause,
+            clue=None if cause else what_to_look_for(stop),
             printed=escaped(stop.printed, 600) or None,
             secret=batch.secret,
+            fingerprint=fingerprint(outcome),
         )
         return Shown(failure, outcome, _whole_case(batch, index) if is_known else None)
+
+    def _slowness(self, outcome: CheckResult) -> str:
+        """The practice cases share one limit, and so do the secret ones."""
+        assert outcome.stop
+        sharing = [each for each in self.run.bank.batches if each.secret == outcome.batch.secret]
+        cases = [case for batch in sharing for case in batch.cases]
+        done = sum(batch.size for batch in sharing[: sharing.index(outcome.batch)])
+        finished = sum(map(len, cases[: done + outcome.stop.progress[CASE]]))
+        return how_slow(outcome.stop, finished, sum(map(len, cases)))
 
     def _changed(self, outcome: CheckResult) -> Failure:
         index = self._smallest(outcome.batch, list(outcome.replies.changed))
@@ -102,28 +116,35 @@ class Explainer:
         )
 
     def _wrong(self, outcome: CheckResult) -> Shown:
-        diagnosis = diagnose(self.exercise, self.run, outcome)
-        sentence = diagnosis.sentence if diagnosis else None
-        is_listed = bool(diagnosis and diagnosis.is_listed)
-        cases = diagnosis.cases if diagnosis else _raising(outcome) or list(outcome.wrong)
-        index = self._smallest(outcome.batch, cases)
-        shown, stale = self._reproduce(outcome, index)
-        shrunk = None
-        if stale and not is_listed:
-            sentence = stale
-        elif shown and self.shrink and not is_listed and not outcome.batch.secret:
-            shrunk = self.shrink(self.exercise, self.run, shown)
-        failure = self._describe(shown, 0) if shown else self._describe(outcome, index)
-        case = shown.batch if shown else _whole_case(outcome.batch, index)
-        if shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) <= len(failure.call or ""):
+        examination = Examination(self.exercise, self.run, outcome)
+        diagnosis = examination.diagnosis()
+        finding = diagnosis or examination.clue()
+        if diagnosis:
+            index = self._clearest(outcome.batch, diagnosis, examination)
+        else:
+            index = self._smallest(outcome.batch, finding.cases if finding else _typical(outcome))
+        alone, stale = self._reproduce(outcome, index)
+        if stale and not (diagnosis and diagnosis.is_listed):
+            diagnosis = finding = Finding(stale, [index])
+        elif finding and alone and not stale and not _repeats(alone, outcome, index):
+            alone = None  # the finding is true of the answer that it gave among the others
+        failure = self._describe(alone, 0) if alone else self._describe(outcome, index)
+        case = alone.batch if alone else _whole_case(outcome.batch, index)
+        if diagnosis:
+            failure = failure._replace(diagnosis=escaped(diagnosis.sentence), clue=None)
+        elif finding and not (failure.diagnosis or failure.clue):
+            failure = failure._replace(clue=finding.sentence)
+        elif alone and (shrunk := self._shrunk(alone, failure)):
             failure, case = self._describe(shrunk, 0)._replace(shrunk=True), shrunk.batch
-        sentence = sentence or failure.diagnosis
-        failure = failure._replace(
-            diagnosis=escaped(sentence or "") or None,
-            clue=None if sentence else clue(self.exercise, self.run, outcome),
-            fingerprint=_fingerprint(outcome),
-        )
-        return Shown(failure, outcome, case)
+        return Shown(failure._replace(fingerprint=fingerprint(outcome)), outcome, case)
+
+    def _shrunk(self, known: CheckResult, failure: Failure) -> CheckResult | None:
+        length = len(failure.call or "")
+        if not self.shrink or failure.secret or failure.diagnosis or length <= _SHORT_CALL:
+            return None
+        shrunk = self.shrink(self.exercise, self.run, known)
+        is_shorter = shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) < length
+        return shrunk if is_shorter else None
 
     def _reproduce(self, outcome: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
         """The shortest script that fails in a fresh worker too, and whether state is to blame."""
@@ -173,23 +194,25 @@ class Explainer:
             curves=self._curves(expected.example, answer),
         )
         if step == LAW:
+            is_main = batch.check == self.run.bank.checks[0]
+            wanted = "that fit together" if is_main else f"which show that it {batch.check}"
+            examples = got_text([each.example for each in batch.expected[index]])
             failure = failure._replace(
                 summary=f"{self.exercise.name} gave answers that do not fit together",
-                expected=f"answers which show that it {batch.check}",
+                expected=f"answers {wanted}, such as {examples}",
                 got=got_text(answers),
             )
         elif type(answer) is Raised:
-            location = answer.location or self.run.location
-            failure = failure._replace(
-                summary=f"{name} raised {escaped(answer.kinds[0], 80)}",
-                diagnosis=explain_exception(self.exercise, answer, self.left_undefined),
-            )
-            if expected.kind == "raises" and answer.kinds[0] != "NameError":
-                kind = escaped(answer.kinds[0], 80)
-                failure = failure._replace(
-                    diagnosis=f"This input has no answer, so it must raise {expected.detail}, not "
-                    f"{kind}. Test for it first, and use `raise`."
+            location, kind = answer.location or self.run.location, escaped(answer.kinds[0], 80)
+            cause = cause_of(self.exercise, answer, self.left_undefined)
+            if expected.kind == "raises" and kind != "NameError":
+                cause = (
+                    f"This input has no answer, so it must raise {expected.detail}, not {kind}. "
+                    "Test for it first, and use `raise`."
                 )
+            failure = failure._replace(
+                summary=f"{name} raised {kind}", diagnosis=escaped(cause or "") or None
+            )
         elif expected.kind == "raises":
             is_returned = type(answer) is Opaque and answer.kind.startswith(expected.detail)
             failure = failure._replace(
@@ -198,15 +221,26 @@ class Explainer:
                 if is_returned
                 else f"This input has no answer, so it must raise {expected.detail}.",
             )
-        return failure._replace(location=escaped(location, 300) or None)
+        clue = None if failure.diagnosis or step == LAW else of_answer(answer)
+        return failure._replace(location=escaped(location, 300) or None, clue=clue)
 
     def _call(self, batch: Batch, index: int, last_step: int = LAW) -> str:
         steps = batch.cases[index] if last_step == LAW else batch.cases[index][: last_step + 1]
         return call_text(self.exercise, steps, [each.example for each in batch.expected[index]])
 
     def _smallest(self, batch: Batch, cases: list[int]) -> int:
-        few = sorted(cases, key=lambda index: len(freeze(batch.cases[index])))[:8]
-        return min(few, key=lambda index: len(self._call(batch, index)))
+        """A batch holds its cases in order of stored size, which is near their length as text."""
+        return min(sorted(cases)[:8], key=lambda index: len(self._call(batch, index)))
+
+    def _clearest(self, batch: Batch, finding: Finding, examination: Examination) -> int:
+        """Of the small cases, the one on which the mistake looks least like any other."""
+        few = sorted(finding.cases)[:_CASES_TO_CHOOSE_FROM]
+        lengths = {index: len(self._call(batch, index)) for index in few}
+        longest = 1.5 * min(lengths.values()) + 20
+        return min(
+            (index for index in few if lengths[index] <= longest),
+            key=lambda index: (examination.lookalikes(index, finding.sentence), lengths[index]),
+        )
 
     def _curves(self, expected: Any, got: Any) -> dict[str, Any] | None:
         if not self.exercise.curve:
@@ -218,9 +252,16 @@ def _whole_case(batch: Batch, index: int) -> Batch:
     return batch.excerpt([(index, step) for step in range(len(batch.cases[index]))], True)
 
 
-def _raising(outcome: CheckResult) -> list[int]:
-    """The failing cases that end in an exception, which says more than a wrong value does."""
-    return [i for i, step in outcome.wrong.items() if type(outcome.answers(i)[step]) is Raised]
+def _typical(outcome: CheckResult) -> list[int]:
+    """An exception says more than a wrong value, unless it is only a rare side effect."""
+    raising = {i for i, step in outcome.wrong.items() if type(outcome.answers(i)[step]) is Raised}
+    is_usual = 4 * len(raising) >= len(outcome.wrong)
+    return [index for index in outcome.wrong if (index in raising) == is_usual]
+
+
+def _repeats(alone: CheckResult, among: CheckResult, index: int) -> bool:
+    here, there = alone.answers(0)[alone.wrong[0]], among.answers(index)[among.wrong[index]]
+    return got_text(here) == got_text(there)
 
 
 def _points(answer: Any) -> list[list[float]]:
@@ -230,10 +271,3 @@ def _points(answer: Any) -> list[list[float]]:
         for pair in pairs
         if is_sequence(pair) and len(pair) == 2 and all(map(is_number, pair))
     ]
-
-
-def _fingerprint(outcome: CheckResult) -> str:
-    """Which cases are wrong, and the first few wrong answers."""
-    answers = [outcome.answers(index)[step] for index, step in list(outcome.wrong.items())[:10]]
-    shown = [each.kinds[0] if type(each) is Raised else literal(each, 5) for each in answers]
-    return f"{zlib.crc32(ascii((list(outcome.wrong), shown)).encode()):08x}"

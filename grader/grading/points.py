@@ -3,7 +3,7 @@
 import contextlib
 from typing import NamedTuple
 
-from grader.bank.judge import LAW
+from grader.bank.judge import LAW, holds
 from grader.bank.model import Bank
 from grader.course.index import ExerciseInfo
 from grader.grading.free_answers import is_free, order_is_the_task, share_beyond_free
@@ -69,7 +69,10 @@ def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[
         theirs = checked.batch.mistaken[number]
         if find_slip([against_mistake(sample, theirs) for sample in wrong], names, most=1):
             return True
-    return False
+    return any(
+        all(holds(bank, symptom, s.got, s.want, *s.arguments) for s in wrong)
+        for symptom in bank.near_symptoms
+    )
 
 
 def _secret_cases(run: ExerciseRun) -> CheckResult | None:

@@ -1,5 +1,6 @@
 """One answer beside the right one, which is what slips, patterns and clues are found in."""
 
+import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
@@ -69,3 +70,7 @@ def leaves(value: Any) -> list[Any]:
 
 def numbers_in(value: Any) -> Iterator[float]:
     return (leaf for leaf in leaves(value) if isinstance(leaf, (int, float)))
+
+
+def is_finite(value: Any) -> bool:
+    return all(math.isfinite(leaf) for leaf in leaves(value) if type(leaf) is float)

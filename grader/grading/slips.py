@@ -158,6 +158,14 @@ def find_slip(
     return None
 
 
+def simple_slips(sample: Sample, names: list[str]) -> Iterator[Slip]:
+    """The usual factors, which one call can be too small to tell apart: a half, or a mean of 2."""
+    yield from (Slip(Factor(constant)) for constant in (-1.0, 0.5, 2.0))
+    yield from (
+        Slip(each) for each in _shapes([sample], names) if bool(each.top) != bool(each.bottom)
+    )
+
+
 def nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: float) -> bool:
     for sample in samples:
         try:
@@ -192,22 +200,21 @@ def _factors(wrong: list[Sample], names: list[str], digits: int | None) -> Itera
     may_fit = len({want for _, want, _ in usable}) >= ENOUGH_FAILURES
     blur = 0.0 if digits is None else 10.0**-digits
     fitted = []
-    for shape in _shapes(probes[0][2], names):
+    for shape in _shapes(spread, names):
         try:
             ratios = [(got / (want * abs(shape.on(s))), got, s) for got, want, s in probes]
         except (TypeError, LookupError, ArithmeticError):  # such as a size that is 0
             continue
         middle = sorted(ratio for ratio, _, _ in ratios)[len(ratios) // 2]
-        for constant in (*_USUAL_CONSTANTS, middle) if may_fit else _USUAL_CONSTANTS:
+        is_unusual = may_fit and all(abs(middle / c - 1) > SMALL_ERROR for c in _USUAL_CONSTANTS)
+        for constant in (*_USUAL_CONSTANTS, middle) if is_unusual else _USUAL_CONSTANTS:
             fits = sum(
                 abs(ratio / constant - 1) <= 0.02 + blur * len([*numbers_in(s.got)]) / got
                 for ratio, got, s in ratios
             )
             if 2 * fits > len(ratios):
                 fitted += [shape._replace(constant=sign * constant) for sign in (1, -1)]
-    for factor in sorted(dict.fromkeys(fitted), key=_oddness):
-        if factor.top or factor.bottom or abs(factor.constant - 1) > SMALL_ERROR:
-            yield factor
+    yield from sorted((each for each in fitted if each != Factor()), key=_oddness)
 
 
 def _oddness(factor: Factor) -> tuple[bool, int]:
@@ -222,13 +229,15 @@ def _magnitude(value: Any) -> float:
         return math.inf
 
 
-def _shapes(example: Sample, names: list[str]) -> Iterator[Factor]:
-    sizes = [
-        Size(position, name if type(value) is int else f"len({name})")
-        for position, (name, value) in enumerate(zip(names, example.arguments))
-        if type(value) is int or is_sequence(value)
-    ]
+def _shapes(samples: list[Sample], names: list[str]) -> Iterator[Factor]:
+    """The factors with a constant of 1. Of sizes that are always equal, only the first is used."""
+    sizes: dict[tuple[int, ...], Size] = {}
+    for position, name in enumerate(names):
+        values = [sample.arguments[position : position + 1] for sample in samples]
+        if all(each and (type(each[0]) is int or is_sequence(each[0])) for each in values):
+            size = Size(position, name if type(values[0][0]) is int else f"len({name})")
+            sizes.setdefault(tuple(map(size.of, samples)), size)
     yield Factor()
-    for size in sizes:
+    for size in sizes.values():
         yield from (Factor(bottom=size), Factor(top=size))
-    yield from (Factor(1.0, top, bottom) for top, bottom in permutations(sizes, 2))
+    yield from (Factor(1.0, top, bottom) for top, bottom in permutations(sizes.values(), 2))

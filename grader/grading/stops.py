@@ -9,6 +9,7 @@ from grader.sandbox.worker import (
     MAX_THREADS,
     Stopped,
 )
+from grader.worker.channel import CASE
 
 OUT_OF_TIME = ("time", "sleep", "deadline")
 
@@ -42,6 +43,21 @@ def likely_cause(stop: Stopped) -> str | None:
             "again and again, keep their answers instead of solving them anew."
         )
     return None
+
+
+def is_slow(stop: Stopped) -> bool:
+    """Whether the time went on many calls that ended, rather than on one that did not."""
+    return (
+        stop.reason == "time" and stop.progress[CASE] > 0 and stop.step_seconds < stop.seconds / 2
+    )
+
+
+def how_slow(stop: Stopped, finished: int, total: int) -> str:
+    return (
+        f"It is too slow. It finished {finished} of the {total} calls that share the limit, so a "
+        f"call takes about {stop.seconds / finished:.2g} s, where {stop.seconds / total:.2g} s "
+        "would do. Look for more steps than are needed, or for work that a loop repeats."
+    )
 
 
 def what_to_look_for(stop: Stopped) -> str | None:

@@ -32,8 +32,6 @@ GENERAL = [
     ("l1_distance", "return kept.setdefault(len(a), right(a, b))", "earlier call"),
     ("l1_distance", "return kept.setdefault(repr(a), right(a, b))", "earlier call"),
     ("ngrams", "return kept.setdefault((text, n), right(text, n))", "earlier call"),
-    ("l1_distance", "return right(a, b) + 0 * 2.0 ** 9999", "overflows"),
-    ("l1_distance", "return right(a, b) + 1e308 * 10", "inf or nan"),
     ("hamming_distance", "return edit_distance(s, t)", "`edit_distance`"),
     ("f1_score", "return right(y_true[1:] or [0], y_pred[1:] or [0])", "first item of `y_true`"),
     ("nll_gradient", "return right(w, X[:-1], y[:-1]) if X[1:] else [0] * len(w)", "last item"),
@@ -45,25 +43,25 @@ GENERAL = [
     ("precision", "return right(y_true, y_pred) // 1", "cut off"),
     ("precision", "return right(y_true, y_pred) and 1 / right(y_true, y_pred)", "upside down"),
     ("softmax", "return right(scores)[:1]", "Only the first item"),
-    ("nll_gradient", "return right(w, X, y)[:-1] + [0.0]", "last number in the answer stays 0"),
-    ("l2_distance", "return __import__('math').sqrt(-1 - right(a, b))", "a root is taken"),
-    ("l2_distance", "raise ValueError(a)", "docstring allows this input"),
     ("roc_auc", "return 0.0", "same whatever the input"),
     ("hamming_distance", "assert len(s) == len(t); return right(s, t)", "not AssertionError"),
     ("hamming_distance", "return right(s, t) if len(s) == len(t) else ValueError()", "returned"),
-    ("knn_classify", "return str(y[0]) + 1", "done on a string"),
-    ("knn_classify", "return max([])", "taken of nothing"),
-    ("l1_distance", "return right(a, b) + a[0] ** 2 + (a[2] if len(a) == 2 else 0)", "index runs"),
     ("fit_logistic", "return [0.8 * each for each in right(X, y)]", "stop short"),
     ("fit_logistic", "return [1e30 * each for each in right(X, y)]", "blown up"),
 ]
 CLUES = [
+    ("l1_distance", "return right(a, b) + 0 * 2.0 ** 9999", "overflows"),
+    ("l1_distance", "return right(a, b) + 1e308 * 10", "inf or nan"),
+    ("l2_distance", "return __import__('math').sqrt(-1 - right(a, b))", "a root is taken"),
+    ("l2_distance", "raise ValueError(a)", "docstring allows this input"),
+    ("knn_classify", "return str(y[0]) + 1", "done on a string"),
+    ("knn_classify", "return max([])", "taken of nothing"),
+    ("l1_distance", "return a[len(a) // 2 * 2] * 0 + right(a, b)", "index runs"),
     ("precision", "return right(y_true, y_pred) + len(y_true)", "above 1"),
     ("softmax", "return [p**3 for p in right(scores)]", "add up to 1"),
     ("softmax", "return [*right(scores), 0.0]", "one item too many"),
     ("nll_gradient", "return right(w, X, y)[:-1] + [7.0]", "Only the last item of the answer"),
     ("nll_gradient", "return (right(w, X, y) * 99)[: len(X)]", "as many items as `X`"),
-    ("sigmoid", "return right(z) ** (1 + 2 * (z < 0))", "only when `z` is negative"),
     ("ngrams", "return set(sorted(right(text, n))[2:])", "too few items"),
 ]
 
@@ -94,6 +92,13 @@ def test_a_wrong_default_is_named(grade):
     assert "`n` is left out" in result.failures[0].diagnosis
 
 
+def test_a_short_call_is_not_worth_a_search(grade, course):
+    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2")
+    with Runner(Banks(course), shrink=True) as shrinking:
+        [result] = grade("l1_distance", using=shrinking, **code).exercises
+    assert len(result.failures[0].call) < 40 and not result.failures[0].shrunk
+
+
 def test_a_bug_with_no_pattern_gets_no_diagnosis(grade, course):
     body = "return right(a, b) + abs(a[0]) ** 0.3 + len(a) % 3"
     [result] = grade("l1_distance", **redefined(course, "l1_distance", body)).exercises
@@ -101,15 +106,15 @@ def test_a_bug_with_no_pattern_gets_no_diagnosis(grade, course):
 
 
 def test_an_unlisted_bug_is_shown_on_a_shrunk_input(grade, course):
-    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2 * (len(a) > 3)")
+    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2 * (len(a) > 7)")
     [unshrunk] = grade("l1_distance", **code).exercises
     with Runner(Banks(course), shrink=True) as shrinking:
         [result] = grade("l1_distance", using=shrinking).exercises
     [failure] = result.failures
     a, b = eval(failure.call, {"l1_distance": lambda a, b: (a, b)})
     assert failure.shrunk
-    assert len(a) == len(b) == 4
-    assert len(failure.call) <= len(unshrunk.failures[0].call)
+    assert len(a) == len(b) == 8
+    assert len(failure.call) < len(unshrunk.failures[0].call)
     assert float(failure.expected) == pytest.approx(reference.distances.l1_distance(a, b), abs=1e-6)
     assert result.score == unshrunk.score
 
