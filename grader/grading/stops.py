@@ -12,6 +12,8 @@ from grader.sandbox.worker import (
 from grader.worker.channel import CASE
 
 OUT_OF_TIME = ("time", "sleep", "deadline")
+_WINDOWS_CRASH = 0xC0000000  # from here up, an exit status names a crash
+_WINDOWS_CRASHES = {0xC0000005: "access violation", 0xC00000FD: "stack overflow"}
 
 
 def what_happened(stop: Stopped) -> str:
@@ -27,6 +29,8 @@ def what_happened(stop: Stopped) -> str:
             "disk": f"wrote more than {MAX_SCRATCH_FILES} files or {MAX_SCRATCH_BYTES >> 20} MB",
             "garbled": "wrote to the grader's own channel, or sent a reply that is too large",
         }[stop.reason]
+    if stop.status >= _WINDOWS_CRASH:
+        return f"crashed Python ({_WINDOWS_CRASHES.get(stop.status, f'status {stop.status:#x}')})"
     if stop.status >= 0:
         return f"made Python exit at once with status {stop.status}, as os._exit does"
     names = {each.value: each.name for each in signal.Signals}
