@@ -20,7 +20,7 @@ from tests.submissions.samples import RIGHT, SUBMISSIONS, diagnoses, entries, gr
 
 
 def graded_on(seed, course, variants, bugs):
-    with Runner(Banks(course, seed)) as runner:
+    with Runner(Banks(course, seed), search=False) as runner:
         right = [runner.grade(SUBMISSIONS / name).score for name in RIGHT]
         failed = [each for each in variants if graded(runner, each).status != "passed"]
         return seed, right, failed, [graded(runner, bug) for bug in bugs]
