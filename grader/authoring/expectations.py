@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
+from grader.worker.values import decode, encode
+
 
 class Unfair(BaseException):
     """The input is outside the contract, or its answer hinges on rounding. It is left out.
@@ -37,7 +39,7 @@ def relatively(value: Any) -> Expectation:
 def one_of(options: Iterable[Any], *, exact: bool = False) -> Expectation:
     """Close to any of `options`, or with `exact`, equal to one."""
     distinct: list[Any] = []
-    for option in options:
+    for option in (decode(encode(each)) for each in options):  # arrays refuse to be compared
         if option not in distinct:
             distinct.append(option)
     return Expectation("exactly" if exact else "any", distinct[0], distinct)

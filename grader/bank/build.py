@@ -1,5 +1,6 @@
 """Build an exercise's bank: draw fair cases, and answer them with the solution and each mistake."""
 
+import dataclasses
 import hashlib
 import inspect
 import re
@@ -283,7 +284,9 @@ def _with_reuse(ordinary: list[Answered]) -> list[Answered]:
 
 
 def _as_expectation(answer: Any) -> Expectation:
-    return answer if isinstance(answer, Expectation) else Expectation("close", answer)
+    """Its example is a plain copy: an answer may be an array, or a list that changes later."""
+    expectation = answer if isinstance(answer, Expectation) else Expectation("close", answer)
+    return dataclasses.replace(expectation, example=decode(encode(expectation.example)))
 
 
 def _encoded_example(expectation: Expectation) -> Any:

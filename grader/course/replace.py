@@ -33,7 +33,7 @@ def replaced(old: Exercise, new: Replacement) -> Replaced:
         raise UsageError(f"{old.id} is a class, so its Replacement needs an `expect` of its own.")
     if new.fields.get("arrays"):
         raise UsageError(f"{old.id}: for a Replacement, set `arrays` in the course file.")
-    kept = {
+    kept: dict[str, Any] = {
         "solution": new.solution,
         "expect": _expecting(new.solution, old.expect),
         "checks": [_reanswered(check, new) for check in old.checks],

@@ -119,7 +119,7 @@ def _solution_file(exercise: Exercise | Replacement, home: ModuleType) -> str:
     if module is home:
         raise UsageError(
             f"{home.__file__}: move the solution `{solution.__name__}` to a file of its own, such "
-            f"as solutions/{home.__name__.rpartition('.')[2]}.py. It is run as a student's would be."
+            f"as one in solutions/. It is run as a student's would be."
         )
     return inspect.getfile(solution)
 

@@ -34,7 +34,7 @@ def require_sound(
     """
     if course.is_packed:
         return  # it was audited when it was packed
-    claims = (*_ESSENTIAL, findings.LAWS) if is_exported else _ESSENTIAL
+    claims = (*_ESSENTIAL, findings.BANKS, findings.LAWS) if is_exported else _ESSENTIAL
     marks = {each.id: _mark_of(each, course) for each in course.with_needs(course.selected)}
     changed = copy.copy(course)
     changed.selected = [

@@ -22,12 +22,6 @@ def is_vector_or_table(value: Any) -> bool:
     )
 
 
-def as_array(value: Any) -> Any:
-    import numpy
-
-    return numpy.array(value) if is_vector_or_table(value) else value
-
-
 def taking_arrays(target: Callable[..., Any]) -> Callable[..., Any]:
     """`target`, to be called with lists. What it does to an array is done to the list too."""
     caller = _Caller()
@@ -49,6 +43,9 @@ def _class_attribute(kind: type, name: str) -> Any:
 
 class _Caller:
     def __init__(self) -> None:
+        import numpy  # here, so that no call pays for it
+
+        self._array = numpy.array
         self._is_inside = False  # a method that calls another passes what it likes
         self._lent: list[tuple[list[Any], Any, bytes]] = []
 
@@ -76,6 +73,8 @@ class _Caller:
         return with_arrays
 
     def _lend(self, value: Any) -> Any:
-        if (array := as_array(value)) is not value:
-            self._lent.append((value, array, array.tobytes()))
+        if not is_vector_or_table(value):
+            return value
+        array = self._array(value)
+        self._lent.append((value, array, array.tobytes()))
         return array

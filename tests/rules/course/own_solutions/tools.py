@@ -1,0 +1,2 @@
+def largest(items):
+    return sorted(items)[-1]
