@@ -66,6 +66,11 @@ CLUES = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def without_search(runner, monkeypatch):
+    monkeypatch.setattr(runner, "search", False)
+
+
 def redefined(course, name, body):
     exercise = course.find_one(name)
     parameters = ", ".join(exercise.parameters).replace("s, t, n", "s, t, n=3")

@@ -3,6 +3,7 @@
 import sys
 import tomllib
 from pathlib import Path
+from unittest.mock import patch
 
 from grader.submission.files import Files
 
@@ -40,7 +41,8 @@ def diagnoses(result):
 
 
 def assert_is_caught_as_recorded(runner, bug):
-    result = graded(runner, bug)
+    with patch.object(runner, "search", False):  # the search for places has tests of its own
+        result = graded(runner, bug)
     assert result.status == "failed"
     assert result.score < result.max_score
     assert diagnoses(result) == bug["diagnoses"], (
