@@ -9,6 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from grader import __version__
 from grader.commands.options import DEFAULT_WORK, IS_FULL_COURSE, command, output, submission
 from grader.errors import GraderFault, UsageError
 from grader.worker import ALLOCATIONS_PER_COLLECTION
@@ -19,6 +20,7 @@ _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or
 def parser() -> argparse.ArgumentParser:
     program = os.environ.get("GRADER_COMMAND", "grader")  # a kit's grade.py sets this
     main = argparse.ArgumentParser(prog=program, description="Grade the course's exercises.")
+    main.add_argument("--version", action="version", version=f"grader {__version__}")
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     check = command(commands, "check", "grade one submission")
@@ -32,6 +34,8 @@ def parser() -> argparse.ArgumentParser:
     output(check, "--junit", "write the report as JUnit XML")
 
     submission(command(commands, "watch", "recheck on every save"))
+
+    command(commands, "list", "name the exercises, with their points and rules")
 
     hint = command(commands, "hint", "show one more hint for an exercise", only=False)
     hint.add_argument("id", metavar="ID")

@@ -6,6 +6,10 @@ from grader.commands.options import Commands, command, output, submission
 
 
 def add_staff_commands(commands: Commands) -> None:
+    purpose = "start a course's folder"
+    init = commands.add_parser("init", help=purpose, description=f"{purpose.capitalize()}.")
+    init.add_argument("folder", type=Path, metavar="DIR")
+
     solution = command(
         commands, "solution", "show the model answer beside yours, once yours passes", only=False
     )

@@ -26,7 +26,9 @@ def explained(
     search: bool,
     on_fix: OnFix | None,
 ) -> Result:
-    result, run = grading.attempt_at(exercise.id)
+    result, run, on_lists = grading.attempt_at(exercise.id)
+    if on_lists:
+        exercise = exercise._replace(arrays=False)
     if not run:
         return result
     program = grading.program

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
+from grader.bank.model import UNCHANGED_CHECK
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, Killed
@@ -32,6 +33,7 @@ Value = TypeVar("Value")
 class Attempt(NamedTuple):
     result: Result  # with no failures yet, if there is a run to explain
     run: ExerciseRun | None = None  # always of the student's own code
+    on_lists: bool = False  # that run had lists, where the course passes arrays
 
     @property
     def has_stopped(self) -> bool:
@@ -77,7 +79,7 @@ class Grading:
         if exercise_id not in self._attempts:
             exercise = self.course.exercises[exercise_id]
             try:
-                self._attempts[exercise_id] = retried(partial(self._best, exercise))
+                self._attempts[exercise_id] = retried(partial(self._in_either_form, exercise))
             except GraderFault as fault:
                 self._attempts[exercise_id] = Attempt(self.error(exercise, fault))
             if time.monotonic() > self.program.deadline:
@@ -108,6 +110,21 @@ class Grading:
 
     def _result(self, exercise: ExerciseInfo, **fields: Any) -> Result:
         return Result(exercise.id, "failed", self.course.points[exercise.id])._replace(**fields)
+
+    def _in_either_form(self, exercise: ExerciseInfo) -> Attempt:
+        """Where a course passes arrays, code that was written for lists is right too."""
+        if not exercise.arrays:
+            return self._best(exercise)
+        is_numpy = self.program.imports_numpy(exercise)
+        attempts: list[Attempt] = []
+        for on_lists in (False, True) if is_numpy else (True, False):
+            attempt = self._best(exercise._replace(arrays=not on_lists))._replace(on_lists=on_lists)
+            failed = [check for check, passed in attempt.result.checks.items() if not passed]
+            # numpy code that changes the caller's array is not excused by working on a copy.
+            if not failed or (is_numpy and not on_lists and failed == [UNCHANGED_CHECK]):
+                return attempt
+            attempts.append(attempt)
+        return max(attempts, key=lambda each: (_merit(each.result), _fit(each), not each.on_lists))
 
     def _best(self, exercise: ExerciseInfo) -> Attempt:
         # An earlier exercise that hangs would use up each caller's budget too, to no purpose.
@@ -243,6 +260,15 @@ def _noted(credited: Result) -> Result:
         "so that one mistake costs points once. Start there."
     )
     return credited._replace(notes=[note])
+
+
+def _fit(attempt: Attempt) -> tuple[int, ...]:
+    """Code that is given the form which it was not written for mostly raises, or is wrong."""
+    if not attempt.run or attempt.has_stopped:
+        return (0,)  # between an answer that mostly raises and one that mostly returns
+    main = attempt.run.outcomes[0]
+    raised = sum(type(main.answers(index)[step]) is Raised for index, step in main.wrong.items())
+    return 1 if raised < main.batch.size / 2 else -1, -len(main.wrong), -raised
 
 
 def _merit(result: Result) -> float:

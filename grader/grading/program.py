@@ -169,14 +169,45 @@ class Program(Compilation):
 
     def _job_for(self, exercise: ExerciseInfo, quickly: bool) -> dict[str, Any]:
         job, imports = self.job([exercise.module], exercise.name)
-        return job | {
-            "module": exercise.module,
-            "imports": imports,
-            "seeded": self.uses_chance(exercise.module),
-            "slow": self.slow_statements if quickly else set(),
-            "substitutes": [],
-            "has_solutions": False,
+        return (
+            job
+            | {
+                "module": exercise.module,
+                "imports": imports,
+                "seeded": self.uses_chance(exercise.module),
+                "slow": self.slow_statements if quickly else set(),
+                "substitutes": [],
+                "has_solutions": False,
+                "arrays": exercise.arrays,
+            }
+            | self._forbidden_in(exercise)
+        )
+
+    def _forbidden_in(self, exercise: ExerciseInfo) -> dict[str, Any]:
+        """See `worker.forbidden.Watch`."""
+        if not exercise.forbid:
+            return {"forbid": {}}
+        needs = [self._course.exercises[each] for each in exercise.needs]
+        helpers = (
+            item for each in self._course.exercises.values() for item in each.helpers.items()
+        )
+        files = self.layout.files
+        return {
+            "forbid": {
+                name: [need.name for need in needs if name not in need.forbid]
+                for name in exercise.forbid
+            },
+            "given": [
+                self.shown_as[name]
+                for name, text in helpers
+                if name in self._compiled
+                and self._compiled[name].code
+                and files[name].data.split() == text.encode().split()
+            ],
         }
+
+    def imports_numpy(self, exercise: ExerciseInfo) -> bool:
+        return "numpy" in self._imports(self._needed.get(exercise.module, ()))
 
     def _load(
         self, exercise: ExerciseInfo, job: dict[str, Any], solutions: Worker | None = None

@@ -30,6 +30,7 @@ class SolutionProcess:
             sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb)
             self._program = Program(self._course.solution_files(), self._course, sandbox)
         job, imports = self._program.job([each.partition(".")[0] for each in exercises])
+        job["arrays"] = [each for each in exercises if self._course.exercises[each].always_arrays]
         lifetime = 3 * RELAY_ALLOWANCE * seconds + 60
         self._worker = worker = self._program.sandbox.worker(lifetime, imports)
         try:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import math
 import os
+import re
 import time
 from collections.abc import Callable
 from typing import Any, NoReturn
@@ -41,14 +42,15 @@ _FROM_OUTSIDE = (-1, -9, -15)  # hung up, killed, terminated: a confined worker 
 
 class Stopped(Exception):
     """The worker is gone. `reason` is one of: time, sleep, loading, deadline, memory, threads,
-    disk, garbled, or exit (then `status` is its exit status, negative for a signal)."""
+    disk, garbled, forbidden (then `name` is what it used), or exit (then `status` is its exit
+    status, negative for a signal)."""
 
     def __init__(self, reason: str, seconds: float, status: int, progress: list[int]) -> None:
         self.reason = reason
         self.seconds = seconds
         self.status = status
         self.progress = progress
-        self.location = self.printed = ""
+        self.location = self.printed = self.name = ""
         self.depth = 0
         self.step_seconds = 0.0  # how long the last case or statement had been running
 
@@ -172,6 +174,7 @@ class Worker:
             words = last_words["gave_up"]
             stopped.location, stopped.printed = words["location"], words["printed"]
             stopped.depth = words["depth"]
+            stopped.name = re.sub(r"[^\w.]", "", str(words.get("name"))[:100])
         raise stopped
 
     def _reply(self, shape: dict[str, Any]) -> dict[str, Any]:
@@ -182,7 +185,8 @@ class Worker:
 
     def _stop_on(self, reply: Any) -> NoReturn:
         if shaped(reply, {"gave_up": {"reason": str}}):
-            self.stop("memory" if reply["gave_up"]["reason"] == "memory" else "time", reply)
+            reason = reply["gave_up"]["reason"]
+            self.stop(reason if reason in ("memory", "forbidden") else "time", reply)
         self.stop("garbled")
 
     def _next_frame(self) -> tuple[bytes, bytes]:

@@ -9,10 +9,12 @@ import os
 import signal
 import sys
 from collections import Counter
+from collections.abc import Callable
 from functools import partial
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
+from .arrays import taking_arrays
 from .batches import replay, take_over_chance
 from .calls import STUDENT_PREFIX, encode_error, place
 from .channel import (
@@ -29,12 +31,14 @@ from .channel import (
 )
 from .compiler import compile_file
 from .console import Console
+from .forbidden import Watch
 from .loader import Loader
 from .probes import breaches
 from .substitutes import Peer, substitute_for
 from .values import TOO_LARGE
 
 _DEEPEST_TRACE = 300
+_CALLERS = ("perform", "with_arrays")
 
 
 class Server:
@@ -49,6 +53,7 @@ class Server:
         self.console = Console()
         self.builtins = self.console.install()
         self.target: Any = None
+        self.watch_methods: Callable[[], None] | None = None
 
     def run_forever(self, guards: list[str]) -> NoReturn:
         if WHERE_ARE_YOU:
@@ -76,11 +81,14 @@ class Server:
     def load(self, job: dict[str, Any]) -> None:
         loader = self.loader = self._loader(job)
         self._add_substitutes(loader, job["substitutes"], job["has_solutions"])
+        self.watch_methods = self._watch_forbidden(job, loader)
         if job["seeded"]:
             take_over_chance()
         namespace = vars(loader.module(job["module"]))
         loader.finish_imports()
         target = self.target = namespace.get(job["name"])
+        if job["arrays"] and callable(target):
+            self.target = taking_arrays(target)
         self.console.take()
         self.page[POSITION] = bytes(POSITION.stop - POSITION.start)
         for slot, _ in zip(SUBSTITUTES_USED, job["substitutes"]):
@@ -103,6 +111,8 @@ class Server:
         returns: list[str] = []
         console, progress = self.console, self.progress
         progress[CASE] = 0
+        if self.watch_methods:
+            self.watch_methods()
         if trace:
             sys.setprofile(partial(_note_return, returns))
         for index, (case_answers, change) in enumerate(replay(self.target, calls, seed)):
@@ -143,6 +153,9 @@ class Server:
         loader = self._loader(job)
         names = (each.split(".") for each in exercises)
         offered = [getattr(loader.module(file), name) for file, name in names]
+        if job["arrays"]:
+            pairs = zip(exercises, offered)
+            offered = [taking_arrays(f) if each in job["arrays"] else f for each, f in pairs]
         self.channel.reply({})
         try:
             Peer(self.channel, offered, sources).serve()
@@ -153,6 +166,13 @@ class Server:
         loader = Loader(job, self.builtins, self.progress)
         loader.skip_debugger = self.console.skip_debugger
         return loader
+
+    def _watch_forbidden(self, job: dict[str, Any], loader: Loader) -> Callable[[], None] | None:
+        if not job["forbid"]:
+            return None
+        watch = Watch(job, lambda name, location: self._give_up("forbidden", location, name=name))
+        watch.install(loader._builtins)
+        return watch.watch_methods
 
     def _add_substitutes(self, loader: Loader, exercises: list[str], has_solutions: bool) -> None:
         peer = Peer(self.partner, []) if has_solutions else None
@@ -170,8 +190,8 @@ class Server:
     def report_position(self, frame: FrameType | None) -> None:
         self._give_up("time", *_position(frame))
 
-    def _give_up(self, reason: str, location: str, depth: int = 0) -> NoReturn:
-        last_words = {"reason": reason, "location": location, "depth": depth}
+    def _give_up(self, reason: str, location: str, depth: int = 0, name: str = "") -> NoReturn:
+        last_words = {"reason": reason, "location": location, "depth": depth, "name": name}
         self.channel.reply({"gave_up": last_words | {"printed": self.console.text}})
         os._exit(1)
 
@@ -201,6 +221,6 @@ def _note_return(returns: list[str], frame: FrameType, event: str, value: object
         with contextlib.suppress(ValueError):
             sys._getframe(_DEEPEST_TRACE)
             sys.setprofile(None)  # or a RecursionError would arise here, not on the student's line
-    is_ours = event == "return" and frame.f_back and frame.f_back.f_code.co_name == "perform"
+    is_ours = event == "return" and frame.f_back and frame.f_back.f_code.co_name in _CALLERS
     if is_ours and frame.f_code.co_filename.startswith(STUDENT_PREFIX):
         returns.append(place(frame.f_code.co_filename, frame.f_lineno))
