@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pexpect
 
-TARGET_MS = 150
+TARGET_MS = 100
 SOLUTION = Path(__file__).resolve().parent.parent / "tests" / "submissions" / "plain_loops"
 
 NLL = """

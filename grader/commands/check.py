@@ -15,7 +15,7 @@ from grader.kit.work import submission_at
 from grader.report import Report, Result
 from grader.runner import Runner
 from grader.storage import write_atomically
-from grader.views.terminal import ProgressLine, building_progress, is_terminal, paint_for
+from grader.views.terminal import ProgressLine, building_progress, is_terminal, paint_for, show_slow
 from grader.views.text import report_text
 from grader.worker.channel import PACKAGE
 
@@ -63,6 +63,7 @@ def graded(course: Course, path: Path, seed: int = 0) -> Report:
             submission_at(path),
             on_building=building_progress(),
             on_result=_ticker(len(course.selected)) if is_terminal(sys.stderr) else None,
+            on_slow=show_slow,
         ).redacted()
 
 

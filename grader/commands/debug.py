@@ -22,15 +22,15 @@ from grader.runner import Runner
 from grader.sandbox.launcher import ENGINE
 from grader.storage import freeze, write_atomically
 from grader.submission.files import Files, Unreadable
-from grader.views.terminal import building_progress, paint_for
+from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
 from grader.worker.channel import PACKAGE
 from grader.workloop.hints import handed_out
 from grader.workloop.memory import memory_folder, project_folder
 
 _START = (
-    "import sys; sys.path.insert(0, sys.argv.pop()); "
-    "from grader.workloop.debugger import main; del sys.path[0]; main()"
+    "import sys; sys.path.insert(0, sys.argv.pop()); import grader; del sys.path[0]; "
+    "from grader.workloop.debugger import main; main()"
 )
 
 
@@ -39,8 +39,8 @@ def run(arguments: Namespace) -> int:
     exercise = handed_out(course, arguments.id)
     files = _own_files(path)
     with Runner(Banks(course), shrink=True) as runner:
-        [result] = runner.grade(files, [exercise], on_building=building_progress()).exercises
-        result = result.redacted()
+        report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
+        [result] = report.redacted().exercises
         if text := result_text(result, paint_for(sys.stdout)):
             print(text, end="\n\n")
         call = next((failure.call for failure in result.failures if failure.call), None)

@@ -10,7 +10,7 @@ from grader.errors import UsageError
 from grader.kit.work import files_at
 from grader.runner import Runner
 from grader.submission.files import Unreadable
-from grader.views.terminal import building_progress, paint_for
+from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
 from grader.workloop.model_answer import model_answer, own_answer, side_by_side
 
@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
     except Unreadable as error:
         raise UsageError(str(error)) from None
     with Runner(Banks(course)) as runner:
-        report = runner.grade(files, [exercise], on_building=building_progress())
+        report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
     [result] = report.redacted().exercises
     paint = paint_for(sys.stdout)
     if result.status != "passed":

@@ -24,12 +24,12 @@ def open_kit(kit: Path) -> Edition:
     if copies.is_kit_new:
         from grader.kit.update import remove_shadows, update
 
-        remove_shadows(kit, edition)
         starters = edition.starter_files()
         if folder.written != edition.written:
             said += update(folder, starters, edition)
         elif restored:
             said += update(folder, {name: starters[name] for name in restored}, edition)
+        remove_shadows(kit, edition)
     with contextlib.suppress(OSError):  # checking must work where nothing can be written
         copies.save()
     for sentence in said:

@@ -4,6 +4,7 @@ import os
 import sys
 from typing import TextIO
 
+from grader.report import escaped
 from grader.views.paint import Paint, coloured, plain
 from grader.views.text import bar
 
@@ -50,3 +51,15 @@ class ProgressLine:
 
 def building_progress() -> ProgressLine:
     return ProgressLine("Drawing test cases (once)")
+
+
+def slow_text(exercise_id: str, location: str) -> str:
+    name, where = exercise_id.partition(".")[2], escaped(location, 300).replace("\n", " ")
+    return f"{name} is still running, at {where}. Is there a loop that never ends?"
+
+
+def show_slow(exercise_id: str, location: str) -> None:
+    """Said at once, because the limit may be many seconds away."""
+    start = "\r\x1b[K" if is_terminal(sys.stderr) else ""
+    text = f"{slow_text(exercise_id, location)} Ctrl-C stops the check."
+    print(start + paint_for(sys.stderr)("note", text), file=sys.stderr, flush=True)

@@ -7,10 +7,14 @@ import os
 import queue
 import sys
 import threading
+from collections.abc import Callable
+from types import FrameType
 
-from .channel import HEADER_SIZE, Channel
+from .channel import HEADER_SIZE, NOTE_POSITION_FRAME, WHERE_ARE_YOU_FRAME, Channel
 from .fork_server import empty, import_allowed, open_progress, set_limits, silence_standard_streams
 from .serve import Server
+
+_Questions = dict[bytes, Callable[[FrameType | None], None]]  # by the kind of frame that asks
 
 
 def main() -> None:
@@ -22,20 +26,27 @@ def main() -> None:
         msvcrt.setmode(outgoing, os.O_BINARY)
     silence_standard_streams()
     parts: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(incoming, parts), daemon=True).start()
+    questions: _Questions = {}
+    threading.Thread(target=_listen, args=(incoming, parts, questions), daemon=True).start()
     channel = Channel(lambda size: parts.get(), outgoing)
     settings = marshal.loads(channel.receive())
     import_allowed(settings)
     empty(os.path.join(settings["folder"], "jail", "scratch"))
     if sys.platform != "win32":
         set_limits(settings["cpu_seconds"], settings["memory"])
-    Server(channel, open_progress(settings)).run_forever([])
+    server = Server(channel, open_progress(settings))
+    questions[WHERE_ARE_YOU_FRAME] = server.report_position
+    questions[NOTE_POSITION_FRAME] = server.note_position
+    server.run_forever([])
 
 
-def _listen(descriptor: int, parts: queue.SimpleQueue[bytes]) -> None:
+def _listen(descriptor: int, parts: queue.SimpleQueue[bytes], questions: _Questions) -> None:
     # Reading in a thread notices that the grader is gone even while student code spins.
     with open(descriptor, "rb") as stream:
         while header := stream.read(HEADER_SIZE):
-            parts.put(header)
-            parts.put(stream.read(int.from_bytes(header[1:])))
+            if answer := questions.get(header[:1]):
+                answer(sys._current_frames().get(threading.main_thread().ident or 0))
+            else:
+                parts.put(header)
+                parts.put(stream.read(int.from_bytes(header[1:])))
     os._exit(0)

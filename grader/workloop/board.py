@@ -6,6 +6,7 @@ from typing import NamedTuple
 from grader.course.index import ExerciseInfo
 from grader.report import Result
 from grader.views.paint import Paint
+from grader.views.terminal import slow_text
 from grader.views.text import bar, result_text
 
 CHECKING = "Checking"
@@ -33,6 +34,7 @@ class Board:
         self.order = [*exercises[start:], *exercises[:start]]
         self.results: dict[str, Result] = {}
         self.remarks: list[str] = []
+        self.slow: dict[str, str] = {}  # an exercise that is taking long: the line that it is on
 
     @property
     def is_complete(self) -> bool:
@@ -87,6 +89,9 @@ class Board:
                 lines[-1] += f" Write it in {current.module}.py, and save."
         else:
             lines.append(paint("dim", f"{CHECKING} {current.id}..."))
+        for key, location in self.slow.items():
+            if key not in self.results:
+                lines += ["", paint("note", slow_text(key, location))]
         if self.remarks:
             lines += ["", *(f"{paint('note', 'note:')} {remark}" for remark in self.remarks)]
         return lines

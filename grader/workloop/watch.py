@@ -30,8 +30,7 @@ class Watch:
         self._board = Board(self._exercises)
         self._working_on: ExerciseInfo | None = None
         self._hints_shown: dict[str, list[str]] = {}
-        self._sound: set[str] = set()  # passed by themselves, and not edited since
-        self._lock = threading.Condition()  # guards the five above, and the display
+        self._lock = threading.Condition()  # guards the four above, and the display
         self._one_hint_at_a_time = threading.Lock()
         self._stop = threading.Event()
         self._error: BaseException | None = None
@@ -96,7 +95,6 @@ class Watch:
             if snapshot.differs_from(self._snapshot):
                 names = snapshot.edited_since(self._snapshot)
                 edited = [exercise for exercise in self._exercises if exercise.name in names]
-                self._sound -= {exercise.id for exercise in edited}
                 for exercise in edited:  # its hints were about the old text
                     self._hints_shown.pop(exercise.id, None)
                 if edited and self._working_on not in edited:
@@ -127,34 +125,31 @@ class Watch:
                 self._check(snapshot, board)
 
     def _check(self, snapshot: Snapshot, board: Board) -> None:
-        """The edited exercise, then the rest, and last whatever can wait."""
+        """The edited exercise's verdict and the place of its bug, the rest, and what can wait."""
         first, *rest = board.order
-        # Rechecking the prerequisites can take longer than the exercise. If they passed and are
-        # unedited, its own verdict goes up first, and a failure is graded in full right after.
-        is_hasty = bool(first.needs) and self._sound.issuperset(first.needs)
-        self._grade(snapshot, board, [first._replace(needs=[]) if is_hasty else first])
-        if is_hasty and board.results[first.id].status == "failed":
-            rest.insert(0, first)
+        self._grade(snapshot, board, [first])
         save_copies(Path())
+        if _has_wrong_answers(board.results[first.id]):
+            self._grade(snapshot, board, [first], search=True)
         if rest:
             self._grade(snapshot, board, rest)
         with self._lock:
             if board is not self._board or not (current := board.current):
                 return
             self._working_on = current
-        if self._runner.course.is_packed:
-            return
-        # Paid for now, while the student reads, rather than after the next save.
-        self._runner.banks.prepare([current])
-        self._runner.course.definitions()
-        if any(failure.fingerprint for failure in board.results[current.id].failures):
-            self._grade(snapshot, board, [current], shrink=True)
+        can_shrink = not self._runner.course.is_packed
+        if can_shrink:  # paid for now, while the student reads, rather than after the next save
+            self._runner.banks.prepare([current])
+            self._runner.course.definitions()
+        if _has_wrong_answers(board.results[current.id]) and (can_shrink or current != first):
+            self._grade(snapshot, board, [current], search=True, shrink=can_shrink)
 
     def _grade(
         self,
         snapshot: Snapshot,
         board: Board,
         exercises: Sequence[ExerciseInfo],
+        search: bool = False,
         shrink: bool = False,
     ) -> None:
         def post(results: list[Result], said: Sequence[str] = ()) -> None:
@@ -162,8 +157,6 @@ class Watch:
                 if self._runner.is_called_off.is_set():
                     raise CalledOff
                 board.results |= {result.id: result.redacted() for result in results}
-                self._sound -= {result.id for result in results}
-                self._sound |= {r.id for r in results if r.status == "passed" and not r.credited}
                 board.remarks = list(dict.fromkeys([*board.remarks, *said]))
                 self._draw()
 
@@ -171,10 +164,20 @@ class Watch:
             if result.id != exercises[-1].id:  # the last one comes with the report's remarks
                 post([result])
 
-        self._runner.shrink = shrink
+        def on_slow(exercise_id: str, location: str) -> None:
+            with self._lock:
+                board.slow[exercise_id] = location
+                self._draw()
+
+        self._runner.search, self._runner.shrink = search, shrink
         report: Report = (
-            self._runner.grade(snapshot.files, exercises, on_result=on_result)
+            self._runner.grade(snapshot.files, exercises, on_result=on_result, on_slow=on_slow)
             if snapshot.files
             else self._runner.refusal(snapshot.refusal, exercises)
         )
         post(report.exercises, remarks(report))
+
+
+def _has_wrong_answers(result: Result) -> bool:
+    """Only then is a second run worth its time: a hang would use up its limit again."""
+    return any(failure.fingerprint for failure in result.failures)

@@ -110,7 +110,7 @@ def test_it_marks_what_is_due(editions):
     assert "\n# Due in hw1.\ndef predict_proba(" in stub and stub.count("# Due") == 1
     first, second = ((editions / name / "README.md").read_text() for name in ("hw1", "hw2"))
     assert "| `predict_proba` | 10 |" in first and "can use them: `sigmoid`." in first
-    assert "| `linear_classify` | 10 |" in second and "`predict_proba`" not in second
+    assert "| `linear_classify` | 10 |" in second and "| `predict_proba`" not in second
 
 
 def test_marks_without_homeworks(course, root):
