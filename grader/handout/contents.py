@@ -13,6 +13,7 @@ from grader.course.banks import Banks, Progress
 from grader.course.course import PACKED, Course
 from grader.course.index import ExerciseInfo
 from grader.course.pack import pack
+from grader.course.rules_text import with_rules
 from grader.course.settings import settings_from
 from grader.errors import UsageError
 from grader.handout.due import due_table, marked
@@ -48,7 +49,7 @@ def kit_files(
     course = banks.course
     exercises = course.with_needs(course.selected)
     modules = list(dict.fromkeys(exercise.module for exercise in exercises))
-    stubs = _stubs([course.stub_file(module) for module in modules])
+    stubs = with_rules(_stubs([course.stub_file(module) for module in modules]), course)
     stubs = {path: marked(text, Path(path).stem, course) for path, text in stubs.items()}
     lessons = lessons_for(course, modules)
     requirements = (libraries.PYTEST | libraries.PAGES | _allowed_libraries(course)).values()
@@ -95,9 +96,9 @@ def _engine(
 ) -> dict[str, bytes]:
     course = banks.course
     whole = course.exercises
-    # The index lists the whole course, but a later homework's hints can wait.
+    # The index lists the whole course, but a later homework's hints and helpers can wait.
     course.exercises = {
-        key: exercise if exercise in exercises else exercise._replace(hints=[])
+        key: exercise if exercise in exercises else exercise._replace(hints=[], helpers={})
         for key, exercise in whole.items()
     }
     try:

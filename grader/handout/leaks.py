@@ -34,6 +34,8 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     stubs = {path: data for path, data in kit.items() if path.startswith(f"{PACKAGE}/")}
     given = {str(sys.modules[name].__file__) for name in laws if name in sys.modules}
     given |= {str(course.root / course.settings.stubs / PurePosixPath(p).name) for p in stubs}
+    handed_out = (course.definitions()[each.id] for each in course.with_needs(course.selected))
+    given |= {str(helper.__file__) for each in handed_out for helper in each.helpers}
     finder = CopyFinder(private_passages(course.definitions().values(), given))
     names = "|".join(exercise.name for exercise in course.exercises.values())
     written = re.compile(rf"(?m)^([ \t#>]*)def ({names})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*")

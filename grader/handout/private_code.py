@@ -42,7 +42,7 @@ def private_passages(exercises: Iterable[Exercise], given: Collection[str]) -> l
         visited[id(value)] = value
         if isinstance(value, FunctionType):
             code = value.__code__
-            if not is_private(value.__module__, code.co_filename):
+            if not is_private(value.__globals__.get("__name__"), code.co_filename):
                 parts = [getattr(value, "__wrapped__", None)]
             elif is_root or code.co_filename not in given:
                 parts = _used_by(value)

@@ -19,10 +19,11 @@ _GAP = "  | "
 
 def model_answer(course: Course, exercise: ExerciseInfo) -> list[str]:
     """With the helpers from its file that it uses, but no other exercise."""
-    text = course.solutions[exercise.module].read_text(encoding="utf-8-sig")
+    file = course.solutions.get(exercise.id) or course.solutions[exercise.module]
+    text = file.read_text(encoding="utf-8-sig")
     nodes = {name: node for node in ast.parse(text).body for name in _names_bound_by(node)}
     if exercise.name not in nodes:
-        return [f"See {course.solutions[exercise.module]}"]
+        return [f"See {file}"]
     shown, lines = [exercise.name], text.splitlines()
     for name in shown:
         used = (each.id for each in ast.walk(nodes[name]) if isinstance(each, ast.Name))
