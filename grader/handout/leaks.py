@@ -1,6 +1,7 @@
 """Search the finished kit for solutions, known mistakes' code and secrets."""
 
 import ast
+import contextlib
 import html
 import io
 import re
@@ -10,7 +11,7 @@ from pathlib import PurePosixPath
 
 from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
-from grader.course.blank_stubs import filled_in
+from grader.course.blank_stubs import filled_in, is_blank
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
 from grader.handout.copies import CopyFinder
@@ -19,6 +20,8 @@ from grader.handout.private_code import private_passages
 from grader.storage import thaw
 from grader.submission.files import Unreadable, open_zip
 from grader.worker.channel import PACKAGE
+from grader.worker.notebooks import NotANotebook, read_cells
+from grader.worker.parsing import parses
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 
@@ -37,8 +40,7 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     handed_out = (course.definitions()[each.id] for each in course.with_needs(course.selected))
     given |= {str(helper.__file__) for each in handed_out for helper in each.helpers}
     finder = CopyFinder(private_passages(course.definitions().values(), given))
-    names = "|".join(exercise.name for exercise in course.exercises.values())
-    written = re.compile(rf"(?m)^([ \t#>]*)def ({names})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*")
+    names = {exercise.name for exercise in course.exercises.values()}
 
     leaks = [leak for path, data in stubs.items() for leak in filled_in(path, data, course)]
     texts = {f"{name}, which the banks embed for its laws,": text for name, text in laws.items()}
@@ -59,12 +61,34 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     for path, text in texts.items():
         found = list(finder.copies_in(text))
         if not found and not path.startswith(("grader/", f"{PACKAGE}/")):
-            answers = (each for each in written.finditer(text + "\n") if _RETURN.search(each[0]))
-            found = [f"code for `{answer[2]}`" for answer in answers]
+            found = [f"code for `{name}`" for name in _answered_in(path, text, names)]
         if secret and secret in text:
             found.append("the course's secret")
         leaks += [f"{path} holds {what}." for what in found]
     return list(dict.fromkeys(leaks))
+
+
+def _answered_in(path: str, text: str, names: set[str]) -> Iterator[str]:
+    """The exercises that have an answer here, which need not be like the course's own."""
+    parts = [("code" if path.endswith(".py") else "prose", text)]
+    if path.lower().endswith(".ipynb"):
+        with contextlib.suppress(NotANotebook):
+            parts = read_cells(text.encode())
+    function = rf"(?m)^([ \t#>]*)def ({'|'.join(names)})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*"
+    for kind, part in parts:
+        if kind == "code" and parses(part):
+            source = part
+            for node in ast.parse(source).body:
+                if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name in names:
+                    if not is_blank(node):
+                        yield node.name
+                    # A stub's docstring may show a `return`.
+                    part = part.replace(ast.get_source_segment(source, node) or "", "")
+                elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+                    yield from names.intersection(map(ast.unparse, node.targets))
+        yield from (
+            each[2] for each in re.finditer(function, part + "\n") if _RETURN.search(each[0])
+        )
 
 
 def _absent_imports(name: str, text: str, course: Course) -> Iterator[str]:

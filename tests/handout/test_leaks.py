@@ -19,6 +19,11 @@ from reference import distances
 
 SOLUTION = inspect.getsource(distances.edit_distance)
 DISGUISED = SOLUTION.replace("edit_distance", "edits").replace("above", "previous")
+ANEW = "def sigmoid(z):\n    return 0.5 + tanh(z / 2) / 2"
+
+
+def notebook(kind, source):
+    return json.dumps({"cells": [{"cell_type": kind, "source": source.splitlines(True)}]}, indent=1)
 
 
 def zipped(text):
@@ -49,7 +54,14 @@ def test_each_form_is_found_and_named(course):
         "docs/lessons/commented.txt": textwrap.indent(DISGUISED, "# "),
         "docs/lessons/notebook.ipynb": json.dumps(DISGUISED.splitlines(True), indent=1),
         "docs/lessons/page.html": html.escape(DISGUISED).replace("return", "<b>return</b>"),
-        "docs/lessons/anew.md": "def sigmoid(z):\n    return 0.5 + tanh(z / 2) / 2",
+        "docs/lessons/anew.md": ANEW,
+        "labs/distances_lab.py": DISGUISED,
+        "labs/anew_lab.py": "sigmoid = lambda z: 0.5 + tanh(z / 2) / 2",
+        "notebooks/copy.ipynb": notebook("code", DISGUISED),
+        "notebooks/anew.ipynb": notebook("code", ANEW),
+        "notebooks/magic.ipynb": notebook("code", f"%%time\n{ANEW}"),
+        "notebooks/prose.ipynb": notebook("markdown", f"```python\n{ANEW}\n```"),
+        "notebooks/class.ipynb": notebook("code", "class KNNClassifier:\n    k = len([1])"),
         "docs/lessons/slides.pptx": zipped(DISGUISED),
         "docs/lessons/compiled.pyc": b"\xa7\r\r\n\0\0",
         "assignments/helpers.py": DISGUISED,
@@ -66,6 +78,7 @@ def test_each_form_is_found_and_named(course):
     }
     clean = {
         "docs/lessons/stub.md": stub,
+        "notebooks/stub.ipynb": notebook("code", stub),
         "assignments/selection.py": course.stub_file("selection").read_bytes(),
     }
     kit = {k: v.encode() if isinstance(v, str) else v for k, v in (leaky | clean).items()}
