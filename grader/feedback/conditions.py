@@ -1,7 +1,7 @@
 """The kind of input that a check's failures are confined to, such as "`seq` is empty"."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -10,23 +10,30 @@ from grader.bank.judge import LAW
 from grader.bank.model import STATELESS_CHECK, Batch
 from grader.course.index import ExerciseInfo
 from grader.feedback.properties import ANSWER, Arguments, Property, properties
+from grader.feedback.search import spread
 from grader.grading.run import CheckResult, ExerciseRun
 
-MAX_LENGTH = 90
+MAX_LENGTH = 72
 # Costs and scores are natural logarithms of odds. A hundred or so properties are tried, so one of
 # them will fit a little by chance, and a pair of them more so.
 _LEAST_SCORE = 3.0
 _COST_OF_AND = 7.0
 _COST_OF_OR = 3.0
 _FEWEST_OTHERS = 5  # passing cases that the condition sets apart
-_LEAST_SHARE = 0.3  # of the cases that meet the condition, those that fail
+_PLAIN = 2.0  # the greatest cost of a property that may be joined to another
+_SAMPLE = 60
+_FINALISTS = 6
 
 Signatures = dict[str, list[str]]  # by method, its parameters after `self`
 
 
 class Condition(NamedTuple):
     words: str
+    cost: float
     holds: Callable[[Arguments], bool]
+    # Of the cases that meet it, those that fail. With fewer it only goes along with the cause,
+    # and another seed would soon find a failure outside it.
+    least_share: float = 0.4
 
 
 def condition_of(
@@ -41,9 +48,9 @@ def condition_of(
             passing += samples(exercise, other, signatures)[1]
     if len(passing) < _FEWEST_OTHERS:
         return None
-    scored = (each for each in _scored(failing, passing) if len(each[1].words) <= MAX_LENGTH)
-    score, best = max(scored, key=lambda each: each[0], default=(0.0, None))
-    return best if score >= _LEAST_SCORE else None
+    scores = {each: _score(each, failing, passing) for each in _screened(failing, passing)}
+    best = max(scores, key=scores.__getitem__, default=None)
+    return best if best and scores[best] >= _LEAST_SCORE else None
 
 
 def only_when(
@@ -83,8 +90,9 @@ def samples(
 def _of_call(batch: Batch, index: int, step: int, names: list[str]) -> Arguments:
     args, kwargs = batch.cases[index][step][:2]
     arguments = {f"`{name}`": value for name, value in [*zip(names, args), *kwargs.items()]}
-    expected = batch.expected[index][step]
-    return arguments | {ANSWER: expected.example} if expected.kind == "close" else arguments
+    if type(answer := batch.examples[index][step]) is bool:
+        arguments[ANSWER] = answer
+    return arguments
 
 
 def _of_script(batch: Batch, index: int, signatures: Signatures) -> Arguments:
@@ -96,52 +104,65 @@ def _of_script(batch: Batch, index: int, signatures: Signatures) -> Arguments:
     return arguments
 
 
-def _scored(
-    failing: list[Arguments], passing: list[Arguments]
-) -> Iterator[tuple[float, Condition]]:
-    """Each condition that holds of all the failing cases: a property, or two joined."""
+def _screened(failing: list[Arguments], passing: list[Arguments]) -> list[Condition]:
+    """The conditions that do best on a sample of the cases: a property, or two joined."""
+    scale = len(passing) / len(spread(passing, _SAMPLE))
+    all_failing, all_passing = len(failing), len(passing)
+    failing, passing = spread(failing, _SAMPLE // 2), spread(passing, _SAMPLE)
 
     @cache
     def passes(each: Property) -> frozenset[int]:
         return frozenset(index for index, sample in enumerate(passing) if each.holds(sample))
 
-    def score(included: frozenset[int], cost: float) -> float:
-        """How unlikely it is that chance puts every failure among the cases that are included."""
-        count, size = len(failing), len(failing) + len(included)
-        if len(passing) - len(included) < _FEWEST_OTHERS or count < _LEAST_SHARE * size:
-            return -math.inf
-        return _log_choose(count + len(passing), count) - _log_choose(size, count) - cost
-
     every = sorted(properties(failing + passing), key=lambda each: each.cost)
     common = [each for each in every if all(map(each.holds, failing))]
-    for each in common:
-        yield score(passes(each), each.cost), Condition(each.words, each.holds)
     telling = [each for each in common if len(passes(each)) < len(passing)]
-    for one, other in combinations(telling[:30], 2):
-        cost = one.cost + other.cost + _COST_OF_AND
-        yield score(passes(one) & passes(other), cost), _joined(one, other, "and")
-    sure = [each for each in every if each not in common and not any(map(each.holds, passing))]
-    for one in [each for each in sure if any(map(each.holds, failing))][:12]:
-        rest = [sample for sample in failing if not one.holds(sample)]
-        for other in every:
-            if other not in common and all(map(other.holds, rest)):
-                # Each half must stand up by itself, or it only mops up a few stray failures.
-                size = len(rest) + len(passes(other))
-                alone = _log_choose(len(rest) + len(passing), len(rest)) - _log_choose(
-                    size, len(rest)
-                )
-                if alone - other.cost >= _LEAST_SCORE and len(rest) >= _LEAST_SHARE * size:
-                    cost = one.cost + other.cost + _COST_OF_OR
-                    yield score(passes(other), cost), _joined(one, other, "or")
+    found = [(Condition(each.words, each.cost, each.holds), passes(each)) for each in telling]
+    for one, other in combinations([each for each in telling if each.cost <= _PLAIN][:20], 2):
+        found.append((_joined(one, other, "and"), passes(one) & passes(other)))
+    # The halves of an "or" each hold of failing cases alone, and neither only mops up a few strays.
+    sure = {
+        each: covered
+        for each in every
+        if each.cost <= _PLAIN
+        and each not in common
+        and not any(map(each.holds, passing))
+        and (covered := {index for index, one in enumerate(failing) if each.holds(one)})
+    }
+    for one, other in combinations(sure, 2):
+        if len(sure[one] | sure[other]) == len(failing):
+            found.append((_joined(one, other, "or"), frozenset()))
+    scores = {
+        condition: _surprise(all_failing, len(included) * scale, all_passing) - condition.cost
+        for condition, included in found
+        if len(condition.words) <= MAX_LENGTH
+    }
+    return sorted(scores, key=scores.__getitem__, reverse=True)[:_FINALISTS]
+
+
+def _score(condition: Condition, failing: list[Arguments], passing: list[Arguments]) -> float:
+    if not all(map(condition.holds, failing)):
+        return -math.inf
+    included = sum(map(condition.holds, passing))
+    share = len(failing) / (len(failing) + included)
+    if len(passing) - included < _FEWEST_OTHERS or share < condition.least_share:
+        return -math.inf
+    return _surprise(len(failing), included, len(passing)) - condition.cost
+
+
+def _surprise(failing: int, included: float, passing: int) -> float:
+    """How unlikely it is that chance leaves so few passing cases beside all the failing ones."""
+    return _log_choose(failing + passing, failing) - _log_choose(failing + included, failing)
 
 
 def _joined(one: Property, other: Property, word: str) -> Condition:
-    combine = all if word == "and" else any
-    return Condition(
-        f"{one.words} {word} {other.words}",
-        lambda arguments: combine(each.holds(arguments) for each in (one, other)),
-    )
+    words, cost = f"{one.words} {word} {other.words}", one.cost + other.cost
+    if word == "and":
+        return Condition(
+            words, cost + _COST_OF_AND, lambda x: one.holds(x) and other.holds(x), 0.75
+        )
+    return Condition(words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 1.0)
 
 
-def _log_choose(total: int, count: int) -> float:
+def _log_choose(total: float, count: int) -> float:
     return math.lgamma(total + 1) - math.lgamma(count + 1) - math.lgamma(total - count + 1)

@@ -1,9 +1,10 @@
 """The grader's side of a worker that inspects: it sends edits, and judges their answers."""
 
-import importlib.util
 import marshal
 from collections.abc import Sequence
 from functools import cache
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.bank.judge import wrong_step
@@ -11,6 +12,7 @@ from grader.bank.model import Batch
 from grader.grading.run import ExerciseRun
 from grader.sandbox.worker import Stopped, Worker
 from grader.storage import freeze
+from grader.worker import inspection
 from grader.worker.channel import CASE
 from grader.worker.values import Malformed, decode
 
@@ -50,11 +52,12 @@ _NO_ANSWER = Outcome(False, [])
 @cache
 def compiled(*names: str) -> dict[str, bytes]:
     """Modules of `worker/inspection`, as a worker takes them."""
-    codes = {}
-    for name in ("inspection", *(f"inspection.{each}" for each in names)):
-        spec: Any = importlib.util.find_spec(f"grader.worker.{name}")
-        codes[name] = marshal.dumps(spec.loader.get_code(spec.name))
-    return codes
+    folder = Path(inspection.__file__).parent
+    files = {"inspection": "__init__"} | {f"inspection.{each}": each for each in names}
+    return {
+        name: marshal.dumps(SourceFileLoader(name, str(folder / f"{file}.py")).get_code(name))
+        for name, file in files.items()
+    }
 
 
 class Inspector:

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from grader.bank.model import Bank, Batch
 from grader.failure import Mark
-from grader.feedback.inspector import SHOWN, Candidate, Case, Inspector, OutOfWork, compiled
-from grader.feedback.search import Search, spread
+from grader.feedback.inspector import SHOWN, Candidate, Inspector, OutOfWork, compiled
+from grader.feedback.search import WORK_TO_VERIFY, Search, spread
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.report import escaped
@@ -15,12 +15,11 @@ from grader.sandbox.worker import Stopped
 from grader.worker.values import Raised
 
 # In nodes of the syntax tree that are run. A million take about 25 ms.
-FULL_WORK = 14_000_000
-BRIEF_WORK = 1_200_000
+FULL_WORK = 16_000_000
+BRIEF_WORK = 500_000
 WORK_PER_CASE = 1_500_000  # beyond which the code is not looked into
-_WORK_TO_VERIFY = 8_000_000  # granted beyond that, for each candidate's run through all the cases
 _CONFIRM_SECONDS = 0.6
-_SURVEYED = 3
+_SURVEYED = 2
 MAX_PLACES = 3
 
 _PIECES = (str, str, str, str)
@@ -55,7 +54,7 @@ class Finder:
         self._failing = [case for case, fails in cases if fails]
         self._passing = [case for case, fails in cases if not fails]
         self._search = Search(inspector, self._failing, self._passing, shown_work)
-        self._can_verify = shown_work * len(cases) <= _WORK_TO_VERIFY
+        self._can_verify = shown_work * len(cases) <= WORK_TO_VERIFY
         self._has_stopped = any(check.stop for check in checks)
         self._shown_work = shown_work
 
@@ -63,8 +62,11 @@ class Finder:
         """The fix that is found is not yet confirmed, and its marks have no notes."""
         inspector, before = self._inspector, self._inspector.outcome((), SHOWN)
         raises = bool(before.answers) and type(before.answers[before.step]) is Raised
-        failing: list[Case] = [] if self._has_stopped else spread(self._failing, _SURVEYED)
-        surveyed = [SHOWN, *failing], spread(self._passing, _SURVEYED)
+        failing, passing = (
+            sorted(spread(cases, 3 * _SURVEYED), key=inspector.size_of)[:_SURVEYED]
+            for cases in (self._failing, self._passing)
+        )
+        surveyed = [SHOWN, *([] if self._has_stopped else failing)], passing
         allowed = min(WORK_PER_CASE, 20 * self._search.allowed(SHOWN))
         message = "suspects", *surveyed, raises, allowed, forbidden
         suspects = inspector.ask(_SUSPECTS, *message, is_setup=True)
@@ -72,22 +74,18 @@ class Finder:
         reached = [
             edit for edit, is_reached in enumerate(suspects["reached"][: len(costs)]) if is_reached
         ]
-        found: list[Candidate] = []
-        inspector.work_left = work + min(
-            _WORK_TO_VERIFY, 10 * self._shown_work * len(self._passing + self._failing)
-        )
+        found: Candidate | None = None
+        inspector.work_left = work
         with contextlib.suppress(OutOfWork):
             if self._can_verify:
-                candidates = chain(
-                    self._search.singles(reached), self._search.pairs(costs, reached)
-                )
-                found += [each for each in [next(candidates, None)] if each]
+                singles, pairs = self._search.singles(reached), self._search.pairs(costs, reached)
+                found = next(chain(singles, pairs), None)
         inspector.work_left = BRIEF_WORK + 10 * self._shown_work
         if not found:
             return Finding(trap=self._trap_without_fix(traps))
-        mended = [trap for trap in traps if trap[0] in found[0]]
+        mended = [trap for trap in traps if trap[0] in found]
         trap = (escaped(mended[0][2], 300), mark_of(mended[0][3])) if mended else None
-        return Finding(self._describe(found[0]), [], trap)
+        return Finding(self._describe(found), [], trap)
 
     def _describe(self, candidate: Candidate) -> Fix:
         reply = self._inspector.ask(_DESCRIPTION, "describe", candidate)

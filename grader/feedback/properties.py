@@ -1,6 +1,7 @@
 """Properties of a call's arguments, in words, for whatever types the arguments have."""
 
 import math
+import operator
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -46,9 +47,8 @@ def properties(samples: list[Arguments]) -> Iterator[Property]:
 
 
 def _of_answer(values: list[Any]) -> Options:
-    if all(type(value) in (bool, int, str) for value in values) and len(set(values)) <= _FEW:
-        for option in sorted(set(values), key=repr):
-            yield 6, f"{{}} is {option!r}", lambda x, option=option: x == option
+    for option in sorted(set(values)):
+        yield 4, f"{{}} is {option}", partial(operator.eq, option)
 
 
 def _of_one(values: list[Any], kinds: set[type]) -> Options:
@@ -115,7 +115,7 @@ def _of_number(start: str, lift: Callable[[Any], Any], has_fractions: bool) -> O
 
 
 def _of_collection(values: list[Any], kinds: set[type]) -> Options:
-    items = [item for value in values[:: len(values) // 40 + 1] for item in _items(value)]
+    items = [item for value in values for item in _items(value)]
     item_kinds = set(map(type, items))
     is_table = bool(items) and item_kinds <= {list}
     item = "character" if kinds == {str} else "row" if is_table else "item"
@@ -171,20 +171,21 @@ def _of_items(name: str, take: Callable[[Any], Any], item: str, items: list[Any]
     yield 0.3, f"two {item}s of {name} are equal", lambda xs: most(xs) > 1
     yield 1.5, f"no two {item}s of {name} are equal", lambda xs: not xs or most(xs) == 1
     yield 2.5, f"three {item}s of {name} are equal", lambda xs: most(xs) > 2
-    yield 1, f"all the {item}s of {name} are equal", lambda xs: _are_equal(take(xs))
+    yield 1, f"all the {item}s of {name} are equal", lambda xs: xs and _are_equal(take(xs))
     yield 1.5, f"the {item}s of {name} are not all equal", lambda xs: not _are_equal(take(xs))
     yield 2, f"equal {item}s of {name} are neighbors", lambda xs: any(a == b for a, b in steps(xs))
     yield 2, f"equal {item}s of {name} lie apart", lambda xs: _lie_apart(take(xs))
-    yield 1.5, f"the greatest {item} of {name} is tied", ties(max)
-    yield 1.5, f"the least {item} of {name} is tied", ties(min)
-    yield 2, f"the most common {item} of {name} is tied", lambda xs: _ties_for_most(take(xs))
-    yield 1.5, f"{name} is not in rising order", lambda xs: any(a > b for a, b in steps(xs))
-    yield 1.5, f"{name} is not in falling order", lambda xs: any(a < b for a, b in steps(xs))
+    yield 2.5, f"the most common {item} of {name} is tied", lambda xs: _ties_for_most(take(xs))
+    yield 2, f"{name} is not in rising order", lambda xs: any(a > b for a, b in steps(xs))
+    yield 2, f"{name} is not in falling order", lambda xs: any(a < b for a, b in steps(xs))
     yield 3, f"{name} has more than two different {item}s", lambda xs: len(_counts(take(xs))) > 2
     if all(type(each) in (int, str, bool) for each in items) and len(set(items)) <= 2:
         for option in sorted(set(items), key=repr):
             yield 0.5, f"{name} holds no {option!r}", lambda xs, x=option: x not in take(xs)
             yield 1.5, f"{name} holds a {option!r}", lambda xs, x=option: x in take(xs)
+    else:
+        yield 2.5, f"the greatest {item} of {name} is tied", ties(max)
+        yield 2.5, f"the least {item} of {name} is tied", ties(min)
 
 
 def _of_two(one: set[type], other: set[type], others: list[Any], is_first: bool) -> Options:

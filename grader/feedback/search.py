@@ -3,15 +3,18 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from grader.answers import is_sequence
 from grader.feedback.inspector import SHOWN, Candidate, Case, Inspector, Outcome
 from grader.worker.values import Raised
 
+Item = TypeVar("Item")
+
 # Edits are compiled in lots, so that a likely one is found before the rest are paid for.
-_LOTS = (40, 160, 450, 900)
+_LOTS = (30, 90, 250, 550, 900)
 _PAIRS = (200, 1500, 5000)
+WORK_TO_VERIFY = 12_000_000  # for running candidates on all the cases, beyond the search's own
 _MOST_STARTS = 80
 _MIXED_CASES = 14
 _ALIKE_STARTS = 3  # of the edits that give one and the same wrong answer
@@ -28,6 +31,7 @@ class Search:
         self._failing = set(failing)
         self._all = failing + passing
         self._shown_work = shown_work
+        self._reserve = WORK_TO_VERIFY
         self._allowances: dict[Case, int] = {}
         halves = zip(spread(failing, _MIXED_CASES // 2), spread(passing, _MIXED_CASES // 2))
         mixed = [case for pair in halves for case in pair] + spread(self._all, _MIXED_CASES)
@@ -78,14 +82,24 @@ class Search:
         for cases in self._mixed[:1], self._mixed[1:4]:
             left = self._try(left, cases)
         for candidate in left:
-            stages = self._telling[:4], self._mixed, spread(self._all, 50), self._all
-            for cases in stages:
-                if not self._try([candidate], cases, generous=True):
-                    wrong = next(c for c in cases if not self._outcome(candidate, c).is_right)
-                    self._telling = list(dict.fromkeys([wrong, *self._telling]))
-                    break
-            else:
-                yield candidate
+            if self._survives(candidate, self._telling[:4], self._mixed):
+                # One that has come so far is likely to be right, so it may draw on the reserve.
+                grant, self._reserve = self._reserve, 0
+                had = self._inspector.work_left
+                self._inspector.work_left += grant
+                is_right = self._survives(candidate, spread(self._all, 40), self._all)
+                self._reserve = max(0, self._inspector.work_left - had)
+                self._inspector.work_left -= self._reserve
+                if is_right:
+                    yield candidate
+
+    def _survives(self, candidate: Candidate, *stages: list[Case]) -> bool:
+        for cases in stages:
+            if not self._try([candidate], cases, generous=True):
+                wrong = next(each for each in cases if not self._outcome(candidate, each).is_right)
+                self._telling = list(dict.fromkeys([wrong, *self._telling]))
+                return False
+        return True
 
     def _try(
         self, candidates: list[Candidate], cases: Sequence[Case], generous: bool = False
@@ -141,9 +155,9 @@ class Search:
         return [cost + (2.0 if edit in raising else 0.0) for edit, cost in enumerate(costs)]
 
 
-def spread(cases: list[Case], count: int) -> list[Case]:
+def spread(cases: list[Item], count: int) -> list[Item]:
     """At most `count` of the cases, evenly apart."""
-    return cases[:: max(1, len(cases) // count)][:count]
+    return cases if len(cases) <= count else [cases[n * len(cases) // count] for n in range(count)]
 
 
 def _exception(outcome: Outcome) -> Raised | None:

@@ -55,6 +55,10 @@ def inner_options(node: Any, context: Context) -> Options:
     match node:
         case ast.Constant(value):
             yield from _constants(value, context)
+            if type(value) in (int, float):  # where a least or a greatest value starts
+                is_start = isinstance(context.parents.get(node), ast.Assign)
+                for rank, sign in enumerate(("-", "") if value <= 0 else ("", "-")):
+                    yield (2.0 if is_start else 4.5) + rank, edits.CONSTANT, f"float('{sign}inf')"
         case ast.BinOp():
             yield from _arithmetic(node, context)
         case ast.Compare():
@@ -63,6 +67,7 @@ def inner_options(node: Any, context: Context) -> Options:
             same, other = (" and ", " or ") if isinstance(operator, ast.And) else (" or ", " and ")
             parts = list(map(atom, values))
             yield 1.2, edits.CONDITION, other.join(parts)
+            yield 1.9, edits.ORDER, same.join(reversed(parts))
             for rest in _one_less(parts):
                 yield 1.8, edits.EXTRA, same.join(rest)
         case ast.UnaryOp(operator, operand):
@@ -125,9 +130,6 @@ def _constants(value: Any, context: Context) -> Options:
         others = [0, []]
     for rank, other in enumerate(others[:6]):
         yield 1.7 + 0.3 * rank, edits.CONSTANT, repr(other)
-    if type(value) in (int, float):  # where a least or a greatest value starts
-        yield 3.0, edits.CONSTANT, "float('-inf')" if value <= 0 else "float('inf')"
-        yield 4.5, edits.CONSTANT, "float('inf')" if value <= 0 else "float('-inf')"
 
 
 def _arithmetic(node: ast.BinOp, context: Context) -> Options:
@@ -183,7 +185,7 @@ def _calls(node: ast.Call, context: Context) -> Options:
         changed = call(*arguments, *keywords, function=home + dot + other)
         yield 1.3 + 0.3 * rank, edits.FUNCTION, changed
     for other in other_helpers(name, context) if not home else ():
-        yield 2.8, edits.FUNCTION, call(*arguments, *keywords, function=other)
+        yield 3.0, edits.FUNCTION, call(*arguments, *keywords, function=other)
     if any(isinstance(each, ast.Starred) for each in node.args):
         return
     for swapped in _swaps(arguments):
@@ -211,6 +213,8 @@ def _calls(node: ast.Call, context: Context) -> Options:
     if name == "range" and len(arguments) == 1:
         yield 2.0, edits.OFF_BY_ONE, call("1", *arguments)
         yield 2.2, edits.OFF_BY_ONE, call("1", f"{arguments[0]} + 1")
+    if name in ("list", "tuple") and len(arguments) == 1:
+        yield 1.8, edits.BRACKETS, f"[{arguments[0]}]"
     if name == "pop" and not arguments:
         yield 1.8, edits.INDEX, call("0")
     if len(node.args) == 1 and isinstance(inner := node.args[0], ast.BinOp) and not keywords:

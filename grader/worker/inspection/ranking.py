@@ -24,7 +24,7 @@ _NOT_VALUES = (ast.Starred, ast.Slice, ast.JoinedStr, ast.Lambda)
 
 class Ranked(NamedTuple):
     cost: float
-    is_reached: bool  # whether every failing case runs it, as it must if it is the only edit
+    is_reached: bool  # whether it can alter the shown call
     function: Function
     edit: Edit
 
@@ -90,15 +90,18 @@ class Suspects:
     def _ranked(self, function: Function, edit: Edit, cost: float) -> Ranked:
         node = edit.changes[0].node
         # A statement that is added or moved can matter to a case that never ran the marked line.
-        is_reached = len(edit.changes) > 1 or edit.where != edits.REPLACE
-        if not is_reached and self._is_run(function, node, self._failing):
-            is_reached = True
-            if self._passing and not any(self._is_run(function, node, [s]) for s in self._passing):
+        is_reached = isinstance(node, ast.stmt) and edit.changes[-1].where != edits.REPLACE
+        if not is_reached:
+            is_reached = self._is_run(function, node, self._failing[:1])
+            if not self._is_run(function, node, self._failing):
+                cost += 0.6
+            elif self._passing and not any(
+                self._is_run(function, node, [s]) for s in self._passing
+            ):
                 cost -= 0.5
         if self._raised and self._raised[0] is function:
-            raising = self._raised[1]
-            cost -= 0.8 if edit.marked.lineno == raising.lineno else 0
-        return Ranked(edit.cost + cost + (0 if is_reached else 0.5), is_reached, function, edit)
+            cost -= 0.8 if edit.marked.lineno == self._raised[1].lineno else 0
+        return Ranked(edit.cost + cost, is_reached, function, edit)
 
     def _is_run(self, function: Function, node: Any, surveys: list[Survey]) -> bool:
         position = function.code.co_filename, getattr(node, "lineno", 0)

@@ -41,13 +41,11 @@ class _Bench:
     def __init__(self, server: Any, batches: list[tuple[bytes, int]]) -> None:
         job = server.loader.job
         self.server = server
-        self.functions = reachable(server.target, job["name"], server.loader.sources)
-        self.addresses = {each: address(each.live) for each in self.functions}
-        # An edit of another exercise could only make up for a mistake in this one.
         others = set(job["exercises"]) - {job["name"]}
-        self.own = self.functions[:1] + [
-            each for each in self.functions[1:] if (each.owner or each.name) not in others
-        ]
+        self.functions, self.own = reachable(
+            server.target, job["name"], server.loader.sources, others
+        )
+        self.addresses = {each: address(each.live) for each in self.functions}
         self.edits: list[Any] = []
         self.prepared: dict[Function, list[int]] = {}
         self.switches: dict[int, tuple[dict[str, Any], list[str]]] = {}
@@ -170,7 +168,8 @@ def trace(server: Any, case: Case, steps: int, allowed: int) -> dict[str, Any]:
     """The variables in the last of the case's first `steps` calls."""
     seen = Trace(_bench.functions, lambda: _bench.run(case, allowed, steps))
     if _bench.left < 0:  # it was stopped, and perhaps in an earlier call
-        seen.rows = [*seen.rows, (0, {})] if seen.calls >= steps else []
+        rows = seen.rows[: next((n for n, row in enumerate(seen.rows) if not row[0]), None)]
+        seen.rows = [*rows, (0, {})] if seen.calls >= steps else []
     own = _bench.own.index(seen.function) if seen.function in _bench.own else 0
     return {"rows": seen.rows if len(to_json(seen.rows)) < 1 << 20 else [], "function": own}
 

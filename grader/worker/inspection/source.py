@@ -13,7 +13,6 @@ from ..parsing import statements
 from .functions import scopes, student_functions
 
 MAX_FUNCTIONS = 30
-MAX_NODES = 3000  # a larger function is run as it is, and not edited
 
 LOOPS = (ast.For, ast.While)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.GeneratorExp, ast.DictComp)
@@ -93,32 +92,43 @@ def children(node: ast.AST) -> Iterator[Any]:
                     yield part
 
 
-def reachable(target: Any, name: str, sources: dict[str, str]) -> list[Function]:
-    """The exercise's own functions, and those that they name, directly or not."""
-    everything = student_functions()
-    current = [each for each in everything if _is_current(each)]
-    found = [each for each in current if _is_part_of(each, target, name)]
-    for function in found:
-        names = {each for scope in scopes(function.__code__) for each in scope.co_names}
-        values = [function.__globals__.get(each) for each in names]
-        found += [
-            other
-            for other in current
-            if other not in found
-            and (other.__code__.co_name in names or any(_is_part_of(other, v) for v in values))
-        ]
+def reachable(
+    target: Any, name: str, sources: dict[str, str], other_exercises: set[str]
+) -> tuple[list[Function], list[Function]]:
+    """The functions that the exercise names, directly or not, and those of them that are its own.
+
+    Other exercises and their helpers are not: an edit there could only make up for this mistake.
+    """
+    current = [each for each in student_functions() if _is_current(each)]
+    roots = [each for each in current if _is_part_of(each, target, name)]
+    is_other = lambda each: each.__code__.co_qualname.partition(".")[0] in other_exercises  # noqa: E731
+    own = _named_by(roots, [each for each in current if not is_other(each)])
 
     @cache
     def parsed(file: str) -> tuple[list[Any], list[bytes]]:
         return statements(sources[file]), sources[file].encode().split(b"\n")
 
     functions = []
-    for live in found[:MAX_FUNCTIONS]:
+    for live in _named_by(own, current)[:MAX_FUNCTIONS]:
         if live.__code__.co_filename in sources:
             trees, lines = parsed(live.__code__.co_filename)
             if node := _definition(trees, live):
                 functions.append(Function(live, node, lines))
-    return [each for each in functions if len(each.nodes) <= MAX_NODES]
+    return functions, [each for each in functions if each.live in own]
+
+
+def _named_by(first: list[FunctionType], among: list[FunctionType]) -> list[FunctionType]:
+    found = first[:]
+    for function in found:
+        names = {each for scope in scopes(function.__code__) for each in scope.co_names}
+        values = [each for each in map(function.__globals__.get, names) if callable(each)]
+        found += [
+            other
+            for other in among
+            if other not in found
+            and (other.__code__.co_name in names or any(_is_part_of(other, v) for v in values))
+        ]
+    return found
 
 
 def _is_current(function: FunctionType) -> bool:

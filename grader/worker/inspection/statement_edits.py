@@ -100,6 +100,8 @@ def _other_targets(node: Any, target: Any, rest: str, context: Context) -> Itera
 def _moves(node: Any, context: Context) -> Iterator[Edit]:
     def move(cost: float, kind: str, anchor: Any, where: str) -> Iterator[Edit]:
         if context.loop_around(anchor) or not _has_jump(node):
+            # To leave a branch empty is seldom what was meant.
+            cost += 1.2 if getattr(context.parents[node], "body", None) == [node] else 0
             yield Edit(cost, kind, node, (Change(node, ""), Change(anchor, node, where)))
 
     block = _block_of(node, context)
@@ -163,6 +165,7 @@ def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
             ):
                 guard = Change(first, f"if {test}: {action}", BEFORE)
                 yield Edit(3.0 + 0.2 * rank, edits.GUARD, marked, (guard,), BEFORE)
+    yield from _copies(first, context)
     sized = [name for name in function.parameters if is_sized(function.shapes.get(name, "o"))]
     if len(sized) > 1:
         guard = Change(first, f"if len({sized[0]}) != len({sized[1]}): raise ValueError", BEFORE)
@@ -172,6 +175,40 @@ def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
             for value in ("0", "[]") if context.is_undefined(target) else ():
                 start = Change(first, f"{target.id} = {value}", BEFORE)
                 yield Edit(1.0, edits.MISSING_STEP, target, (start,), BEFORE)
+
+
+def _copies(first: Any, context: Context) -> Iterator[Edit]:
+    """A copy of each argument, marked where the code first changes that argument in place."""
+    unmarked = {*context.function.parameters} - {"self"}
+    for node in context.function.nodes:
+        match node:
+            case ast.Call(ast.Attribute(changed, method)) if method in (*edits.IN_PLACE, "pop"):
+                pass
+            case ast.Call(ast.Attribute(_, "shuffle"), [changed]):
+                pass
+            case ast.Subscript(changed, _, ast.Store() | ast.Del()) | ast.AugAssign(
+                ast.Name() as changed
+            ):
+                pass
+            case _:
+                continue
+        while isinstance(changed, ast.Subscript):
+            changed = changed.value
+        name = _looped_over(changed, context)
+        shape = context.function.shapes.get(name, "")
+        if name in unmarked and shape.startswith("L"):
+            unmarked.remove(name)
+            copy = f"[list(row) for row in {name}]" if shape.startswith("LL") else f"list({name})"
+            change = Change(first, f"{name} = {copy}", BEFORE)
+            yield Edit(2.0, edits.MISSING_STEP, node, (change,), BEFORE)
+
+
+def _looped_over(node: Any, context: Context) -> str:
+    """For a loop's variable, what the loop goes through; otherwise the node's own text."""
+    for outer in context.function.ancestors(node):
+        if isinstance(outer, ast.For) and context.text(outer.target) == context.text(node):
+            return context.text(outer.iter)
+    return context.text(node)
 
 
 def _results(node: Any, context: Context) -> Iterator[tuple[float, str]]:

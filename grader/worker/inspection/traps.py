@@ -140,6 +140,9 @@ def _in_expression(node: Any, context: Context) -> Iterator[Trap]:
             if context.function.shapes.get(name, "").startswith("LL"):
                 sentence = f"This copies the outer list only. Its rows are still those of `{name}`."
                 yield trap(sentence, edits.MISSING_STEP, f"[list(row) for row in {name}]", False)
+        case ast.Call(ast.Name("set"), [items]) if _needs_order(node, context):
+            sentence = "A set keeps no order, so its items need not come out as they went in."
+            yield trap(sentence, edits.FUNCTION, f"dict.fromkeys({text(items)})", False)
         case ast.Name(name, ast.Load()) | ast.Attribute(ast.Name("self"), name, ast.Load()):
             name, shape = text(node), context.shape(node)
             is_kept = isinstance(parent, ast.Assign) and parent.value is node
@@ -226,6 +229,12 @@ def _is_backwards(node: Any, context: Context) -> bool:
         (_is_assignable(node.targets[0]) and line[: node.value.col_offset].endswith(b" ="))
         or line[node.value.col_offset :].startswith(b"+")
     )
+
+
+def _needs_order(node: Any, context: Context) -> bool:
+    parent = context.parents[node]
+    is_listed = isinstance(parent, ast.Call) and context.text(parent.func) in ("list", "tuple")
+    return is_listed or getattr(parent, "iter", None) is node
 
 
 def _is_assignable(node: Any) -> bool:

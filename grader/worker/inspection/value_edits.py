@@ -9,6 +9,8 @@ from . import edits
 from .edits import Context, is_numeric, is_sized
 from .expression_edits import Options, inner_options, other_helpers
 
+_LIKE_VARIABLES = ("list", "tuple", "input", "sum", "dict", "set")  # built in, so never undefined
+
 
 def other_values(node: Any, context: Context) -> Options:
     """Another variable, or a length."""
@@ -21,6 +23,8 @@ def other_values(node: Any, context: Context) -> Options:
             is_undefined = True  # it is read before it is given a value
         elif type(constant := _global(node, context)) in (int, float):
             yield from inner_options(ast.Constant(constant), context)
+        elif _global(node, context) is None and text in _LIKE_VARIABLES:
+            is_undefined = True
         else:  # a module or a function
             yield from ((2.0, edits.FUNCTION, each) for each in other_helpers(text, context))
             return
@@ -40,8 +44,8 @@ def other_values(node: Any, context: Context) -> Options:
     if shape not in ("i", "") and not (is_returned or _is_divisor(node, parent)):
         if is_name and shape == "f":
             yield 4.0, edits.NAME, "1"
-        if shape.startswith("L") and isinstance(parent, ast.Assign):
-            yield 3.0, edits.NAME, "[]"
+        if isinstance(parent, ast.Assign):
+            yield 2.3, edits.NAME, "[]"
         return
     cost += 0.2 if is_returned or is_length or _is_divisor(node, parent) else 1.2
     for name in visible:
@@ -55,7 +59,7 @@ def other_values(node: Any, context: Context) -> Options:
         yield cost + 0.6, edits.NAME, "0"
         yield cost + 0.8, edits.NAME, "1"
     if isinstance(parent, ast.Assign) or is_returned:
-        yield cost + 0.5, edits.NAME, "[]"
+        yield 2.3 if isinstance(node, ast.Subscript) else cost + 0.5, edits.NAME, "[]"
 
 
 def further_steps(node: Any, context: Context) -> Options:

@@ -11,9 +11,10 @@ from typing import Any
 
 from ..calls import STUDENT_PREFIX
 from ..values import encode
+from .edits import names_in
 from .source import LOOPS, Function
 
-_MOST_LINES_SURVEYED = 1500
+_MOST_LINES_SURVEYED = 600
 _MOST_LINES_TRACED = 150
 _LETTERS = {int: "i", bool: "i", float: "f", str: "s", set: "S", frozenset: "S"}
 
@@ -144,6 +145,10 @@ class Trace:
             is_set = isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
             if is_set and ast.comprehension not in map(type, function.ancestors(node)):
                 self._assigned.setdefault(node.lineno, []).append(node.id)
+            elif isinstance(
+                node, ast.While
+            ):  # to show what keeps it going, even if that stands still
+                self._assigned.setdefault(node.lineno, []).extend(names_in([node.test]))
 
     def _on_helper(self, frame: FrameType, event: str, value: Any) -> Any:
         if event == "return" and value is not None:
