@@ -10,7 +10,7 @@ from grader.worker.values import Raised
 def fingerprint(checked: CheckResult) -> str:
     """From the first case that fails and the answer to it, or from why the worker stopped."""
     if checked.stop:
-        behaviour: object = (checked.stop.reason, checked.stop.status)
+        behaviour: object = (checked.stop.reason, checked.stop.status, checked.stop.name)
     else:
         case, step = next(iter(checked.wrong.items()))
         answer = checked.answers(case)[step]

@@ -8,7 +8,8 @@ from grader.answers import is_sequence
 from grader.bank.model import Expected
 from grader.course.index import ExerciseInfo
 from grader.report import escaped
-from grader.worker.calls import EMPTY_ANSWER, SAME_LISTS, Step
+from grader.worker.arrays import is_vector_or_table
+from grader.worker.calls import EMPTY_ANSWER, SAME_LISTS, Step, answer_position
 from grader.worker.values import Raised
 
 MAX_VALUE_LENGTH = 700
@@ -61,20 +62,32 @@ def call_text(exercise: ExerciseInfo, steps: Sequence[Step], examples: Sequence[
     for number, (args, kwargs, variable, method, flags) in enumerate(steps):
         following = steps[number + 1][4] if number + 1 < len(steps) else 0
         flags = flags if number else flags & ~SAME_LISTS  # an excerpt may start mid-script
-        arguments = [literal(value) for value in args]
-        if (flags | following) & SAME_LISTS:
+        arguments = [_argument(value, exercise) for value in args]
+        changed = answer_position(flags)
+        if (flags | following) & SAME_LISTS and not exercise.arrays:
             for position, (name, value) in enumerate(zip(exercise.parameters, args)):
                 if type(value) is list:
                     lines.append(f"{name}{'[:]' if flags & SAME_LISTS else ''} = {literal(value)}")
                     arguments[position] = name
-        arguments += [f"{name}={literal(value)}" for name, value in kwargs.items()]
+        if changed is not None and arguments[changed] != exercise.parameters[changed]:
+            lines.append(f"{exercise.parameters[changed]} = {arguments[changed]}")
+            arguments[changed] = exercise.parameters[changed]
+        arguments += [f"{name}={_argument(value, exercise)}" for name, value in kwargs.items()]
         call = f"{f'{variable}.{method}' if method else exercise.name}({', '.join(arguments)})"
         emptying = _emptying(examples[number]) if flags & EMPTY_ANSWER and following else []
         if variable and not method:
             lines.append(f"{variable} = {call}")
+        elif changed is not None:
+            lines += [call, arguments[changed]]
         else:
             lines += [f"answer = {call}", *emptying] if emptying else [call]
-    return "\n".join(lines)
+    text = "\n".join(lines)
+    return f"import numpy as np\n{text}" if exercise.arrays and "np.array(" in text else text
+
+
+def _argument(value: Any, exercise: ExerciseInfo) -> str:
+    is_array = exercise.arrays and is_vector_or_table(value)
+    return f"np.array({literal(value)})" if is_array else literal(value)
 
 
 def _emptying(answer: Any) -> list[str]:

@@ -9,8 +9,8 @@ from grader.course.index import ExerciseInfo
 from grader.grading.free_answers import is_free, order_is_the_task, share_beyond_free
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.grading.samples import Sample, against_mistake, wrong_samples
-from grader.grading.slips import find_slip
+from grader.grading.samples import Sample, against_mistake, map_numbers, wrong_samples
+from grader.grading.slips import find_slip, nearly_all
 from grader.worker.values import Raised
 
 HALF = 0.5
@@ -69,10 +69,23 @@ def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[
         theirs = checked.batch.mistaken[number]
         if find_slip([against_mistake(sample, theirs) for sample in wrong], names, most=1):
             return True
-    return any(
-        all(holds(bank, symptom, s.got, s.want, *s.arguments) for s in wrong)
-        for symptom in bank.near_symptoms
-    )
+    return any(_shows(bank, symptom, wrong, names) for symptom in bank.near_symptoms)
+
+
+def _shows(bank: Bank, symptom: str, wrong: list[Sample], names: list[str]) -> bool:
+    """Whether every answer has the symptom, as it is or once a factor is taken out."""
+    if all(holds(bank, symptom, s.got, s.want, *s.arguments) for s in wrong):
+        return True
+    # The factor shows on the answers that the symptom all but spares.
+    slip = find_slip(wrong, names, misses=len(wrong) / 2)
+    if not slip or not (factor := slip.factor) or slip.layout:
+        return False
+
+    def is_explained(s: Sample) -> bool:
+        got = map_numbers(lambda x: x / factor.on(s), s.got)
+        return slip.explains(s) or holds(bank, symptom, got, s.want, *s.arguments)
+
+    return nearly_all(is_explained, wrong, 0)
 
 
 def _secret_cases(run: ExerciseRun) -> CheckResult | None:

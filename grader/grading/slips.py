@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from itertools import permutations, product
 from typing import Any, NamedTuple
 
-from grader.answers import close, is_number, is_sequence
+from grader.answers import close, is_number
 from grader.grading.samples import Sample, map_numbers, numbers_in
 
 SMALL_ERROR = 1e-3
@@ -234,7 +234,7 @@ def _shapes(samples: list[Sample], names: list[str]) -> Iterator[Factor]:
     sizes: dict[tuple[int, ...], Size] = {}
     for position, name in enumerate(names):
         values = [sample.arguments[position : position + 1] for sample in samples]
-        if all(each and (type(each[0]) is int or is_sequence(each[0])) for each in values):
+        if all(each and (type(each[0]) in (int, list, tuple, str)) for each in values):
             size = Size(position, name if type(values[0][0]) is int else f"len({name})")
             sizes.setdefault(tuple(map(size.of, samples)), size)
     yield Factor()

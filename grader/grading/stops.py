@@ -27,6 +27,7 @@ def what_happened(stop: Stopped) -> str:
             "memory": "ran out of memory",
             "threads": f"started more than {MAX_THREADS} threads",
             "disk": f"wrote more than {MAX_SCRATCH_FILES} files or {MAX_SCRATCH_BYTES >> 20} MB",
+            "forbidden": f"used `{stop.name}`, which is not allowed here",
             "garbled": "wrote to the grader's own channel, or sent a reply that is too large",
         }[stop.reason]
     if stop.status >= _WINDOWS_CRASH:
@@ -41,6 +42,10 @@ def what_happened(stop: Stopped) -> str:
 
 
 def likely_cause(stop: Stopped) -> str | None:
+    if stop.reason == "forbidden":
+        return (
+            f"The course's rules forbid `{stop.name}` in this exercise. Write that part yourself."
+        )
     if stop.reason == "time" and stop.depth >= 5:
         return (
             "It was deep in a recursion. If the same smaller problems come up "
