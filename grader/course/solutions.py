@@ -12,7 +12,7 @@ def as_submission(solutions: Mapping[str, Path], exercises: Iterable[ExerciseInf
     """`solutions` has the file of each module, and by id, that of each replaced exercise."""
     folders = list(dict.fromkeys(path.parent for path in solutions.values()))
     if len(folders) == 1:
-        return Files.of(_sources_in(folders[0]))
+        return _exactly(_sources_in(folders[0]))
     # Each folder stays a package of its own, so that a replaced exercise changes no other
     # solution's answers. Each module then only gathers its exercises from them.
     names = [folder.name for folder in folders]
@@ -29,13 +29,19 @@ def as_submission(solutions: Mapping[str, Path], exercises: Iterable[ExerciseInf
         file = solutions.get(exercise.id) or solutions[exercise.module]
         line = f"from .{packages[file.parent]}.{file.stem} import {exercise.name}\n"
         contents[file.name] = contents.get(file.name, b"") + line.encode()
-    return Files.of(contents)
+    return _exactly(contents)
 
 
 def given_helpers(exercises: Iterable[ExerciseInfo]) -> dict[str, File]:
     """The files that the course gives to students, by the name that imports each."""
     texts = {f"{name}.py": text for each in exercises for name, text in each.helpers.items()}
     return {file.stem: file for file in Files.of({p: t.encode() for p, t in texts.items()}).sources}
+
+
+def _exactly(contents: dict[str, bytes]) -> Files:
+    files = Files.of(contents)
+    files.is_exact = True
+    return files
 
 
 def _sources_in(folder: Path) -> dict[str, bytes]:

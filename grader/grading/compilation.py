@@ -3,32 +3,44 @@
 import math
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
+from grader.course.solutions import given_helpers
 from grader.grading.stops import what_happened
 from grader.report import Problem, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
-from grader.submission.files import Files, Unreadable
-from grader.submission.layout import locate
+from grader.submission.choice import Doubt
+from grader.submission.files import File, Files, Unreadable
+from grader.submission.layout import Layout, locate, why_unreadable
 from grader.worker.channel import CODE, DYNAMIC_IMPORTS, INERT_MODULES
 
 COMPILE_SECONDS = 10  # for one file
 ALL_COMPILE_SECONDS = 30
 MAX_PROBLEMS = 100
+MAX_REVIEW = 10
+NOT_HANDED_IN = "Not handed in:"
+_MAX_KEPT_FILES, _MAX_KEPT_BYTES = 200, 200_000
 _LIFETIME_SECONDS = 1000  # of a worker that does many jobs, each on a budget of its own
 
 PROBLEMS = [(str, str, [str])]
 _SUMMARY = {
     "problems": PROBLEMS,
+    "unreadable": str,
+    "doubts": [(str, str)],
     "stubs": dict,
+    "below_raise": dict,
     "bound": [str],
+    "defined": [str],
+    "fingerprints": dict,
     "imports": [str],
     "reaches_out": bool,
     "acts": bool,
+    "in_text_cells": dict,
 }
 
 
@@ -38,24 +50,48 @@ class _Compiled(NamedTuple):
     code: bytes | None
 
 
+class _Kept(NamedTuple):
+    summary: dict[str, Any]
+    code: bytes
+    seconds: float
+
+
+# The last small files that this process had compiled, since a class hands in many equal ones.
+_kept: dict[tuple[str, bytes, bool], _Kept] = {}
+
+
 class Compilation:
     def __init__(
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
-        self.layout = locate(files, course.modules)
         self.problems: dict[Problem, tuple[str, list[str]]] = {}  # (file, names left undefined)
         self.deadline = deadline
+        self._files = files
         self._course = course
         self._sandbox = sandbox
-        self._compiled: dict[str, _Compiled] = {}
+        self._read: dict[tuple[File, bool], _Compiled] = {}
+        self._compiled: dict[str, _Compiled] = {}  # the files in use, by their import names
         self._needed: dict[str, list[str]] = {}
         self._compile_seconds = 0.0
         self._spare: Worker | None = None
-        names = Counter(file.name for file in self.layout.files.values())
-        self.shown_as = {
-            name: one_line(file.name if names[file.name] == 1 else file.path, 300)
-            for name, file in self.layout.files.items()
-        }
+        self._is_spare_clean = False
+        self._name_counts = Counter(file.name for file in files.sources)
+
+    @cached_property
+    def layout(self) -> Layout:
+        layout = locate(self._files, self._course.modules, self._summary_of)
+        for name, file in given_helpers(self._course.exercises.values()).items():
+            layout.files.setdefault(name, file)  # the student's own copy goes first
+        return layout
+
+    @cached_property
+    def shown_as(self) -> dict[str, str]:
+        """By its import name, what locations call each file."""
+        return {name: self._shown(file) for name, file in self.layout.files.items()}
+
+    def files_used(self) -> dict[str, str]:
+        """The path of each file that has been chosen or imported, by what locations call it."""
+        return {self.shown_as[n]: escaped(self.layout.files[n].path) for n in self._compiled}
 
     def close(self) -> None:
         if self._spare:
@@ -63,6 +99,7 @@ class Compilation:
 
     def shared_worker(self) -> Worker:
         """The worker that compiled, or one like it. Student code may have run in it since."""
+        self._is_spare_clean = False
         if not (self._spare and self._spare.is_running):
             self._spare = self._sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
         self._spare.deadline = self.deadline
@@ -70,40 +107,50 @@ class Compilation:
 
     def compile(self, modules: Iterable[str]) -> None:
         """Compile these modules' files, and every file that they may import."""
-        due = [m for m in modules if m in self.layout.aliases and m not in self._needed]
-        if due:
-            self.close()  # what compiling tells is shown, so its worker must have run no code
-        for module in due:
+        for module in modules:
+            if module in self._needed or module not in self.layout.aliases:
+                continue
             needed = [self.layout.aliases[module]]
             for name in needed:
                 if name not in self._compiled:
-                    self._compile(name)
+                    self._compiled[name] = self._compile(self.layout.files[name])
+                    self._note_problems(self._compiled[name].summary["problems"])
                 needed += [each for each in self._imported_by(name) if each not in needed]
             self._needed[module] = needed
             self._sandbox.expect(self._imports(needed) & INERT_MODULES)
 
-    def review(self, modules: Iterable[str]) -> list[str]:
-        """Why these modules' scores may come from a file, and not from the code in it."""
-        modules = list(modules)
-        self.compile(modules)
-        needed = {name for module in modules for name in self._needed.get(module, ())}
-        return [
-            f"{problem.location}: {problem.cause}"
-            for problem, (home, names) in self.problems.items()
-            if home in needed and problem.location == self.shown_as[home] and "*" in names
-        ]
+    def review(self, modules: Iterable[str], short: Collection[str] | None = None) -> list[str]:
+        """Why these modules' scores may come from a file, and not from the code in it.
+
+        `short` has the ids of the exercises that did not pass; by default, all of them.
+        """
+        sentences = []
+        for module in modules:
+            self.compile([module])
+            for doubt in (*self.layout.doubts[module], *self._doubts_in_files(module)):
+                ids = (f"{module}.{name}" for name in doubt.exercises)
+                if doubt.always or any(short is None or each in short for each in ids):
+                    sentences.append(one_line(doubt.sentence, 500))
+        self.close()  # comparing helpers may have started a worker
+        return list(dict.fromkeys(sentences))[:MAX_REVIEW]
+
+    def notes(self, modules: Sequence[str]) -> list[str]:
+        """How the files were chosen, unless that is plain."""
+        layout = self.layout
+        absent = [f"{m}.py" for m in modules if m in layout.missing and not layout.doubts[m]]
+        notes = [note for module in modules for note in layout.notes[module]]
+        return [*notes, f"{NOT_HANDED_IN} {', '.join(absent)}."] if absent else notes
 
     def is_stub(self, exercise: ExerciseInfo) -> bool:
-        return exercise.name in self._summary(exercise.module).get("stubs", ())
+        return exercise.name in self._summary(exercise.module, exercise.name).get("stubs", ())
 
     def hiding_raise(self, exercise: ExerciseInfo) -> str:
         """Where `raise NotImplementedError` stands above an answer, if it does."""
-        return one_line(
-            str(self._summary(exercise.module).get("below_raise", {}).get(exercise.name, "")), 300
-        )
+        places = self._summary(exercise.module, exercise.name).get("below_raise", {})
+        return one_line(str(places.get(exercise.name, "")), 300)
 
     def may_run(self, exercise: ExerciseInfo) -> bool:
-        bound = self._summary(exercise.module).get("bound", ())
+        bound = self._summary(exercise.module, exercise.name).get("bound", ())
         return (exercise.name in bound or "*" in bound) and not self.is_stub(exercise)
 
     def uses_chance(self, module: str) -> bool:
@@ -156,29 +203,70 @@ class Compilation:
                 known = self.problems.setdefault(problem, (next(homes, ""), []))[1]
                 known += [name[:100] for name in names[: 100 - len(known)] if name not in known]
 
-    def _compile(self, name: str) -> None:
-        shown = self.shown_as[name]
-        code = None
-        try:
-            if self._compile_seconds >= ALL_COMPILE_SECONDS:
-                raise Unreadable(f"The files before it took {ALL_COMPILE_SECONDS} s to compile.")
-            data = self.layout.files[name].data
+    def _doubts_in_files(self, module: str) -> Iterator[Doubt]:
+        exercises = self._course.modules[module]
+        every_exercise = {each.name for each in self._course.exercises.values()}
+        for name in self._needed.get(module, ()):
+            file, summary = self.layout.files[name], self._compiled[name].summary
+            if summary["unreadable"]:
+                yield Doubt(why_unreadable(file, summary), exercises)
+            for spoilt, sentence in summary["doubts"]:
+                is_others = spoilt in every_exercise and not any(
+                    spoilt in (each.name, *(need.partition(".")[2] for need in each.needs))
+                    for each in self._course.exercises.values()
+                    if each.module == module
+                )
+                yield Doubt(sentence, [] if is_others else exercises)
+            for rival in self.layout.rivals.get(name, ()):
+                ours, theirs = (self._summary_of(f, True)["fingerprints"] for f in (file, rival))
+                if ours != theirs and (not theirs or ours.keys() & theirs.keys()):
+                    yield Doubt(
+                        f"{file.path} and {rival.path} could each be {name}.py, and differ. "
+                        f"{file.path} was used. Hand in only one.",
+                        exercises,
+                    )
+
+    def _shown(self, file: File) -> str:
+        return one_line(file.name if self._name_counts[file.name] <= 1 else file.path, 300)
+
+    def _summary_of(self, file: File, compare: bool) -> dict[str, Any]:
+        return self._compile(file, compare).summary
+
+    def _compile(self, file: File, compare: bool = False) -> _Compiled:
+        if (file, compare) not in self._read:
+            shown, code = self._shown(file), None
+            try:
+                if self._compile_seconds >= ALL_COMPILE_SECONDS:
+                    raise Unreadable(f"Other files took {ALL_COMPILE_SECONDS} s to compile.")
+                summary, code, seconds = self._compile_once((shown, file.data, compare))
+                self._compile_seconds += seconds
+            except Unreadable as error:
+                summary = _refusal(shown, str(error))
+            except Stopped as stop:
+                self._compile_seconds += COMPILE_SECONDS
+                summary = _refusal(shown, f"Compiling this file {what_happened(stop)}.")
+            self._read[file, compare] = _Compiled(len(self._read), summary, code)
+        return self._read[file, compare]
+
+    def _compile_once(self, request: tuple[str, bytes, bool]) -> _Kept:
+        if not (kept := _kept.pop(request, None)):
+            if not self._is_spare_clean:
+                self.close()  # what compiling tells is shown, so its worker must have run no code
             worker = self.shared_worker()
+            self._is_spare_clean = True
             worker.allow(COMPILE_SECONDS)
-            summary = worker.request(_SUMMARY, "compile", shown, data, self._sandbox.ipython_folder)
-            code = worker.receive(CODE)
-            self._compile_seconds += worker.cpu_spent()
-        except Unreadable as error:
-            summary = _refusal(shown, str(error))
-        except Stopped as stop:
-            self._compile_seconds += COMPILE_SECONDS
-            summary = _refusal(shown, f"Compiling this file {what_happened(stop)}.")
-        self._compiled[name] = _Compiled(len(self._compiled), summary, code)
-        self._note_problems(summary["problems"])
+            summary = worker.request(_SUMMARY, "compile", *request)
+            kept = _Kept(summary, worker.receive(CODE), worker.cpu_spent())
+        if len(request[1]) + len(kept.code) <= _MAX_KEPT_BYTES:
+            _kept[request] = kept
+            if len(_kept) > _MAX_KEPT_FILES:
+                del _kept[next(iter(_kept))]
+        return kept
 
     def _imported_by(self, name: str) -> list[str]:
         words = self._imports([name]) | {"__init__"}
         found = [file for module, file in self.layout.aliases.items() if module in words]
+        found += self.layout.borrowed.get(name, {}).values()
         is_dynamic = not words.isdisjoint(DYNAMIC_IMPORTS)
         for other in self.layout.files:
             *folders, last = other.split(".")
@@ -189,9 +277,9 @@ class Compilation:
     def _imports(self, names: Iterable[str]) -> set[str]:
         return {word for name in names for word in self._compiled[name].summary["imports"]}
 
-    def _summary(self, module: str) -> dict[str, Any]:
+    def _summary(self, module: str, exercise: str = "") -> dict[str, Any]:
         self.compile([module])
-        name = self.layout.aliases.get(module)
+        name = self.layout.home(module, exercise)
         return self._compiled[name].summary if name else {}
 
 
@@ -204,5 +292,8 @@ def _problem(location: str, cause: str) -> Problem:
 
 
 def _refusal(file: str, cause: str) -> dict[str, Any]:
-    unknown = {"stubs": {}, "bound": [], "imports": [], "reaches_out": True, "acts": True}
-    return {"problems": [[file, cause, ["*"]]], **unknown}
+    empty: dict[str, Any] = {
+        key: shape() if isinstance(shape, type) else [] for key, shape in _SUMMARY.items()
+    }
+    unknown = {"reaches_out": True, "acts": True}
+    return empty | unknown | {"unreadable": cause, "problems": [[file, cause, ["*"]]]}

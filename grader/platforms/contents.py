@@ -4,17 +4,12 @@ import json
 import math
 import sys
 from importlib import metadata
-from pathlib import Path
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
 from grader.course.pack import pack
 from grader.errors import UsageError
 from grader.platforms.platform import PLAN_FILE, SPARE_SECONDS, Plan, Platform
-
-# All of IPython that the worker loads, to read a notebook's magics.
-_IPYTHON_FILES = ("IPython/core/inputtransformer2.py", "IPython/utils/tokenutil.py")
-_IPYTHON_LICENCES = ("LICENSE", "COPYING.rst")
 
 
 def plan_for(platform: Platform, course: Course, unsafe: bool) -> Plan:
@@ -41,7 +36,7 @@ def engine_files(
     files[PLAN_FILE] = json.dumps(plan._asdict(), indent=1).encode()
     # Two platforms take the bundle through Git, which must not touch the banks' line ends.
     files[".gitattributes"] = b"* -text\n"
-    return files | _ipython_files()
+    return files
 
 
 def _requirements(allowed: list[str]) -> list[str]:
@@ -55,12 +50,3 @@ def _requirements(allowed: list[str]) -> list[str]:
                 "Install it with pip, so that the bundle can ask for the same version."
             )
     return sorted({f"{d}=={metadata.version(d)}" for name in names for d in providers[name]})
-
-
-def _ipython_files() -> dict[str, bytes]:
-    ipython = metadata.distribution("ipython")
-    files = {path: Path(str(ipython.locate_file(path))).read_bytes() for path in _IPYTHON_FILES}
-    for file in ipython.files or ():
-        if file.name in _IPYTHON_LICENCES and file.parts[0].endswith(".dist-info"):
-            files[f"IPython/{file.name}"] = file.read_binary()
-    return {"IPython/__init__.py": b""} | files

@@ -1,4 +1,4 @@
-"""Start the template process, fork workers from it, and test that their guards hold."""
+"""Start the fork server, fork workers from it, and test that their guards hold."""
 
 import _socket
 import contextlib
@@ -55,20 +55,17 @@ class Sandbox:
         *,
         confine: bool = True,
         landlock: bool = True,
-        fork: bool = hasattr(os, "fork"),
+        fork: bool = sys.platform == "linux",  # elsewhere each worker is a new interpreter
     ) -> None:
         for name in allowed:
             if name not in sys.stdlib_module_names and not PathFinder.find_spec(name):
                 raise UsageError(f"The course allows `{name}`, but it is not installed here.")
-        ipython = PathFinder.find_spec("IPython")
-        self.ipython_folder = os.path.dirname(ipython.origin) if ipython and ipython.origin else ""
         self.folder = _private_folder()
         self._memory = memory_mb << 20
         self._settings = {
             "folder": self.folder,
             "allowed": list(allowed),
             "site": [os.path.abspath(path) for path in sys.path if path] if allowed else [],
-            "ipython": self.ipython_folder,
             "memory": self._memory,
             "confine": confine,
             "landlock": landlock,
@@ -178,7 +175,7 @@ class Sandbox:
             if sent < len(data):
                 self._control.sendall(data[sent:])
         except OSError as error:
-            raise GraderFault(f"the sandbox's template process is gone: {error}") from None
+            raise GraderFault(f"the sandbox's fork server is gone: {error}") from None
 
     def _stop_worker(self, want_status: bool) -> int:
         assert self._control
@@ -188,7 +185,7 @@ class Sandbox:
         with contextlib.suppress(ConnectionError):
             if status := self._control.recv(2):
                 return int.from_bytes(status, signed=True)
-        raise GraderFault("the sandbox's template process is gone")
+        raise GraderFault("the sandbox's fork server is gone")
 
 
 def _command(entry: str) -> list[str]:

@@ -2,16 +2,22 @@
 
 import io
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
+
+from grader.worker.channel import PACKAGE
 
 if TYPE_CHECKING:
     import zipfile
 
 MEGABYTE = 1 << 20
 MAX_FILE_BYTES = {".py": 2 * MEGABYTE, ".ipynb": 50 * MEGABYTE, ".zip": 200 * MEGABYTE}
+SOURCES = (".py", ".ipynb")
+ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")  # these cannot be opened
+DOCUMENTS = (".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".json", "")
 MAX_SOURCE_BYTES = 200 * MEGABYTE
 MAX_SOURCE_FILES = 2000
 MAX_ENTRIES = 100_000
@@ -19,6 +25,8 @@ MAX_FOLDER_DEPTH = 12
 MAX_ZIP_DEPTH = 2
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
+_OF_INTEREST = {*MAX_FILE_BYTES, *ARCHIVES, *DOCUMENTS}
+_COURSE_FOLDERS = ("reference", "examples", "tests", "benchmarks")
 
 
 class Unreadable(Exception):
@@ -39,9 +47,12 @@ class File:
         self.stem, suffix = os.path.splitext(self.name)
         self.suffix = suffix.lower()
 
+    def below(self, folder: str, order: int) -> "File":
+        return File(folder + self.path, self.size, self.opener, order)
+
     @cached_property
     def data(self) -> bytes:
-        limit = MAX_FILE_BYTES[self.suffix]
+        limit = MAX_FILE_BYTES.get(self.suffix, MAX_FILE_BYTES[".ipynb"])
         if self.size > limit:
             raise Unreadable(f"{self.path} is larger than the limit of {limit // MEGABYTE} MB.")
         try:
@@ -52,12 +63,27 @@ class File:
 
 
 class Files:
-    """The source files of one submission, with notes on whatever was passed over."""
+    """The files of one submission, with notes on whatever was passed over.
 
-    def __init__(self, found: list[File], notes: list[str] | None = None) -> None:
+    `preferred` stands for every module of which it has an exercise, even as a stub.
+    """
+
+    def __init__(
+        self, found: list[File], notes: list[str] | None = None, preferred: File | None = None
+    ) -> None:
         self.notes = notes or []
+        self.preferred = preferred
+        self.is_exact = False  # whether each file is simply the module that its path names
         self.use: list[str] = []  # paths or names that staff chose among competing files
-        self.sources = _within_limits(_with_zips_opened(found, self.notes, MAX_ZIP_DEPTH))
+        self.unread: list[tuple[str, str]] = []  # (path, why) of each zip that could hold work
+        own = _without_the_course(_distinct(self._with_zips_opened(found, MAX_ZIP_DEPTH)))
+        self.sources = _within_limits([file for file in own if file.suffix in SOURCES])
+        self.others = [file for file in own if file.suffix not in SOURCES]  # never read unasked
+        self.unread += (
+            (file.path, f"{file.path} cannot be opened. Hand in a .zip, or the files themselves.")
+            for file in self.others
+            if file.suffix in ARCHIVES
+        )
 
     @classmethod
     def at(cls, path: Path) -> "Files":
@@ -71,6 +97,30 @@ class Files:
     @classmethod
     def of(cls, contents: dict[str, bytes]) -> "Files":
         return cls([File(p, len(data), partial(io.BytesIO, data)) for p, data in contents.items()])
+
+    def _with_zips_opened(self, found: list[File], depth: int) -> list[File]:
+        """A zip that cannot be read is a refusal only if there is nothing else to grade."""
+        zips = [file for file in found if file.suffix == ".zip"]
+        opened = [file for file in found if file.suffix != ".zip"]
+        is_alone = len(zips) == 1 and not any(file.suffix in SOURCES for file in opened)
+        failures = []
+        for file in zips:
+            try:
+                if depth == 0:
+                    raise Unreadable(f"Zip files are nested more than {MAX_ZIP_DEPTH} deep.")
+                if len(zips) > 10 or sum(each.size for each in zips) > MAX_FILE_BYTES[".zip"]:
+                    raise Unreadable("The limit for zip files is 10 of them, and 200 MB in all.")
+                members = zip_members(open_zip(file.path, io.BytesIO(file.data)), self.notes)
+                inside = [m.below("" if is_alone else f"{file.path}/", file.order) for m in members]
+                opened += self._with_zips_opened(inside, depth - 1)
+            except Unreadable as error:
+                failures.append((file.path, str(error)))
+            if len(opened) > MAX_ENTRIES:
+                raise Unreadable(f"The submission holds more than {MAX_ENTRIES:,} files.")
+        if failures and not any(file.suffix in SOURCES for file in opened):
+            raise Unreadable(failures[0][1])
+        self.unread += failures
+        return opened
 
 
 def on_disk(name: str, path: Path | str) -> File:
@@ -113,7 +163,7 @@ def _walk(root: Path, notes: list[str]) -> Iterator[File]:
                     waiting.append(name + "/")
                 else:
                     notes.append(f"{name} is more than {MAX_FOLDER_DEPTH} folders deep; not read.")
-            if os.path.splitext(name)[1].lower() in MAX_FILE_BYTES and os.path.isfile(entry):
+            if os.path.splitext(entry.name)[1].lower() in _OF_INTEREST and os.path.isfile(entry):
                 yield on_disk(name, entry.path)
 
 
@@ -158,23 +208,37 @@ def zip_members(archive: "zipfile.ZipFile", notes: list[str]) -> Iterator[File]:
             yield File("/".join(parts), member.file_size, partial(opener, member))
 
 
-def _with_zips_opened(found: list[File], notes: list[str], depth: int) -> list[File]:
-    """The sources; or if there are none, those in the zips, which then are the submission."""
-    sources = [file for file in found if file.suffix in (".py", ".ipynb")]
-    zips = [file for file in found if file.suffix == ".zip"]
-    if sources or not zips:
-        notes += (f"{file.path} was not opened: there is source code beside it." for file in zips)
-        return sources
-    if depth == 0:
-        raise Unreadable(f"Zip files are nested more than {MAX_ZIP_DEPTH} deep.")
-    if len(zips) > 10 or sum(file.size for file in zips) > MAX_FILE_BYTES[".zip"]:
-        raise Unreadable("The limit for zip files is 10 of them, and 200 MB in all.")
-    inside = []
-    for file in zips:
-        prefix = f"{file.path}/" if len(zips) > 1 else ""
-        members = zip_members(open_zip(file.path, io.BytesIO(file.data)), notes)
-        inside += [File(prefix + each.path, each.size, each.opener, file.order) for each in members]
-    return _with_zips_opened(inside, notes, depth - 1)
+def _distinct(files: list[File]) -> list[File]:
+    """Where a path stands twice, the latest upload keeps it."""
+    counts: Counter[str] = Counter()
+    found = []
+    for file in sorted(files, key=lambda file: -file.order):
+        counts[file.path] += 1
+        number = counts[file.path]
+        found.append(file.below(f"copy {number}/", file.order) if number > 1 else file)
+    return found
+
+
+def _without_the_course(files: list[File]) -> list[File]:
+    """A kit or a copy of the course, handed in whole, also holds code that is not the student's."""
+    folders = {
+        file.path.removesuffix("runner.py")
+        for file in files
+        if f"/{file.path}".endswith("/grader/runner.py")
+    }
+    for root in {file.folder.removesuffix(PACKAGE) for file in files if _lies_in(file, PACKAGE)}:
+        if any(file.folder == f"{root}reference" for file in files):
+            folders |= {f"{root}{name}/" for name in _COURSE_FOLDERS}
+    theirs = tuple(folders)
+    return [f for f in files if not f.path.startswith(theirs) and not _is_lab(f)]
+
+
+def _lies_in(file: File, folder: str) -> bool:
+    return file.folder.rpartition("/")[2] == folder
+
+
+def _is_lab(file: File) -> bool:
+    return _lies_in(file, "labs") and (file.name.endswith("_lab.py") or file.name == "lab_tools.py")
 
 
 def _within_limits(sources: list[File]) -> list[File]:

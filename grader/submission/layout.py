@@ -1,143 +1,272 @@
-"""Decide which file stands for each module. One clear candidate is used; a tie is reported."""
+"""Decide which file stands for each module, and say where that is in doubt."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, product
+from typing import Any, NamedTuple
 
 from grader.errors import did_you_mean
-from grader.submission.files import File, Files, Unreadable
+from grader.submission.choice import Choice, Doubt, Read, choose
+from grader.submission.files import ARCHIVES, DOCUMENTS, SOURCES, File, Files, Unreadable
+from grader.submission.helpers import helpers_of
+from grader.submission.names import is_named_in, is_set_aside, module_named_by, original_stem
 from grader.worker.channel import PACKAGE
-
-# What browsers, file managers and learning systems add to a file's name.
-_RENAMED = re.compile(
-    r"(?:copy[ _]of[ _])?(.+?)(?:[ _-]*\(\d+\)|[ _-]+(?:\d+|copy|[0-9a-f]{8}-[0-9a-f-]{27})){0,4}"
-)
-_FIRST_WORD = rb'(?:\A|[\r\n"]|\\n)[ \t]*(def|return)\b'  # of a line, in a notebook too
-_MAX_MATCHES = 5000
-_LONGEST_NAME = 100  # the pattern is slow on very long ones
 
 
 class Layout(NamedTuple):
     files: dict[str, File]  # by the name that imports it
     aliases: dict[str, str]  # course module: that name
+    borrowed: dict[str, dict[str, str]]  # such a name: {an exercise: the other file that has it}
     missing: dict[str, str]  # course module: why it has no file
     packages: list[str]  # names of the folders that the files lie in
     notes: dict[str, list[str]]  # course module: how its file was chosen, unless that is plain
+    doubts: dict[str, list[Doubt]]  # by course module
+    rivals: dict[str, list[File]]  # a helper's name: the other files that could be meant
+
+    def home(self, module: str, exercise: str) -> str:
+        """The name of the file that an exercise is graded from; empty if there is none."""
+        name = self.aliases.get(module, "")
+        return self.borrowed.get(name, {}).get(exercise, name)
 
 
-def locate(files: Files, modules: Mapping[str, Sequence[str]]) -> Layout:
-    """`modules` gives the names of each module's exercises."""
-    inside = [file for file in files.sources if PACKAGE in file.folder.split("/")]
-    pool = inside or files.sources
-    named = {file: _module_named_by(file, modules) for file in files.sources}
-    layout = Layout({}, {}, {}, [], {module: [] for module in modules})
-    chosen: dict[str, File] = {}
-    for module, names in modules.items():
-        by_name = [file for file in pool if named[file] == module]
-        best = _best(module, by_name, names, pool, named)
-        if len(best) == 1:
-            chosen[module] = best[0]
-            others = [f.path for f in files.sources if named[f] == module and f is not best[0]]
-            if others or best[0].name != f"{module}.py":
-                passed_over = f", not {', '.join(others[:3])}" if others else ""
-                layout.notes[module].append(f"Used {best[0].path} for {module}.py{passed_over}.")
-        elif best:
-            paths = " and ".join(file.path for file in best[:5])
-            layout.missing[module] = f"{paths} could each be {module}.py. Hand in only one."
-        else:
-            spare = [file.name for file in pool if not named[file]]
-            layout.missing[module] = f"{module}.py is missing.{did_you_mean(f'{module}.py', spare)}"
-
-    for module, file in chosen.items():
-        name = named[file] if chosen.get(named[file]) is file else file.path.replace(".", "_")
-        if not named[file] and file.suffix == ".py" and file.stem.isidentifier():
-            name = file.stem if layout.files.get(file.stem, file) is file else name
-        layout.files[name], layout.aliases[module] = file, name
-    homes = list(dict.fromkeys(file.folder for file in chosen.values()))
-    layout.packages.extend(part for home in homes for part in home.split("/"))
-    _add_helpers(layout, files, homes, modules)
-    return layout
+def _by_names_alone(file: File, compare: bool) -> Mapping[str, Any]:
+    return defaultdict(list)
 
 
-def _add_helpers(
-    layout: Layout, files: Files, homes: list[str], modules: Mapping[str, object]
-) -> None:
-    taken = set(layout.files.values())
-    for home in homes:
-        for name, file in _importable(files.sources, f"{home}/" if home else "").items():
-            if file not in taken and name not in modules:
-                layout.files.setdefault(name, file)
-    # Files beside `assignments/` are importable too when a student works from there.
-    for prefix in dict.fromkeys(home[: home.rfind("/") + 1] for home in homes if home):
-        beside = _importable(files.sources, prefix)
-        # A folder with its own copy of a module is another solution, not a helper.
-        rivals = {name.partition(".")[0] for name, f in beside.items() if f.stem in modules}
-        for name, file in beside.items():
-            if file not in taken and name.partition(".")[0] not in rivals:
-                layout.files.setdefault(name, file)
+def locate(
+    files: Files, modules: Mapping[str, Sequence[str]], read: Read = _by_names_alone
+) -> Layout:
+    """`modules` gives the names of each module's exercises.
+
+    Without `read`, only the names of files count.
+    """
+    if files.is_exact:
+        by_name = {f.path.removesuffix(f.suffix).replace("/", "."): f for f in files.sources}
+        aliases = {module: module for module in modules if module in by_name}
+        missing = {m: f"{m}.py is missing." for m in modules if m not in aliases}
+        return Layout(by_name, aliases, {}, missing, [], defaultdict(list), defaultdict(list), {})
+    return _Locator(files, modules, read).layout
 
 
-def _importable(files: list[File], prefix: str) -> dict[str, File]:
-    scripts = (file for file in files if file.suffix == ".py" and file.path.startswith(prefix))
-    return {file.path[len(prefix) : -len(".py")].replace("/", "."): file for file in scripts}
+def why_unreadable(file: File, summary: Mapping[str, Any]) -> str:
+    cause = str(summary["unreadable"] or "")
+    return cause if not cause or cause.startswith(file.path) else f"{file.path}: {cause}"
 
 
-def _module_named_by(file: File, modules: Mapping[str, object]) -> str:
-    if file.stem in modules:
-        return file.stem
-    renamed = _RENAMED.fullmatch(file.stem.lower()) if len(file.stem) <= _LONGEST_NAME else None
-    return renamed[1] if renamed and renamed[1] in modules else ""
+class _Locator:
+    def __init__(self, files: Files, modules: Mapping[str, Sequence[str]], read: Read) -> None:
+        self._files, self._modules, self._read = files, modules, read
+        asked_for = [file for file in files.others if is_named_in(file, files.use)]
+        self._sources = files.sources + asked_for
+        self._named = {file: module_named_by(file, modules) for file in self._sources}
+        self.layout = Layout({}, {}, {}, {}, [], {m: [] for m in modules}, {}, {})
+        self._unreadable = [
+            (file, cause)
+            for file, module in self._named.items()
+            if not module and _may_be_unreadable(file) and (cause := self._cause(file))
+        ]
+        choices = {module: self._choose(module) for module in modules}
+        mains = {m: main for m, choice in choices.items() if (main := self._main(m, choice))}
+        self._name_files(mains, choices)
+        has_work = any(choice.homes for choice in choices.values())
+        for module, choice in choices.items():
+            unread = self._unread(module, choice, has_work)
+            self.layout.doubts[module] = [*self._unknown_names(), *unread, *choice.doubts]
+            if module in mains:
+                self._note_choice(module, mains[module], choice)
+            else:
+                self._note_missing(module, unread)
 
+    def _choose(self, module: str) -> Choice:
+        names, named = self._modules[module], self._files_named(module)
+        others = [f for f in self._sources if f not in named and self._may_hold(f, names)]
+        if (preferred := self._files.preferred) and self._has_any(preferred, names):
+            return self._only(preferred, module)
+        if staffs := [f for f in (*named, *others) if is_named_in(f, self._files.use)]:
+            exact = [file for file in staffs if file.path in self._files.use] or staffs
+            named, others = ([f for f in group if f in exact] for group in (named, others))
+        if len(named) == 1 and not others and len(self._files_named(module)) == 1:
+            return Choice({}, [], [])  # the plain case, which needs no look inside
+        return choose(module, names, named, others, self._read)
 
-def _best(
-    module: str, by_name: list[File], names: Sequence[str], pool: list[File], named: dict[File, str]
-) -> list[File]:
-    if len(by_name) == 1 and not any(file.suffix == ".ipynb" for file in pool):
-        return by_name
-    if worked := [file for file in by_name if not _is_untouched(file)]:
-        ranks = {f: (f.path.count("/"), f.name != f"{module}.py") for f in worked}
-        return _distinct([file for file in worked if ranks[file] == min(ranks.values())])
-    others = [f for f in pool if f not in by_name and (f.suffix == ".ipynb" or not by_name)]
-    has_modules = any(named[file] for file in pool)
-    defined = {}
-    for file in others:
-        count = len(_definitions(file).intersection(names))
-        # Beside files with the right names, a script with a function or two is a helper.
-        is_helper = (
-            has_modules and 2 * count <= len(names) and (file.suffix == ".py" or named[file])
+    def _only(self, file: File, module: str) -> Choice:
+        summary = self._read(file, False)
+        own = [
+            name
+            for name in self._modules[module]
+            if name in summary["defined"] or name in summary["stubs"]
+        ]
+        return Choice(dict.fromkeys(own, file), [], [])
+
+    def _files_named(self, module: str) -> list[File]:
+        return [file for file, named in self._named.items() if named == module]
+
+    def _may_hold(self, file: File, names: Sequence[str]) -> bool:
+        """Told from its bytes, so that most files need no compiling."""
+        data = _data(file)
+        if not self._named[file]:
+            return any(name.encode() in data for name in names)
+        # In another module's file, a function or two of this one are private copies.
+        defined = [n for n in names if any(f"{w} {n}".encode() in data for w in ("def", "class"))]
+        return 2 * len(defined) > len(names)
+
+    def _has_any(self, file: File, names: Sequence[str]) -> bool:
+        summary = self._read(file, False)
+        return any(name in summary["defined"] or name in summary["stubs"] for name in names)
+
+    def _cause(self, file: File) -> str:
+        return why_unreadable(file, self._read(file, False))
+
+    def _main(self, module: str, choice: Choice) -> File | None:
+        """The file that `import module` gives. It borrows the exercises that lie elsewhere."""
+        named = sorted(self._files_named(module), key=lambda file: _plainness(file, module))
+        homes = list(choice.homes.values())
+        if not homes:
+            staffs = [file for file in named if is_named_in(file, self._files.use)]
+            return next(iter(staffs or named), None) or self._without_work(module)
+        scripts = [file for file in (*homes, *named) if file in named and file.suffix == ".py"]
+        for script in scripts:
+            imports = self._read(script, False)["imports"]
+            is_imported = any(module in self._read(home, False)["imports"] for home in homes)
+            if script in homes or is_imported or all(home.stem in imports for home in homes):
+                return script
+        return max(homes, key=homes.count)
+
+    def _without_work(self, module: str) -> File | None:
+        """A file of stubs, of text cells or of misspelt names says more than that it is missing."""
+        names = self._modules[module]
+        unnamed = [file for file in self._sources if not self._named[file]]
+        for file in (file for file in unnamed if self._may_hold(file, names)):
+            in_text = self._read(file, False)["in_text_cells"]
+            if self._has_any(file, names) or any(name in in_text for name in names):
+                return file
+        if len(unnamed) < len(self._sources):
+            return None
+        exercises = {name for each in self._modules.values() for name in each}
+        for file in unnamed[:10]:
+            found = islice(re.finditer(rb"(?:def|class) +(\w+)", _data(file)), 200)
+            spare = {each[1].decode() for each in found} - exercises
+            if any(did_you_mean(name, spare) for name in names):
+                return file
+        return None
+
+    def _name_files(self, mains: dict[str, File], choices: dict[str, Choice]) -> None:
+        layout = self.layout
+        names = {file: module for module, file in mains.items() if self._named[file] == module}
+        homes = (file for choice in choices.values() for file in choice.homes.values())
+        for file in (*mains.values(), *homes):
+            if file not in names:
+                stem = file.stem if file.stem.isidentifier() else original_stem(file)
+                is_free = stem not in self._modules and stem not in names.values()
+                names[file] = stem if is_free and stem.isidentifier() else _unimportable(file)
+        layout.files.update({name: file for file, name in names.items()})
+        for module, main in mains.items():
+            layout.aliases[module] = names[main]
+            work = choices[module].homes
+            for file, (exercise, home) in product(
+                dict.fromkeys([main, *work.values()]), work.items()
+            ):
+                if file is not home and (
+                    file is main or exercise in self._read(file, False)["stubs"]
+                ):
+                    layout.borrowed.setdefault(names[file], {})[exercise] = names[home]
+        layout.packages.extend({part: 0 for file in names for part in file.folder.split("/")})
+        for name, file, rivals in helpers_of(self._files, list(names), self._modules):
+            if name not in layout.files:
+                layout.files[name], layout.rivals[name] = file, rivals
+
+    def _note_choice(self, module: str, main: File, choice: Choice) -> None:
+        notes = self.layout.notes[module]
+        used = {main, *choice.homes.values()}
+        others = dict.fromkeys([*choice.passed_over, *self._files_named(module)])
+        imported = self._read(main, False)["imports"] if choice.homes else ()
+        paths = [
+            f.path for f in others if f not in used and (self._named[f] or f.stem not in imported)
+        ]
+        if main is not self._files.preferred and (paths or main.name != f"{module}.py"):
+            passed_over = f", not {', '.join(paths[:3])}" if paths else ""
+            notes.append(f"Used {main.path} for {module}.py{passed_over}.")
+        for file in dict.fromkeys(choice.homes.values()):
+            is_plain = file is main or file is self._files.preferred
+            if not is_plain and file.stem not in imported:
+                exercises = [name for name, home in choice.homes.items() if home is file]
+                notes.append(f"Used {file.path} for {', '.join(exercises)}.")
+
+    def _note_missing(self, module: str, unread: list[Doubt]) -> None:
+        used = {self.layout.files[name] for name in self.layout.aliases.values()}
+        spare = [f.name for f in self._sources if not self._named[f] and f not in used]
+        near = did_you_mean(f"{module}.py", spare[:200])
+        self.layout.missing[module] = (
+            unread[0].sentence if unread else f"{module}.py is missing.{near}"
         )
-        if count and not is_helper and not (by_name and _is_untouched(file)):
-            defined[file] = count
-    defined = {f: count for f, count in defined.items() if not _is_untouched(f)} or defined
-    most = max(defined.values(), default=0)
-    return _distinct([file for file, count in defined.items() if 2 * count > most]) or by_name[:1]
+
+    def _unknown_names(self) -> list[Doubt]:
+        return [
+            Doubt(f"The file {name}, which staff chose, is not in the submission.", [], always=True)
+            for name in self._files.use
+            if not any(is_named_in(file, [name]) for file in self._sources)
+        ]
+
+    def _unread(self, module: str, choice: Choice, has_work: bool) -> list[Doubt]:
+        """The files that could hold this module's work, and cannot be read."""
+        names, named = self._modules[module], self._files_named(module)
+        if any(is_named_in(file, self._files.use) for file in (*named, *choice.homes.values())):
+            return []
+        causes = [cause for file, cause in self._unreadable if not is_set_aside(file)]
+        if len(named) > 1 or choice.homes:  # otherwise it is graded, and says so itself
+            causes += filter(None, (self._cause(file) for file in named if not is_set_aside(file)))
+        causes += (why for path, why in self._files.unread if not path.endswith(ARCHIVES))
+        strays = [f for f in self._files.others if f.suffix in DOCUMENTS and not is_set_aside(f)]
+        causes += (
+            _not_source(file)
+            for file in strays
+            if _is_renamed_source(file) and module_named_by(file, self._modules) in ("", module)
+        )
+        doubts = [Doubt(cause, names) for cause in causes[:10]]
+        # A report or a data set usually lies beside the code, so these count only in its place.
+        maybe = [why for path, why in self._files.unread if path.endswith(ARCHIVES)]
+        documents = [file for file in strays if file.suffix not in (".json", ".txt", "")]
+        own = [file for file in strays if module_named_by(file, [module])]
+        if (maybe or documents or own) and not self._is_worked(module, choice):
+            is_empty = not has_work and not any(self._is_worked(m, None) for m in self._modules)
+            maybe += map(_not_source, own + (documents if is_empty else []))
+            doubts += (Doubt(cause, names) for cause in maybe[:3] if cause not in causes)
+        return doubts
+
+    def _is_worked(self, module: str, choice: Choice | None) -> bool:
+        if choice and choice.homes:
+            return True
+        names = set(self._modules[module])
+        return any(names & {*self._read(f, False)["defined"]} for f in self._files_named(module))
 
 
-def _distinct(files: list[File]) -> list[File]:
-    return list({_text(file) or file.path: file for file in reversed(files)}.values())[::-1]
-
-
-def _text(file: File) -> bytes:
+def _data(file: File) -> bytes:
     try:
         return file.data
-    except Unreadable:  # it is reported if it gets chosen
+    except Unreadable:
         return b""
 
 
-def _definitions(file: File) -> set[str]:
-    # A pattern, since untrusted source is parsed in the sandbox only. It fits notebooks too.
-    found = _first(rb"def +(\w+)", _text(file)) + _first(rb"class +(\w+)", _text(file))
-    return {name.decode() for name in found}
+def _may_be_unreadable(file: File) -> bool:
+    """A quick look, which spares compiling every script."""
+    head = _data(file)[:1000]
+    is_odd = b"\0" in head or b"coding" in head or head.lstrip().startswith((b"{", b"<"))
+    return file.suffix != ".py" or is_odd or (file.size > 0 and not head)
 
 
-def _first(pattern: bytes, text: bytes) -> list[bytes]:
-    return [match[1] for match in islice(re.finditer(pattern, text), _MAX_MATCHES)]
+def _is_renamed_source(file: File) -> bool:
+    return file.suffix in (".txt", ".json") and any(s in file.stem.lower() for s in SOURCES)
 
 
-def _is_untouched(file: File) -> bool:
-    text = _text(file)
-    # A student may leave the `raise` below an answer, and a stub's examples may define functions.
-    raises = text.count(b"raise NotImplementedError")
-    words = _first(_FIRST_WORD, text) if raises else []
-    return b"return" not in words and 0 < len(words) <= raises
+def _not_source(file: File) -> str:
+    return f"{file.path} was not read, since only .py and .ipynb files are. Hand in one of those."
+
+
+def _plainness(file: File, module: str) -> tuple[object, ...]:
+    is_outside = PACKAGE not in file.folder.split("/")
+    return is_set_aside(file), -file.order, is_outside, file.name != f"{module}.py"
+
+
+def _unimportable(file: File) -> str:
+    return f"/{file.path}".replace(".", "_")

@@ -48,7 +48,13 @@ def _reseeder(first: int) -> Callable[[], None]:
 
 
 def _seed(seed: int) -> None:
-    if random := sys.modules.get("random"):
-        random.seed(seed)
-    if numpy_random := sys.modules.get("numpy.random"):
-        numpy_random.seed(seed % 2**32)
+    if "random" in sys.modules:
+        _seed_function("random")(seed)
+    if "numpy.random" in sys.modules:
+        _seed_function("numpy.random")(seed % 2**32)
+
+
+@cache
+def _seed_function(module: str) -> Any:
+    """Kept from before any student code ran, since `random.seed = seed` overwrites it."""
+    return sys.modules[module].seed

@@ -61,11 +61,19 @@ class Console(io.TextIOBase):
         return vars(builtins) | {"print": self.print, "display": self.print, "input": _no_input}
 
 
-class SilentShell:
-    """Stands for IPython, to which a notebook's `%magic` and `!command` lines are addressed."""
+class Silent:
+    """Stands for IPython's shell and for `grader` while a notebook is graded."""
 
-    def __getattr__(self, name: str) -> Any:
-        return lambda *args, **options: None
+    __all__ = ("check",)
+
+    def __getattr__(self, name: str) -> Silent:
+        return self
+
+    def __call__(self, *args: object, **options: object) -> Silent:
+        return self
+
+    def __repr__(self) -> str:
+        return ""
 
 
 def _no_input(prompt: object = "") -> str:

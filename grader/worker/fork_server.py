@@ -94,7 +94,7 @@ def import_allowed(settings: dict[str, Any]) -> list[str]:
     if "numpy" in sys.modules:  # or else its first use would come before its seed
         __import__("numpy.random")
     sys.path[:] = standard
-    paths = [settings["ipython"]] if settings["ipython"] else []
+    paths = []
     for name in sys.modules.keys() - before:
         file = getattr(sys.modules[name], "__file__", None)
         if file and "." not in name and name not in sys.stdlib_module_names:

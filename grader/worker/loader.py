@@ -15,15 +15,18 @@ from typing import Any
 
 from .calls import encode_error
 from .channel import PACKAGE, SLOW_STATEMENTS, STATEMENT
-from .compiler import ACTION, DEFINITION, IMPORT, INNER_IMPORT, Statement
-from .console import SilentShell
+from .compiler import ACTION, DEFINITION, GRADER, IMPORT, INNER_IMPORT, Statement
+from .console import Silent
 from .dependencies import Dependencies
+from .keeper import Keeper
+from .magics import RUN, WRITE
 from .values import decode
 
 _STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
 # Slowness is judged by CPU time; only a long wait counts too, since a busy machine causes waits.
 _SLOW_CPU_SECONDS = 0.03
 _SLOW_WAIT_SECONDS = 0.5
+_NO_FILE = {"statements": [], "sources": {}, "stubs": (), "wanted": {}, "ran_as_cells": False}
 
 
 class Loader:
@@ -31,6 +34,7 @@ class Loader:
 
     files      import name: (the file's number, its marshalled statements)
     aliases    course module: the import name of the file that stands for it
+    borrowed   such a file: {an exercise: the other file that holds the work on it}
     packages   other names by which the student's code may know its own folder
     allowed    the packages beyond the standard library that may be imported
     exercises  every exercise's name
@@ -48,6 +52,9 @@ class Loader:
         self.sources: dict[str, str] = {}  # a code object's file name: the text that was compiled
         self._too_early: list[tuple[Statement, dict[str, Any], list[Any]]] = []
         self._inner_imports: list[tuple[CodeType, dict[str, Any]]] = []
+        self._loaded: dict[str, dict[str, Any]] = {}  # the files that have run to their end
+        self._written: dict[str, ModuleType] = {}
+        self._stubs: dict[int, Any] = {}  # by `id`
         self.has_skipped = False
         self._slow_slots = iter(SLOW_STATEMENTS)
         self.substitutes: dict[str, dict[str, Callable[[Any], Any]]] = {}
@@ -61,7 +68,9 @@ class Loader:
             "__import__": self._import,
             "exit": sys.exit,
             "quit": sys.exit,
-            "get_ipython": SilentShell,
+            "get_ipython": Silent,
+            RUN: self._run_file,
+            WRITE: self._write_file,
         }
         _forget_earlier_load()
         package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
@@ -74,6 +83,8 @@ class Loader:
         return sys.modules[f"{PACKAGE}.{name}"]
 
     def finish_imports(self) -> None:
+        for file, namespace in list(self._loaded.items()):
+            self._borrow(file, namespace)
         # A file that a function imports is loaded now, so that no call pays for its top level.
         for code, namespace in self._inner_imports:
             if code.co_names[0].partition(".")[0] not in self.job["allowed"]:
@@ -136,6 +147,10 @@ class Loader:
         level: int = 0,
     ) -> Any:
         top, dot, rest = name.partition(".")
+        if name in self._written:
+            return self._written[name]
+        if top == GRADER and not level:
+            return Silent()
         if level or top == PACKAGE:
             return __import__(name, globals, locals, fromlist, level)
         if top in sys.stdlib_module_names or top in self.job["allowed"]:
@@ -169,36 +184,71 @@ class Loader:
         return both
 
     def _run(self, file: str, namespace: dict[str, Any]) -> None:
-        file_number, compiled = self._files.get(file, (0, marshal.dumps(([], {}))))
-        statements, sources = marshal.loads(compiled)
-        self.sources |= sources
-        substitutes = self.substitutes.get(file, {})
+        file_number, compiled = self._files.get(file, (0, b""))
+        unit: Any = marshal.loads(compiled) if compiled else _NO_FILE
+        self.sources |= unit["sources"]
+        substitutes = self._substitutes_in(file)
         namespace.update({name: make(None) for name, make in substitutes.items()})
-        functions: dict[str, Any] = {}
+        keeper = Keeper(namespace, self.job["exercises"], unit["wanted"], self._stubs)
         outer = self._progress[STATEMENT]
         first = file_number * _STATEMENTS_PER_FILE + 1
-        for number, statement in enumerate(statements, first):
-            self._progress[STATEMENT] = number
+        failed = []
+        for position, statement in enumerate(unit["statements"]):
+            _, kind, names, _ = statement
             before = {name: namespace.get(name) for name in substitutes}
-            if not self._execute(number, statement, namespace) and statement[1] == DEFINITION:
-                for name in statement[2]:  # no earlier definition stands in for a broken one
-                    namespace.pop(name, None)
-                    functions.pop(name, None)
+            keeper.before(names)
+            problems = len(self.problems)
+            if not self._execute(first + position, statement, namespace):
+                failed += [(first + position, statement, each) for each in self.problems[problems:]]
+                if kind == DEFINITION:
+                    keeper.forget(names)  # no earlier definition stands in for a broken one
+            keeper.after(names, is_stub=position in unit["stubs"])
             for name, make in substitutes.items():
                 if namespace.get(name) is not before[name]:
                     namespace[name] = make(namespace.get(name))
-            for name in statement[2]:
-                if name in self.job["exercises"] and callable(namespace.get(name)):
-                    functions[name] = namespace[name]
+                    keeper.replaced(name)
+        for number, statement, problem in failed if unit["ran_as_cells"] else ():
+            # The cell that it needs may stand below it, and have been run first.
+            is_undefined = statement[2] and namespace.keys().isdisjoint(statement[2])
+            if is_undefined and problem[1].startswith("NameError") and problem in self.problems:
+                self.problems.remove(problem)
+                self._execute(number, statement, namespace)
         self._progress[STATEMENT] = outer
-        for name, function in functions.items():  # this undoes `accuracy = accuracy(y, p)`
-            if not callable(namespace.get(name)):
-                namespace[name] = function
+        keeper.restore()
+        self._loaded[file] = namespace
+        self._borrow(file, namespace)
+
+    def _substitutes_in(self, file: str) -> dict[str, Callable[[Any], Any]]:
+        """An exercise has its substitute in the file that it is borrowed from, too."""
+        found = dict(self.substitutes.get(file, {}))
+        for borrower, homes in self.job.get("borrowed", {}).items():
+            theirs = self.substitutes.get(borrower, {})
+            found |= {name: theirs[name] for name in theirs if homes.get(name) == file}
+        return found
+
+    def _borrow(self, file: str, namespace: dict[str, Any]) -> None:
+        """Take the exercises whose work lies in another file, once that has been loaded."""
+        for name, home in self.job.get("borrowed", {}).get(file, {}).items():
+            source = vars(self.module(home))
+            if home in self._loaded and name in source:
+                own, namespace[name] = namespace.get(name), source[name]
+                for other in self._loaded.values() if id(own) in self._stubs else ():
+                    other.update({k: source[name] for k, value in other.items() if value is own})
+
+    def _run_file(self, name: str) -> None:
+        """`%run name.py`"""
+        _share(vars(self._import(name, fromlist=["*"])), sys._getframe(1).f_globals)
+
+    def _write_file(self, name: str) -> None:
+        """`%%writefile name.py`, whose body has just run as part of the notebook."""
+        module = self._written.setdefault(name, ModuleType(name))
+        _share(sys._getframe(1).f_globals, vars(module))
 
     def _execute(self, number: int, statement: Statement, namespace: dict[str, Any]) -> bool:
         code, kind, names, location = statement
         if code is None:
             return False
+        self._progress[STATEMENT] = number
         if kind == INNER_IMPORT:
             self._inner_imports.append((code, namespace))
             return True
@@ -238,8 +288,12 @@ class Loader:
 
     @cached_property
     def _dependencies(self) -> Dependencies:
-        files = (marshal.loads(compiled)[0] for _, compiled in self._files.values())
+        files = (marshal.loads(compiled)["statements"] for _, compiled in self._files.values())
         return Dependencies((statement for file in files for statement in file), self.job["name"])
+
+
+def _share(source: dict[str, Any], target: dict[str, Any]) -> None:
+    target.update({name: value for name, value in source.items() if not name.startswith("__")})
 
 
 def _forget_earlier_load() -> None:

@@ -6,11 +6,21 @@ import ast
 import re
 from collections.abc import Iterator
 
+from . import newer_python
+
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
 # How many further pieces a string or bracket may span before it counts as never closed.
 _MAX_JOINED = 300
 _LITERAL_STARTS = tuple("[({'\"-0123456789")
+_CONFLICT_MARKER = re.compile(r"(?m)^(?:[<>|]{7}(?: .*)?|={7})$")
+
+# A comment, a string, quotes that are never closed, a bracket, or a line's end.
+TOKEN = re.compile(
+    r"""#[^\n]*|(?P<long>\"\"\"|\'\'\')(?:\\.|[^\\])*?(?P=long)|(?P<unclosed>\"\"\"|\'\'\')"""
+    r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[()\[\]{}]|\\?\n""",
+    re.DOTALL,
+)
 
 
 class Broken:
@@ -19,12 +29,26 @@ class Broken:
     def __init__(self, text: str, first_line: int, error: BaseException) -> None:
         self.line = getattr(error, "lineno", None) or first_line
         self.cause = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-        if "U+FFFD" in self.cause:
+        self.text = text
+        self.may_be_right = False  # on the student's own machine
+        if marker := _CONFLICT_MARKER.search(text):
+            self.line = first_line + text.count("\n", 0, marker.start())
+            self.cause = (
+                "SyntaxError: these are Git's conflict markers. Keep one version of the code, "
+                "and delete the lines <<<<<<<, ======= and >>>>>>>"
+            )
+        elif "U+FFFD" in self.cause:
             self.cause = "SyntaxError: this line is not valid UTF-8; save the file as UTF-8"
+            self.may_be_right = True
         elif isinstance(error, (RecursionError, MemoryError)):
             self.cause = "SyntaxError: too deeply nested or too large for Python to compile"
-        named = re.search(r"(?m)^(?:async +)?(?:def|class) +(\w+)|\A(\w+) *= *lambda\b", text)
+        elif version := newer_python.version_for(text, parses):
+            self.cause = f"SyntaxError: {newer_python.needs(version)}"
+            self.may_be_right = True
+        named = re.search(r"(?m)^(?:async +)?(?:def|class) +(\w+)|\A\s*(\w+) *= *lambda\b", text)
         self.name: str = (named[1] or named[2]) if named else ""
+        if not self.name and re.match(r"\s*(?:print|display)\(", text):
+            self.may_be_right = False  # it is reported, and no exercise can miss it
 
 
 def parses(text: str) -> bool:
@@ -63,7 +87,9 @@ def _piece_by_piece(lines: list[str]) -> Iterator[ast.stmt | Broken]:
         if errors and (stray := _stray_definition(lines, first, errors[0])):
             starts.insert(piece + 1, stray)
         elif errors:
-            yield Broken("\n".join(lines[first : starts[piece + 1]]).lstrip(), first + 1, errors[0])
+            text = "\n".join(lines[first : starts[piece + 1]])
+            if not _is_prose(text):
+                yield Broken(text, first + 1, errors[0])
             piece += 1
 
 
@@ -71,12 +97,43 @@ def _likely_starts(lines: list[str]) -> Iterator[int]:
     start = re.compile(r"\f*(?!(?:else|elif|except|finally)\b)[^\s#)\]}]")
     yield 0
     decorated = lines[0].startswith("@")
+    inside = _lines_in_strings("\n".join(lines))
     for number, line in enumerate(lines[1:], 1):
+        if number in inside or _is_marker_in_block(lines, number):
+            continue
         is_data_row = lines[number - 1].endswith(",") and line.startswith(_LITERAL_STARTS)
         if start.match(line) and not is_data_row:
             if not decorated:
                 yield number
             decorated = line.startswith("@")
+
+
+def _lines_in_strings(text: str) -> set[int]:
+    """The lines that continue a long string, as far as its quotes can be trusted to pair up."""
+    inside: set[int] = set()
+    line = 0
+    for token in TOKEN.finditer(text):
+        if token["unclosed"]:
+            return set()
+        is_flush_left = text[token.start() - 1 : token.start()] in ("", "\n")
+        breaks = token[0].count("\n")
+        if token["long"] and (is_flush_left or not re.search(r"\n(?:def|class) ", token[0])):
+            inside.update(range(line + 1, line + breaks + 1))
+        line += breaks
+    return inside
+
+
+def _is_prose(text: str) -> bool:
+    """Whether it is only a long string, as a text cell is in Colab's export."""
+    string = TOKEN.match(text.lstrip())
+    return bool(string and string["long"] and "\n" not in text.strip()[string.end() :].strip())
+
+
+def _is_marker_in_block(lines: list[str], number: int) -> bool:
+    if not _CONFLICT_MARKER.match(lines[number]):
+        return False
+    after = (x for x in lines[number : number + 20] if x.strip() and not _CONFLICT_MARKER.match(x))
+    return next(after, "").startswith((" ", "\t"))
 
 
 def _stray_definition(lines: list[str], first: int, error: BaseException) -> int | None:

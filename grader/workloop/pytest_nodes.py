@@ -13,9 +13,9 @@ from grader.course.banks import Banks
 from grader.course.course import PACKED, Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
+from grader.grading.compilation import Compilation
 from grader.runner import Runner
 from grader.submission.files import File, Files, Unreadable
-from grader.submission.layout import locate
 from grader.views.text import remarks, result_text
 
 
@@ -27,10 +27,10 @@ class Submission(pytest.Directory):
             self.files = Files.at(self.path)
         except (UsageError, Unreadable) as error:
             raise self.CollectError(str(error)) from None
-        layout = locate(self.files, self.course.modules)
+        layout = Compilation(self.files, self.course, self.runner.sandbox).layout
         nodes: dict[Path, SourceFile] = {}
         for exercise in self.course.selected:
-            file = layout.files.get(layout.aliases.get(exercise.module, ""))
+            file = layout.files.get(layout.home(exercise.module, exercise.name))
             path = self.path / (file.path if file else f"{exercise.module}.py")
             if path not in nodes:
                 nodes[path] = SourceFile.from_parent(self, path=path, submission=self)

@@ -196,7 +196,6 @@ def test_the_public_bundle_holds_no_solution_mistake_or_secret_case(host_of, roo
     assert leaks(public) == (False, False)
     assert leaks(host_of("prairielearn").bundle) == (True, True)
     assert not [*public.rglob("*.pyc"), *public.rglob("exercises"), *public.rglob("solutions")]
-    assert (public / "engine" / "IPython" / "LICENSE").stat().st_size
 
 
 def test_the_zip_is_private_and_its_scripts_can_run(host_of):

@@ -9,11 +9,12 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.grading import time_slices
 from grader.platforms import job
 from grader.platforms.gradescope import Gradescope
 from grader.platforms.platform import Plan
 from grader.report import Result
-from grader.runner import Runner, turns
+from grader.runner import Runner
 from tests.platforms.samples import spoilt
 
 NAMES = [f"{name}_distance" for name in ("l1", "l2", "linf", "minkowski", "hamming")]
@@ -67,7 +68,7 @@ def minkowski_distance(u, v, p):
 def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, course, monkeypatch):
     program = SimpleNamespace(deadline=540, slice_seconds=math.inf)
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
-    monkeypatch.setattr(turns, "time", clock)
+    monkeypatch.setattr(time_slices, "time", clock)
     slow, unsettled = course.selected[-1], set()
 
     def mark(exercise):
@@ -78,8 +79,8 @@ def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, cou
         (unsettled.discard if checks["rest"] else unsettled.add)(exercise.id)
         return Result(exercise.id, "passed" if checks["rest"] else "failed", 10, checks=checks)
 
-    grading = SimpleNamespace(mark=mark, unsettled=unsettled, forget_unsettled=lambda but: None)
-    results = turns.in_time_slices(grading, program, course.selected)
+    grading = SimpleNamespace(grade=mark, unsettled=unsettled, forget_unsettled=lambda but: None)
+    results = time_slices.in_time_slices(grading, program, course.selected)
     assert [result.score for result in results if result.id == slow.id] == [6, 10]
 
 

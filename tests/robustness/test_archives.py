@@ -7,9 +7,9 @@ import zipfile
 
 import pytest
 
+from grader.grading.compilation import Compilation
 from grader.submission import files as limits
 from grader.submission.files import Files, Unreadable
-from grader.submission.layout import locate
 from tests.robustness.kit import RIGHT, WRONG, case, grade, verify, write, zipped
 
 MISSING = "metrics.py is missing."
@@ -57,7 +57,8 @@ def test_a_hostile_zip_is_refused_and_nothing_is_unpacked(small, tmp_path, name)
     make, message = ARCHIVES[name]
     write(tmp_path, {"in/a.zip": make(), "outside/metrics.py": RIGHT})
     before = sorted(tmp_path.rglob("*"))
-    verify(grade(small, tmp_path / "in" / "a.zip"), case("", 0, 0, message))
+    review = message if name in ("bomb", "bzip2", "damaged") else ""
+    verify(grade(small, tmp_path / "in" / "a.zip"), case("", 0, 0, message, review=review))
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -94,8 +95,9 @@ def test_another_kind_of_file_is_named(small, tmp_path):
     assert report.refused == "hw.rar is not a folder, a .zip, a .py or an .ipynb file."
 
 
-def test_each_real_stub_gives_way_to_a_renamed_answer(root, course):
+def test_each_real_stub_gives_way_to_a_renamed_answer(root, course, small):
     for module in course.modules:
         stub, answer = (root / home / f"{module}.py" for home in ("assignments", "reference"))
         files = Files.of({stub.name: stub.read_bytes(), f"{module} (1).py": answer.read_bytes()})
-        assert locate(files, course.modules).files[module].name == f"{module} (1).py"
+        layout = Compilation(files, course, small.sandbox).layout
+        assert layout.files[module].name == f"{module} (1).py"

@@ -110,8 +110,8 @@ def test_any_answers_are_judged_and_explained(small, name):
 
 def compiled(data, name="a.py"):
     with warnings.catch_warnings(action="ignore"):
-        summary, statements = compile_file(name, data, "")
-    return summary, marshal.loads(statements)[0]
+        summary, statements = compile_file(name, data)
+    return summary, marshal.loads(statements)["statements"]
 
 
 FRAGMENTS = st.sampled_from(

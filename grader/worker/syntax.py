@@ -1,0 +1,181 @@
+"""What a top-level statement is, told from its syntax tree or its code."""
+
+from __future__ import annotations
+
+import ast
+import opcode
+import sys
+from collections.abc import Iterable, Iterator
+from types import CodeType
+from typing import Any
+
+FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+IMPORTS = (ast.Import, ast.ImportFrom)
+
+_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
+_SETS_ATTRIBUTE = frozenset({opcode.opmap["STORE_ATTR"], opcode.opmap["DELETE_ATTR"]})
+_WAYS_OUT = frozenset(
+    {
+        *("open", "exec", "eval", "breakpoint", "getattr", "setattr", "delattr", "vars", "globals"),
+        *("__import__", "__builtins__", "__dict__", "__globals__", "__setattr__"),
+    }
+)
+# Where these take a function or a class.
+_CALLS_ITS_ARGUMENT = dict.fromkeys(("map", "filter", "reduce", "partial", "defaultdict"), 0)
+_CALLS_ITS_ARGUMENT["isinstance"] = 1
+
+
+def one_import_each(node: ast.stmt) -> list[ast.stmt]:
+    """`import numpy, math` as two statements, so that the second survives the first."""
+    if isinstance(node, ast.Import):
+        return [ast.copy_location(ast.Import([name]), node) for name in node.names]
+    if isinstance(node, ast.ImportFrom):
+        singles = (ast.ImportFrom(node.module, [name], node.level) for name in node.names)
+        return [ast.copy_location(single, node) for single in singles]
+    return [node]
+
+
+def own_imports_in(definition: ast.stmt) -> Iterator[ast.stmt]:
+    """The imports inside a function or class, other than those of the standard library."""
+    for node in ast.walk(definition):
+        if isinstance(node, IMPORTS):
+            for single in one_import_each(node):
+                if package_of(single) not in sys.stdlib_module_names:
+                    yield single
+
+
+def package_of(single_import: Any) -> str:
+    """Empty for a relative import."""
+    if getattr(single_import, "level", 0):
+        return ""
+    name: str = getattr(single_import, "module", None) or single_import.names[0].name
+    return name.partition(".")[0]
+
+
+def scopes(code: CodeType) -> Iterator[CodeType]:
+    yield code
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from scopes(constant)
+
+
+def imported_names(scope: CodeType) -> list[str]:
+    """Every name in a scope that imports: quick to find, and one too many does no harm."""
+    imports = _IMPORT_NAME in scope.co_code[::2] or "__import__" in scope.co_names
+    return ".".join(scope.co_names).split(".") if imports else []
+
+
+def reaches_out(scope: CodeType, statement: ast.stmt) -> bool:
+    """Whether it looks able to change a file, or a module or class that is not the student's."""
+    if not _WAYS_OUT.isdisjoint(scope.co_names):
+        return True
+    return not _SETS_ATTRIBUTE.isdisjoint(scope.co_code[::2]) and any(
+        isinstance(node, ast.Attribute)
+        and not isinstance(node.ctx, ast.Load)
+        and getattr(node.value, "id", None) != "self"
+        for node in ast.walk(statement)
+    )
+
+
+def bound_names(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+        yield node.name
+    elif isinstance(node, (ast.BinOp, ast.comprehension)):
+        return  # a long sum would exhaust the stack, and a comprehension's variable is its own
+    elif isinstance(node, ast.alias):
+        yield node.asname or node.name.partition(".")[0]
+    elif isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)) and not hasattr(node, "elts"):
+        while isinstance(node, (ast.Attribute, ast.Subscript, ast.Starred)):
+            node = node.value
+        if isinstance(node, ast.Name):
+            yield node.id
+    else:
+        for child in ast.iter_child_nodes(node):
+            yield from bound_names(child)
+
+
+def names_read(node: ast.AST) -> set[str]:
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def names_from_outside(node: ast.AST) -> set[str]:
+    """The names that it reads and binds nowhere itself."""
+    own = set()
+    for each in ast.walk(node):
+        if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store):
+            own.add(each.id)
+        elif isinstance(each, ast.arg):
+            own.add(each.arg)
+    return names_read(node) - own
+
+
+def attributes_wanted(statements: Iterable[ast.stmt]) -> dict[str, set[str]]:
+    """The attributes that functions take of each global name. A call takes `__call__`."""
+    wanted: dict[str, set[str]] = {}
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    for function in (node for node in nodes if isinstance(node, (*FUNCTIONS, ast.Lambda))):
+        outside = names_from_outside(function)
+        for node in ast.walk(function):
+            for owner, attribute in _attributes_taken(node):
+                if isinstance(owner, ast.Name) and owner.id in outside:
+                    wanted.setdefault(owner.id, set()).add(attribute)
+    return wanted
+
+
+def _attributes_taken(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+    if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
+        yield node.value, node.attr
+    elif isinstance(node, ast.Call):
+        called = [node.func, *(each.value for each in node.keywords if each.arg == "key")]
+        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
+        if name in _CALLS_ITS_ARGUMENT:
+            for argument in node.args[_CALLS_ITS_ARGUMENT[name] :][:1]:
+                called += argument.elts if isinstance(argument, ast.Tuple) else [argument]
+        yield from ((each, "__call__") for each in called)
+
+
+def is_main_guard(node: ast.stmt) -> bool:
+    match node:
+        case ast.If(ast.Compare(left, [ast.Eq()], [right])):
+            sides = [getattr(s, "id", None) or getattr(s, "value", None) for s in (left, right)]
+            return "__name__" in sides and "__main__" in sides
+    return False
+
+
+def is_notebook_set_up(node: ast.stmt) -> bool:
+    """Whether it is `if "get_ipython" in globals():`, which makes a kit's notebook find the kit."""
+    match node:
+        case ast.If(ast.Compare(ast.Constant("get_ipython"), [ast.In()]), _, []):
+            return True
+    return False
+
+
+def is_idle(node: ast.stmt) -> bool:
+    """Whether it is `pass`, `...`, a docstring or a bare `return`."""
+    if isinstance(node, ast.Expr):
+        return isinstance(node.value, ast.Constant)
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Return) and not node.value)
+
+
+def is_stub(node: ast.stmt) -> bool:
+    if not isinstance(node, (ast.FunctionDef, ast.ClassDef)) or node.decorator_list:
+        return False
+    body = [each for each in node.body if not is_idle(each)]
+    if isinstance(node, ast.ClassDef):  # what it inherits may be the answer
+        return all(map(is_stub, body)) and (not node.bases or _raises(node))
+    raised = body[0].exc if body and isinstance(body[0], ast.Raise) else None
+    raised = raised.func if isinstance(raised, ast.Call) else raised
+    return not body or (isinstance(raised, ast.Name) and raised.id == "NotImplementedError")
+
+
+def _raises(node: ast.AST) -> bool:
+    return any(isinstance(each, ast.Raise) for each in ast.walk(node))
+
+
+def hiding_raise(stub: Any) -> int | None:
+    """The line of a stub's `raise` that has code below it."""
+    body = [each for each in stub.body if not is_idle(each)]
+    if isinstance(stub, ast.ClassDef):
+        return next(filter(None, map(hiding_raise, body)), None)
+    return body[0].lineno if len(body) > 1 else None

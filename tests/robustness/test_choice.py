@@ -1,0 +1,270 @@
+"""Which code is graded, when a submission holds more than one file that could be meant."""
+
+import io
+import json
+from functools import partial
+
+import pytest
+
+from grader.submission.files import File, Files
+from tests.robustness.kit import (
+    ACCURACY,
+    ERROR_RATE,
+    RIGHT,
+    STUB,
+    WRONG,
+    as_bytes,
+    case,
+    exported,
+    grade,
+    notebook,
+    scores,
+    verify,
+    zipped,
+)
+
+STUBS = STUB + STUB.replace("accuracy", "error_rate")
+OLD = WRONG + ERROR_RATE
+RATIO = "def ratio(a, b):\n    return a / b\n"
+BAD_RATIO = RATIO.replace("a / b", "-1")
+WITH_RATIO = "def accuracy(t, p):\n    return ratio(sum(map(int.__eq__, t, p)), len(t))\n"
+USES_HELPER = "from helpers import ratio\n" + WITH_RATIO + ERROR_RATE
+KIT = {
+    "grade.py": "import grader",
+    "assignments/metrics.py": STUBS,
+    "assignments/__init__.py": "",
+    "grader/runner.py": OLD,
+    "labs/metrics_lab.py": OLD,
+    "notebooks/metrics.ipynb": notebook("from grader import check", STUBS, "%%example\n" + OLD),
+}
+SIGMOID = "import math\ndef sigmoid(z):\n    return 1 / (1 + math.exp(-z))\n"
+DIFFER = "could each be metrics.py, and differ in `accuracy`."
+
+# fmt: off
+WORK_BEATS_A_STUB = {
+    "a notebook in the kit": case(
+        {"kit.zip": zipped(KIT | {"hw1.ipynb": notebook(RIGHT)})}, 10, 10, "Used hw1.ipynb"),
+    "the kit's own notebook": case(
+        KIT | {"notebooks/metrics.ipynb": notebook(RIGHT)}, 10, 10, "Used notebooks/metrics.ipynb"),
+    "the kit's script": case(KIT | {"assignments/metrics.py": RIGHT}, 10, 10, "Used assignments/"),
+    "the untouched kit": case(KIT, 0, 0, "2 to do"),
+    "the whole course": case(
+        KIT | {"reference/metrics.py": RIGHT, "tests/submissions/a/metrics.py": RIGHT},
+        0, 0, "2 to do"),
+    "another name": case(
+        {"metrics.py": STUBS, "metrics_solution.py": RIGHT}, 10, 10, "Used metrics_solution.py"),
+    "another folder": case(KIT | {"my work/metrics.py": RIGHT}, 10, 10, "Used my work/metrics.py"),
+    "a zip beside the kit": case(
+        KIT | {"mine.zip": zipped({"metrics.py": RIGHT})}, 10, 10, "Used mine.zip/metrics.py"),
+    "bodies of pass": case(
+        {"metrics.py": STUBS.replace("raise NotImplementedError", "pass"), "hw.py": RIGHT},
+        10, 10, "Used hw.py"),
+    "a file for each exercise": case(
+        {"q1.py": ACCURACY, "q2.py": ERROR_RATE}, 10, 10, "Used q2.py for error_rate."),
+    "half in the stub's file": case(
+        {"metrics.py": STUB + "def error_rate(t, p):\n    return 1 - accuracy(t, p)\n",
+         "hw.ipynb": notebook(ACCURACY)}, 10, 10, "Used hw.ipynb for accuracy."),
+    "each half calls the other's stub": case(
+        {"metrics.py": ACCURACY + STUB.replace("accuracy", "error_rate"),
+         "hw.ipynb": notebook(STUB, "def error_rate(t, p):\n    return 1 - accuracy(t, p)\n")},
+        10, 10, "Used hw.ipynb for error_rate."),
+    "a notebook imports from the kit's file": case(
+        KIT | {"assignments/metrics.py": ACCURACY + STUB.replace("accuracy", "error_rate"),
+               "hw.ipynb": notebook("from assignments.metrics import accuracy",
+                                    "def error_rate(t, p):\n    return 1 - accuracy(t, p)\n")},
+        10, 10, "Used hw.ipynb for error_rate."),
+    "a notebook imports a helper from the stub's file": case(
+        KIT | {"assignments/metrics.py": RATIO + STUBS, "notebooks/metrics.ipynb": notebook(
+            "from assignments.metrics import *", WITH_RATIO, ERROR_RATE)},
+        10, 10, "Used notebooks/metrics.ipynb for accuracy, error_rate."),
+    "stubs imported over the work": case(
+        {"metrics.py": STUB + ERROR_RATE,
+         "hw.ipynb": notebook(ACCURACY, "from metrics import *")}, 10, 10, "Used hw.ipynb"),
+    "work above the stub": case(RIGHT + STUBS, 10, 10),
+    "an import above the stub": case(
+        {"metrics.py": "from work import accuracy, error_rate\n" + STUBS, "work.py": RIGHT},
+        10, 10),
+    "a star above the stub": case(
+        {"metrics.py": "from work import *\n" + STUBS, "work.py": RIGHT}, 10, 10),
+    "a private copy in another module": case(
+        {"logistic.py": SIGMOID + ACCURACY}, 0, 0, "metrics.py is missing.",
+        "Not handed in: metrics.py."),
+}
+
+ONE_CANDIDATE = {
+    **{
+        f"a notebook and its export from {tool}": case(
+            {"hw1.ipynb": notebook(*cells), "hw1.py": exported(cells, tool)},
+            0, 10, "Used hw1.ipynb for metrics.py, not hw1.py.")
+        for tool in ("Jupyter", "Colab")
+        for cells in [("%matplotlib inline", "%%time\n" + WRONG, ("markdown", "# 2"), ERROR_RATE)]
+    },
+    "other comments and prints": case(
+        {"a/metrics.py": OLD,
+         "b/metrics.py": "# Mine\n" + OLD.replace("):\n", '):\n    "Doc."\n') + "print(1)"},
+        0, 10, "Used a/metrics.py"),
+    "a copy with less done": case(
+        {"a/metrics.py": STUB + ERROR_RATE, "b/metrics.py": OLD}, 0, 10, "Used b/metrics.py"),
+}
+
+COMPETING = {
+    "two renamed files": case(
+        {"metrics (1).py": RIGHT, "metrics-2.py": OLD}, 10, 10,
+        review=f"metrics (1).py and metrics-2.py {DIFFER} metrics (1).py was graded."),
+    "two files of any name": case({"hw1 (1).py": OLD, "hw1-1.py": RIGHT}, 0, 10, review=DIFFER),
+    "two folders": case({"a/metrics.py": RIGHT, "b/metrics.py": WRONG}, 10, 10, review=DIFFER),
+    "a stale export": case(
+        {"hw1.ipynb": notebook(OLD), "hw1.py": RIGHT}, 0, 10, review=DIFFER),
+    "only a helper function differs": case(
+        {"a.py": BAD_RATIO + WITH_RATIO + ERROR_RATE, "b.py": RATIO + WITH_RATIO + ERROR_RATE},
+        0, 10, review=DIFFER),
+    "the plain name passes": case({"metrics.py": RIGHT, "metrics (1).py": OLD}, 10, 10, "Used"),
+    "the plain name fails": case(
+        {"metrics.py": OLD, "metrics (1).py": RIGHT}, 0, 10, review=DIFFER),
+    "a name that says old": case({"hw_old.py": OLD, "hw.py": RIGHT}, 10, 10, "Used hw.py"),
+    "a failure beside a backup": case(
+        {"backup/metrics.py": RIGHT, "metrics.py": OLD}, 0, 10, "not backup/metrics.py"),
+    "a scrap with one function": case(
+        {"metrics.py": OLD, "try.py": ACCURACY}, 0, 10, "wrong value"),
+    "two helpers": case(
+        {"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers (1).py": RATIO}, 0, 10,
+        review="helpers.py and helpers (1).py could each be helpers.py"),
+}
+
+RENAMED_HELPERS = {
+    name: case({"metrics-1.py": USES_HELPER, name: RATIO}, 10, 10, "Used metrics-1.py")
+    for name in ("helpers-1.py", "helpers (2).py", "Copy of helpers.py", "helpers_1.py",
+                 "helpers.py.py", "lib/helpers-3.py")
+} | {
+    "the helper of the same upload": case(
+        {"metrics-1.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers-1.py": RATIO},
+        10, 10, "Used metrics-1.py"),
+    "a helper outside the zip": case(
+        {"a.zip": zipped({"x/y/metrics.py": USES_HELPER}), "helpers.py": RATIO}, 10, 10),
+}
+
+OTHER = {"logistic.py": SIGMOID}
+UNREADABLE = {
+    name: case(OTHER | files, 0, 0, review=review)
+    for name, (files, review) in {
+        "UTF-16": ({"metrics.py": RIGHT.encode("utf-16")}, "saved as UTF-16"),
+        "UTF-16 with no mark": ({"hw.py": RIGHT.encode("utf-16-le")}, "hw.py: It is not text"),
+        "UTF-16 beside the stub": (
+            {"metrics.py": STUBS, "metrics (1).py": RIGHT.encode("utf-16")}, "metrics (1).py"),
+        ".py.txt": ({"metrics.py.txt": RIGHT}, "metrics.py.txt was not read"),
+        ".txt beside the stub": ({"metrics.py": STUBS, "metrics.txt": RIGHT}, "metrics.txt"),
+        "a PDF": ({"Metrics.pdf": "%PDF"}, "Metrics.pdf was not read"),
+        "a cut-off notebook": (KIT | {"hw.ipynb": notebook(RIGHT)[:-9]}, "not valid JSON"),
+        "an empty notebook file": ({"hw.ipynb": ""}, "not valid JSON"),
+        "a notebook named .py": ({"metrics.py": notebook(RIGHT)}, "that was renamed"),
+        "rich text": ({"metrics.py": "{\\rtf1\\ansi " + RIGHT.replace("\n", "\\\n")}, "renamed"),
+        "a damaged zip": ({"a.zip": zipped({"metrics.py": RIGHT})[:-30]}, "not a readable zip"),
+        "a rar": ({"hw.rar": "Rar!"}, "hw.rar cannot be opened"),
+    }.items()
+} | {
+    "only a PDF beside the kit": case(KIT | {"hw1.pdf": "%PDF"}, 0, 0, review="hw1.pdf"),
+    "a helper": case(
+        {"metrics.py": USES_HELPER, "helpers.py": RATIO.encode("utf-16")}, 0, 10,
+        review="helpers.py"),
+    "beside full marks": case({"metrics.py": RIGHT, "hw.ipynb": "{"}, 10, 10),
+    "another module's": case({"metrics.py": OLD, "logistic.ipynb": "{"}, 0, 10, "wrong value"),
+    "a report and data beside the code": case(
+        {"metrics.py": OLD, "metrics.pdf": "", "data.tar.gz": ""}, 0, 10, "wrong value"),
+    "a report beside another module": case(
+        OTHER | {"report.pdf": ""}, 0, 0, "Not handed in: metrics.py."),
+    "a lone file whose function is misspelt": case(
+        {"q1.py": WRONG.replace("accuracy", "acuracy")}, 0, 0,
+        "q1.py has no function named `accuracy`. Is it misspelt as `acuracy`?"),
+}
+# fmt: on
+
+TABLE = WORK_BEATS_A_STUB | ONE_CANDIDATE | COMPETING | RENAMED_HELPERS | UNREADABLE
+
+
+@pytest.mark.parametrize("name", TABLE)
+def test_score_and_message(name, small):
+    verify(grade(small, TABLE[name].files), TABLE[name])
+
+
+def test_a_notebook_that_is_too_large_is_reviewed_and_never_read(small):
+    files = Files([File("hw1.ipynb", 51 << 20, opener=None)])
+    too_large = "hw1.ipynb is larger than the limit of 50 MB."
+    report = small.grade(files, small.course.find("metrics"))
+    verify(report, case("", 0, 0, too_large, review=too_large))
+
+
+def uploads(*pairs):
+    """In the order of uploading."""
+    contents = [next(iter(as_bytes(dict([pair])).items())) for pair in pairs]
+    return Files(
+        [
+            File(name, len(data), partial(io.BytesIO, data), order)
+            for order, (name, data) in enumerate(contents, 901)
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    ("pairs", "expected", "is_reviewed"),
+    [
+        ([("metrics.py", OLD), ("metrics-1.py", RIGHT)], (10, 10), False),
+        ([("metrics.py", RIGHT), ("metrics-1.py", OLD)], (0, 10), False),
+        ([("metrics.py", OLD), ("metrics.py", RIGHT)], (10, 10), False),
+        ([("metrics.py", RIGHT), ("metrics-1.py", STUBS)], (10, 10), False),
+        ([("metrics.py", OLD), ("hw1.ipynb", notebook(RIGHT))], (10, 10), False),
+        ([("metrics.py", RIGHT), ("notes.ipynb", notebook(OLD))], (0, 10), True),
+        ([("a.zip", zipped({"metrics.py": OLD})), ("b.zip", zipped({"metrics.py": RIGHT}))],
+         (10, 10), False),
+        ([("metrics.py", USES_HELPER), ("helpers.py", BAD_RATIO), ("helpers-1.py", RATIO)],
+         (10, 10), False),
+        ([("a.zip", zipped({"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO})),
+          ("a-1.zip", zipped({"metrics.py": USES_HELPER, "helpers.py": RATIO}))], (10, 10), False),
+    ],
+)  # fmt: skip
+def test_a_later_upload_beats_an_earlier_one(small, pairs, expected, is_reviewed):
+    report = small.grade(uploads(*pairs), small.course.find("metrics"))
+    assert (scores(report), bool(report.review)) == (expected, is_reviewed)
+
+
+@pytest.mark.parametrize(
+    ("files", "use"),
+    [
+        ({"a/metrics.py": OLD, "b/metrics.py": RIGHT}, "b/metrics.py"),
+        ({"metrics.py": OLD, "hw.ipynb": notebook(RIGHT)}, "hw.ipynb"),
+        ({"x/metrics.py": OLD, "x/metrics-1.py": RIGHT}, "metrics-1.py"),
+        ({"metrics.py": STUBS, "metrics.py.txt": RIGHT}, "metrics.py.txt"),
+        ({"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers-1.py": RATIO},
+         "helpers-1.py"),
+    ],
+)  # fmt: skip
+def test_staff_settle_it_by_naming_a_file(small, files, use):
+    def graded(*names):
+        submission = Files.of(as_bytes(files))
+        submission.use = list(names)
+        return small.grade(submission, small.course.find("metrics"))
+
+    assert graded().review
+    assert (graded(use).score, graded(use).review) == (20, [])
+    assert "nope.py, which staff chose, is not in the submission" in graded("nope.py").review[0]
+
+
+def test_a_preferred_file_wins_even_with_a_stub(small):
+    files = Files.of(as_bytes({"live.ipynb": notebook(STUB, ERROR_RATE), "metrics.py": RIGHT}))
+    files.preferred = files.sources[0]
+    report = small.grade(files, small.course.find("metrics"))
+    assert [result.status for result in report.exercises] == ["todo", "passed"]
+    assert not report.review
+
+
+def test_a_bug_in_a_borrowed_exercise_costs_points_once(small):
+    files = {
+        "logistic.py": "def sigmoid(z): ...\n"
+        "def predict_proba(w, x):\n    return sigmoid(w[0] * x[0] + w[1] * x[1])\n",
+        "hw.py": "def sigmoid(z):\n    return 7\n",
+    }
+    assert scores(grade(small, files, "logistic")) == (0, 10)
+
+
+def test_only_the_files_in_use_are_listed(small):
+    report = grade(small, {"metrics.py": USES_HELPER, "helpers-1.py": RATIO, "plot.py": "1"})
+    assert json.loads(report.to_json())["files"] == {n: n for n in ("metrics.py", "helpers-1.py")}
