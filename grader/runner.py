@@ -147,16 +147,14 @@ class Runner:
     def _report(
         self, program: Program, modules: list[str], results: list[Result], file_notes: list[str]
     ) -> Report:
-        notes = [note for module in modules for note in program.layout.notes[module]]
+        notes = program.notes(modules)
         notes += (
             f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
             for location in sorted(program.debugger_calls)
         )
         return self.report_of(results)._replace(
-            review=program.review(modules),
-            files={
-                program.shown_as[name]: escaped(f.path) for name, f in program.layout.files.items()
-            },
+            review=program.review(modules, {r.id for r in results if r.status != "passed"}),
+            files=program.files_used(),
             problems=list(program.problems),
             notes=[escaped(note, 500) for note in (notes + file_notes)[:MAX_NOTES]],
         )

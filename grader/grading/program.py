@@ -82,6 +82,7 @@ class Program(Compilation):
         job = {
             "files": {key: (unit.number, unit.code) for key, unit in units.items() if unit.code},
             "aliases": self.layout.aliases,
+            "borrowed": self.layout.borrowed,
             "packages": self.layout.packages,
             "allowed": self._course.settings.allow_imports,
             "exercises": {exercise.name for exercise in self._course.exercises.values()},
@@ -230,8 +231,9 @@ class Program(Compilation):
         return SandboxedSession(worker, loaded, job["seeded"])
 
     def _why_missing(self, exercise: ExerciseInfo) -> Unloadable:
-        file, summary = self._file_of(exercise), self._summary(exercise.module)
-        if problem := self.left_undefined(exercise.name, self.layout.aliases[exercise.module]):
+        file, summary = self._file_of(exercise), self._summary(exercise.module, exercise.name)
+        home = self.layout.home(exercise.module, exercise.name)
+        if problem := self.left_undefined(exercise.name, home):
             return Unloadable(
                 f"{exercise.name} could not be defined", problem.cause, problem.location
             )
@@ -245,4 +247,4 @@ class Program(Compilation):
         return Unloadable(headline + near)
 
     def _file_of(self, exercise: ExerciseInfo) -> str:
-        return self.shown_as[self.layout.aliases[exercise.module]]
+        return self.shown_as[self.layout.home(exercise.module, exercise.name)]

@@ -73,8 +73,8 @@ class Server:
     def probe(self, readable: list[str], writable: str) -> None:
         self.channel.reply({"breaches": breaches(readable, writable)})
 
-    def compile(self, name: str, data: bytes, ipython_folder: str) -> None:
-        summary, compiled = compile_file(name, data, ipython_folder)
+    def compile(self, name: str, data: bytes, compare: bool) -> None:
+        summary, compiled = compile_file(name, data, compare)
         self.channel.reply(summary)
         self.channel.send(CODE, compiled)
 
