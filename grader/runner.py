@@ -57,8 +57,8 @@ class Runner:
         self.share = share
         self.on_fix = on_fix
         self.gives_credit = settings.prerequisite_credit and bool(course.solutions)
-        self._solutions = SolutionProcess(course) if self.gives_credit else None
         self.sandbox = sandbox or Sandbox(settings.allow_imports, settings.limits.memory_mb)
+        self._solutions = SolutionProcess(course, self.sandbox.forks) if self.gives_credit else None
         try:
             self.isolation = self.sandbox.test(banks.private_paths())
         except BaseException:

@@ -41,7 +41,7 @@ def explained(
         if search:
             from grader.feedback.evidence import with_evidence
 
-            failure = with_evidence(shown, exercise, run, program, on_fix)
+            failure = with_evidence(shown, exercise, run, program, on_fix, bool(guilty))
         failures.append(failure._replace(source=program.source_line(failure.location or "")))
     if not causes or result.credited:
         return result._replace(failures=failures)

@@ -217,7 +217,10 @@ class Program(Compilation):
             raise Unloadable("The time for the whole submission ran out before this was reached.")
         seconds = self._course.settings.limits.top_level_seconds
         lifetime = LOADING_ALLOWANCE * seconds + 2 * RELAY_ALLOWANCE * self.seconds_for(exercise)
-        worker = self.sandbox.worker(lifetime + 10, job["imports"], self.deadline, solutions)
+        pipes = solutions.pipes_to_it if solutions else ()
+        worker = self.sandbox.worker(lifetime + 10, job["imports"], self.deadline, pipes)
+        if solutions:
+            worker.pair_with(solutions)
         worker.allow(seconds, per_statement=True)
         return worker, worker.request(_LOADED, "load", job)
 

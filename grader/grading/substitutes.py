@@ -1,5 +1,8 @@
 """Right answers for a student's broken earlier exercises, from a confined worker of their own."""
 
+import contextlib
+import os
+
 from grader.bank.model import Bank
 from grader.course.course import Course
 from grader.errors import GraderFault
@@ -13,12 +16,16 @@ from grader.worker.calls import HAS_FUNCTIONS
 class SolutionProcess:
     """No solution's code ever enters a student's worker, which could read it."""
 
-    def __init__(self, course: Course) -> None:
+    def __init__(self, course: Course, fork: bool) -> None:
+        """`fork` is as for the students' workers, since both ends must use pipes or neither."""
+        self._fork = fork
         self._course = course
         self._program: Program | None = None  # started on first use
         self._worker: Worker | None = None
+        self._open_pipes = contextlib.ExitStack()
 
     def close(self) -> None:
+        self._open_pipes.close()
         if self._program:
             self._program.sandbox.close()
 
@@ -27,12 +34,20 @@ class SolutionProcess:
         self.finish()
         if not self._program:
             settings = self._course.settings
-            sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb)
+            sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb, fork=self._fork)
             self._program = Program(self._course.solution_files(), self._course, sandbox)
         job, imports = self._program.job([each.partition(".")[0] for each in exercises])
         job["arrays"] = [each for each in exercises if self._course.exercises[each].always_arrays]
         lifetime = 3 * RELAY_ALLOWANCE * seconds + 60
-        self._worker = worker = self._program.sandbox.worker(lifetime, imports)
+        (questions, ask), (answers, answer) = os.pipe(), os.pipe()
+        for end in (ask, answers):
+            self._open_pipes.callback(os.close, end)
+        try:
+            worker = self._program.sandbox.worker(lifetime, imports, pipes=(questions, answer))
+        finally:
+            os.close(questions)
+            os.close(answer)
+        self._worker, worker.pipes_to_it = worker, (answers, ask)
         try:
             worker.request({}, "answer_for", job, exercises, _function_texts(bank))
         except Stopped as stop:
@@ -43,9 +58,10 @@ class SolutionProcess:
     def finish(self) -> None:
         """Raises `Killed` if the worker was, since the student then went without its answers."""
         worker, self._worker = self._worker, None
-        if worker:
-            with worker:
-                worker.raise_if_killed()
+        with self._open_pipes:
+            if worker:
+                with worker:
+                    worker.raise_if_killed()
 
 
 def _function_texts(bank: Bank) -> list[bytes]:

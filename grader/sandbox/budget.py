@@ -18,6 +18,7 @@ class Budget:
         self.seconds = seconds
         self.cpu_at_start = cpu
         self.step_seconds = 0.0  # the CPU time that the current step has taken, in both processes
+        self.step_wall_seconds = 0.0  # and how long the student has waited for it
         self._partner_at_start = partner_cpu
         self._per_step = per_step
         self._step: object = None
@@ -39,6 +40,7 @@ class Budget:
         self._waited += min(elapsed, _LONGEST_GAP)
         self._is_queueing_known &= used.queued is not None and used.threads == 1
         patience = self.seconds + 1 if self._is_queueing_known else 5 * self.seconds + 5
+        self.step_wall_seconds = self.step_wall_seconds + elapsed if step == self._step else 0.0
         if step != self._step:
             self._step, self._before_step = step, (own, both, self._idle)
             if self._per_step or answering:

@@ -73,6 +73,7 @@ class Sandbox:
         self._control: _socket.socket | None = None
         self.latest: Worker | None = None
         self._expected: set[str] = set()
+        self.forks = fork
         if fork:
             self._start_fork_server()
 
@@ -106,9 +107,12 @@ class Sandbox:
         cpu_seconds: float,
         imports: Iterable[str] = (),
         deadline: float = math.inf,
-        partner: Worker | None = None,
+        pipes: Sequence[int] = (),
     ) -> Worker:
-        """A new worker, which the kernel ends after `cpu_seconds` should the grader fail to."""
+        """A new worker, which the kernel ends after `cpu_seconds` should the grader fail to.
+
+        `pipes`, one to read and one to write, join it to another worker where there is a fork.
+        """
         if self.latest:
             self.latest.close()
         link: Link
@@ -116,8 +120,7 @@ class Sandbox:
         request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": wanted}
         if self._control:
             ours, theirs = _socket.socketpair()
-            lent = partner.link.lend() if partner else None
-            self._tell({"kind": "start"} | request, theirs.fileno(), *([lent] if lent else []))
+            self._tell({"kind": "start"} | request, theirs.fileno(), *pipes)
             theirs.close()
             link = SocketLink(ours, self._stop_worker)
         else:
@@ -127,7 +130,6 @@ class Sandbox:
             link = PipeLink(_command("fresh"), _environment(), scratch)
             link.send(frame(REQUEST, freeze(self._settings | request)))
         self.latest = Worker(link, self.folder, self._memory, deadline)
-        self.latest.partner = partner
         return self.latest
 
     def breaches(self, private: Iterable[Path]) -> list[str]:

@@ -2,12 +2,29 @@
 
 import _socket
 import contextlib
+import os
 import select
+import sys
 from collections.abc import Callable
 from typing import Protocol
 
 _CHUNK = 1 << 16
 _IS_EXITING = 0x4  # among a process's flags on Linux; set before its files are closed
+_FLAGS, _CORE = 9, 39  # fields of /proc/PID/stat
+
+
+def _status(pid: int, field: int) -> int:
+    with open(f"/proc/{pid}/stat", "rb") as file:
+        return int(file.read().rpartition(b")")[2].split()[field - 3])
+
+
+def share_a_core(pid: int, other: int) -> None:
+    """Two processes that take turns spend half their time waking a second core."""
+    if sys.platform == "linux":
+        with contextlib.suppress(OSError):
+            core = {_status(pid, _CORE)}
+            os.sched_setaffinity(pid, core)
+            os.sched_setaffinity(other, core)
 
 
 class Link(Protocol):
@@ -18,9 +35,6 @@ class Link(Protocol):
 
     def has_died(self, pid: int) -> bool:
         """Whether the worker is gone already, as against having closed its end."""
-
-    def lend(self) -> int | None:
-        """A descriptor through which another worker can talk to this one, if there can be one."""
 
     def end(self, want_status: bool) -> int:
         """Kill the worker. Its exit status, negative for a signal, if that is wanted."""
@@ -62,15 +76,9 @@ class SocketLink:
             return b""
 
     def has_died(self, pid: int) -> bool:
-        try:
-            with open(f"/proc/{pid}/stat", "rb") as file:
-                return bool(int(file.read().rpartition(b")")[2].split()[6]) & _IS_EXITING)
-        except OSError:
-            return False
-
-    def lend(self) -> int:
-        self._socket.setblocking(True)
-        return self._socket.fileno()
+        with contextlib.suppress(OSError):
+            return bool(_status(pid, _FLAGS) & _IS_EXITING)
+        return False
 
     def end(self, want_status: bool) -> int:
         try:
@@ -125,9 +133,6 @@ class PipeLink:
 
     def has_died(self, pid: int) -> bool:
         return self._process.poll() is not None
-
-    def lend(self) -> None:
-        return None
 
     def end(self, want_status: bool) -> int:
         self._process.kill()

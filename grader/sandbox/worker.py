@@ -11,7 +11,7 @@ from typing import Any, NoReturn
 
 from grader.errors import GraderFault, Killed
 from grader.sandbox.budget import Budget
-from grader.sandbox.links import Link
+from grader.sandbox.links import Link, share_a_core
 from grader.sandbox.usage import Usage, cpu_seconds, usage
 from grader.storage import freeze
 from grader.worker.channel import (
@@ -73,8 +73,9 @@ def shaped(data: Any, shape: Any) -> bool:
 class Worker:
     def __init__(self, link: Link, folder: str, memory: int, deadline: float = math.inf) -> None:
         self.partner: Worker | None = None  # the solution process that it may ask
+        self.pipes_to_it: tuple[int, ...] = ()  # if it is the solution process
         self.on_slow: Callable[[str], None] | None = None  # told, once, where a long call is
-        self.link = link
+        self._link = link
         self._folder = folder
         self._memory = memory
         self.deadline = math.inf
@@ -103,7 +104,7 @@ class Worker:
     def close(self) -> None:
         if self.is_running:
             self.is_running = False
-            self.link.end(want_status=False)
+            self._link.end(want_status=False)
 
     def cut_off(self) -> None:
         """Make the deadline pass now. Any thread may call this."""
@@ -115,6 +116,10 @@ class Worker:
         self._budget = Budget(seconds, self.cpu_used(), partner_cpu, per_statement)
         self._looked = self._allowed_at = time.monotonic()
 
+    def pair_with(self, solutions: "Worker") -> None:
+        self.partner = solutions
+        share_a_core(self._pid, solutions._pid)
+
     def cpu_used(self) -> float:
         return cpu_seconds(self._pid) if self._pid else 0.0
 
@@ -123,7 +128,7 @@ class Worker:
         return self.cpu_used() - self._budget.cpu_at_start
 
     def raise_if_killed(self) -> None:
-        if self.is_running and self.link.has_died(self._pid):
+        if self.is_running and self._link.has_died(self._pid):
             with contextlib.suppress(Stopped):
                 self.stop("exit")
 
@@ -132,7 +137,7 @@ class Worker:
         self.deadline = min(self.deadline, time.monotonic() + seconds)
 
     def request(self, shape: dict[str, Any], *message: Any) -> dict[str, Any]:
-        self.link.send(frame(REQUEST, freeze(message)))
+        self._link.send(frame(REQUEST, freeze(message)))
         return self._reply(shape)
 
     def receive(self, kind: bytes) -> bytes:
@@ -141,16 +146,16 @@ class Worker:
             if found == kind:
                 return body
             if found == RELAY and self.partner:
-                self.link.send(frame(RELAY, self.partner._exchange(body)))
+                self._link.send(frame(RELAY, self.partner._exchange(body)))
             else:
                 self._stop_on(_parsed(body) if found == REPLY else None)
 
     def _exchange(self, question: bytes) -> bytes:
-        """Where two workers cannot share a socket, the grader carries their messages."""
+        """Where two workers cannot share pipes, the grader carries their messages."""
         with contextlib.suppress(Stopped):  # the student's arguments were too much for it
             if self.is_running:
                 self.allow(self._budget.seconds)
-                self.link.send(frame(RELAY, question))
+                self._link.send(frame(RELAY, question))
                 return self.receive(RELAY)
         return b""
 
@@ -163,9 +168,9 @@ class Worker:
 
     def stop(self, reason: str, last_words: Any = None) -> NoReturn:
         progress = self.progress()
-        has_died = reason == "exit" and (not self._pid or self.link.has_died(self._pid))
+        has_died = reason == "exit" and (not self._pid or self._link.has_died(self._pid))
         self.is_running = False
-        status = self.link.end(want_status=True)
+        status = self._link.end(want_status=True)
         if has_died and status in _FROM_OUTSIDE:
             raise Killed(f"a worker was ended from outside, by signal {-status}")
         stopped = Stopped(reason, self._budget.seconds, status, progress)
@@ -202,7 +207,7 @@ class Worker:
                     body = bytes(received[HEADER_SIZE : HEADER_SIZE + size])
                     del received[: HEADER_SIZE + size]
                     return kind, body
-            data = self.link.receive(_POLL_SECONDS)
+            data = self._link.receive(_POLL_SECONDS)
             if data == b"":
                 self.stop("exit")
             received += data or b""
@@ -223,7 +228,7 @@ class Worker:
             self.stop(reason)
         elif reason:
             self._ask_where_and_stop(reason)
-        if self.on_slow and self._budget.step_seconds > _SLOW_STEP_SECONDS:
+        if self.on_slow and self._budget.step_wall_seconds > _SLOW_STEP_SECONDS:
             self._tell_position(self.on_slow)
         if used.memory > self._memory:
             self.stop("memory")
@@ -244,13 +249,13 @@ class Worker:
             with contextlib.suppress(OSError):
                 os.kill(self._pid, signal)
         else:
-            self.link.send(frame(kind, b""))
+            self._link.send(frame(kind, b""))
 
     def _ask_where_and_stop(self, reason: str) -> NoReturn:
         data = None
         if not self._received:
             self._ask(WHERE_ARE_YOU, WHERE_ARE_YOU_FRAME)
-            data = self.link.receive(0.3)
+            data = self._link.receive(0.3)
         self.stop(reason, _parsed(data[HEADER_SIZE:]) if data else None)
 
 

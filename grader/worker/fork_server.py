@@ -114,7 +114,9 @@ def _preload(imports: list[str], guards: Guards | None) -> None:
 def _receive(control: _socket.socket) -> Any:
     """The next message and the descriptors that came with it; None once the grader is gone."""
     with contextlib.suppress(ConnectionError):
-        data, extras, _, _ = control.recvmsg(MESSAGE_SIZE, _socket.CMSG_LEN(8), _socket.MSG_WAITALL)
+        data, extras, _, _ = control.recvmsg(
+            MESSAGE_SIZE, _socket.CMSG_LEN(12), _socket.MSG_WAITALL
+        )
         if len(data) == MESSAGE_SIZE:
             return marshal.loads(data), memoryview(extras[0][2]).cast(
                 "i"
@@ -145,8 +147,9 @@ def _become_worker(
     settings: Any,
     cpu_seconds: int,
 ) -> NoReturn:
-    """The first descriptor leads to the grader, and a second to the solution process."""
-    channel, *partner = (Channel(open(each, "rb").read, each) for each in descriptors)  # noqa: SIM115
+    """The first descriptor leads to the grader, and a pair of pipes to another worker."""
+    readers = [open(each, "rb").read for each in descriptors[:2]]  # noqa: SIM115
+    channel, *partner = map(Channel, readers, descriptors[::2])
     try:
         set_limits(cpu_seconds, settings["memory"])
         silence_standard_streams()

@@ -45,7 +45,7 @@ class Server:
     def __init__(
         self, channel: Channel, progress: mmap.mmap, partner: Channel | None = None
     ) -> None:
-        """`partner` leads straight to the solution process. Without it, the grader relays."""
+        """`partner` joins a student's worker and the solution process, or the grader does."""
         self.channel = channel
         self.partner = partner or channel
         self.page = progress
@@ -158,8 +158,8 @@ class Server:
             offered = [taking_arrays(f) if each in job["arrays"] else f for each, f in pairs]
         self.channel.reply({})
         try:
-            Peer(self.channel, offered, sources).serve()
-        finally:  # a student's worker holds the channel now, and must never get to send a request
+            Peer(self.partner, offered, sources).serve()
+        finally:  # what a student's worker sends must never be taken for a request
             os._exit(0)
 
     def _loader(self, job: dict[str, Any]) -> Loader:
