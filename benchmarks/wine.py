@@ -21,11 +21,8 @@ ROOT = Path(__file__).resolve().parent.parent
 SOLVED = ROOT / "tests" / "submissions" / "plain_loops"
 SAMPLE = ROOT / "examples" / "submission" / "metrics.py"  # some right, some wrong, one to do
 ENDLESS = "def accuracy(y_true, y_pred):\n    print('counting')\n    while True: pass\n"
-# Recursion through a built-in function uses up the machine's stack, not only Python's.
-OVERFLOW = (
-    "import sys\nsys.setrecursionlimit(10**8)\n"
-    "def accuracy(y_true, y_pred):\n    return sum(map(accuracy, [y_true], [y_pred]))\n"
-)
+# Not a stack overflow, for which Wine can end the thread alone, and not the process.
+CRASH = "import faulthandler\ndef accuracy(y_true, y_pred):\n    faulthandler._read_null()\n"
 UP, PAGE_DOWN = "\x1b[A", "\x1b[6~"
 
 
@@ -88,9 +85,9 @@ def stops(student: Student) -> None:
     said = student.run("check", "--only", "accuracy")
     wanted = ("still running, at metrics.py:3", "ran out of time", "(metrics.py:3)", "counting")
     require("an endless loop: its line and its prints", all(w in said for w in wanted), said)
-    student.metrics.write_text(OVERFLOW)
+    student.metrics.write_text(CRASH)
     said = student.run("check", "--only", "accuracy")
-    require("a stack overflow is named", "crashed Python (stack overflow)" in said, said)
+    require("a crash is named", "crashed Python (access violation)" in said, said)
     shutil.copy(SAMPLE, student.metrics)
 
 
