@@ -20,7 +20,7 @@ from grader.handout.private_code import private_passages
 from grader.storage import thaw
 from grader.submission.files import Unreadable, open_zip
 from grader.worker.channel import PACKAGE
-from grader.worker.notebooks import NotANotebook, read_cells
+from grader.worker.notebooks import CannotRead, read_cells
 from grader.worker.parsing import parses
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
@@ -72,7 +72,7 @@ def _answered_in(path: str, text: str, names: set[str]) -> Iterator[str]:
     """The exercises that have an answer here, which need not be like the course's own."""
     parts = [("code" if path.endswith(".py") else "prose", text)]
     if path.lower().endswith(".ipynb"):
-        with contextlib.suppress(NotANotebook):
+        with contextlib.suppress(CannotRead):
             parts = read_cells(text.encode())
     function = rf"(?m)^([ \t#>]*)def ({'|'.join(names)})\(.*\n(?:(?:\1[ \t)].*|[ \t#>]*)\n)*"
     for kind, part in parts:
