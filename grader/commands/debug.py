@@ -32,6 +32,10 @@ _START = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import grader; del sys.path[0]; "
     "from grader.workloop.debugger import main; main()"
 )
+_NO_ZIPS = (
+    "`grader debug` runs code unconfined, so it is for your own files and opens no zip. "
+    "`grader check` is the command for other people's code."
+)
 
 
 def run(arguments: Namespace) -> int:
@@ -48,25 +52,19 @@ def run(arguments: Namespace) -> int:
             state = "passes" if result.status == "passed" else "has no failing call"
             print(f"{exercise.name} {state}: nothing to debug.")
             return runner.report_of([result]).exit_code
-        _confirm_ownership(path)
-        plan = _plan(Program(files, course, runner.sandbox), exercise, path)
-    if result.credited:
-        print("Here it calls your own earlier exercises, so it may not give the answer above.")
+        plan = _plan(Program(files, course, runner.sandbox), files, exercise, path)
+    _confirm_ownership(path)
     _open_debugger(plan | {"call": call})
     return 0
 
 
 def _own_files(path: Path) -> Files:
+    if path.suffix.lower() == ".zip":
+        raise UsageError(_NO_ZIPS)
     try:
-        files = files_at(path)
+        return files_at(path)
     except Unreadable as error:
         raise UsageError(str(error)) from None
-    if not all((_folder_of(path) / file.path).is_file() for file in files.sources):
-        raise UsageError(
-            "`grader debug` runs code unconfined, so it is for your own files and opens no zip. "
-            "`grader check` is the command for other people's code."
-        )
-    return files
 
 
 def _folder_of(path: Path) -> Path:
@@ -95,10 +93,12 @@ def _confirm_ownership(path: Path) -> None:
         write_atomically(consent, "")
 
 
-def _plan(program: Program, exercise: ExerciseInfo, path: Path) -> dict[str, Any]:
+def _plan(program: Program, own: Files, exercise: ExerciseInfo, path: Path) -> dict[str, Any]:
     program.open(exercise).close()  # finds the top-level statements that hang or crash
     job, _ = program.job([exercise.module], exercise.name)
     files = {name: program.layout.files[name] for name in job["files"]}
+    if any(f in own.sources and not (_folder_of(path) / f.path).is_file() for f in files.values()):
+        raise UsageError(_NO_ZIPS)
     sources = {
         program.shown_as[name]: (str(_folder_of(path).resolve() / file.path), file.data)
         for name, file in files.items()

@@ -1,5 +1,6 @@
 """`grader solution`: the model answer beside the student's, once theirs passes."""
 
+import contextlib
 import shutil
 import sys
 from argparse import Namespace
@@ -7,6 +8,7 @@ from argparse import Namespace
 from grader.commands.check import course_and_submission
 from grader.course.banks import Banks
 from grader.errors import UsageError
+from grader.grading.compilation import Compilation
 from grader.kit.work import files_at
 from grader.runner import Runner
 from grader.submission.files import Unreadable
@@ -18,7 +20,7 @@ from grader.workloop.model_answer import model_answer, own_answer, side_by_side
 def run(arguments: Namespace) -> int:
     course, path = course_and_submission(arguments)
     exercise = course.find_one(arguments.id)
-    if exercise.module not in course.solutions:
+    if course.is_packed:
         raise UsageError("This copy holds no solutions; that needs the full course.")
     try:
         files = files_at(path)
@@ -26,13 +28,16 @@ def run(arguments: Namespace) -> int:
         raise UsageError(str(error)) from None
     with Runner(Banks(course)) as runner:
         report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
+        with contextlib.closing(Compilation(files, course, runner.sandbox)) as compilation:
+            layout = compilation.layout
     [result] = report.redacted().exercises
     paint = paint_for(sys.stdout)
     if result.status != "passed":
         print(result_text(result, paint), end="\n\n")
         print(f"The model answer is shown once your {exercise.name} passes.")
         return report.exit_code
-    own, model = own_answer(files, course, exercise), model_answer(course, exercise)
+    own = own_answer(layout.files[layout.home(exercise.module, exercise.name)], exercise)
+    model = model_answer(course, exercise)
     width = shutil.get_terminal_size().columns - 1
     print(*side_by_side({"Yours": own, "The model answer": model}, width, paint), sep="\n")
     return 0

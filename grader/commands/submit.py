@@ -11,15 +11,12 @@ from grader.course.course import Course
 from grader.errors import UsageError
 from grader.kit.edition import Edition
 from grader.kit.folder import Folder
-from grader.kit.work import SUBMISSION, is_source, work_paths
+from grader.kit.work import SUBMISSION, work_paths
 from grader.report import escaped
 from grader.storage import write_atomically
 from grader.submission.files import MAX_FILE_BYTES, MEGABYTE, Unreadable
 from grader.views.terminal import paint_for
 from grader.views.text import report_text, score_text
-from grader.worker.channel import PACKAGE
-
-_WORK_FOLDERS = (f"{PACKAGE}/", "notebooks/")
 
 
 def run(arguments: Namespace) -> int:
@@ -41,12 +38,12 @@ def run(arguments: Namespace) -> int:
 
 
 def _to_hand_in(kit: Path) -> dict[str, Path]:
-    """The work, and anything else in the folders that hold it, such as written answers."""
+    """The work, less the notebooks that were never touched."""
     if not (edition := Edition.of(kit)):
         raise UsageError("Run this in a kit, as: python grade.py submit")
     folder = Folder(kit)
     try:
-        paths = work_paths(kit, lambda n: is_source(n) or n.startswith(_WORK_FOLDERS))
+        paths = work_paths(kit)
     except Unreadable as error:
         raise UsageError(str(error)) from None
     for name in edition.starters.keys() & paths.keys():

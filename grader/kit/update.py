@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.kit.additions import with_new_exercises
 from grader.kit.edition import EDITION, Edition, digest, is_engine
 from grader.kit.folder import UPDATES, Folder
-from grader.kit.work import work_paths
+from grader.kit.work import is_source, work_paths
 from grader.storage import write_atomically
 
 
@@ -51,7 +51,11 @@ def _offer(folder: Folder, name: str, newer: bytes, edition: Edition) -> Iterato
     file = folder.path / name
     if name in edition.starters and file.is_file():
         exercises = {each.partition(".")[2] for each in edition.exercises}
-        others = (p for n, p in work_paths(folder.path).items() if n not in edition.starters)
+        others = (
+            p
+            for n, p in work_paths(folder.path).items()
+            if is_source(n) and n not in edition.starters
+        )
         other_work = "\n".join(path.read_text("utf-8", "replace") for path in others)
         whole, added = with_new_exercises(name, file.read_bytes(), newer, exercises, other_work)
         if added:

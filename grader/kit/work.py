@@ -1,7 +1,6 @@
 """Which files in a kit are the student's work. Every command in a kit grades these."""
 
 import os
-from collections.abc import Callable
 from pathlib import Path
 
 from grader.errors import UsageError
@@ -10,6 +9,7 @@ from grader.kit.folder import UPDATES
 from grader.submission.files import MAX_ENTRIES, Files, Unreadable, is_clutter, on_disk
 
 SUBMISSION = "submission.zip"
+_WORK_FOLDERS = ("assignments/", "notebooks/")
 _NOT_WORK = {"grader", "docs", "labs", "build", UPDATES, LAUNCHER, SUBMISSION}
 
 
@@ -17,8 +17,11 @@ def is_source(name: str) -> bool:
     return name.lower().endswith((".py", ".ipynb"))
 
 
-def work_paths(root: Path, wanted: Callable[[str], bool] = is_source) -> dict[str, Path]:
-    """By path within the folder. In a kit, what came with it to be read or run is left out."""
+def work_paths(root: Path) -> dict[str, Path]:
+    """Scripts and notebooks by path, and whatever lies among them, such as written answers.
+
+    In a kit, what came with it to be read or run is left out.
+    """
     skipped = _NOT_WORK if is_kit(root) else set()
     paths, waiting, seen = {}, [""], 0
     while waiting:
@@ -36,7 +39,7 @@ def work_paths(root: Path, wanted: Callable[[str], bool] = is_source) -> dict[st
                 continue
             if entry.is_dir(follow_symlinks=not folder):  # further down, a link could loop
                 waiting.append(f"{name}/")
-            elif wanted(name) and entry.is_file():
+            elif (is_source(name) or name.startswith(_WORK_FOLDERS)) and entry.is_file():
                 paths[name] = root / name
     return paths
 

@@ -7,8 +7,7 @@ from itertools import zip_longest
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.report import escaped
-from grader.submission.files import Files
-from grader.submission.layout import locate
+from grader.submission.files import File
 from grader.views.paint import Paint
 from grader.worker.notebooks import read_cells
 from grader.workloop.wrapping import columns
@@ -43,10 +42,8 @@ def _names_bound_by(node: ast.stmt) -> list[str]:
     return [target.id for target in targets if isinstance(target, ast.Name)]
 
 
-def own_answer(files: Files, course: Course, exercise: ExerciseInfo) -> list[str]:
+def own_answer(file: File, exercise: ExerciseInfo) -> list[str]:
     """Found by its indentation, because a student's source is parsed in the sandbox only."""
-    layout = locate(files, course.modules)
-    file = layout.files[layout.aliases[exercise.module]]
     if file.suffix == ".ipynb":
         text = "\n#\n".join(source for kind, source in read_cells(file.data) if kind == "code")
     else:

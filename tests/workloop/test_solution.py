@@ -33,5 +33,5 @@ def test_every_exercise_has_a_model_answer_to_show(course):
 
 def test_the_students_text_stays_text(course):
     code = b'def recall(a, b):\r\n    """Mine."""\r\n    return "\x1b[2J"\r\nprint(1)\r\n'
-    lines = own_answer(Files.of({"metrics.py": code}), course, course.find_one("recall"))
+    lines = own_answer(Files.of({"metrics.py": code}).sources[0], course.find_one("recall"))
     assert lines == ["def recall(a, b):", r'    return "\x1b[2J"']
