@@ -60,19 +60,27 @@ def slips(
         return
     names = parameters_of(exercise)
     for sibling in siblings:
-        if sibling is not exercise and (answer := _on_these_arguments(sibling, names)):
-            yield answer, f"That is what `{sibling.name}` {_ANOTHER_EXERCISE}"
+        if is_lookalike(sibling, exercise):
+            yield (
+                _on_its_own_arguments(sibling),
+                f"That is what `{sibling.name}` {_ANOTHER_EXERCISE}",
+            )
     quoted, columns = [f"`{name}`" for name in names], arguments_in(cases)
     for kind in (_loop_slips, _pairing_slips, _value_slips):
         for change, sentence in kind(quoted, columns):
             yield _changed(exercise.solution, change), sentence
 
 
-def _on_these_arguments(sibling: "Exercise", names: list[str]) -> Callable[..., Any] | None:
-    """The sibling's solution, if one list of parameters starts with the other."""
+def is_lookalike(other: "Exercise", exercise: "Exercise") -> bool:
+    """Whether another exercise has the same parameters, but for one at the end."""
+    if other is exercise or isinstance(other.solution, type) or other.cases < _ENOUGH_CASES:
+        return False
+    theirs, names = parameters_of(other), parameters_of(exercise)
+    return theirs in (names, names[:-1]) or theirs[:-1] == names
+
+
+def _on_its_own_arguments(sibling: "Exercise") -> Callable[..., Any]:
     theirs = parameters_of(sibling)
-    if isinstance(sibling.solution, type) or theirs[: len(names)] != names[: len(theirs)]:
-        return None
     return lambda *args, **kwargs: sibling.solution(
         *args[: len(theirs)], **{name: kwargs[name] for name in kwargs if name in theirs}
     )

@@ -9,8 +9,7 @@ from grader.answers import close, is_sequence
 from grader.bank.model import Bank, Batch
 from grader.bank.slips import is_another_exercise
 from grader.grading.run import CheckResult
-from grader.grading.samples import Sample, against_mistake, leaves
-from grader.worker.values import Raised
+from grader.grading.samples import Sample, against_mistake, leaves, map_numbers
 
 # By how many standard deviations an answer must beat a guess. On the practice cases a guess does
 # so about once in 4,000 tries. The secret cases are fewer, and only have to confirm it.
@@ -72,22 +71,30 @@ def _free_scores(bank: Bank, batch: Batch) -> Iterator[float]:
         last.detail if last.kind in ("any", "exactly") else [last.example]
         for *_, last in batch.expected
     ]
-    arguments = [[value for step in case for value in step[0]] for case in batch.cases]
-    texts = [[repr(answer) for answer in answers] for answers in allowed]
+    arguments = [
+        {(n, position): v for n, step in enumerate(case) for position, v in enumerate(step[0])}
+        for case in batch.cases
+    ]
+    # One constant is right for all the answers that are within the tolerance of it.
+    digits = 300 if batch.expected[0][-1].kind == "relative" else 5
+    texts = [
+        [repr(map_numbers(lambda x: round(x, digits) + 0.0, each)) for each in answers]
+        for answers in allowed
+    ]
     yield max(Counter(text for each in texts for text in each).values())
     yield from (batch.size - len(theirs) for theirs in _other_exercises(bank, batch))
     yield _guessing_by_shape(arguments, texts)
-    for position in range(min(map(len, arguments))):
-        pairs = [(values[position], answers) for values, answers in zip(arguments, allowed)]
+    for place in arguments[-1]:
+        pairs = [(values.get(place), answers) for values, answers in zip(arguments, allowed)]
         yield sum(value in answers for value, answers in pairs)
         yield sum(_chance_of_drawing(answers, value) for value, answers in pairs)
 
 
-def _guessing_by_shape(arguments: list[list[Any]], texts: list[list[str]]) -> float:
+def _guessing_by_shape(arguments: list[dict[Any, Any]], texts: list[list[str]]) -> float:
     """The guess is the answer to another case whose lists are as long."""
     groups: dict[tuple[int, ...], list[str]] = {}
     for values, answers in zip(arguments, texts):
-        shape = tuple(len(value) for value in values if isinstance(value, (list, tuple, str)))
+        shape = tuple(len(v) for v in values.values() if isinstance(v, (list, tuple, str)))
         groups.setdefault(shape, []).append(answers[0])
     return sum(
         count * (count - 1) / (len(group) - 1)
@@ -99,7 +106,7 @@ def _guessing_by_shape(arguments: list[list[Any]], texts: list[list[str]]) -> fl
 
 def _chance_of_drawing(answers: list[Any], pool: Any) -> float:
     """That a pick from `pool`, or one pick for each item, is one of the answers."""
-    if not is_sequence(pool) or not pool or is_sequence(pool[0]) or type(answers[0]) is Raised:
+    if not is_sequence(pool) or not pool or is_sequence(pool[0]):
         return 0.0
     return sum(
         math.prod(pool.count(item) / len(pool) for item in (each if is_sequence(each) else [each]))

@@ -16,7 +16,6 @@ from grader.worker.values import Raised
 HALF = 0.5
 MEMORISED = "It earns nothing, because it does well on the practice cases alone, not on new ones."
 _SLIP = "It earns half of the points, because a slip explains every wrong answer."
-_WORSE_ON_NEW_CASES = "Its points come from the secret cases, on which it does far worse."
 
 
 class Credit(NamedTuple):
@@ -32,16 +31,15 @@ def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str 
     secret = _secret_cases(run) if credit.share else None
     if not secret:
         return credit
+    if secret.stop:  # which says nothing about the answers
+        return Credit() if practice.passed else credit
     on_secret = Credit(HALF) if secret.passed else _credit(exercise, run.bank, secret)
-    if practice.passed and on_secret.share:
+    if on_secret.share < credit.share / 2:
+        is_table = len(practice.wrong) < practice.batch.size / 4
+        return 0.0, MEMORISED if is_table else None
+    if practice.passed:
         return on_secret.share, "It earns part of the points, for the secret cases that are right."
-    # The practice cases decide, so that a kit shows the official score, unless they mislead.
-    if on_secret.share >= credit.share / 2 or (secret.stop and not practice.passed):
-        return credit
-    if secret.stop:
-        return Credit()
-    is_memorised = not on_secret.share and len(practice.wrong) < practice.batch.size / 4
-    return on_secret.share, MEMORISED if is_memorised else _WORSE_ON_NEW_CASES
+    return credit  # so that a kit shows the official score
 
 
 def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
