@@ -1,6 +1,7 @@
 """Mistakes that any exercise invites, made from its solution: no author has to list them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import accumulate, combinations
 from operator import add
 from typing import TYPE_CHECKING, Any
@@ -33,9 +34,14 @@ def is_another_exercise(sentence: str) -> bool:
 
 
 def parameters_of(exercise: "Exercise") -> list[str]:
+    return list(_parameters(exercise.solution))
+
+
+@cache
+def _parameters(solution: Callable[..., Any]) -> list[str]:
     import inspect
 
-    parameters = inspect.signature(exercise.solution).parameters.values()
+    parameters = inspect.signature(solution).parameters.values()
     return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
 
 
