@@ -4,6 +4,8 @@ on:
   push:
     branches: [main]
   pull_request:
+  schedule:
+    - cron: "17 5 * * 1"
 
 permissions:
   contents: read
@@ -29,6 +31,21 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python dev.py test
+
+  # While this passes, the upper bound on Hypothesis in pyproject.toml can be raised.
+  newest-hypothesis:
+    runs-on: ubuntu-latest
+    timeout-minutes: 15
+    steps:
+      - uses: actions/checkout@v7
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v7
+        with:
+          python-version: "3.11"
+      - run: python -m pip install -e ".[test]"
+      - run: python -m pip install --upgrade hypothesis
+      - run: python -m pytest tests/verify
 
   lint:
     runs-on: ubuntu-latest

@@ -12,7 +12,6 @@ from typing import Any
 from grader.authoring import Check, Exercise, Expectation, Unfair
 from grader.authoring.cases import plain, steps_of
 from grader.bank import conventions
-from grader.bank.conditions import conditions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
@@ -233,7 +232,6 @@ class Builder:
             | {
                 "batches": [batch.data for batch in batches],
                 "checks": checks,
-                "conditions": freeze(conditions(self.exercise, batches[0].cases)),
                 "mistakes": list(zip(sentences, only_changes)),
             }
         )

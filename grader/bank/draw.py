@@ -41,6 +41,7 @@ def explore(
         visit(case)
 
     # Hypothesis mixes in literals from whichever modules are imported, and has no setting for it.
+    # This name is private, so pyproject.toml bounds the version, and CI tries the newest release.
     original = providers._get_local_constants
     providers._get_local_constants = Constants
     try:

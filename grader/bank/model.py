@@ -98,11 +98,6 @@ class Bank:
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
 
     @property
-    def conditions(self) -> list[tuple[str, set[int]]]:
-        """Kinds of input, each in words and as cases of the first batch."""
-        return list(thaw(self.data["conditions"]))
-
-    @property
     def size(self) -> int:
         return sum(batch.size for batch in self.batches)
 

@@ -46,12 +46,16 @@ def _rules(course: Course, exercises: list[ExerciseInfo]) -> Iterator[tuple[str,
         names = [each.name for each in chosen]
         return "every exercise" if len(names) == len(exercises) > 1 else _listed(names)
 
-    for forbid in dict.fromkeys(tuple(each.forbid) for each in exercises if each.forbid):
+    forbidden: dict[str, list[str]] = {}
+    for name in dict.fromkeys(name for each in exercises for name in each.forbid):
+        forbidden.setdefault(where(e for e in exercises if name in e.forbid), []).append(name)
+    for place, names in forbidden.items():
+        yield f"In {place}, do not use {_listed(names, 'or')}.", "Use the standard library"
+    if forbidden:
         yield (
-            f"In {where(each for each in exercises if tuple(each.forbid) == forbid)}, do not use "
-            f"{_listed(forbid, 'or')}, under any name or through a helper of yours. A call that "
-            "does is wrong. A function of your own may have such a name.",
-            "Use the standard library|Only behaviour counts",
+            "An answer that calls one of these is wrong, also under another name or through a "
+            "helper of yours. A function of your own may have such a name.",
+            "Only behaviour counts",
         )
     if allowed := [name for name in settings.allow_imports if name not in sys.stdlib_module_names]:
         yield f"You may also import {_listed(allowed)}.", "Use the standard library"

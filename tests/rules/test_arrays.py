@@ -1,0 +1,61 @@
+"""With `arrays = true`, numpy code passes, and so does code that was written for lists."""
+
+import pytest
+
+from grader.course.banks import Banks
+from grader.course.course import Course
+from grader.runner import Runner
+from grader.submission.files import Files
+
+SIGMOID = "def sigmoid(z): return np.exp(-np.logaddexp(0, -z))\n"
+GRADIENT = "def nll_gradient(w, X, y): return X.T @ (sigmoid(X @ w) - y)\n"
+
+
+@pytest.fixture(scope="module")
+def arrays(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    (folder / "course.toml").write_text("arrays = true")
+    with Runner(Banks(Course(folder)), search=False) as runner:
+        yield runner
+
+
+def grade(runner, name, text):
+    [exercise] = runner.course.find(name)
+    files = Files.of({f"{exercise.module}.py": text.encode()})
+    return runner.grade(files, [exercise]).exercises[0]
+
+
+@pytest.mark.parametrize("sigmoid", [SIGMOID, "def sigmoid(z): return 0 * z\n"])
+def test_matrix_code_passes_over_a_right_or_substituted_helper(arrays, sigmoid):
+    vectorised = GRADIENT.replace("sigmoid(X @ w)", "np.array([sigmoid(z) for z in X @ w])")
+    text = f"import numpy as np\n{sigmoid}{GRADIENT if sigmoid == SIGMOID else vectorised}"
+    assert grade(arrays, "nll_gradient", text).score == 10
+
+
+@pytest.mark.parametrize("heading", ["", "import numpy\n"])
+def test_list_idioms_pass(arrays, heading):
+    text = "def add_bias(X):\n    return [row + [1.0] for row in X] if X else []"
+    assert grade(arrays, "add_bias", heading + text).score == 10
+
+
+def test_plain_loops_pass(arrays, root):
+    exercises = [each for each in arrays.course.selected if each.cpu_seconds <= 2]
+    report = arrays.grade(root / "tests/submissions/plain_loops", exercises)
+    assert report.score == report.max_score >= 500
+
+
+def test_a_changed_array_is_noticed(arrays):
+    text = "import numpy as np\ndef l1_distance(a, b):\n"
+    text += "    a = np.asarray(a)\n    a -= b\n    return abs(a).sum()"
+    result = grade(arrays, "l1_distance", text)
+    assert "changed its argument" in result.failures[-1].summary and 0 < result.score < 10
+
+
+@pytest.mark.parametrize("body", ["(a - b).sum()", "sum(x - y for x, y in zip(a + [], b))"])
+def test_the_call_that_is_shown_repeats_the_wrong_answer(arrays, body):
+    text = f"def l1_distance(a, b): return {body}\n"
+    failure = grade(arrays, "l1_distance", text).failures[0]
+    *above, call = failure.call.splitlines()
+    namespace = {}
+    exec("\n".join([text, *above]), namespace)
+    assert eval(call, namespace) == pytest.approx(float(failure.got))
