@@ -1,0 +1,204 @@
+"""One notebook for each module of a kit, made of the module's lesson, stubs and lab."""
+
+import ast
+import base64
+import json
+import mimetypes
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+from importlib.util import decode_source
+from pathlib import Path
+from string import Template
+from urllib.parse import unquote
+
+from grader.course.course import Course
+from grader.errors import UsageError, did_you_mean
+from grader.notebook.cells import Cell, notebook_bytes, script_cells
+from grader.notebook.lab_files import FOLDER as LABS
+from grader.notebook.lab_files import lab_name
+from grader.submission.files import MEGABYTE
+from grader.worker.channel import PACKAGE
+
+FOLDER = "notebooks"
+_LESSONS = "docs/lessons"
+_LARGEST_EMBEDDED = MEGABYTE
+
+# Other fenced blocks are matched too, so that nothing inside one is taken for a heading or a mark.
+_LESSON_PART = re.compile(
+    r"^```python\n(?P<example>(?:(?!```).*\n)*)```\n\s*^```text\n(?P<output>(?:(?!```).*\n)*)```$"
+    r"|^(?P<fence>```+|~~~+).*\n(?:.*\n)*?(?P=fence)[ \t]*$"
+    r"|^<!-- *exercises?:(?P<exercises>.*?)-->"
+    r"|^(?P<end><!-- *end of notebook *-->)"
+    r"|^(?P<heading>#+ .*)",
+    re.MULTILINE,
+)
+_LINK = re.compile(r"(?<=\]\()[^)\s#]+|(?<=src=\")[^\"]+")
+
+
+def notebook_files(kit: Mapping[str, bytes], course: Course, kit_url: str = "") -> dict[str, bytes]:
+    """The notebooks, by path, for the modules whose stubs are among the files of `kit`."""
+    modules = [module for module in course.modules if f"{PACKAGE}/{module}.py" in kit]
+    return {
+        f"{FOLDER}/{module}.ipynb": notebook_bytes(_Notebook(kit, course, module).cells(kit_url))
+        for module in modules
+    }
+
+
+class _Notebook:
+    def __init__(self, kit: Mapping[str, bytes], course: Course, module: str) -> None:
+        self.kit, self.course, self.module = kit, course, module
+        self.stub = decode_source(kit[f"{PACKAGE}/{module}.py"])
+        self.preamble, self.stubs = _stub_parts(self.stub, course.modules[module])
+        # A stub may have a name of ours.
+        self.prefix = "grader." if re.search(r"(?m)^def (check|hint)\b", self.stub) else ""
+
+    def cells(self, kit_url: str) -> Iterator[Cell]:
+        lesson, marked = self._lesson()
+        places = _places(lesson, marked, list(self.stubs))
+        for index, cell in enumerate(lesson):
+            if cell.text:
+                yield cell
+            if index == 0:
+                yield from self._opening(kit_url)
+            for name in self.stubs:
+                if places[name] == index:
+                    yield from self._exercise(name)
+        yield _text("## Your score\n\nSave this notebook before you hand it in.")
+        yield Cell("code", f'{self.prefix}check("{self.module}")')
+        for cell in script_cells(self._read(f"{LABS}/{lab_name(self.module)}")):
+            yield Cell("code", f"%%lab\n{cell.text}") if cell.kind == "code" else cell
+
+    def _opening(self, kit_url: str) -> Iterator[Cell]:
+        template = Path(__file__).with_name("templates") / "setup_cell.py.in"
+        imports = "import grader" if self.prefix else "from grader import check, hint"
+        words = {"kit_url": json.dumps(kit_url), "imports": imports}
+        yield Cell("code", Template(template.read_text("utf-8")).substitute(words).rstrip())
+        yield _text(
+            "Replace each `raise NotImplementedError` with your code, run its cell, and then run "
+            "the check below it. Cells that begin with `%%` are not graded.",
+            "Only the exercises with a `# Due` comment are set." if self._is_partly_set() else "",
+            _folded("The rules for this module", ast.get_docstring(ast.parse(self.stub))),
+            _folded("The rules for all modules", self._package_docstring()),
+        )
+        yield Cell("code", "\n".join(filter(None, [*self._earlier_work(), self.preamble])))
+
+    def _is_partly_set(self) -> bool:
+        selected = {each.name for each in self.course.selected if each.module == self.module}
+        return not selected.issuperset(self.stubs)
+
+    def _package_docstring(self) -> str | None:
+        return ast.get_docstring(ast.parse(self.kit.get(f"{PACKAGE}/__init__.py", b"")))
+
+    def _earlier_work(self) -> Iterator[str]:
+        yield "# Put your imports and helper functions here."
+        own = [each for each in self.course.exercises.values() if each.module == self.module]
+        needs = [need.partition(".") for exercise in own for need in exercise.needs]
+        earlier = {
+            module: name
+            for module, _, name in needs
+            if module != self.module and f"{PACKAGE}/{module}.py" in self.kit
+        }
+        if earlier:
+            yield f"# You can import earlier work, from its saved notebook or from {PACKAGE}/:"
+            yield from (f"# from {PACKAGE}.{m} import {name}" for m, name in earlier.items())
+
+    def _exercise(self, name: str) -> Iterator[Cell]:
+        yield _text(f"### Exercise: `{name}`")
+        yield Cell("code", self.stubs[name])
+        yield Cell("code", f"{self.prefix}check({name})")
+
+    def _lesson(self) -> tuple[list[Cell], dict[str, int]]:
+        """Its cells, and for each exercise that it marks, the index of the cell before the mark."""
+        path = f"{_LESSONS}/{self.module}.md"
+        text = self._read(path).lstrip() or f"# {self.module}"
+        cells: list[Cell] = []
+        marked: dict[str, int] = {}
+        start, end = 0, len(text)
+        for part in _LESSON_PART.finditer(text):
+            if part["fence"] or (part["heading"] and not part.start()):
+                continue
+            if part["end"]:
+                end = part.start()
+                break
+            cells.append(self._prose(text[start : part.start()]))
+            start = part.start() if part["heading"] else part.end()
+            if part["example"] is not None:
+                cells.append(Cell("code", f"%%example\n{part['example'].rstrip()}"))
+                cells.append(_text(_folded("What it should print", part["output"])))
+            for name in re.findall(r"\w+", part["exercises"] or ""):
+                if name not in self.stubs:
+                    near = did_you_mean(name, self.stubs)
+                    raise UsageError(f"{path}: {self.module} has no exercise `{name}`.{near}")
+                marked[name] = len(cells) - 1
+        return [*cells, self._prose(text[start:end])], marked
+
+    def _prose(self, markdown: str) -> Cell:
+        return _text(_LINK.sub(lambda link: self._target(link[0]), markdown))
+
+    def _target(self, link: str) -> str:
+        path = posixpath.normpath(posixpath.join(_LESSONS, unquote(link)))
+        if path not in self.kit:
+            return link
+        kind = mimetypes.guess_type(path)[0] or ""
+        if kind.startswith("image/") and len(self.kit[path]) <= _LARGEST_EMBEDDED:
+            # On Colab a notebook has no files beside it.
+            return f"data:{kind};base64,{base64.b64encode(self.kit[path]).decode()}"
+        module = link.removesuffix(".md")
+        if module in self.course.modules and f"{PACKAGE}/{module}.py" in self.kit:
+            return f"{module}.ipynb"
+        return f"../{_LESSONS}/{link}"
+
+    def _read(self, path: str) -> str:
+        try:
+            return self.kit.get(path, b"").decode("utf-8-sig").replace("\r\n", "\n")
+        except UnicodeDecodeError:
+            raise UsageError(f"{path} must be saved as UTF-8 to go into a notebook.") from None
+
+
+def _stub_parts(stub: str, exercises: list[str]) -> tuple[str, dict[str, str]]:
+    """The code above the first exercise, and each exercise with what is given since the last."""
+    tree, lines = ast.parse(stub), stub.split("\n")
+    has_docstring = ast.get_docstring(tree) is not None
+    preamble, parts = "", dict[str, str]()
+    start = last = (tree.body[0].end_lineno or 0) if has_docstring else 0
+    for node in tree.body[has_docstring:]:
+        end = node.end_lineno or 0
+        if (name := getattr(node, "name", "")) in exercises:
+            if not parts:
+                preamble, start = "\n".join(lines[start:last]).strip(), last
+            while end < len(lines) and lines[end].startswith((" ", "\t")):  # its last comments
+                end += 1
+            parts[name], start = "\n".join(lines[start:end]).strip(), end
+        last = end
+    if parts and (rest := "\n".join(lines[start:]).strip()):
+        parts[next(reversed(parts))] += f"\n\n\n{rest}"
+    return preamble, parts
+
+
+def _places(lesson: list[Cell], marked: dict[str, int], names: list[str]) -> dict[str, int]:
+    """The lesson's cell that each exercise follows. Exercises keep the order of their stubs."""
+    places, earliest = {}, 0
+    for name in names:
+        place = marked[name] if name in marked else _first_taught(lesson, name)
+        places[name] = earliest = max(place, earliest)
+    return places
+
+
+def _first_taught(lesson: list[Cell], name: str) -> int:
+    words = rf"\b{name.replace('_', '[_ -]')}\b"
+    uses = [index for index, cell in enumerate(lesson) if re.search(f"(?i){words}", cell.text)]
+    headed = [index for index in uses if re.match(f"(?i)##.*{words}", lesson[index].text)]
+    # The opening often lists everything that is to come.
+    place = (headed or [index for index in uses if index] or [len(lesson) - 1])[0]
+    return min([place, *(index - 1 for index in uses if lesson[index].kind == "code")])
+
+
+def _text(*paragraphs: str) -> Cell:
+    return Cell("markdown", "\n\n".join(filter(None, paragraphs)).strip())
+
+
+def _folded(title: str, text: str | None) -> str:
+    if not text:
+        return ""
+    return f"<details><summary>{title}</summary>\n\n````text\n{text.rstrip()}\n````\n\n</details>"

@@ -1,0 +1,202 @@
+"""`check(nll)` and `hint(nll)`: grade what a kernel's cells define, with no saved file."""
+
+import contextlib
+import json
+import re
+import sys
+from collections.abc import Iterator
+from functools import cache
+from importlib import import_module
+from importlib.util import decode_source
+from pathlib import Path
+from typing import Any
+
+from grader.course.course import PACKED
+from grader.course.index import ExerciseInfo
+from grader.errors import GraderFault, UsageError
+from grader.notebook.cells import Cell, notebook_bytes
+from grader.notebook.history import History
+from grader.notebook.importing import WorkFinder
+from grader.notebook.labs import Lab
+from grader.notebook.verdict import Verdict, html_parts
+from grader.notebook.workspace import UNSAVED, Workspace
+from grader.report import Report, Result
+from grader.submission.files import Files, Unreadable
+from grader.worker.channel import PACKAGE
+
+
+class CheckError(UsageError):
+    def _render_traceback_(self) -> list[str]:
+        """IPython shows this in place of the grader's frames."""
+        return [str(self)]
+
+
+def check(*targets: object) -> Verdict:
+    """Grade exercises: `check(nll)`, `check("nll")`, or a whole module with `check("logistic")`.
+
+    With no argument, grade every exercise that the cells define. The code is taken from the cells
+    that have been run, and runs in the grader's own worker, not in the kernel.
+    """
+    with _plain_errors():
+        return _session().check(targets)
+
+
+def hint(target: object) -> None:
+    """Print one more hint for an exercise: `hint(nll)`."""
+    from grader.workloop.hints import handed_out, next_hints
+
+    with _plain_errors():
+        session = _session()
+        course, found = session.workspace.course, session.find(target)
+        exercise = handed_out(course, found[0].id if len(found) == 1 else str(target))
+        print(session.renumbered("\n".join(next_hints(course, session.files(), exercise))))
+
+
+def start() -> None:
+    """In a kernel, follow the cells from now on, and get ready for the first check."""
+    if _shell():
+        with contextlib.suppress(UsageError, GraderFault, OSError):  # `check` will say it again
+            _session().workspace.runner  # noqa: B018
+            html_parts()
+
+
+@contextlib.contextmanager
+def _plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except (UsageError, Unreadable, OSError) as error:
+        raise CheckError(str(error)) from None
+
+
+def _shell() -> Any:
+    get_ipython = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    return get_ipython() if get_ipython else None
+
+
+@cache
+def _session() -> "Session":
+    if PACKED.exists():
+        from grader.kit.start import open_kit
+
+        open_kit(PACKED.parent.parent)
+    return Session(Workspace(), _shell())
+
+
+class Session:
+    """Without a shell, the script that is running stands for the cells."""
+
+    def __init__(self, workspace: Workspace, shell: Any) -> None:
+        self.workspace, self.shell = workspace, shell
+        self.history = History(shell) if shell else None
+        self._verdicts: list[Verdict] = []
+        if not shell:
+            return
+        if not Path.cwd().is_relative_to(workspace.root):
+            workspace.extra_folders.append(Path.cwd())  # on Colab, uploads land outside the kit
+        finder, lab = WorkFinder(workspace), Lab(workspace, self.files)
+        shell.user_ns["__package__"] = PACKAGE  # for `from .logistic import sigmoid`
+        shell.events.register("pre_run_cell", lambda _: finder.forget_if_changed())
+        shell.events.register("post_run_cell", lambda _: self._show_unseen())
+        shell.register_magic_function(lambda _, code: _run(lab, code), "cell", "lab")
+        shell.register_magic_function(
+            lambda _, code: _run(Lab(workspace, self.files, "example"), code), "cell", "example"
+        )
+
+    def files(self) -> Files:
+        if self.history:
+            return self.workspace.files(self.history.notebook())
+        script = Path(getattr(sys.modules["__main__"], "__file__", ""))
+        cells = [Cell("code", decode_source(script.read_bytes()))] if script.is_file() else []
+        return self.workspace.files(notebook_bytes(cells))
+
+    def check(self, targets: tuple[object, ...]) -> Verdict:
+        self._show_unseen()
+        course = self.workspace.course
+        named = {exercise.id for target in targets for exercise in self.find(target)}
+        named = named or {e.id for e in course.selected if self._is_bound(e.name)}
+        due = [e for e in course.exercises.values() if e.id in named & course.with_banks]
+        due = due if targets or due else course.selected
+        report = self.workspace.grade(self.files(), due) if due else Report([])
+        text = self.renumbered(report.to_json())
+        report = Report.from_dict(json.loads(text))
+        report = report._replace(exercises=list(map(_todo_if_absent, report.exercises)))
+        title = ", ".join(self._name_of(target) for target in targets) or "Your work"
+        self._verdicts = [Verdict(title, report, list(self._notes(report)))]
+        return self._verdicts[0]
+
+    def find(self, target: object) -> list[ExerciseInfo]:
+        name, course = self._name_of(target), self.workspace.course
+        found = course.find(name)
+        if not isinstance(target, str):  # a function may be named like its module
+            found = [exercise for exercise in found if exercise.name == name] or found
+        if len(found) > 1 and all(exercise.name == name for exercise in found):
+            # Two modules have it. This notebook is the one that it has more exercises of.
+            found = [max(found, key=lambda e: sum(map(self._is_bound, course.modules[e.module])))]
+        is_stale = self.history and name in self.history.ever_bound and not self._is_bound(name)
+        if is_stale and not isinstance(target, str):
+            raise UsageError(
+                f"The cell that defined {name} has been changed or deleted, so a saved notebook "
+                f"would not have it. Run a cell that defines {name}."
+            )
+        return found
+
+    def renumbered(self, text: str) -> str:
+        """With each cell called by the number that stands beside it."""
+        numbers = [run.number for run in self.history.runs()] if self.history else []
+
+        def cell(found: re.Match[str]) -> str:
+            index = int(found[1] or 0) - 1
+            return f"cell [{numbers[index]}]" if 0 <= index < len(numbers) else "your code"
+
+        return re.sub(rf"(?:notebooks/)?{re.escape(UNSAVED)}(?:, cell (\d{{1,9}}))?", cell, text)
+
+    def _name_of(self, target: object) -> str:
+        if isinstance(target, str):
+            return target
+        names = self.shell.user_ns if self.shell else vars(sys.modules["__main__"])
+        bound = [
+            e.name
+            for e in self.workspace.course.exercises.values()
+            if names.get(e.name, self) is target
+        ]
+        own = str(getattr(target, "__name__", "")).rpartition(".")[2]
+        if name := own if own in bound or not bound else bound[0]:
+            return name
+        raise UsageError(
+            f"That is a value of type {type(target).__name__}. Pass the function itself, with no "
+            "brackets after it, or the name of an exercise or a module in quotes."
+        )
+
+    def _is_bound(self, name: str) -> bool:
+        return bool(self.history and self.history.cells_binding(name))
+
+    def _notes(self, report: Report) -> Iterator[str]:
+        for result in report.exercises:
+            runs = self.history.cells_binding(result.name) if self.history else []
+            if len(numbers := [f"[{run.number}]" for run in runs if run.cell_id]) > 1:
+                yield (
+                    f"Cells {' and '.join(numbers)} each define `{result.name}`. The last that you "
+                    "ran counts here, but the lowest counts in the saved notebook. Keep only one."
+                )
+        if failed := [result.name for result in report.exercises if result.status == "failed"]:
+            has_hint = self.shell and self.shell.user_ns.get("hint") is hint
+            before = "" if has_hint else "from grader import hint; "
+            yield f'For a hint, run `{before}hint("{failed[0]}")`.'
+
+    def _show_unseen(self) -> None:
+        """A check that is not its cell's last line shows its report too."""
+        while self.shell and self._verdicts:
+            if not (verdict := self._verdicts.pop()).is_seen:
+                import_module("IPython.display").display(verdict)
+
+
+def _todo_if_absent(result: Result) -> Result:
+    """A missing function is a fault in a file, but in a kernel its cell is yet to be run."""
+    if result.failures and result.failures[0].summary.endswith(f"named `{result.name}`."):
+        return Result(result.id, "todo", result.max_score)
+    return result
+
+
+def _run(lab: Lab, code: str) -> None:
+    if reason := lab.run(code, first_line=2):
+        print(reason)

@@ -1,0 +1,167 @@
+"""Run a lab or a lesson's example on the student's functions, or say which it still needs."""
+
+import ast
+import builtins
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from grader.course.course import PACKED, Course
+from grader.course.index import ExerciseInfo
+from grader.errors import GraderFault, UsageError
+from grader.notebook.cells import script_cells
+from grader.notebook.importing import WorkFinder, load
+from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file
+from grader.notebook.workspace import Workspace
+from grader.report import Result, escaped
+from grader.submission.files import Files, Unreadable
+from grader.worker.calls import STUDENT_PREFIX
+from grader.worker.channel import PACKAGE
+
+_DISTRIBUTIONS = {"matplotlib": "matplotlib", "sklearn": "scikit-learn"}
+
+
+class Lab:
+    """Cells that share one namespace, apart from the student's own."""
+
+    def __init__(
+        self, workspace: Workspace, files: Callable[[], Files], what: str = "lab", pip: str = "%pip"
+    ) -> None:
+        self.workspace, self.what, self.pip = workspace, what, pip
+        self._files = files
+        self._package = ModuleType(PACKAGE)
+        self._waits = ""
+        self._names: dict[str, Any] = {
+            "__name__": "__main__",
+            "__builtins__": vars(builtins) | {"__import__": self._import},
+        }
+        tools = find_lab_file(workspace.course, TOOLS)
+        if tools and str(tools.parent) not in sys.path:
+            sys.path.append(str(tools.parent))
+
+    def run(self, code: str, first_line: int = 1) -> str:
+        """Why the cell did not run to its end, or "" if it did."""
+        place = f"<{self.what}>"
+        try:
+            tree = ast.parse("\n" * (first_line - 1) + code, place)
+            if needed := _exercises_used(tree, self.workspace.course):
+                self._waits = self._prepare(needed)
+            elif self._waits:
+                return f"This cell waits for the {self.what}'s first cell. {self._waits}"
+            if not self._waits:
+                exec(compile(tree, place, "exec"), self._names)
+            return self._waits
+        except (UsageError, Unreadable, GraderFault) as error:
+            return escaped(str(error))
+        except Exception as error:
+            return escaped(self._explain(error, place))
+
+    def _prepare(self, needed: list[ExerciseInfo]) -> str:
+        files = self._files()
+        missing = self._missing(files, needed)
+        if missing and files.preferred and all(result.status == "todo" for result in missing):
+            saved = self.workspace.files()  # the work may be in a .py file, beside these stubs
+            if not self._missing(saved, needed):
+                files, missing = saved, []
+        if missing:
+            return f"This {self.what} still needs {_listed(missing)}."
+        for module in {exercise.module for exercise in needed}:
+            setattr(self._package, module, load(self.workspace, files, module))
+        return ""
+
+    def _missing(self, files: Files, needed: list[ExerciseInfo]) -> list[Result]:
+        """Those that cannot be used yet, after the earlier exercises that hold them up."""
+        course = self.workspace.course
+        graded = [exercise for exercise in needed if exercise.id in course.with_banks]
+        results = self.workspace.grade(files, graded).exercises
+        missing = [result for result in results if not _is_usable(result)]
+        causes = {cause for result in results for cause in result.blocked_by}
+        earlier = [e for e in course.exercises.values() if e.id in causes and e not in graded]
+        results = self.workspace.grade(files, earlier).exercises if earlier else []
+        return [result for result in results if not _is_usable(result)] + missing
+
+    def _import(self, name: str, *where: Any, **options: Any) -> Any:
+        top, _, module = name.partition(".")
+        if top != PACKAGE or (module and not hasattr(self._package, module)):
+            return __import__(name, *where, **options)
+        has_fromlist = len(where) > 2 and where[2]
+        return getattr(self._package, module) if module and has_fromlist else self._package
+
+    def _explain(self, error: Exception, place: str) -> str:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [frame.name for frame in frames if frame.filename.startswith(STUDENT_PREFIX)]
+        lines = [frame.lineno for frame in frames if frame.filename == place]
+        cause = f"{type(error).__name__}: {error}"
+        if isinstance(error, ModuleNotFoundError) and not own:
+            package = (error.name or "").partition(".")[0]
+            if package == PACKAGE:
+                return f"This {self.what} still needs an earlier module. {error}"
+            if library := _DISTRIBUTIONS.get(package):
+                return f"This {self.what} needs {library}. To get it: {self.pip} install {library}"
+        if own and isinstance(error, NotImplementedError):
+            return f"This {self.what} still needs {own[-1]} (to do)."
+        if own:
+            return f"Your {own[0]} failed on this {self.what}'s data. {cause}"
+        at = f" at line {lines[-1]}" if lines else ""
+        advice = " Have its earlier cells been run?" if isinstance(error, NameError) else ""
+        return f"The {self.what} stopped{at}. {cause}.{advice}"
+
+
+def _exercises_used(tree: ast.AST, course: Course) -> list[ExerciseInfo]:
+    """Those that the code names, in the modules that it imports from the student's package."""
+    modules, words = set[str](), set[str]()
+    for node in ast.walk(tree):
+        if isinstance(node, (ast.Import, ast.ImportFrom)):
+            for alias in node.names:
+                parts = ".".join(filter(None, [getattr(node, "module", ""), alias.name])).split(".")
+                modules.update(parts[1:2] if parts[0] == PACKAGE else ())
+                words.update(parts[2:])
+        words.add(getattr(node, "attr", "") or getattr(node, "id", ""))
+    return [e for e in course.exercises.values() if e.module in modules and e.name in words]
+
+
+def _is_usable(result: Result) -> bool:
+    """Right on ordinary inputs is enough."""
+    return result.status == "passed" or next(iter(result.checks.values()), False)
+
+
+def _listed(results: Sequence[Result]) -> str:
+    groups = {
+        "to do": [result.name for result in results if result.status == "todo"],
+        "not passing yet": [result.name for result in results if result.status != "todo"],
+    }
+    return " and ".join(f"{', '.join(names)} ({state})" for state, names in groups.items() if names)
+
+
+def run_script(path: Path, course: Course | None = None) -> int:
+    """Run a lab's file, save its pictures, and return the exit code."""
+    try:
+        if PACKED.exists():
+            from grader.kit.start import open_kit
+
+            open_kit(PACKED.parent.parent)
+        workspace = Workspace(course)
+    except UsageError as error:
+        print(f"grader: {error}", file=sys.stderr)
+        return 2
+    WorkFinder(workspace)
+    lab = Lab(workspace, workspace.files, pip="pip")
+    for cell in script_cells(path.read_text(encoding="utf-8-sig")):
+        if cell.kind == "markdown":
+            print(f"\n{cell.text.replace('**', '').lstrip('# ')}\n")
+        elif reason := lab.run(cell.text, cell.first_line):
+            print(reason)
+            return 1
+    workspace.close()
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        for number in pyplot.get_fignums():
+            picture = workspace.root / FOLDER / "pictures" / f"{path.stem}-{number}.png"
+            picture.parent.mkdir(parents=True, exist_ok=True)
+            pyplot.figure(number).savefig(picture)
+            print(f"Saved {picture}")
+        if sys.stdout.isatty() and pyplot.gcf().canvas.required_interactive_framework:
+            pyplot.show()
+    return 0

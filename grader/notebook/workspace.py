@@ -1,0 +1,79 @@
+"""The course and the student's files, with a runner that stays warm from one cell to the next."""
+
+import atexit
+import io
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from grader.course.banks import Banks
+from grader.course.course import PACKED, Course
+from grader.course.index import ExerciseInfo
+from grader.course.settings import FILE_NAME
+from grader.errors import GraderFault
+from grader.kit.work import is_source, work_paths
+from grader.report import Report
+from grader.runner import Runner
+from grader.submission.files import File, Files, is_clutter, on_disk
+from grader.worker.channel import PACKAGE
+
+UNSAVED = "this notebook.ipynb"
+
+
+class Workspace:
+    def __init__(self, course: Course | None = None) -> None:
+        here = Path.cwd()
+        marked = (
+            f for f in (here, *here.parents) if (f / PACKAGE).is_dir() or (f / FILE_NAME).exists()
+        )
+        self.root = PACKED.parent.parent if PACKED.exists() else next(marked, here)
+        self.course = course or Course(None if PACKED.exists() else self.root)
+        self.extra_folders = [] if PACKED.exists() else [self.root / "notebooks", self.root, here]
+        self._runner: Runner | None = None
+        atexit.register(self.close)
+
+    @property
+    def runner(self) -> Runner:
+        self._runner = self._runner or Runner(Banks(self.course))
+        return self._runner
+
+    def close(self) -> None:
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()
+
+    def grade(self, files: Files, exercises: Sequence[ExerciseInfo]) -> Report:
+        try:
+            try:
+                report = self.runner.grade(files, exercises)
+            except GraderFault:
+                report = None
+            if report and report.score is not None:
+                return report.redacted()
+            self.close()  # its processes may have been killed while the kernel was idle
+            return self.runner.grade(files, exercises).redacted()
+        except BaseException:
+            self.close()  # an interrupt can leave a message half sent
+            raise
+
+    def paths(self) -> dict[str, Path]:
+        """The student's files on disk. Of any folder but a kit, few are searched to the bottom."""
+        paths = {}
+        if PACKED.exists():
+            paths = work_paths(self.root)
+        elif (self.root / PACKAGE).is_dir():
+            paths = {f"{PACKAGE}/{n}": path for n, path in work_paths(self.root / PACKAGE).items()}
+        for folder in filter(Path.is_dir, self.extra_folders):
+            inside = folder.relative_to(self.root) if folder.is_relative_to(self.root) else Path()
+            for path in sorted(folder.iterdir()):
+                if is_source(path.name) and not is_clutter(path.name) and path.is_file():
+                    paths[(inside / path.name).as_posix()] = path
+        return paths
+
+    def files(self, notebook: bytes | None = None) -> Files:
+        """The files on disk. A kernel's `notebook` wins each module that it has an exercise of."""
+        found = [on_disk(name, path) for name, path in self.paths().items()]
+        if notebook is None:
+            return Files(found)
+        unsaved = File(f"notebooks/{UNSAVED}", len(notebook), partial(io.BytesIO, notebook))
+        return Files([*found, unsaved], preferred=unsaved)
