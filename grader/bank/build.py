@@ -62,6 +62,7 @@ def build_bank(
             groups.append((check, cases))
         if not is_secret:
             conventions.require_an_answer(exercise, [expected for _, expected in groups[0][1]])
+            conventions.require_one_type(exercise, [c for _, cases in groups for c in cases])
         # Second, because the last check may be one that a slow answer cannot finish.
         groups.insert(1, (Check(STATELESS_CHECK), _with_reuse(groups[0][1])))
         for check, cases in groups:
@@ -215,7 +216,9 @@ class Builder:
             wrong, _ = self._try(slip, batches[0])
             wrong = {i: [] if _is_exception(each[-1]) else each for i, each in wrong.items()}
             # Many mistakes lead to one constant answer, so that is no evidence either.
-            if len({repr(each) for each in wrong.values() if each}) > 1:
+            # Another exercise's answers are kept all the same, since they must earn nothing.
+            distinct = len({repr(each) for each in wrong.values() if each})
+            if distinct > (0 if is_another_exercise(sentence) else 1):
                 sentences.append(sentence)
                 tried = ordinary if is_another_exercise(sentence) else []
                 outcomes.append([(wrong, False), *on_the_rest(slip, tried)])

@@ -92,6 +92,26 @@ def require_an_answer(exercise: Exercise, expected: list[list[Expectation]]) -> 
         )
 
 
+def require_one_type(exercise: Exercise, cases: list[tuple[list[Step], list[Expectation]]]) -> None:
+    """`sum([])` is an int by accident, and a student's 0.0 must not fail for that."""
+    if not exercise.exact_types or exercise.expect or isinstance(exercise.solution, type):
+        return
+    answers = {type(each.example) for _, expected in cases for each in expected}
+    arguments = _types_in([step[:2] for steps, _ in cases for step in steps])
+    if {int, float} <= answers and not {int, float} <= arguments:
+        raise GraderFault(
+            f"{exercise.id}: The solution returns an int on some cases and a float on others, and "
+            "`exact_types` would insist on that. Return one type, or if it is meant, set `expect`."
+        )
+
+
+def _types_in(value: Any) -> set[type]:
+    if isinstance(value, (list, tuple, set, dict)):
+        parts = value.values() if isinstance(value, dict) else value
+        return set[type]().union(*map(_types_in, parts))
+    return {type(value)}
+
+
 def breaches(exercise: Exercise) -> list[tuple[Callable[..., Any], str]]:
     """The mistakes that the exercise's conventions invite, each with its sentence."""
     found: list[tuple[Callable[..., Any], str]] = []

@@ -48,7 +48,7 @@ def _try_mutants(banks: Banks, files: Files) -> int:
     from grader.verify.survivors import survivor_lines
     from grader.verify.trial import Trial
 
-    trial = Trial(banks, files)
+    trial = Trial(banks.for_solutions(), files)
     verdicts = trial.run(trial.mutants(), ProgressLine)
     print(*survivor_lines(trial, verdicts, paint_for(sys.stdout)), sep="\n")
     return 1 if any(verdict.seed for verdict in verdicts) else 0

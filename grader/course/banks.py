@@ -137,7 +137,7 @@ class Banks:
             return build_bank(
                 definitions[exercise.id],
                 self.seed,
-                siblings=[each for each in definitions.values() if each.module == exercise.module],
+                siblings=list(definitions.values()),
                 secret=f"{self.secret} {draw}" if draw else self.secret,
                 revealed=revealed,
                 stored=stored,

@@ -202,6 +202,7 @@ class Course:
         members = {name: self._ids(each) for name, each in self.settings.homeworks.items()}
         settings = {name: settings_from(self.table, name) for name in (None, *members)}
         tables = [(self._ids([name]), each) for name, each in exercise_tables(self.table).items()]
+        tables.sort(key=lambda pair: -len(pair[0]))  # the narrowest comes last, and wins
         self.exercises = dict(self.exercises)
         for key, exercise in self.exercises.items():
             # An exercise from outside this homework keeps the rules under which it was written.

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from grader.authoring import Exercise, Replacement
 from grader.bank import build
 from grader.bank.conventions import called_with_lists
-from grader.bank.slips import parameters_of
+from grader.bank.slips import is_lookalike, parameters_of
 from grader.course import index, replace
 from grader.course.index import CourseIndex, ExerciseInfo, digest_of
 from grader.course.replace import Replaced
@@ -44,10 +44,12 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
     """The index, and every file that it depends on."""
     defined = _defined(root, tuple(entries)).values()
     ours = {"grader"} | {each.exercise.solution.__module__.partition(".")[0] for each in defined}
-    # A bank also holds the answers of the other exercises of its module.
+    # A bank also holds the answers of its module's other exercises, and of any that look alike.
     starts: dict[str, set[ModuleType]] = {}
     for exercise, homes, change in defined:
         starts.setdefault(exercise.module, {build}).update(homes, [replace] if change else [])
+        alike = (each.exercise for each in defined if is_lookalike(each.exercise, exercise))
+        starts[exercise.module].update(sys.modules[each.solution.__module__] for each in alike)
     files = {start: _sources(start, ours) for start in set[ModuleType]().union(*starts.values())}
     keys = {
         module: digest_of(sorted({file for start in each for file in files[start]}))

@@ -106,8 +106,12 @@ class _Auditor:
             # Grading needs no stub, and `handout` stops by itself where a file is missing.
             part.findings.append(Finding(SIGNATURES, info.id, str(error), self._is_quick))
             return
-        if self._is_quick and not is_blank(stub):
-            return  # it is somebody's work, which `handout` refuses and grading never reads
+        if (
+            self._is_quick
+            and exercise.solution.__module__.startswith("reference.")
+            and not is_blank(stub)
+        ):
+            return  # somebody's work on the built-in course: only `handout` minds
         siblings = [e for e in self._course.definitions().values() if e.module == info.module]
         part.examples, contradicted = stubs.run_examples(exercise, stub, siblings)
         part.findings += [*stubs.mismatched_signatures(exercise, stub), *contradicted]

@@ -17,7 +17,6 @@ from grader.grading.stops import OUT_OF_TIME
 from grader.parallel import in_parallel
 from grader.runner import Runner
 from grader.submission.files import Files
-from grader.submission.layout import locate
 from grader.verify.audit import first_failure
 from grader.verify.mutants import Mutant, mutants_of
 from grader.verify.reach import Function, Marks
@@ -49,7 +48,7 @@ class Trial:
                         f"--mutants needs a right solution, and this one fails {result.id}: "
                         f"{first_failure(result)}"
                     )
-            used = locate(files, course.modules).files.values()
+            used = Program(files, course, runner.sandbox).layout.files.values()
             self._contents = {file.path: file.data for file in used}
             self.sources = dict(sorted(_python_sources(self._contents)))
             self.marks = Marks(self.sources)

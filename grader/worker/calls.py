@@ -153,7 +153,7 @@ def _frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
 
 def place(file_name: str, line: int | None) -> str:
     """`knn.py:12` or `knn.ipynb, cell 3, line 2`, from the name that code was compiled under."""
-    separator = ", line " if ".ipynb, cell " in file_name else ":"
+    separator = ", line " if ", cell " in file_name else ":"
     return f"{file_name.removeprefix(STUDENT_PREFIX)}{separator}{line}"
 
 

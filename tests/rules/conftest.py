@@ -17,7 +17,7 @@ def ruled(tmp_path_factory):
 
 @pytest.fixture
 def command(capsys):
-    """Runs `grader ARGUMENTS` in this process, and returns its exit code and all that it printed."""
+    """Runs `grader ARGUMENTS` in this process, and returns its exit code and what it printed."""
 
     def run(*arguments):
         code = cli.main(list(map(str, arguments)))

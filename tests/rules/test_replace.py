@@ -1,5 +1,7 @@
 """A built-in exercise can be given another definition."""
 
+import re
+
 import pytest
 
 from grader.course.banks import Banks
@@ -19,8 +21,13 @@ def nll(w, X, y):
 """
 
 
-def test_a_mean_loss(own_course, course, root):
-    mean = Course(own_course(MEAN, REPLACED, module="logistic", first=LOGISTIC))
+def test_the_documented_mean_loss(own_course, course, root, command):
+    page = (root / "docs/writing-exercises.md").read_text(encoding="utf-8")
+    solution, stub, definitions = re.findall(r"(?s)```python\n# \w+/\w+\.py\n(.*?)```", page)
+    listing = definitions.splitlines()[-1]
+    mean = Course(own_course(solution, listing, stub, module="logistic", first=LOGISTIC))
+    code, printed = command("verify", "--course", mean.root, "--only", "nll")
+    assert code == 0 and "may call it: logistic.nll_gradient" in printed, printed
     [nll], [gradient] = mean.find("nll"), mean.find("nll_gradient")
     old, banks = Banks(course)[course.find_one("nll")], Banks(mean)
     assert [each.cases for each in banks[nll].batches[2:]] == [b.cases for b in old.batches[2:]]
@@ -32,6 +39,7 @@ def test_a_mean_loss(own_course, course, root):
         [unstable] = runner.grade(Files.of({"logistic.py": OVERFLOWS.encode()}), [nll]).exercises
     assert (summed.status, unchanged.status) == ("failed", "passed")
     assert 6 <= unstable.score < 10 and "overflow" in unstable.failures[0].diagnosis.lower()
+    (mean.root / "assignments/logistic.py").unlink()
     with pytest.raises(UsageError, match="`nll` is replaced, so it needs a new stub"):
         mean.stub_file("logistic")
 

@@ -46,6 +46,7 @@ def test_a_stub_that_contradicts_its_solution_stops_every_command(own_course, co
     ("solution", "stub", "words"),
     [
         ("def double(x): return x < 0", "", "Always answering False"),
+        (DOUBLE, STUB.format(5).replace("raise", "y = 0; raise"), "shows 5"),
         (DOUBLE, "def double(x, y): raise NotImplementedError", "The stub has"),
         ("import os\ndef double(x): return x + os.path.isabs(__file__)", "", "wrong value"),
     ],
@@ -133,6 +134,13 @@ def test_two_ints_are_compared_exactly(got, want, agree):
 def test_what_a_bank_cannot_hold_is_refused(own_course, solution, strategy, words):
     course = Course(own_course(solution, "import numpy as np\n" + listed(strategy=strategy)))
     with pytest.raises(GraderFault, match=words):
+        Banks(course)[course.selected[0]]
+
+
+def test_exact_types_do_not_insist_on_an_accident(own_course):
+    definitions = listed(strategy="st.lists(st.floats(0, 1))", more="exact_types=True")
+    course = Course(own_course("def double(x): return 2 * sum(x)", definitions))
+    with pytest.raises(GraderFault, match="an int on some cases and a float on others"):
         Banks(course)[course.selected[0]]
 
 

@@ -19,7 +19,7 @@ def page(root):
 
 
 def test_the_page_shows_every_file_as_it_is(page, trees):
-    shown = dict(re.findall(r"(?ms)^`(\S+)`\n\n```\w+\n(.*?)^```$", page))
+    shown = dict(re.findall(r"(?ms)^`([\w./]+)`\n\n```\w+\n(.*?)^```$", page))
     files = (path for path in trees.rglob("*") if path.is_file())
     assert shown == {p.relative_to(trees).as_posix(): p.read_text("utf-8") for p in files}
 
