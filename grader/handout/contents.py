@@ -18,11 +18,14 @@ from grader.course.settings import settings_from
 from grader.errors import UsageError
 from grader.handout.due import due_table, marked
 from grader.handout.engine import without_staff_code
+from grader.handout.labs import lab_files
 from grader.handout.lessons import LESSONS, lessons_for
+from grader.handout.notebooks import notebook_files
 from grader.kit import libraries
 from grader.kit.edition import EDITED_FOLDERS, Edition, digest
 from grader.kit.safety_copies import OPENED
 from grader.kit.work import SUBMISSION
+from grader.notebook.lab_files import lab_name
 from grader.worker.channel import PACKAGE
 
 _WORKFLOW = PACKED.parent / "platforms" / "templates" / "handout-workflow.yml"
@@ -30,6 +33,12 @@ _IGNORED = (
     *("__pycache__/", ".venv/", ".pytest_cache/", ".ipynb_checkpoints/", "labs/pictures/"),
     *(OPENED, SUBMISSION),
 )
+_ABOUT_NOTEBOOKS = (
+    "\n\nYou can work in notebooks instead. Open `notebooks/{}.ipynb` in Jupyter or Colab, and "
+    "run its first cell.\nIt holds the lesson, the exercises and their checks. The commands "
+    "below grade saved notebooks too."
+)
+_ABOUT_LAB = "\n| `python grade.py lab {}` | Runs a lab on your own functions, and draws it. |"
 
 
 class Options(NamedTuple):
@@ -52,6 +61,8 @@ def kit_files(
     stubs = with_rules(_stubs([course.stub_file(module) for module in modules]), course)
     stubs = {path: marked(text, Path(path).stem, course) for path, text in stubs.items()}
     lessons = lessons_for(course, modules)
+    labs = lab_files(course, modules)
+    with_lab = [each.module for each in due if f"labs/{lab_name(each.module)}" in labs]
     requirements = (libraries.PYTEST | libraries.PAGES | _allowed_libraries(course)).values()
     words = {
         "title": f"Exercises: {course.homework}" if course.homework else "Exercises",
@@ -59,8 +70,8 @@ def kit_files(
         "exercise": due[0].name,
         "due": due_table(course, due),
         "lessons": f" The lessons are in [{LESSONS}]({LESSONS})." if lessons.files else "",
-        "notebooks": "",
-        "lab": "",
+        "notebooks": _ABOUT_NOTEBOOKS.format(due[0].module) if options.notebooks else "",
+        "lab": _ABOUT_LAB.format(with_lab[0]) if with_lab else "",
         "version": __version__,
         "dependencies": "".join(f"\n    {json.dumps(name)}," for name in sorted({*requirements})),
     }
@@ -68,11 +79,14 @@ def kit_files(
         **_engine(banks, exercises, progress),
         **stubs,
         **lessons.files,
+        **labs,
         **{name: _filled(name, words) for name in ("README.md", "pyproject.toml", "grade.py")},
         ".github/workflows/check.yml": _WORKFLOW.read_bytes(),
         ".gitignore": "".join(f"{line}\n" for line in _IGNORED).encode(),
         ".gitattributes": b"*.bank binary\n",
     }
+    if options.notebooks:
+        files |= notebook_files(files, course, options.kit_url)
     return Kit(files, lessons.left_behind)
 
 
