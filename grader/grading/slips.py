@@ -101,11 +101,12 @@ class Slip(NamedTuple):
                 ):
                     return True
             want = map_numbers(lambda x: x * factor, sample.want) if self.factor else sample.want
-            return self._matches(sample.got, want)
+            return self._matches(sample.got, want, min(1, abs(factor)))
         except (TypeError, ValueError, LookupError, ArithmeticError):  # not that kind of answer
             return False
 
-    def _matches(self, got: Any, want: Any) -> bool:
+    def _matches(self, got: Any, want: Any, scale: float) -> bool:
+        """Errors shrink by `scale`, or any tiny answer would be near a tiny multiple."""
         if self.layout:
             want = self.layout.rearrange(want)
             got = self.layout.rearrange(got) if self.layout.is_any_order else got
@@ -114,8 +115,8 @@ class Slip(NamedTuple):
         if self.digits is not None:
             return close(got, want, 0.0, 0.5001 * 10.0**-self.digits)
         if self.is_approximate:
-            return close(got, want, SMALL_ERROR, SMALL_ERROR)
-        return close(got, want, _EXACT, _EXACT / 10)
+            return close(got, want, SMALL_ERROR, SMALL_ERROR * scale)
+        return close(got, want, _EXACT, _EXACT / 10 * scale)
 
     def lesser(self) -> Iterator["Slip"]:
         """This slip with one of its parts left out."""
@@ -149,13 +150,17 @@ def find_slip(
     slips = [
         Slip(factor, layout, *precision)
         for precision, layout, factor in product(dict.fromkeys(precisions), layouts, factors)
-        # Whole numbers are no rounded answer, unless they are percentages.
-        if precision[0] != 0 or (factor and abs(factor.constant) == 100)
+        if _leaves_enough(precision[0], abs(factor.constant) if factor else 1)
     ]
     for slip in sorted(slips, key=lambda each: each.count):
         if slip.count <= most and nearly_all(slip.explains, wrong[::-1], misses):
             return slip
     return None
+
+
+def _leaves_enough(digits: int | None, constant: float) -> bool:
+    """Whether rounding keeps something of the answer: whole numbers do only for percentages."""
+    return digits is None or (constant == 100 if digits == 0 else constant >= 0.1)
 
 
 def simple_slips(sample: Sample, names: list[str]) -> Iterator[Slip]:
