@@ -103,7 +103,7 @@ def test_a_slow_statement_is_not_skipped_at_a_right_answers_cost(small, prepare,
     assert scores(grade(small, source)) == (10, 10)
 
 
-@pytest.mark.parametrize(("factor", "score"), [(1, 10), (2, 0)])
+@pytest.mark.parametrize(("factor", "score"), [(1, 10), (2, 5)])
 def test_a_slow_statement_that_feeds_a_needed_variable_is_kept(small, factor, score):
     source = f"{BURN}{ACCURACY}TABLE = {{}}\npairs = burn(0.05) or [(0, {factor})]\n"
     source += "TABLE.update(pairs)\n" + ERROR_RATE.replace(
