@@ -46,6 +46,10 @@ def parser() -> argparse.ArgumentParser:
     debug.add_argument("id", metavar="ID")
     submission(debug)
 
+    lab = command(commands, "lab", "run a module's lab on your own functions", only=False)
+    lab.add_argument("module", metavar="MODULE")
+    output(lab, "--csv", "a table of your own, for the last lab")
+
     if IS_FULL_COURSE:
         from grader.commands.staff_options import add_staff_commands
 
