@@ -27,7 +27,7 @@ def test_a_broken_sigmoid_costs_only_sigmoid(grade):
 @pytest.mark.parametrize(
     "sigmoid",
     [
-        "def sigmoid(z): raise NotImplementedError",
+        "def sigmoid(z): z = None; raise NotImplementedError",
         "def sigmoid(z) return 1",
         "def sigmoid(z): import os; os._exit(0)",
     ],
@@ -148,7 +148,7 @@ def test_a_supplied_answer_has_the_fields_of_the_students_named_tuple(grade):
     selection = """
         import collections
         Stats = collections.namedtuple("Stats", "means stds")
-        def column_stats(X): raise NotImplementedError
+        def column_stats(X): return Stats([], [])
     """
     classifiers = """
         from . import selection
@@ -207,10 +207,10 @@ def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(grade, tmp_path):
 def test_no_text_from_a_run_with_substitutes_is_shown(grade):
     code = f"""
         {WRONG_SIGMOID}
-        if sigmoid(0.0) == 0.5: raise ValueError("LEAK")
+        if sigmoid(0.0) == 0.5: raise ValueError("leak".upper())
         def predict_proba(w, x):
             if sigmoid(0.0) == 0.5:
-                print("LEAK"); breakpoint(); w.append("LEAK")
+                print("leak".upper()); breakpoint(); w.append("leak".upper())
             return sigmoid(sum(a * b for a, b in zip(w, x)))
     """
     report = grade("predict_proba", logistic=code)

@@ -164,7 +164,7 @@ def test_a_kit_says_which_points_wait(kit, runner, contents):
     ("sigmoid", "predict_proba", "is_named"),
     [
         ("return 0.25", "return sigmoid(dot(w, x))", True),
-        ("raise NotImplementedError", "return sigmoid(dot(w, x))", True),
+        ("z = None; raise NotImplementedError", "return sigmoid(dot(w, x))", True),
         ("return 1 / (1 + exp(-z))", "return sigmoid(dot(w, x))", True),
         ("return 1 / (1 + math.exp(-z))", "return sigmoid(dot(w, x))", True),  # it overflows
         ("return 1 / (1 + math.exp(-z))", "return sigmoid(w)", False),  # the caller's own fault

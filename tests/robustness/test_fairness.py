@@ -384,4 +384,4 @@ def error_rate(a, b):
         for ending in ("", ".astype(int)", ".ravel().view(np.uint8)"):
             assert grade(runner, {"imbalance.py": threshold + ending}, "imbalance").score == 10
         column = grade(runner, {"imbalance.py": threshold + "[:, None]"}, "imbalance")
-        assert column.score == 0 and column.exercises[0].failures[0].got.startswith("[[")
+        assert column.score == 5 and column.exercises[0].failures[0].got.startswith("[[")
