@@ -47,16 +47,16 @@ def screen_with(terminal, *words):
             return frame
 
 
-def test_a_session_from_wrong_to_right(project, watch, course):
+def test_a_session_from_wrong_to_right(project, watch):
     terminal = watch()
     project.save(project.wrong)
-    frame = screen_with(terminal, "[..x.] 0/4 pass")
+    assert "one change here" not in screen_with(terminal, "wrong value")  # the verdict comes first
+    frame = screen_with(terminal, "[..x.] 0/4 pass", "one change here")
     assert "linear_classify returned the wrong value" in frame
     assert "After this: fit_one_vs_rest in linear.py" in frame
 
     terminal.send("\x1bOQ\x1b[Hh")  # F2 and Home end in Q and H, and are neither
-    first, second = (hint[:25] for hint in course.find_one("linear_classify").hints[:2])
-    assert second not in screen_with(terminal, first)
+    assert "Hint 2" not in screen_with(terminal, "Hint 1 of")
 
     project.save(project.right.replace("):", ")", 1))
     assert "wrong value" not in screen_with(terminal, "SyntaxError")
