@@ -39,6 +39,7 @@ class Trial:
     def __init__(self, banks: Banks, files: Files) -> None:
         self.banks = banks
         self.course = course = banks.course
+        self._is_exact = files.is_exact
         self._seconds: dict[str, float] = {}
         self._calls: dict[str, set[Function]] = {}
         with Runner(banks) as runner:
@@ -135,7 +136,9 @@ class Trial:
 
     def _program(self, runner: Runner, changed: dict[str, str]) -> Program:
         contents = self._contents | {file: source.encode() for file, source in changed.items()}
-        return Program(Files.of(contents), self.course, runner.sandbox)
+        files = Files.of(contents)
+        files.is_exact = self._is_exact
+        return Program(files, self.course, runner.sandbox)
 
     def _full_seconds(self, exercise: ExerciseInfo) -> float:
         return exercise.cpu_seconds * self.course.settings.limits.cpu_factor

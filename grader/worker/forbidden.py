@@ -176,6 +176,8 @@ def _resolved(name: str) -> tuple[Any, Any]:
 def _words_in(compiled: Any) -> Iterator[str]:
     if isinstance(compiled, CodeType):
         compiled = (*compiled.co_names, *compiled.co_consts)
+    elif isinstance(compiled, dict):
+        compiled = list(compiled.values())
     if isinstance(compiled, (list, tuple)):
         for part in compiled:
             yield from _words_in(part)

@@ -54,7 +54,7 @@ def precision(y_true, y_pred):
     "toy.py": """
 from math import dist as far
 
-def order(items): pass
+def order(items): items = items[::-1]
 def top(items): return sorted(items)[-1]
 def signs(items): return [int(item > 0) for item in items]
 def gap(a, b): return far(a, b)
@@ -148,6 +148,12 @@ def test_grade_and_a_bundle(command, options, work, tmp_path, runner):
         row = grades_in(tmp_path / "results")[student]
         assert {key: int(row[key]) for key in SAID} == dict.fromkeys(SAID, points)
         assert host.grade(work / student) == dict.fromkeys(SAID, points)
+
+
+def test_a_body_of_pass_earns_nothing_in_place(command, options, tmp_path):
+    (tmp_path / "toy.py").write_text("def order(items):\n    pass\n")
+    code, printed = command("check", tmp_path, *options, "--only", "order")
+    assert (code, "Score: 0 of 10" in printed) == (1, True)
 
 
 def test_list(command, options):

@@ -155,7 +155,12 @@ PLANTED = {
         "toy.binary: .*arguments are numbers",
     ],
     findings.SOLUTIONS: [r"toy.py:3: .*`from \.module import name`", "toy.unconfined: .*wrong"],
-    findings.STUBS: ["toy.leaked: The stub earns 10 points", "toy.silent: It shows as failed"],
+    findings.STUBS: [
+        "toy.py:17: the stub of `leaked` is filled in",
+        "toy.py:18: the stub of `silent`",
+        "toy.leaked: The stub earns 10 points",
+        "toy.silent: It shows as failed",
+    ],
     findings.SIGNATURES: [
         r"toy.renamed: .*`renamed\(z\)`.*`renamed\(x\)`",
         r"toy.defaulted: .*y=2.*y=1",

@@ -49,7 +49,7 @@ def test_verify_handout_and_grade(page, trees, cli, stands_alone):
 
     results = trees.parent / "results"
     with open(results / "grades.csv", encoding="utf-8-sig", newline="") as file:
-        assert [row["score"] for row in csv.DictReader(file)] == ["20", "10", "0"]
+        assert [row["score"] for row in csv.DictReader(file)] == ["20", "15", "0"]
     report = json.loads((results / "students" / "student-002.json").read_bytes())
     assert "natural logarithm" in report["exercises"][0]["failures"][0]["diagnosis"]
 
