@@ -33,7 +33,7 @@ def course():
 
 @pytest.fixture(scope="session")
 def runner(course):
-    with Runner(Banks(course)) as runner:
+    with Runner(Banks(course), search=False) as runner:
         yield runner
 
 

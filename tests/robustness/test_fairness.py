@@ -284,7 +284,7 @@ def test_right_answers_are_confirmed_in_one_worker(small, monkeypatch, end):
 
 def test_chance_and_hash_order_repeat(small):
     source = doing("return random.random() + hash('a') % 1000", "import random")
-    with Runner(small.banks) as other:
+    with Runner(small.banks, search=False) as other:
         first, second = (grade(runner, source, "accuracy") for runner in (small, other))
     assert first == second and first.score == 0
 
@@ -322,7 +322,7 @@ def test_the_score_is_the_same_on_saturated_cores(small):
     hogs = []
     try:
         os.sched_setaffinity(0, few)
-        with Runner(small.banks) as runner:
+        with Runner(small.banks, search=False) as runner:
             hogs += (subprocess.Popen([sys.executable, "-Sc", spin]) for _ in range(8 * len(few)))
             busy = grade(runner, source)
     finally:
