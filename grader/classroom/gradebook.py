@@ -1,33 +1,36 @@
-"""Fill in one column of a copy of a Canvas or Moodle export. Every other cell stays as it is."""
+"""Turn a Canvas or Moodle export into the file to import: this homework's new grades alone.
 
-import csv
-import io
+Both systems take every cell of an import as the truth, so a cell that was merely copied from the
+export would undo whatever was entered since.
+"""
+
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from grader.classroom.matching import IDENTITY_TITLES, Matcher
-from grader.classroom.names import one_line
-from grader.classroom.summary import Row
+from grader.classroom.export import IDENTITY, MODIFIED, NAME, Export, title_of, value_of
+from grader.classroom.matching import Match, Matcher
+from grader.classroom.names import one_line, some_of
+from grader.classroom.roster import Student
 from grader.errors import UsageError, did_you_mean
+from grader.storage import write_atomically
 from grader.views.html import number
 
-_MAX_BYTES = 50 << 20
-_MAX_ROWS_ABOVE = 50
-_BOM = "\ufeff"
 _ASSIGNMENT = re.compile(r"(?!course total)(?:assignment: )?(.*) \((?:\d+|real)\)")
-_NUMBER = re.compile(r"(\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,]))(?:([.,])(\d+))?")
-_KEPT = {"EX": "excused", "N/A": "not assigned"}
+_LEFT_ALONE = {"EX": "excused", "N/A": "not assigned"}
+# Canvas refuses a file without its leading columns, and Moodle one without the grade's date.
+_KEPT = {*IDENTITY, *NAME, "integration id", "root account", "section", "group"}
+_KEPT |= {"maximum grade", MODIFIED}
 
 
-class Record(NamedTuple):
-    cells: list[str]
-    text: str  # as it stands in the file
-    line: int
+class Standing(NamedTuple):
+    """What the gradebook says of one submission."""
 
-    def cell(self, column: int) -> str:
-        return self.cells[column].strip() if column < len(self.cells) else ""
+    match: Match = Match()
+    late: bool | None = None
+    note: str = ""
 
 
 class Gradebook:
@@ -36,143 +39,123 @@ class Gradebook:
     def __init__(
         self, path: Path, max_score: int, column: str | None, homework: str | None, scale: bool
     ) -> None:
-        self._path = path
-        text = self._read()
-        self._bom = _BOM if text.startswith(_BOM) else ""
-        header = self._find_header(text.removeprefix(_BOM), column)
-        self._titles = _titles(self._records[header])
-        self._column = self._find_column(self._records[header], column, homework)
-        body = self._records[header + 1 :]
-        points = [each for each in body if "points possible" in _titles(each)]
-        self._matcher = Matcher(self._titles, {r.line: r.cells for r in body if r not in points})
-        self._students = {each.line: each for each in body if each.line in self._matcher.labels}
-        for record in self._students.values():
-            if any(record.cells[len(self._titles) :]):
+        self.export = export = Export(path, column)
+        self._options = {"column": column, "scale": scale}
+        self._column = self._find_column(column, homework)
+        self.matcher = Matcher(export)
+        self._rows = {each.line: each for each in export.body if each.line in self.matcher.labels}
+        for record in self._rows.values():
+            if any(record.cells[len(export.titles) :]):
                 raise UsageError(f"{path}, line {record.line}, has more cells than the header.")
-        maxima = [record.cell(self._column) for record in points]
-        if "maximum grade" in self._titles:
-            position = self._titles.index("maximum grade")
-            maxima = [record.cell(position) for record in self._students.values()]
-        self._has_maximum = any(maxima)
-        self._factor = self._scale(set(maxima) - {""}, max_score, scale)
-        cells = maxima + [cell for record in body for cell in record.cells]
-        marks = (match[2] for match in map(_NUMBER.fullmatch, cells) if match and match[2])
-        self._mark = next(marks, "," if self._delimiter == ";" else ".")
+        maxima = [record.cell(self._column) for record in export.points]
+        if "maximum grade" in export.titles:
+            maxima = [export.field(record, "maximum grade") for record in self._rows.values()]
+        self._maximum = self._find_maximum(set(maxima) - {""}, max_score, scale)
+        self._factor = self._maximum / max_score if self._maximum and max_score else 1
+        self._mark = export.decimal_mark(maxima)
 
-    def filled(self, rows: Sequence[Row], notices: list[str]) -> str:
-        matches = self._matcher.match([row.student for row in rows], notices)
-        changed: dict[int, str] = {}
+    def keep_in(self, folder: Path) -> dict[str, Any]:
+        """Copy the export to `folder`, for later runs. Returns what they need to read it."""
+        write_atomically(folder / "gradebook-export.csv", self.export.text, mode=0o600)
+        return {"file": "gradebook-export.csv", **self._options}
+
+    def standings(
+        self, students: Sequence[Student], chosen: Mapping[str, Sequence[str]]
+    ) -> dict[str, Standing]:
+        return {
+            name: self._standing(match)
+            for name, match in self.matcher.match(students, chosen).items()
+        }
+
+    def for_import(
+        self,
+        standings: Mapping[str, Standing],
+        scores: Mapping[str, float],
+        notices: list[str],
+    ) -> str:
+        """`scores` holds the final scores, by student. Nobody else gets a row."""
+        export, labels = self.export, self.matcher.labels
+        grades = {line: s for name, s in scores.items() for line in standings[name].match.lines}
+        kept = [i for i, title in enumerate(export.titles) if title in _KEPT or i == self._column]
+        rows = [[export.header.cells[i] for i in kept]]
+        rows += ([[*r.cells, *[""] * kept[-1]][i] for i in kept] for r in export.points)
+        # Moodle skips a row whose date is older than the last change of its grade.
+        now = datetime.now(UTC).isoformat(timespec="seconds")
         replaced = []
-        for row in rows:
-            for line in matches.get(row.student.name, ()) if row.score is not None else ():
-                record, label = self._students[line], self._matcher.labels[line]
-                old = record.cell(self._column)
-                if old.upper() in _KEPT:
-                    notices.append(f"Gradebook: {label} is {_KEPT[old.upper()]}; left unchanged.")
-                    continue
-                new = number((row.score or 0) * self._factor)
-                if old not in ("", "-") and _value(old) != float(new):
-                    replaced.append(f"{label} (was {one_line(old)})")
-                changed[line] = self._with_cell(record, new.replace(".", self._mark))
-        found = {line for lines in matches.values() for line in lines}
-        absent = [label for line, label in self._matcher.labels.items() if line not in found]
-        if not self._has_maximum:
+        for line, score in sorted(grades.items()):
+            record = self._rows[line]
+            old, new = record.cell(self._column), self._converted(score, labels[line], notices)
+            if reason := _LEFT_ALONE.get(old.upper()):
+                notices.append(f"Gradebook: {labels[line]} is {reason}; left unchanged.")
+                continue
+            if old not in ("", "-") and value_of(old) != float(new):
+                replaced.append(f"{labels[line]} (was {one_line(old)})")
+            cells = {self._column: new.replace(".", self._mark)}
+            cells |= {i: now for i in kept if export.titles[i] == MODIFIED}
+            rows.append([cells.get(i, record.cell(i)) for i in kept])
+        found = {line for each in standings.values() for line in each.match.lines}
+        if self._maximum is None:
             notices.append("Gradebook: no maximum was found. Check that it equals max_score.")
         if replaced:
             notices.append(f"Gradebook: earlier grades are replaced for {'; '.join(replaced)}.")
-        if absent:
+        if absent := [label for line, label in labels.items() if line not in found]:
             notices.append(f"Gradebook: no submission, so no change, for {'; '.join(absent)}.")
-        return self._bom + "".join(changed.get(each.line, each.text) for each in self._records)
+        return export.written(rows)
 
-    def _read(self) -> str:
-        if not self._path.is_file():
-            raise UsageError(f"There is no gradebook file {self._path}.")
-        if self._path.stat().st_size > _MAX_BYTES:
-            raise UsageError(f"{self._path} is larger than the limit of 50 MB.")
-        try:
-            return self._path.read_bytes().decode()
-        except UnicodeDecodeError:
-            raise UsageError(f"{self._path} is not UTF-8 text. Save it as “CSV UTF-8”.") from None
+    def _converted(self, score: float, label: str, notices: list[str]) -> str:
+        grade = round(score * self._factor, 2)
+        if "maximum grade" in self.export.titles and self._maximum and grade > self._maximum:
+            notices.append(
+                f"Gradebook: Moodle takes no grade above the maximum, so {label} gets "
+                f"{number(self._maximum)}, not {number(grade)}."
+            )
+            return number(self._maximum)
+        return number(grade)
 
-    def _find_header(self, text: str, column: str | None) -> int:
-        wanted = {*IDENTITY_TITLES, *([column.strip().casefold()] if column else [])}
-        for self._delimiter in ",;\t":
-            for position, record in zip(range(_MAX_ROWS_ABOVE), self._parse(text, strict=False)):
-                titles = _titles(record)
-                if sum(map(bool, titles)) > 1 and wanted.intersection(titles):
-                    self._records = list(self._parse(text, strict=True))
-                    return position
-        raise UsageError(
-            f"{self._path} has no header row of a Canvas or Moodle export, with a column such as "
-            "ID, Identifier or Email address. If Moodle is not in English, name the grade's "
-            "column with --column."
+    def _standing(self, match: Match) -> Standing:
+        """Moodle's status reads "Draft (not submitted)", or "Submitted - 2 days late - Graded"."""
+        statuses = {self.export.field(self._rows[line], "status") for line in match.lines} - {""}
+        if not statuses or "identifier" not in self.export.titles:
+            return Standing(match)
+        parts = [status.split(" - ") for status in sorted(statuses)]
+        # The words are translated. An extension and an overdue draft are given after a colon.
+        late = any(
+            re.search(r"\d", part) and not re.search(":|early|früh", part)
+            for each in parts
+            for part in each[1:]
         )
+        drafts = [each[0] for each in parts if re.search(r"(?i)\(|draft|entwurf", each[0])]
+        return Standing(match, late, f"In Moodle this is a draft: {drafts[0]}." if drafts else "")
 
-    def _parse(self, text: str, strict: bool) -> Iterable[Record]:
-        lines = io.StringIO(text, newline="").readlines()
-        reader = csv.reader(lines, delimiter=self._delimiter, strict=strict)
-        start = 0
-        try:
-            for cells in reader:
-                yield Record(cells, "".join(lines[start : reader.line_num]), start + 1)
-                start = reader.line_num
-        except csv.Error as error:
-            if strict:
-                raise UsageError(f"{self._path}, line {start + 1}, is not CSV: {error}.") from None
-
-    def _find_column(self, header: Record, wanted: str | None, homework: str | None) -> int:
-        titles = dict(enumerate(self._titles))
-        named = {
-            i: match[1] for i, title in titles.items() if (match := _ASSIGNMENT.fullmatch(title))
-        }
+    def _find_column(self, wanted: str | None, homework: str | None) -> int:
+        export = self.export
+        titles = dict(enumerate(export.titles))
+        named = {i: m[1] for i, title in titles.items() if (m := _ASSIGNMENT.fullmatch(title))}
         if wanted:
-            title = " ".join(wanted.split()).casefold()
-            found = [i for i in titles if title in (titles[i], named.get(i))]
+            title = title_of(wanted)
+            found = [i for i in titles if title in (export.own_titles[i], named.get(i))]
         else:
             found = [i for i in titles if titles[i] == "grade"] or list(named)
             spelt = re.sub(r"[\W_]", "", homework or "").casefold()
             found = [i for i in named if re.sub(r"[\W_]", "", named[i]) == spelt] or found
-        if len(found) == 1 and titles[found[0]] not in IDENTITY_TITLES:
+        if len(found) == 1 and titles[found[0]] not in _KEPT:
             return found[0]
-        choices = [one_line(header.cells[i]) for i in found or named or titles]
+        choices = [one_line(export.header.cells[i]) for i in found or named or titles]
         problem = f"has no one grade column `{wanted}`" if wanted else "needs --column TITLE"
         near = did_you_mean(wanted or "", choices)
-        raise UsageError(f"{self._path} {problem}.{near} It has: {', '.join(choices[:40])}.")
+        raise UsageError(f"{export.path} {problem}.{near} It has: {some_of(choices, 40)}.")
 
-    def _scale(self, maxima: set[str], max_score: int, scale: bool) -> float:
-        values = set(map(_value, maxima))
+    def _find_maximum(self, maxima: set[str], max_score: int, scale: bool) -> float | None:
+        path, values = self.export.path, set(map(value_of, maxima))
         shown = one_line(" or ".join(sorted(maxima)))
         if None in values or len(values) > 1:
-            raise UsageError(
-                f"{self._path}: the column's maximum, {shown}, is not one clear number."
-            )
+            raise UsageError(f"{path}: the column's maximum, {shown}, is not one clear number.")
         maximum = next(iter(values), None)
         if scale and not (maximum and max_score):
-            raise UsageError(f"--scale needs a maximum above 0, and {self._path} gives none.")
-        if maximum in (None, max_score):
-            return 1
-        if not scale:
+            raise UsageError(f"--scale needs a maximum above 0, and {path} gives none.")
+        if maximum not in (None, max_score) and not scale:
             raise UsageError(
-                f"{self._path}: the column is out of {shown}, and these exercises are out of "
+                f"{path}: the column is out of {shown}, and these exercises are out of "
                 f"{max_score}. Pass --scale, or change the points."
             )
-        return (maximum or 0) / max_score
-
-    def _with_cell(self, record: Record, value: str) -> str:
-        cells = record.cells + [""] * (self._column + 1 - len(record.cells))
-        cells[self._column] = value
-        text = io.StringIO()
-        csv.writer(text, delimiter=self._delimiter).writerow(cells)
-        return text.getvalue().removesuffix("\r\n") + record.text[len(record.text.rstrip("\r\n")) :]
-
-
-def _titles(record: Record) -> list[str]:
-    return [" ".join(cell.split()).casefold() for cell in record.cells]
-
-
-def _value(text: str) -> float | None:
-    """None also for 1,000 and 1.000, which mean different things in different countries."""
-    match = _NUMBER.fullmatch(" ".join(text.split()))
-    if not match or len(match[3] or "") == 3:
-        return None
-    return float(f"{re.sub('[., ]', '', match[1])}.{match[3] or 0}")
+        return maximum

@@ -84,14 +84,22 @@ class InZip(NamedTuple):
 Item = OnDisk | InZip
 
 
+def is_link(item: Item) -> bool:
+    return isinstance(item, OnDisk) and item.path.is_symlink()
+
+
 def top_of(path: Path) -> Item:
     if path.is_dir():
         return OnDisk(path.resolve(), path.resolve())
     if not path.is_file():
         raise UsageError(f"There is no folder or zip file {path}.")
     try:
-        with zipfile.ZipFile(path) as archive:
+        with _zip_at(path) as archive:
             return InZip(path.name, path.resolve(), archive.infolist())
+    except UnicodeDecodeError:
+        raise UsageError(
+            f"The names in {path} are not in UTF-8. Unpack it, and name the folder."
+        ) from None
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise UsageError(
             f"{path} is not a readable zip file ({error}). Download it again, or unpack it and "
@@ -102,7 +110,12 @@ def top_of(path: Path) -> Item:
 @lru_cache(maxsize=1)
 def _opened(path: Path, process: int, version: int) -> zipfile.ZipFile:
     """One handle for each process, since forked handles would share their position."""
-    return zipfile.ZipFile(path)
+    return _zip_at(path)
+
+
+def _zip_at(path: Path) -> zipfile.ZipFile:
+    # Finder and the `zip` command write UTF-8 names without saying so.
+    return zipfile.ZipFile(path, metadata_encoding="utf-8")
 
 
 def _renamed(member: zipfile.ZipInfo, name: str) -> zipfile.ZipInfo:

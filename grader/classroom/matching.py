@@ -1,93 +1,159 @@
-"""Find each student's row in a gradebook. In any doubt there is no match, and it is listed."""
+"""Find each student's rows in a gradebook. In any doubt there is no match, and the reason why."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
-from grader.classroom.names import one_line
+from grader.classroom.export import ACCOUNT, IDENTITY, NAME, Export
+from grader.classroom.names import some_of, without_accents
 from grader.classroom.roster import Student
+from grader.errors import UsageError
 
-_ACCOUNT = ("sis user id", "sis login id", "id number", "username", "email address", "email")
-_NAME = ("student", "full name", "firstname", "lastname", "first name", "last name", "surname")
-IDENTITY_TITLES = ("id", "identifier", *_ACCOUNT)
+_DROPPED_BY_MOODLE = re.compile(r"&?amp;|[&<>\"|':\\/`]")
+_GROUP_NAME = re.compile(r"\d|team|group|grup|equip")
+
+
+class Match(NamedTuple):
+    lines: frozenset[int] = frozenset()  # only a group has several
+    doubt: str = ""
+    guess: str = ""  # the id of the likeliest row, for staff to confirm
 
 
 class Matcher:
-    def __init__(self, titles: Sequence[str], rows: Mapping[int, Sequence[str]]) -> None:
-        """`titles` are in lower case, and `rows` are by line number."""
-        titles = list(titles)
-        if (
-            not {"identifier", "sis login id", *_NAME}.intersection(titles)
-            and titles[0] not in _ACCOUNT
-        ):
-            titles[0] = "identifier"  # a Moodle worksheet in another language
-        self._titles = titles
-        self._rows = rows
+    def __init__(self, export: Export) -> None:
+        self._has_identifiers = "identifier" in export.titles
         self._lines: dict[tuple[str, str], set[int]] = {}
-        self.labels: dict[int, str] = {}  # of the rows that stand for somebody
-        for line, cells in rows.items():
-            fields = {title: one_line(cell) for title, cell in zip(titles, cells)}
-            ids = [fields[title] for title in IDENTITY_TITLES if fields.get(title)]
-            if not ids:
-                continue
-            name = " ".join(fields[title] for title in _NAME if fields.get(title))
-            self.labels[line] = name or ids[0]
+        self._names: dict[int, str] = {}
+        self._groups: dict[int, str] = {}
+        self._ids: dict[int, str] = {}
+        self.labels: dict[int, str] = {}  # by line, of the rows that stand for somebody
+        for record in export.body:
             # A column of ids that has passed through a data frame can read 11.0.
-            fields = {title: re.sub(r"^(\d+)\.0+$", r"\1", text) for title, text in fields.items()}
+            ids = {t: re.sub(r"^(\d+)\.0+$", r"\1", export.field(record, t)) for t in IDENTITY}
+            if not any(ids.values()):
+                continue
+            line = record.line
+            name = " ".join(filter(None, (export.field(record, title) for title in NAME)))
+            self._names[line], self._groups[line] = name, export.field(record, "group")
+            self._ids[line] = next(filter(None, ids.values()))
+            self.labels[line] = name or self._ids[line]
             keys = [
-                ("canvas", fields.get("id", "")),
-                ("moodle", "".join(re.findall(r"\d+$", fields.get("identifier", "")))),
-                ("group", fields.get("group", "").casefold()),
+                ("canvas", ids["id"]),
+                ("moodle", "".join(re.findall(r"\d+$", ids["identifier"]))),
+                ("group", _as_moodle_saves(self._groups[line])),
                 ("name", _spelling(name)),
-                *(("account", fields.get(title, "").casefold()) for title in _ACCOUNT),
+                ("letters", _letters(name)),
+                *(("account", ids[title]) for title in (*ACCOUNT, "identifier")),
             ]
-            for key in keys:
-                if key[1]:
-                    self._lines.setdefault(key, set()).add(line)
+            for kind, value in keys:
+                if value:
+                    self._lines.setdefault((kind, value.casefold()), set()).add(line)
 
-    def match(self, students: Sequence[Student], notices: list[str]) -> dict[str, set[int]]:
-        """The lines of each student, by name. Only a Moodle group has more than one."""
-        groups = {s.name: self._group(s) for s in students}
-        found = {s.name: groups[s.name] or self._candidates(s) for s in students}
-        claims = Counter(line for lines in found.values() for line in lines)
-        matches = {}
-        for name, lines in found.items():
-            if not lines:
-                notices.append(f"Gradebook: no row fits {name}, so no grade is entered.")
-            elif len(lines) > 1 and not groups[name]:
-                notices.append(f"Gradebook: {name} fits several rows, so no grade is entered.")
-            elif any(claims[line] > 1 for line in lines):
-                notices.append(f"Gradebook: {name} shares a row, so no grade is entered.")
-            else:
-                matches[name] = lines
-        return matches
+    def knows(self, name: str, user: str) -> bool:
+        return any(_resembles(name, self._names[line]) for line in self._find("canvas", user))
+
+    def match(
+        self, students: Sequence[Student], chosen: Mapping[str, Sequence[str]]
+    ) -> dict[str, Match]:
+        """By name. `chosen` holds the ids of the rows that staff picked for some of them."""
+        strangers = sum(s.platform == "canvas" and self._is_stranger(s) for s in students)
+        is_group_work = strangers > max(2, len(students) / 2)
+        found = {
+            s.name: self._chosen(s, chosen[s.name])
+            if s.name in chosen
+            else self._match(s, is_group_work)
+            for s in students
+        }
+        claims = Counter(line for match in found.values() for line in match.lines)
+        picks = Counter(line for name in chosen for line in found[name].lines)
+        for name, match in found.items():
+            rivals = picks if name in chosen else claims
+            if shared := [line for line in match.lines if rivals[line] > 1]:
+                doubt = f"Another submission fits the same row, {self.labels[shared[0]]}."
+                found[name] = Match(doubt=doubt, guess=self._ids[shared[0]])
+        return found
 
     def _find(self, kind: str, value: str) -> set[int]:
         return self._lines.get((kind, value.casefold()), set())
 
-    def _group(self, student: Student) -> set[int]:
-        return self._find("group", student.given_name) if student.platform == "moodle" else set()
+    def _chosen(self, student: Student, ids: Sequence[str]) -> Match:
+        lines: set[int] = set()
+        for each in ids:
+            found = self._find("canvas", each) or self._find("moodle", each)
+            found = found or self._find("account", each)
+            if len(found) != 1:
+                raise UsageError(
+                    f"overrides.toml gives {student.name} the row `{each}`, but "
+                    f"{len(found)} rows of the gradebook have that id, login or email."
+                )
+            lines |= found
+        return Match(frozenset(lines))
+
+    def _match(self, student: Student, is_group_work: bool) -> Match:
+        name = student.given_name
+        if student.platform == "moodle" and (
+            members := self._find("group", _as_moodle_saves(name))
+        ):
+            if len(groups := sorted({self._groups[line] for line in members})) > 1:
+                return Match(doubt=f"The name fits several groups: {some_of(groups)}.")
+            return Match(frozenset(members))
+        lines = self._candidates(student)
+        if not lines:
+            namesakes = self._find("letters", _letters(name))
+            guess = self._ids[min(namesakes)] if len(namesakes) == 1 else ""
+            return Match(doubt="No row of the gradebook fits.", guess=guess)
+        if len(lines) > 1:
+            labels = [f"{self.labels[line]} ({self._ids[line]})" for line in sorted(lines)]
+            return Match(doubt=f"Several rows of the gradebook fit: {some_of(labels)}.")
+        [line] = lines
+        if self._agrees(student, line, is_group_work):
+            return Match(frozenset(lines))
+        doubt = f"In the gradebook, the id {student.id} belongs to {self.labels[line]}."
+        return Match(doubt=doubt, guess=self._ids[line])
 
     def _candidates(self, student: Student) -> set[int]:
         name = student.given_name
         if student.platform == "canvas":
             return self._find("canvas", student.id)
-        if student.platform == "moodle" and "identifier" in self._titles:
-            # A group's number can equal a stranger's, so the name has to agree too.
-            words = set(_words(f"{name} {student.id}"))
-            return {
-                line
-                for line in self._find("moodle", student.id)
-                if any(_is_name_among(cell, words) for cell in self._rows[line])
-            }
+        if student.platform == "moodle" and self._has_identifiers:
+            return self._find("moodle", student.id)
         if student.platform == "gradescope" and (student.id or student.email):
             return self._find("account", student.id) | self._find("account", student.email)
         by_id = self._find("account", name) | self._find("canvas", name)
         return by_id or self._find("name", _spelling(name))
 
+    def _agrees(self, student: Student, line: int, is_group_work: bool) -> bool:
+        """Whether the name bears out a match by id."""
+        name, theirs = student.given_name, self._names[line]
+        if student.platform == "moodle" and self._has_identifiers:
+            # A group's number can equal a stranger's. Under blind marking, the name is that of
+            # the identifier, or the worksheet has none.
+            words = {*_words(name), student.id}
+            is_blind = _letters(f"{name}{student.id}") == _letters(self._ids[line])
+            is_named = bool(theirs) and words.issuperset(_words(theirs))
+            return is_blind or is_named or not (theirs or self._groups[line])
+        if not (student.id and theirs) or line in self._find("account", student.email):
+            return True
+        if name in (student.id, student.email):
+            return True
+        if namesakes := self._find("letters", _letters(name)):
+            return line in namesakes
+        # Canvas gives a group's work the group's name, and the id of one member.
+        is_group = student.platform == "canvas" and (is_group_work or _GROUP_NAME.search(name))
+        return bool(is_group) or _resembles(name, theirs)
+
+    def _is_stranger(self, student: Student) -> bool:
+        name = student.given_name
+        return not (self.knows(name, student.id) or self._find("letters", _letters(name)))
+
+
+def _as_moodle_saves(name: str) -> str:
+    return " ".join(_DROPPED_BY_MOODLE.sub("", name).replace("_", " ").split())
+
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", one_line(name).casefold().replace("'", ""))
+    return re.findall(r"[^\W_]+", without_accents(_as_moodle_saves(name)))
 
 
 def _spelling(name: str) -> str:
@@ -95,5 +161,15 @@ def _spelling(name: str) -> str:
     return " ".join(sorted(_words(name)))
 
 
-def _is_name_among(cell: str, words: set[str]) -> bool:
-    return any(map(str.isalpha, cell)) and words.issuperset(_words(cell))
+def _letters(name: str) -> str:
+    """The same for "Doe, Jane" and Canvas's "doejane"."""
+    return "".join(_words(name))
+
+
+def _resembles(name: str, other: str) -> bool:
+    """Whether one of the other name's words begins or ends this one, or stands in it."""
+    letters, words = _letters(name), _words(name)
+    return any(
+        word in words or (len(word) > 1 and (letters.startswith(word) or letters.endswith(word)))
+        for word in _words(other)
+    )

@@ -1,34 +1,46 @@
-"""`overrides.toml` in the results folder: the instructor's decisions, applied on every run."""
+"""`overrides.toml` in the results folder: the staff's decisions, applied on every run."""
 
-from collections.abc import Mapping, Sequence
+import contextlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from grader.classroom.groups import scope_of
 from grader.classroom.names import one_line
 from grader.classroom.roster import Student
 from grader.course.course import Course
 from grader.course.settings import Rule, check_keys, read_toml
 from grader.errors import UsageError, did_you_mean
-from grader.report import Report
 from grader.views.html import number
 
 FILE_NAME = "overrides.toml"
 
+
+def _is_id(value: object) -> bool:
+    return type(value) in (str, int)
+
+
 _NUMBER: Rule = ("a number without quotes", lambda v: type(v) in (int, float) and abs(v) < 1e9)
 _TEXT: Rule = ("text in quotes", lambda value: type(value) is str and bool(value.strip()))
-_FILE: dict[str, Rule] = {
-    "override": (
-        "tables that each start with [[override]]",
-        lambda value: type(value) is list and all(type(each) is dict for each in value),
-    )
-}
-_KEYS: dict[str, Rule] = {
-    "student": ("a name or an id", lambda value: type(value) in (str, int)),
+_OVERRIDE: dict[str, Rule] = {
+    "student": ("a name or an id", _is_id),
     "exercise": _TEXT,
     "score": _NUMBER,
     "add": _NUMBER,
     "reason": _TEXT,
 }
+_GROUP: dict[str, Rule] = {"id": _TEXT, "comment": _TEXT, "score": _NUMBER, "add": _NUMBER}
+_TABLES: dict[str, Rule] = {
+    name: (
+        f"tables that each start with [[{name}]]",
+        lambda value: type(value) is list and all(type(each) is dict for each in value),
+    )
+    for name in ("override", "group")
+}
+_LINES: dict[str, Rule] = dict.fromkeys(
+    ("accept", "use", "row"), ("a line as the class page offers it", lambda v: type(v) is dict)
+)
 
 
 class Override(NamedTuple):
@@ -41,107 +53,96 @@ class Override(NamedTuple):
         return points[self.exercise] if self.exercise else sum(points.values())
 
     def applied_to(self, score: float | None) -> float | None:
-        if self.add is None:
+        if self.score is not None:
             return self.score
-        return None if score is None else max(0, round(score + self.add, 2))
+        return None if score is None else max(0, round(score + (self.add or 0), 2))
+
+    @property
+    def changes_score(self) -> bool:
+        return (self.score, self.add) != (None, None)
 
     def __str__(self) -> str:
+        if not self.changes_score:
+            return f"{self.exercise}: {self.reason}"
         change = f"set to {number(self.score)}" if self.add is None else f"changed by {self.add:+g}"
-        return f"{self.exercise or 'The total'} was {change}: {self.reason}"
+        ending = f": {self.reason}" if self.reason else "."
+        return f"{self.exercise or 'The total'} was {change}{ending}"
 
 
-def scores_after(
-    overrides: Sequence[Override], report: Report
-) -> tuple[float | None, dict[str, float | None]]:
-    """The total and each exercise's score. What could not be graded has none, unless it is set."""
-    scores: dict[str, float | None] = {
-        result.id: None if report.refused else result.score for result in report.exercises
-    }
-    for override in overrides:
-        if override.exercise:
-            scores[override.exercise] = override.applied_to(scores[override.exercise])
-    known = [score for score in scores.values() if score is not None]
-    total = round(sum(known), 2) if len(known) == len(scores) else None
-    for override in sorted(overrides, key=lambda each: each.add is not None):
-        if not override.exercise:
-            total = override.applied_to(total)
-    return total, scores
+class Decisions(NamedTuple):
+    overrides: dict[str, list[Override]]  # by student's name
+    groups: dict[str, Override]  # by group's id; the exercise is filled in for each member
+    rows: dict[str, list[str]]  # by student's name: the ids of rows in the gradebook
+    tokens: set[str]  # of the `accept` and `use` lines
 
 
-def read_overrides(
-    path: Path, course: Course, students: Sequence[Student], notices: list[str]
-) -> dict[str, list[Override]]:
-    """By student's name. Any doubt about whom or what an override means stops the run."""
+def quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)
+
+
+def read_decisions(
+    path: Path,
+    course: Course,
+    points: Mapping[str, int],
+    students: Sequence[Student],
+    notices: list[str],
+) -> Decisions:
+    """Any doubt about whom or what a decision means stops the run."""
     for stray in (*path.parent.glob(f"{path.name}.*"), course.root / path.name):
         if stray.exists() and stray.resolve() != path.resolve():
             notices.append(f"{stray} was not read. Overrides go in {path}.")
-    if not path.exists():
-        return {}
-    table = read_toml(path)
-    check_keys(table, _FILE, f"{path}: ")
-    points = {exercise.id: course.points[exercise.id] for exercise in course.selected}
-    found: dict[str, list[Override]] = {}
+    table = read_toml(path) if path.exists() else {}
+    check_keys(table, _TABLES | _LINES, f"{path}: ")
+    decisions = Decisions({}, {}, {}, set())
+    # A line may be pasted anywhere, and TOML gives it to the table above it.
+    for fields in (table, *table.get("override", []), *table.get("group", [])):
+        lines = {key: fields.pop(key) for key in _LINES if key in fields}
+        with _naming(path):
+            _add_lines(decisions, lines, students)
     for position, fields in enumerate(table.get("override", []), 1):
-        try:
+        with _naming(f"{path}: override {position}"):
             override = _override(fields, course)
-            name = _whom(one_line(str(fields["student"])), students)
+            name = whom(str(fields["student"]), students)
             if override.exercise and override.exercise not in points:
                 notices.append(f"{name}'s override is unused: {override.exercise} is not graded.")
                 continue
-            maximum = override.out_of(points)
-            if not 0 <= (override.score or 0) <= maximum:
-                raise UsageError(
-                    f"`score` must lie between 0 and {maximum}. For a bonus, use `add`."
-                )
-            earlier = found.setdefault(name, [])
+            _check_range(override, override.out_of(points))
+            earlier = decisions.overrides.setdefault(name, [])
             if any(_conflict(override, other) for other in earlier):
                 raise UsageError(f"{name}'s {override.exercise or 'total'} is overridden twice.")
             earlier.append(override)
-        except UsageError as error:
-            raise UsageError(f"{path}: override {position}: {error}") from None
-    return found
+    for position, fields in enumerate(table.get("group", []), 1):
+        with _naming(f"{path}: group {position}"):
+            _add_group(decisions, fields, points)
+    return decisions
 
 
 def first_maxima(
-    decided: Mapping[str, Sequence[Override]],
-    points: Mapping[str, int],
-    earlier: Mapping[str, int],
-    notices: list[str],
+    decisions: Decisions, points: Mapping[str, int], earlier: Mapping[str, int]
 ) -> dict[str, int]:
     """What each set score was out of when it was first applied, for the next run's `earlier`."""
-    maxima = {}
-    for name, overrides in decided.items():
-        for override in (each for each in overrides if each.add is None):
-            now = override.out_of(points)
-            key = repr((name, *override))
-            maxima[key] = then = earlier.get(key, now)
-            if then != now:
-                notices.append(
-                    f"{name}'s {override.exercise or 'total'} was set to {number(override.score)} "
-                    f"of {then}, and is now out of {now}. Edit its score or reason to confirm it."
-                )
-    return maxima
+    now = {
+        maximum_key(name, each): each.out_of(points)
+        for name, overrides in decisions.overrides.items()
+        for each in overrides
+        if each.score is not None
+    }
+    now |= {
+        maximum_key(group, each._replace(exercise=exercise)): points[exercise]
+        for group, each in decisions.groups.items()
+        for exercise in _reached(group, points)
+        if each.score is not None
+    }
+    return {key: earlier.get(key, maximum) for key, maximum in now.items()}
 
 
-def _conflict(one: Override, other: Override) -> bool:
-    """Only changes to the total can pile up, such as a late penalty and a bonus."""
-    both_set = one.add is None and other.add is None
-    return one == other or (one.exercise == other.exercise and bool(one.exercise or both_set))
+def maximum_key(owner: str, override: Override) -> str:
+    return repr((owner, *override))
 
 
-def _override(fields: dict[str, Any], course: Course) -> Override:
-    check_keys(fields, _KEYS, "")
-    for key in ("student", "reason"):
-        if key not in fields:
-            raise UsageError(f"`{key}` is missing.")
-    if ("score" in fields) == ("add" in fields):
-        raise UsageError("Give either `score` or `add`.")
-    exercise = course.find_one(fields["exercise"].strip()).id if "exercise" in fields else None
-    reason = one_line(fields["reason"], 2000)
-    return Override(exercise, fields.get("score"), fields.get("add"), reason)
-
-
-def _whom(wanted: str, students: Sequence[Student]) -> str:
+def whom(wanted: str, students: Sequence[Student]) -> str:
+    """The name of the student with this name, id or email."""
+    wanted = one_line(wanted)
     names = [s.name for s in students if wanted and wanted in (s.name, s.given_name, s.id, s.email)]
     if len(names) > 1:
         raise UsageError(f"`{wanted}` could be {' or '.join(names[:5])}. Name one.")
@@ -149,3 +150,85 @@ def _whom(wanted: str, students: Sequence[Student]) -> str:
         near = did_you_mean(wanted, (student.name for student in students))
         raise UsageError(f"There is no student `{wanted}` in this class.{near}")
     return names[0]
+
+
+@contextlib.contextmanager
+def _naming(place: object) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{place}: {error}") from None
+
+
+def _add_lines(decisions: Decisions, lines: dict[str, Any], students: Sequence[Student]) -> None:
+    check_keys(lines, _LINES, "")
+    for key in ("accept", "use"):
+        check_keys(lines.get(key, {}), dict.fromkeys(lines.get(key, {}), _TEXT), "", f"{key}.")
+        decisions.tokens.update(lines.get(key, {}))
+    for wanted, value in lines.get("row", {}).items():
+        name, ids = whom(wanted, students), value if type(value) is list else [value]
+        if not all(map(_is_id, ids)):
+            raise UsageError(f"`row.{quoted(wanted)}` must be an id, or a list of ids.")
+        if name in decisions.rows:
+            raise UsageError(f"{name}'s row is named twice.")
+        decisions.rows[name] = [one_line(str(each)) for each in ids]
+
+
+def _add_group(decisions: Decisions, fields: dict[str, Any], points: Mapping[str, int]) -> None:
+    if fields.get("comment") == "":
+        raise UsageError("Write the comment between the quotes.")
+    check_keys(fields, _GROUP, "")
+    _require(fields, "id", "comment")
+    if "score" in fields and "add" in fields:
+        raise UsageError("Give either `score` or `add`.")
+    group = fields["id"].strip()
+    if group in decisions.groups:
+        raise UsageError(f"`{one_line(group)}` has two entries.")
+    comment = one_line(fields["comment"], 2000)
+    decisions.groups[group] = entry = Override(
+        None, fields.get("score"), fields.get("add"), comment
+    )
+    for exercise in _reached(group, points):
+        _check_range(entry._replace(exercise=exercise), points[exercise])
+
+
+def _reached(group: str, points: Mapping[str, int]) -> list[str]:
+    return [each for each in points if scope_of(group) in (each, each.rpartition(".")[0])]
+
+
+def _check_range(override: Override, maximum: int) -> None:
+    if not 0 <= (override.score or 0) <= maximum:
+        raise UsageError(
+            f"`score` must lie between 0 and {maximum}. For a bonus, use `add` on the total."
+        )
+
+
+def _conflict(one: Override, other: Override) -> bool:
+    """Only changes to the total can pile up, such as a penalty and a bonus."""
+    both_set = one.add is None and other.add is None
+    return one == other or (one.exercise == other.exercise and bool(one.exercise or both_set))
+
+
+def _override(fields: dict[str, Any], course: Course) -> Override:
+    check_keys(fields, _OVERRIDE, "")
+    exercise = fields["exercise"].strip() if "exercise" in fields else None
+    is_written = exercise in course.settings.manual
+    _require(fields, "student", "score" if is_written else "reason")
+    if ("score" in fields) == ("add" in fields):
+        raise UsageError("Give either `score` or `add`.")
+    if exercise and not is_written:
+        try:
+            exercise = course.find_one(exercise).id
+        except UsageError as error:
+            near = did_you_mean(exercise, course.settings.manual)
+            raise UsageError(
+                f"There is no question `{exercise}`.{near}" if near else error
+            ) from None
+    reason = one_line(fields.get("reason", ""), 2000)
+    return Override(exercise, fields.get("score"), fields.get("add"), reason)
+
+
+def _require(fields: Mapping[str, object], *keys: str) -> None:
+    for key in keys:
+        if key not in fields:
+            raise UsageError(f"`{key}` is missing.")

@@ -1,27 +1,51 @@
 """Grade only what has changed: each student's full report is kept, with what it rests on."""
 
+import contextlib
 import hashlib
 import json
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from grader.bank.model import Bank
-from grader.course.banks import Banks, Progress
+from grader.classroom.code import with_code
+from grader.classroom.results import Results
+from grader.course.banks import OFFICIAL_FOLDER, Banks, Progress, secret_id
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo, digest_of
-from grader.errors import GraderFault
+from grader.errors import GraderFault, UsageError
 from grader.report import Report
 from grader.sandbox.launcher import ENGINE
 from grader.storage import freeze, write_atomically
-from grader.submission.files import Files, Unreadable
-from grader.submission.layout import locate
+from grader.submission.files import File, Files, Unreadable
+
+_FACTS = ("work", "conditions", "keys", "answers", "judged", "after_final")
+_NO_EFFECT = ("definitions", "stubs", "homeworks", "points", "manual", "reveal_fix")
 
 
 class ClassBanks(Banks):
     """Loaded once for all processes. A bank that cannot be built is not tried for each student."""
+
+    def follow(self, results: Results) -> None:
+        """Use the secret cases that these results were graded on. Call this before loading."""
+        facts = results.facts
+        if self.secret and facts.get("secret", secret_id(self.secret)) != secret_id(self.secret):
+            raise UsageError(
+                f"{results.folder} was graded with other secret cases than those in "
+                f"{self.course.root / OFFICIAL_FOLDER}. Restore that folder from a copy, or "
+                "regrade everyone into a new --out, taking overrides.toml along."
+            )
+        if facts.get("revealed"):
+            self.keep(facts.get("draws") or dict.fromkeys(self.course.exercises, 0))
+
+    def record_in(self, results: Results, is_final: bool) -> None:
+        """Call this before any feedback is written."""
+        if self.secret:
+            results.remember(secret=secret_id(self.secret))
+        if is_final or (self.secret and results.facts.get("revealed")):
+            results.remember(revealed=True, draws=results.facts.get("draws", {}) | self.reveal())
 
     def load_all(self, progress: Progress | None = None) -> dict[str, str]:
         """Returns a digest of all that decides each selected exercise's verdict, by id."""
@@ -30,10 +54,9 @@ class ClassBanks(Banks):
         super().prepare(exercises, progress)
         own = {}
         for exercise in exercises:
+            rules = exercise._replace(hints=[], key="")  # the bank's content stands for the key
             try:
-                own[exercise.id] = _digest(
-                    exercise.cpu_seconds, exercise.curve, _warmed(self[exercise])
-                )
+                own[exercise.id] = _digest(rules, _warmed(self[exercise]))
             except GraderFault as fault:
                 own[exercise.id] = self._faults[exercise.id] = str(fault)
         return {
@@ -55,77 +78,91 @@ class ClassBanks(Banks):
         super().build(exercise)
 
 
-class Regraded(NamedTuple):
-    report: Report  # in full, and with the points that it was first graded with
-    ran_code: bool
-    is_new_work: bool
+class Stored:
+    """One submission's full report from the last run, and what that rested on."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._saved = b""
+        self.facts: dict[str, Any] = {}
+        self.report = Report([])  # with the points that it was first graded with
+        with contextlib.suppress(FileNotFoundError, ValueError, KeyError):  # it is made again
+            self._saved = path.read_bytes()
+            data = json.loads(self._saved)
+            self.report = Report.from_dict(data, path)
+            self.facts = {key: data[key] for key in _FACTS if key in data}
+
+    def save(self) -> None:
+        data = json.dumps(self.report.to_dict() | self.facts).encode()
+        if data != self._saved:
+            write_atomically(self._path, data, mode=0o600)
 
 
 class Regrader:
     def __init__(self, course: Course, keys: dict[str, str], isolated: bool) -> None:
-        settings = course.settings
         self._course = course
         self._keys = keys
-        self._conditions = _digest(
-            _engine(),
-            sys.version_info[:2],
-            [float(limit) for limit in settings.limits],
-            sorted(settings.allow_imports),
-            settings.prerequisite_credit,
-            isolated,
-        )
+        # Whatever is not known to leave verdicts alone counts, so a new rule needs no entry here.
+        rules = {k: v for k, v in course.settings._asdict().items() if k not in _NO_EFFECT}
+        rules["limits"] = [float(limit) for limit in course.settings.limits]
+        rules["allow_imports"] = sorted(course.settings.allow_imports)
+        self._conditions = _digest(_engine(), sys.version_info[:2], rules, isolated)
 
-    def report(
-        self, files: Files, path: Path, grade: Callable[[Files, Sequence[ExerciseInfo]], Report]
-    ) -> Regraded:
-        """The report kept at `path`, with whatever is missing or out of date graded anew."""
-        work = self._content(files)
-        stored, old = _load(path)
-        is_new_work = stored.get("work") != work
-        if is_new_work or stored["conditions"] != self._conditions:
-            stored, old = {"keys": {}}, Report([])
+    def update(
+        self,
+        stored: Stored,
+        files: Files,
+        work: str,
+        grade: Callable[[Files, Sequence[ExerciseInfo]], Report],
+    ) -> bool:
+        """Grade anew whatever is missing from `stored` or out of date. Returns whether any was."""
+        choice = (files.use, [file.order for file in files.sources])
+        basis = {"work": work, "conditions": _digest(self._conditions, choice)}
+        old, keys = stored.report, stored.facts.get("keys", {})
+        if any(stored.facts.get(key) != value for key, value in basis.items()):
+            old, keys = Report([]), {}
         results = {result.id: result for result in old.exercises if result.status != "error"}
         due = [
             exercise
             for exercise in self._course.selected
-            if exercise.id not in results
-            or stored["keys"].get(exercise.id) != self._keys[exercise.id]
+            if exercise.id not in results or keys.get(exercise.id) != self._keys[exercise.id]
         ]
         if not due:
-            return Regraded(old, False, False)
+            return False
         new = grade(files, due)
         results |= {result.id: result for result in new.exercises}
-        report = new._replace(
+        stored.report = new._replace(
             exercises=[results[each] for each in self._course.exercises if each in results],
+            files=old.files | new.files,
             problems=list(dict.fromkeys(old.problems + new.problems)),
             notes=list(dict.fromkeys(old.notes + new.notes)),
+            review=list(dict.fromkeys(old.review + new.review)),
         )
-        basis = {"work": work, "conditions": self._conditions, "keys": stored["keys"] | self._keys}
-        write_atomically(path, json.dumps(report.to_dict() | basis), mode=0o600)
-        return Regraded(report, True, is_new_work)
-
-    def _content(self, files: Files) -> str:
-        digest = hashlib.sha256(ascii(files.notes).encode())
-        for file in files.sources:
-            try:
-                data = file.data
-            except Unreadable as error:
-                layout = locate(files, self._course.modules)
-                chosen = (layout.aliases.get(exercise.module) for exercise in self._course.selected)
-                if any(layout.files[name] is file for name in chosen if name):
-                    raise
-                data = ascii(error).encode()
-            digest.update(ascii((file.path, len(data))).encode())
-            digest.update(data)
-        return digest.hexdigest()
+        stored.facts |= basis | {"keys": keys | self._keys}
+        return True
 
 
-def _load(path: Path) -> tuple[dict[str, Any], Report]:
-    try:
-        stored = json.loads(path.read_bytes())
-        return stored, Report.from_dict(stored, path)
-    except (FileNotFoundError, ValueError, KeyError):  # a damaged one is simply made again
-        return {}, Report([])
+def work_digest(files: Files) -> str:
+    """Overrides are tied to this. Its first part is all that the first release stored."""
+    renamed = with_code(files)[len(files.sources) :]
+    others = _digest(_content(renamed), [(file.path, file.size) for file in files.others])
+    return f"{_content(files.sources, ascii(files.notes))} {others}"
+
+
+def is_same_work(stored: str | None, work: str) -> bool:
+    return stored in (work, work.partition(" ")[0])
+
+
+def _content(files: Sequence[File], start: str = "") -> str:
+    digest = hashlib.sha256(start.encode())
+    for file in files:
+        try:
+            data = file.data
+        except Unreadable as error:
+            data = ascii(error).encode()
+        digest.update(ascii((file.path, len(data))).encode())
+        digest.update(data)
+    return digest.hexdigest()
 
 
 def _warmed(bank: Bank) -> str:
@@ -139,7 +176,7 @@ def _warmed(bank: Bank) -> str:
 def _engine() -> str:
     parts = ("bank", "feedback", "grading", "sandbox", "submission", "worker")
     paths = [ENGINE / "answers.py", ENGINE / "runner.py"]
-    paths += (path for part in parts for path in (ENGINE / part).glob("*.py"))
+    paths += (path for part in parts for path in (ENGINE / part).rglob("*.py"))
     return digest_of(sorted(map(str, paths)))
 
 

@@ -38,20 +38,21 @@ class Results:
         except filelock.Timeout:
             raise UsageError(f"Another run is writing to {self.folder}. Wait for it.") from None
         with held:
-            self._open()
+            self.read()
+            if not self.facts:
+                write_atomically(self.private / ".gitignore", "*\n")
+                self.remember(format=FORMAT)
             yield
 
-    def _open(self) -> None:
+    def read(self) -> None:
+        """Load what earlier runs left, if there were any."""
         if self._record.exists():
             try:
                 self.facts = dict(json.loads(self._record.read_bytes()))
             except (ValueError, TypeError):
                 raise UsageError(f"{self._record} is damaged. Use a new --out folder.") from None
             require_format(self.facts.get("format"), FORMAT, f"The results folder {self.folder}")
-        else:
-            write_atomically(self.private / ".gitignore", "*\n")
-            self.remember(format=FORMAT)
-        with contextlib.suppress(FileNotFoundError):
+        if self._ledger.exists():
             self._ours = set(self._ledger.read_text("utf-8", "replace").split("\n")) - {""}
 
     def remember(self, **facts: object) -> None:
@@ -61,16 +62,21 @@ class Results:
     def stored_report(self, stem: str) -> Path:
         return self.private / "reports" / f"{stem}.json"
 
+    def outputs(self) -> set[str]:
+        """The names of the files that earlier runs wrote."""
+        return {line.partition(" ")[2] for line in self._ours}
+
     def claim(self, names: Collection[str]) -> list[str]:
         """Make sure that these may be written. Our other outputs are removed, and returned."""
         removed = []
         # Removal comes first: where case is ignored, an old name may be a new one's file.
-        for name in {line.partition(" ")[2] for line in self._ours}.difference(names):
+        for name in self.outputs().difference(names):
             is_inside = (self.folder / name).resolve().is_relative_to(self.folder.resolve())
             if is_inside and self._line_on_disk(name) in self._ours:
                 (self.folder / name).unlink()
                 removed.append(name)
-        in_the_way = [name for name in names if self._is_foreign(name)]
+        found = {name: line for name in names if (line := self._line_on_disk(name))}
+        in_the_way = [name for name, line in found.items() if line not in self._ours]
         if in_the_way:
             more = f" (and {len(in_the_way) - 1} more)" if len(in_the_way) > 1 else ""
             raise UsageError(
@@ -78,14 +84,14 @@ class Results:
                 "since, and would be overwritten. Move it, or choose another --out. To change a "
                 "score, use overrides.toml."
             )
-        lines = self._ours.intersection(map(self._line_on_disk, names))
+        lines = set(found.values())
         write_atomically(self._ledger, "\n".join(lines))
         self._ours = lines
         return sorted(removed)
 
-    def write(self, name: str, text: str) -> None:
+    def write(self, name: str, content: str | bytes) -> None:
         """Any process of the run may call this, for a name that was claimed."""
-        data = text.encode()
+        data = content.encode() if isinstance(content, str) else content
         line, found = _line(name, data), self._line_on_disk(name)
         if found == line:
             return
@@ -94,10 +100,6 @@ class Results:
         with open(self._ledger, "ab", buffering=0) as ledger:
             ledger.write(f"\n{line}".encode())
         write_atomically(self.folder / name, data)
-
-    def _is_foreign(self, name: str) -> bool:
-        found = self._line_on_disk(name)
-        return bool(found) and found not in self._ours
 
     def _line_on_disk(self, name: str) -> str:
         path = self.folder / name

@@ -1,35 +1,42 @@
-"""The class as a whole: grades.csv, and the figures on its page. Reports are not kept in memory."""
+"""The class as a whole: grades.csv, and the figures on its pages. Reports are not kept."""
 
 import csv
 import io
 import re
 import statistics
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from grader.classroom.code import Listing
+from grader.classroom.groups import Finding
+from grader.classroom.names import some_of, without_accents
 from grader.classroom.roster import Student
-from grader.failure import Failure
-from grader.report import Report, Status, escaped
+from grader.classroom.scoring import Grade
+from grader.report import Status
 from grader.views.html import number
 
-MOST_MISTAKES = 10
-MOST_UNEXPLAINED = 30
-_MOST_EXERCISE_COLUMNS = 12
+SAMPLES = 2
 # Also after a semicolon, at which spreadsheets split cells in many countries.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
-
-Key = tuple[str, bool, str]  # exercise, whether it is diagnosed, and the diagnosis or fingerprint
 
 
 class Row(NamedTuple):
     student: Student
-    status: str  # graded, overridden, unreadable or error
-    score: float | None
-    scores: tuple[float | None, ...]
-    late: bool | None
-    note: str
-    trouble: str
+    grade: Grade
+    late: bool | None = None
+    note: str = ""
+    trouble: str = ""
+    flags: Sequence[str] = ()  # notes that change no score
+
+
+class Sample(NamedTuple):
+    """The code behind one failure."""
+
+    rank: str  # an order that is as good as random, and the same in every run
+    student: Student
+    listings: list[Listing]
+    locations: list[str]
 
 
 class Outcome(NamedTuple):
@@ -37,82 +44,157 @@ class Outcome(NamedTuple):
 
     entry: int
     rows: list[Row]
-    statuses: list[Status]
-    findings: dict[Key, Failure]
-    ran_code: bool
-    is_new_work: bool
+    statuses: Mapping[str, Status]
+    findings: list[tuple[Finding, Sample]]
+    digests: Mapping[str, str]  # by module, of the answers
+    feedback_text: str  # for Canvas
+    ran_code: bool = False
+    is_rescored: bool = False  # whether the same work got another score than in the last run
 
 
 class Group:
-    """Students with the same mistake."""
+    """Students whose code fails in the same way."""
 
-    def __init__(self, exercise: str, example: Failure) -> None:
-        self.exercise = exercise
-        self.example = example
-        self.students: list[Student] = []
-        self.submissions = 0
+    def __init__(self, id: str) -> None:
+        self.id = id
+        self.anchor = id.rpartition("/")[2]
+        self.members: dict[Student, str] = {}  # each with the first exercise that it hits
+        self.costs: dict[str, float] = {}  # by exercise
+        self.samples: list[tuple[Finding, Sample]] = []
+        self._inputs: Counter[str] = Counter()
+
+    def add(self, finding: Finding, sample: Sample, rows: Sequence[Row], maximum: int) -> None:
+        lost = sum(maximum - (row.grade.scores[finding.exercise] or 0) for row in rows)
+        self.costs[finding.exercise] = self.costs.get(finding.exercise, 0) + lost * finding.share
+        if rows[0].student in self.members:
+            return
+        self.members |= {row.student: finding.exercise for row in rows}
+        only_when = re.search(
+            r"only when [^\n]*?\.(?= |$)", str(finding.failure and finding.failure.only_when)
+        )
+        self._inputs[only_when[0] if only_when else ""] += len(rows)
+        ranked = sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank)
+        texts = [[each.text for each in pair[1].listings] for pair in ranked]
+        self.samples = [pair for i, pair in enumerate(ranked) if texts[i] not in texts[:i]][
+            :SAMPLES
+        ]
+
+    @property
+    def example(self) -> Finding:
+        return self.samples[0][0]
+
+    @property
+    def cost(self) -> float:
+        return sum(self.costs.values())
+
+    @property
+    def kind_of_input(self) -> str:
+        words, count = max(self._inputs.items(), key=lambda item: (item[1], item[0]))
+        if words:
+            who = "It fails" if count == len(self.members) else f"For {count} of them it fails"
+            return f"{who} {words}"
+        failure = self.example.failure
+        return f"It fails the check “{failure.check}”." if failure and failure.call else ""
 
 
-def findings_in(report: Report, final: bool) -> dict[Key, Failure]:
-    """Named mistakes and unexplained wrong answers, each with a short example."""
-    findings: dict[Key, Failure] = {}
-    for result in report.exercises:
-        if not result.failures or result.is_second_hand:
-            continue  # that mistake is counted where it was made
-        for failure, shown in zip(
-            result.failures, (result if final else result.redacted()).failures
-        ):
-            if not (shown.diagnosis or failure.fingerprint):
-                continue
-            texts = (shown.call, shown.expected, shown.got)
-            call, expected, got = (escaped(text, 400) if text else None for text in texts)
-            example = Failure(
-                shown.check, shown.summary, call, expected, got, diagnosis=shown.diagnosis
-            )
-            what = shown.diagnosis or f"{failure.check} {failure.fingerprint}"
-            findings.setdefault((result.id, bool(shown.diagnosis), what), example)
-    return findings
+class Rate(NamedTuple):
+    exercise: str
+    passed: int
+    failed: int
+    graded: int
+    lost: float
+    groups: list[Group]  # the largest first
+
+    @property
+    def percent(self) -> int | None:
+        """100 only if everybody passed, and 0 only if nobody did."""
+        if not self.graded:
+            return None
+        rounded = int(100 * self.passed / self.graded + 0.5)
+        return rounded if self.passed in (0, self.graded) else min(99, max(1, rounded))
 
 
 class Summary:
-    def __init__(self, points: Mapping[str, int]) -> None:
-        self.exercises = points
+    def __init__(self, points: Mapping[str, int], exercises: Sequence[str]) -> None:
+        """`points` covers the written questions too."""
+        self.points = points
         self.max_score = sum(points.values())
         self.rows: list[Row] = []
-        self._statuses: dict[str, Counter[Status]] = {each: Counter() for each in points}
-        self._groups: dict[Key, Group] = {}
+        self.rescored: list[str] = []
+        self.groups: dict[str, Group] = {}
+        self.identical: list[tuple[list[str], list[Student]]] = []  # modules, and whose they are
+        self._statuses: dict[str, Counter[Status]] = {each: Counter() for each in exercises}
+        self._lost: dict[str, float] = dict.fromkeys(exercises, 0)
+        self._answers: dict[tuple[str, str], list[Student]] = {}
 
     def add(self, outcome: Outcome) -> None:
         self.rows += outcome.rows
-        for counts, status in zip(self._statuses.values(), outcome.statuses):
-            counts[status] += len(outcome.rows)
-        for key, example in outcome.findings.items():
-            group = self._groups.setdefault(key, Group(key[0], example))
-            group.example = min(group.example, example, key=lambda e: (len(repr(e)), repr(e)))
-            group.students += (row.student for row in outcome.rows)
-            group.submissions += 1
+        self.rescored += (row.student.name for row in outcome.rows if outcome.is_rescored)
+        for row in outcome.rows:
+            for exercise, status in outcome.statuses.items():
+                score, maximum = row.grade.scores[exercise], self.points[exercise]
+                if score is not None:  # an override can pass or fail an exercise
+                    lesser: Status = "todo" if status == "todo" else "failed"
+                    is_passed = score >= maximum if maximum else status == "passed"
+                    self._statuses[exercise]["passed" if is_passed else lesser] += 1
+                    self._lost[exercise] += maximum - score
+        for finding, sample in outcome.findings:
+            group = self.groups.setdefault(finding.group, Group(finding.group))
+            group.add(finding, sample, outcome.rows, self.points[finding.exercise])
+        for key in outcome.digests.items():
+            self._answers.setdefault(key, []).append(outcome.rows[0].student)
 
     def finish(self) -> None:
         """Put everything in an order that does not depend on who finished first."""
         self.rows.sort(key=lambda row: _alphabetical(row.student))
-        for group in self._groups.values():
-            group.students.sort(key=_alphabetical)
+        largest = sorted(
+            self.groups.values(), key=lambda g: (-len(g.members), -round(g.cost), g.id)
+        )
+        self.groups = {group.id: group for group in largest}
+        for group in largest:
+            group.members = {s: group.members[s] for s in sorted(group.members, key=_alphabetical)}
+        modules: dict[tuple[Student, ...], list[str]] = {}
+        for (module, _), students in sorted(self._answers.items()):
+            if len(students) > 1:
+                modules.setdefault(tuple(sorted(students, key=_alphabetical)), []).append(module)
+        self.identical = [(names, list(students)) for students, names in modules.items()]
 
     def grades_csv(self) -> str:
+        alike: dict[Student, str] = {}
+        for modules, students in self.identical:
+            for student in students:
+                others = some_of([each.name for each in students if each is not student], 5)
+                note = f" Identical code in {', '.join(modules)}: {others}."
+                alike[student] = alike.get(student, "") + note
         text = io.StringIO()
-        writer = csv.writer(text)
-        header = ["student", "status", "score", "max_score", *self.exercises]
-        writer.writerow([*header, "late", "id", "email", "note"])
-        for row in self.rows:
-            student = row.student
-            numbers = map(number, (row.score, self.max_score, *row.scores))
-            late = {True: "yes", False: "no", None: ""}[row.late]
-            cells = [student.name, row.status, *numbers, late, student.id, student.email, row.note]
-            writer.writerow(_FORMULA.sub(r"\1'", cell) for cell in cells)
+        header = ["student", "status", "score", "max_score", *self.points]
+        lines = [[*header, "late", "id", "email", "note"]]
+        for student, grade, late, note, *_ in self.rows:
+            numbers = map(number, (grade.score, self.max_score, *grade.scores.values()))
+            details = [{True: "yes", False: "no", None: ""}[late], student.id, student.email]
+            note = (note + alike.get(student, "")).strip()
+            lines.append([student.name, grade.status, *numbers, *details, note])
+        csv.writer(text).writerows([_FORMULA.sub(r"\1'", cell) for cell in line] for line in lines)
         return text.getvalue()
 
+    def final_scores(self) -> dict[str, float]:
+        return {
+            row.student.name: row.grade.score
+            for row in self.rows
+            if row.grade.score is not None and row.grade.status != "needs_review"
+        }
+
     def troubled(self) -> list[Row]:
-        return [row for row in self.rows if row.trouble]
+        return [row for row in self.rows if row.trouble or row.grade.doubts]
+
+    def waiting(self) -> dict[str, list[Student]]:
+        """By written question, the students who have no points for it yet."""
+        found = {
+            name: [row.student for row in self.rows if name in row.grade.waiting]
+            for name in self.points
+            if name not in self._statuses
+        }
+        return {name: students for name, students in found.items() if students}
 
     def figures(self) -> list[tuple[str, str]]:
         scores = self._scores()
@@ -121,6 +203,7 @@ class Summary:
             ("median score", number(statistics.median(scores)) if scores else "–"),
             ("mean score", number(round(statistics.mean(scores), 1)) if scores else "–"),
             ("with full marks", str(sum(score >= self.max_score for score in scores))),
+            ("to review", str(sum(row.grade.status == "needs_review" for row in self.rows))),
             ("without a score", str(len(self.rows) - len(scores))),
         ]
 
@@ -128,50 +211,28 @@ class Summary:
         tenths = Counter(min(10, int(10 * s / (self.max_score or 1))) for s in self._scores())
         return {f"{10 * n}–{10 * n + 9}%": tenths[n] for n in range(10)} | {"100%": tenths[10]}
 
-    def rates(self) -> dict[str, list[tuple[str, int | None, int]]]:
-        """By module: each exercise's name, and the percentages that passed and failed it."""
-        rates: dict[str, list[tuple[str, int | None, int]]] = {}
-        for exercise, counts in self._statuses.items():
-            module, _, name = exercise.partition(".")
-            total = counts.total() - counts["error"]
-            passed = 100 * counts["passed"] // total if total else None
-            tried = 100 * (counts["passed"] + counts["failed"]) // (total or 1)
-            rates.setdefault(module, []).append((name, passed, tried - (passed or 0)))
-        return rates
+    def rates(self) -> list[Rate]:
+        """The worst exercise first."""
+        rates = [
+            Rate(
+                exercise,
+                counts["passed"],
+                counts["failed"],
+                counts.total(),
+                self._lost[exercise],
+                [group for group in self.groups.values() if exercise in group.costs],
+            )
+            for exercise, counts in self._statuses.items()
+        ]
+        return sorted(rates, key=lambda r: (r.passed / r.graded if r.graded else 2, -round(r.lost)))
 
     def mistakes(self) -> list[Group]:
-        return self._largest(is_diagnosed=True)[:MOST_MISTAKES]
-
-    def unexplained(self) -> list[Group]:
-        groups = self._largest(is_diagnosed=False)
-        return [group for group in groups if group.submissions > 1][:MOST_UNEXPLAINED]
-
-    def columns(self) -> dict[str, list[int]]:
-        """The table's columns, with their exercises' positions: modules, if there are many."""
-        names = [exercise.partition(".")[2] for exercise in self.exercises]
-        if len(names) > min(_MOST_EXERCISE_COLUMNS, len(set(names))):
-            names = [exercise.partition(".")[0] for exercise in self.exercises]
-        return {name: [i for i, each in enumerate(names) if each == name] for name in names}
-
-    def cells(
-        self, row: Row, columns: Mapping[str, Sequence[int]]
-    ) -> Iterator[tuple[float | None, str]]:
-        points = list(self.exercises.values())
-        for positions in columns.values():
-            scores = [row.scores[position] for position in positions]
-            score, maximum = sum(s or 0 for s in scores), sum(points[i] for i in positions)
-            if None in scores:
-                yield None, ""
-            else:
-                yield score, "passed" if score >= maximum else "failed" * (2 * score < maximum)
+        """The largest first."""
+        return [group for group in self.groups.values() if group.example.failure]
 
     def _scores(self) -> list[float]:
-        return [row.score for row in self.rows if row.score is not None]
-
-    def _largest(self, is_diagnosed: bool) -> list[Group]:
-        keys = sorted(key for key in self._groups if key[1] == is_diagnosed)
-        return sorted((self._groups[key] for key in keys), key=lambda group: -len(group.students))
+        return [row.grade.score for row in self.rows if row.grade.score is not None]
 
 
 def _alphabetical(student: Student) -> tuple[str, str]:
-    return student.name.casefold(), student.name
+    return without_accents(student.name), student.name

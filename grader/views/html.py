@@ -1,19 +1,24 @@
-"""Self-contained web pages: one report, and a whole class. All text goes through autoescape."""
+"""Self-contained web pages. All text goes through autoescape."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+from markupsafe import Markup, escape
 
-from grader.report import Report, Result
+from grader.report import Report, Result, escaped
 from grader.views.text import next_step, remarks, result_text
 
 _PLOT_SIZE = 200
 _LARGEST_PLOTTED = 1e9
+_SECRET_CASE = (
+    "A secret case is an input like the practice cases that you were given, but not one of them. "
+    "It is kept back until grading is over, so that answers cannot be fitted to it."
+)
 
 
 class Heading(NamedTuple):
@@ -21,9 +26,31 @@ class Heading(NamedTuple):
 
     title: str
     score: float | None
-    scores: Mapping[str, float | None]  # by exercise, after overrides
-    notes: Sequence[str] = ()
+    scores: Mapping[str, float | None]  # by exercise and written question, after overrides
+    points: Mapping[str, int]  # what each is out of
+    homework: str = ""
+    notes: Mapping[str | None, Sequence[str]] = {}  # from staff, by exercise; None for the total
     warnings: Sequence[str] = ()
+
+    @property
+    def max_score(self) -> int:
+        return sum(self.points.values())
+
+    def out_of(self, names: Sequence[str]) -> str:
+        score = sum(self.scores[name] or 0 for name in names)
+        return f"{number(score)} of {sum(self.points[name] for name in names)}"
+
+
+class Card(NamedTuple):
+    """One cause, such as a missing file, gets one card for all the exercises that it hits."""
+
+    results: list[Result]
+    text: str
+    notes: Sequence[str]
+
+    @property
+    def ids(self) -> list[str]:
+        return [result.id for result in self.results]
 
 
 def number(value: float | None) -> str:
@@ -31,33 +58,107 @@ def number(value: float | None) -> str:
     return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
 
 
+def counted(count: float, noun: str) -> str:
+    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
+
+
 @cache
 def template(name: str) -> jinja2.Template:
     return _environment().get_template(f"{name}.html")
 
 
-def report_page(report: Report, heading: Heading | None = None) -> str:
+def report_page(report: Report, heading: Heading | None = None, homework: str = "") -> str:
     """Pass `report.redacted()` unless the reader may see secret cases."""
-    results = [] if report.refused else report.exercises
-    heading = heading or Heading("Your results", report.score, {r.id: r.score for r in results})
-    results = [  # an override can give full marks
-        r._replace(status="passed") if heading.scores[r.id] == r.max_score > 0 else r
-        for r in results
-    ]
-    # One cause, such as a missing file, gets one card for all the exercises that it hits.
-    cards: dict[str, list[Result]] = {}
-    for result in results:
-        if result.failures or result.notes:
-            cards.setdefault(result_text(result), []).append(result)
+    heading = heading or Heading(
+        "Your results",
+        report.score,
+        {result.id: result.score for result in report.exercises},
+        {result.id: result.max_score for result in report.exercises},
+        homework,
+    )
+    results = _as_scored(report, heading)
+    cards = _cards(results, heading)
     return template("report").render(
         heading=heading,
         report=report,
         modules=[(name, list(group)) for name, group in groupby(results, lambda r: r.module)],
-        cards=sorted(cards.values(), key=lambda card: not card[0].failures),
-        anchors={result.id: card[0].id for card in cards.values() for result in card},
-        points=lambda some: number(sum(heading.scores[result.id] or 0 for result in some)),
+        cards=cards,
+        anchors={each: card.ids[0] for card in cards for each in card.ids},
+        written=_written(report, heading),
         remarks=remarks(report),
-        next_step=next_step(results),
+        next_step=_next_step(results, heading),
+        secret_case=_SECRET_CASE if _has_secret_case(results) else "",
+    )
+
+
+def feedback_text(report: Report, heading: Heading) -> str:
+    """What `report_page` shows, as plain text."""
+    results = _as_scored(report, heading)
+    score = (
+        "No score" if heading.score is None else f"{number(heading.score)} of {heading.max_score}"
+    )
+    remarked = [*heading.warnings, *heading.notes.get(None, ()), *remarks(report)]
+    parts = [f"{heading.homework}, {heading.title}: {score}", report.refused, *remarked]
+    for card in _cards(results, heading):
+        title = f"-- {', '.join(card.ids)}: {heading.out_of(card.ids)}"
+        parts.append("\n".join([title, *(f"From staff: {each}" for each in card.notes), card.text]))
+    for name in _written(report, heading):
+        parts.append(
+            "\n".join([f"-- {name}: {heading.out_of([name])}", *heading.notes.get(name, ())])
+        )
+    parts += [_SECRET_CASE if _has_secret_case(results) else "", _next_step(results, heading)]
+    return "\n\n".join(part.rstrip() for part in parts if part) + "\n"
+
+
+def _as_scored(report: Report, heading: Heading) -> list[Result]:
+    """An override can give full marks, or take them away."""
+    results = []
+    for result in () if report.refused else report.exercises:
+        score = heading.scores[result.id]
+        if score is not None and score != result.score:
+            result = result._replace(status="passed" if score >= result.max_score else "failed")
+        results.append(result)
+    return results
+
+
+def _cards(results: Sequence[Result], heading: Heading) -> list[Card]:
+    cards: dict[tuple[str, ...], Card] = {}
+    for result in results:
+        notes = heading.notes.get(result.id, ())
+        if result.failures or result.notes or notes:
+            text = result_text(result)
+            cards.setdefault((text, *notes), Card([], text, notes)).results.append(result)
+    return sorted(cards.values(), key=lambda card: not card.results[0].failures)
+
+
+def _written(report: Report, heading: Heading) -> list[str]:
+    exercises = {result.id for result in report.exercises}
+    return [name for name in heading.points if name not in exercises]
+
+
+def _next_step(results: Sequence[Result], heading: Heading) -> str:
+    """Nothing, where only staff or an unreadable file have cost points."""
+    to_work_on = [r for r in results if r.status == "todo" or (r.status == "failed" and r.failures)]
+    is_full = heading.score is not None and heading.score >= heading.max_score
+    return next_step(to_work_on) if to_work_on or (results and is_full) else ""
+
+
+def _has_secret_case(results: Sequence[Result]) -> bool:
+    return any(failure.secret for result in results for failure in result.failures)
+
+
+def _numbered(text: str, first: int, marked: Collection[int]) -> Markup:
+    """Code with an element for each line. A filter, since a loop in a template is slow."""
+    text = text.expandtabs(4)
+    if not text.replace("\n", "").isprintable():
+        text = escaped(text, len(text))
+    lines = str(escape(text)).split("\n")
+    for line in marked:
+        if 0 <= line - first < len(lines):
+            lines[line - first] = f"<mark>{lines[line - first]}</mark>"
+    body = "\n</i><i>".join(lines)
+    return Markup(
+        f'<pre class="code" style="counter-reset: line {first - 1}"><i>{body}\n</i></pre>'
     )
 
 
@@ -96,5 +197,6 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"number": number, "plot": _plot, "with_code": _with_code}
+    environment.filters |= {"number": number, "counted": counted, "numbered": _numbered}
+    environment.filters |= {"plot": _plot, "with_code": _with_code}
     return environment

@@ -1,6 +1,7 @@
 """A course of three quick exercises, and a way to grade a class of it."""
 
 import csv
+import html
 import json
 import shutil
 import sys
@@ -12,6 +13,7 @@ from grader.cli import main
 from grader.course import definitions
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.verify.quick import require_sound
 
 RIGHT = """
 def double(x):
@@ -43,6 +45,9 @@ EXERCISES = [
 """
 
 
+SETTINGS = 'definitions = ["tiny_course"]\npartial_credit = false\n'
+
+
 def forget_course():
     """As a new process would."""
     definitions._defined.cache_clear()
@@ -57,14 +62,15 @@ def drawn_course(tmp_path_factory):
     (folder / "tiny_solutions" / "__init__.py").touch()
     (folder / "tiny_solutions" / "sums.py").write_text(RIGHT)
     (folder / "tiny_course.py").write_text(DEFINITIONS)
-    (folder / "course.toml").write_text('definitions = ["tiny_course"]\n')
+    (folder / "course.toml").write_text(SETTINGS)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GRADER_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("GRADER_CACHE", str(folder.with_name("class-cache")))
         patch.setattr(sys, "path", [*sys.path])
         course = Course(folder)
         banks = Banks(course, official=True)
         for exercise in course.selected:
             banks.build(exercise)
+        require_sound(course)
     forget_course()
     return folder
 
@@ -83,7 +89,24 @@ class Classroom:
         (self.work / student / "sums.py").write_text(RIGHT + extra, encoding="utf-8")
 
     def settings(self, text):
-        (self.course / "course.toml").write_text(f'definitions = ["tiny_course"]\n{text}')
+        (self.course / "course.toml").write_text(SETTINGS + text)
+
+    def inputs(self, secret):
+        course = Course(self.course)
+        bank = Banks(course, official=True)[course.find_one("double")]
+        cases = (case for each in bank.batches if each.secret == secret for case in each.cases)
+        return {step[0][0] for case in cases for step in case}
+
+    def decide(self, text):
+        """Add to overrides.toml, as staff paste into it."""
+        self.out.mkdir(exist_ok=True)
+        with open(self.out / "overrides.toml", "a", encoding="utf-8") as file:
+            file.write(f"{text}\n")
+
+    def gradebook(self, text):
+        path = self.work.with_name("export.csv")
+        path.write_text(text, encoding="utf-8")
+        return "--gradebook", path
 
     def arguments(self, *options, work=None):
         paths = [work or self.work, "--out", self.out, "--course", self.course]
@@ -103,6 +126,13 @@ class Classroom:
     def scores(self):
         return {name: row["score"] for name, row in self.rows.items()}
 
+    @property
+    def statuses(self):
+        return {name: row["status"] for name, row in self.rows.items()}
+
+    def staff(self, name):
+        return html.unescape((self.out / "staff" / name).read_text("utf-8"))
+
     def report(self, student):
         return json.loads((self.out / "students" / f"{student}.json").read_bytes())
 
@@ -113,7 +143,7 @@ class Classroom:
 
 @pytest.fixture
 def room(drawn_course, tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("GRADER_CACHE", str(drawn_course.with_name("class-cache")))
     monkeypatch.setattr(sys, "path", [*sys.path])
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
     ignore = shutil.ignore_patterns("__pycache__")

@@ -12,7 +12,6 @@ import pytest
 
 from grader.classroom import results
 from grader.course.banks import Banks
-from grader.course.course import Course
 from grader.errors import GraderFault
 from grader.runner import Runner
 from grader.sandbox.launcher import Isolation, Sandbox
@@ -22,15 +21,8 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs
 SQUARES = "def double(x): return x * x"
 
 
-def inputs(room, secret):
-    course = Course(room.course)
-    bank = Banks(course, official=True)[course.find_one("double")]
-    cases = (case for each in bank.batches if each.secret == secret for case in each.cases)
-    return {step[0][0] for case in cases for step in case}
-
-
 def lookup_table(room):
-    table = {x: 2 * x for x in inputs(room, secret=False)}
+    table = {x: 2 * x for x in room.inputs(secret=False)}
     return f"def double(x):\n    print(x)\n    return {table}[x]"
 
 
@@ -67,12 +59,13 @@ def test_every_kind_of_submission_gets_its_row(room):
 
 def test_a_lookup_table_earns_nothing_and_learns_nothing_until_final(room):
     room.hand_in("table", lookup_table(room))
-    secrets = [str(x) for x in inputs(room, secret=True) - inputs(room, secret=False)]
+    secrets = [str(x) for x in room.inputs(secret=True) - room.inputs(secret=False)]
     run = room.grade()
     assert room.rows["table"]["sums.double"] == "0"
     everything = "".join([*room.published().values(), run.out, run.err])
     assert secrets
     assert not any(secret in everything for secret in secrets)
+    assert any(secret in room.staff("students/table.html") for secret in secrets)
     assert "Ran code for 0 of 1" in room.grade("--final").out
     assert any(secret in room.published()["table.html"] for secret in secrets)
     room.hand_in("table", "# handed in again")
@@ -92,9 +85,10 @@ def test_only_what_changed_is_run_again(room, monkeypatch):
     graded = []
     grade = Runner.grade
 
-    def spy(self, files, exercises):
-        graded.append([exercise.name for exercise in exercises])
-        return grade(self, files, exercises)
+    def spy(self, files, exercises=None, **options):
+        if self.banks.is_official:  # and not the audit of the course
+            graded.append([exercise.name for exercise in exercises])
+        return grade(self, files, exercises, **options)
 
     def run(*options):
         graded.clear()
@@ -105,18 +99,30 @@ def test_only_what_changed_is_run_again(room, monkeypatch):
     room.hand_in("a")
     room.hand_in("b", SQUARES)
     assert run("--only", "double") == [["double"]] * 2
-    assert run() == [["quadruple", "steps"]] * 2
+    assert run("--replace") == [["quadruple", "steps"]] * 2
     assert run() == []
     room.settings("[points]\nsteps = 3")
-    assert run() == run("--only", "double", "steps") == []
+    assert run() == run("--only", "double", "steps", "--replace") == []
     assert room.scores == {"a": "13", "b": "3"}
-    assert run() == []
+    assert run("--replace") == []
     room.hand_in("b")
     assert len(run()) == 1
     assert room.scores == {"a": "23", "b": "23"}
-    for setting in ("limits.cpu_factor = 2", "prerequisite_credit = false"):
-        room.settings(setting)
+    rules = ""
+    for rule in ("limits.cpu_factor = 2", "prerequisite_credit = false", 'forbid = ["abs"]'):
+        room.settings(rules := f"{rules}{rule}\n")
         assert len(run()) == 2
+    room.settings(f'{rules}manual.essay = 0\n[exercises.steps]\nforbid = ["max"]')
+    assert run() == [["steps"]] * 2
+
+
+def test_partial_credit_regrades_and_the_new_scores_are_named(room):
+    room.hand_in("a")
+    room.hand_in("b", "def double(x): return -2 * x")
+    room.grade()
+    (room.course / "course.toml").write_text('definitions = ["tiny_course"]')
+    assert "another score than in the last run: b." in room.grade().out
+    assert room.scores == {"a": "30", "b": "25"}
 
 
 def test_stored_inputs_survive_a_corrected_oracle(room):
@@ -124,14 +130,14 @@ def test_stored_inputs_survive_a_corrected_oracle(room):
     room.hand_in("new", "def double(x): return 2 * x + 1000")
     room.grade("--only", "double")
     assert room.scores == {"new": "0", "old": "10"}
-    before = inputs(room, secret=True), inputs(room, secret=False)
+    before = room.inputs(secret=True), room.inputs(secret=False)
     (room.course / "tiny_solutions" / "sums.py").write_text(room.right.replace("2 * x", "2*x+1000"))
     definitions = room.course / "tiny_course.py"
     definitions.write_text(definitions.read_text().replace("10**6, 10**7", "1, 99"))
     room.forget_course()
     assert "since the tests changed: sums.double" in room.grade("--only", "double").out
     assert room.scores == {"new": "10", "old": "0"}
-    assert (inputs(room, secret=True), inputs(room, secret=False)) == before
+    assert (room.inputs(secret=True), room.inputs(secret=False)) == before
 
 
 @pytest.mark.parametrize("mishap", ["lost", "changed", "all lost"])
@@ -236,7 +242,7 @@ def test_other_files_in_the_results_folder_are_left_alone(room):
     assert room.grade().code == 0
     (room.out / "students" / "b.html").write_text("mine")
     shutil.rmtree(room.work / "b")
-    assert "not in this one: b" in room.grade().out
+    assert "not in this one: b" in room.grade("--replace").out
     (room.out / "grades.csv").write_text("mine")
     assert "edited" in room.grade().err
     published = room.published()
@@ -281,7 +287,8 @@ def test_a_file_over_the_limit_matters_only_if_it_is_the_work(room):
     room.hand_in("data")
     (room.work / "data" / "numbers.py").write_text("#" * (3 << 20))
     room.grade()
-    assert room.scores == {"big": "", "data": "30"}
+    assert room.statuses == {"big": "needs_review", "data": "graded"}
+    assert "larger than the limit" in room.rows["big"]["note"]
 
 
 def test_groups_share_a_grade_and_formulas_stay_text(room):
@@ -306,85 +313,4 @@ def test_canvas_download_to_gradebook(room, tmp_path):
     assert {name: row["late"] for name, row in room.rows.items()} == {
         **{"one": "yes", "two": "no", "three": "no"}
     }
-    assert room.published()["gradebook.csv"].endswith("One,11,20\nTwo,12,30\nThree,13,7\n")
-
-
-def test_overrides_survive_regrades(room):
-    room.hand_in("a", SQUARES)
-    (room.work / "b.zip").touch()
-    room.grade()
-    (room.out / "overrides.toml").write_text(
-        '[[override]]\nstudent = "a"\nexercise = "double"\nscore = 7.5\nreason = "Nearly."\n'
-        '[[override]]\nstudent = "a"\nadd = -2\nreason = "Late."\n'
-        '[[override]]\nstudent = "b"\nscore = 12\nreason = "By mail."\n',
-        encoding="utf-8-sig",
-    )
-    run = room.grade()
-    assert (run.code, room.scores) == (0, {"a": "25.5", "b": "12"})
-    assert "Ran code for 0" in run.out
-    assert "sums.double was set to 7.5: Nearly." in room.published()["a.html"]
-    room.hand_in("a", f"{SQUARES}\ndef steps(n): return []")
-    room.grade()
-    assert (room.report("a")["score"], room.rows["a"]["status"]) == (15.5, "overridden")
-    assert "override is unused" in room.grade("--only", "steps", "quadruple").out
-
-
-@pytest.mark.parametrize(
-    ("fields", "message"),
-    [
-        ('student="anna"\nscore=1', "`reason` is missing"),
-        ('student="ana"\nscore=1\nreason="x"', "Did you mean `anna`?"),
-        ('student="anna"\nscroe=1\nreason="x"', "Did you mean `score`?"),
-        ('student="anna"\nscore=nan\nreason="x"', "must be a number"),
-        ('student="anna"\nscore=7,5\nreason="x"', "decimal mark is a point"),
-        ('student="anna"\nscore=11\nexercise="steps"\nreason="x"', "between 0 and 10"),
-        ('student="anna"\nscore=1\nadd=1\nreason="x"', "either"),
-        ('student="anna"\nadd=1\nreason="x"\n[[override]]\n' * 2, "twice"),
-    ],
-)
-def test_a_doubtful_override_stops_the_run(room, fields, message):
-    room.hand_in("anna")
-    room.out.mkdir()
-    (room.out / "overrides.toml").write_text(f"[[override]]\n{fields}")
-    assert message in room.grade().err
-    assert not (room.out / "grades.csv").exists()
-
-
-LATE = '[[override]]\nstudent = "a"\nadd = -2\nreason = "Late."\n'
-
-
-@pytest.mark.parametrize("second", [["--homework", "two"], ["--only", "steps"]])
-def test_one_homeworks_results_and_overrides_are_kept_from_the_next(room, second):
-    room.hand_in("a")
-    room.settings(
-        '[homeworks.one]\nexercises = ["double"]\n'
-        '[homeworks.two]\nexercises = ["double", "steps"]\n'
-    )
-    room.out.mkdir()
-    (room.out / "overrides.toml").write_text(LATE)
-    assert "Overrides applied: 1." in room.grade("--homework", "one").out
-    run = room.grade(*second)
-    assert (run.code, room.scores) == (2, {"a": "8"})
-    assert "holds the results of one" in run.err
-
-
-def test_a_set_score_is_listed_once_its_maximum_changes(room):
-    room.hand_in("a", SQUARES)
-    room.out.mkdir()
-    override = '[[override]]\nstudent = "a"\nexercise = "double"\nscore = {}\nreason = "Fine."\n'
-    (room.out / "overrides.toml").write_text(override.format(10))
-    assert "note:" not in room.grade().out
-    assert "Next: fix" not in room.published()["a.html"]
-    room.settings("[points]\ndouble = 20")
-    for _ in range(2):
-        assert "was set to 10 of 10, and is now out of 20" in room.grade().out
-    (room.out / "overrides.toml").write_text(override.format(20))
-    assert "note:" not in room.grade().out
-
-
-@pytest.mark.parametrize("place", ["course/overrides.toml", "out/overrides.toml.txt"])
-def test_overrides_in_the_wrong_place_are_pointed_out(room, place):
-    room.hand_in("a")
-    room.out.mkdir()
-    (room.out.parent / place).write_text(LATE)
-    assert "was not read. Overrides go in" in room.grade().out
+    assert room.published()["gradebook.csv"].endswith("30.00\nOne,11,20\nTwo,12,30\n")

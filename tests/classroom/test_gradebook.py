@@ -1,143 +1,225 @@
-"""Gradebooks as people save them: one column changes, and not a byte besides."""
+"""Gradebooks as people save them: each grade reaches the right row, and nothing else is sent."""
+
+import csv
+import io
+from datetime import UTC, datetime
 
 import pytest
 
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.roster import Student
-from grader.classroom.summary import Row
 from grader.errors import UsageError
 
-CANVAS = """Student|ID|SIS User ID|SIS Login ID|Section|HW 1 (71)|HW 2 (72)|Current Score
-|||||Manual Posting||
-    Points Possible|||||30~00|50~00|(read only)
-"One, Student"|11|0042|one|A|{}|12~50|25~00
-"Twö, Student"|12|0043|two|A|5~00||
-"Three, Student"|13|0044|three|A|EX||
-"Four, Student"|14|0045|four|A|||
+CANVAS = """Student|ID|SIS User ID|SIS Login ID|Section|Notes|HW 1 (71)|HW 2 (72)|Current Score
+||||||Manual Posting||
+    Points Possible||||||30~00|50~00|(read only)
+"Doe, Jane"|11|0042|jane|A|old||12~50|25~00
+"Doe, Jörg"|12|0043|joerg|A||5~00||
+"Roe, Kim"|13|0044|kim|A||EX||
+"Poe, Lee"|4005|0045|lee|A||||
 """
-MOODLE = """Identifier,Full name,Email address,Group,Grade,Maximum Grade,Feedback comments
-Participant 11,Student One,one@example.org,Team 1,{},30.00,"Good,
+MOODLE = """Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,\
+Last modified (grade),Feedback comments
+Participant 11,Jane Doe,jane@example.org,Submitted for grading -  - ,Team_02,,30.00,-,"Good,
 and ""quick""."
-Participant 12,Student Two,two@example.org,Team 1,{},30.00,
-Participant 13,Student Three,three@example.org,Team 2,{},30.00,
+Participant 12,Pat O'Roe,pat@example.org,Submitted for grading - 3 hours late,Team_02,,30.00,-,
+Participant 13,Kim Poe,kim@example.org,Draft (not submitted) - Assignment is overdue by: 2 days,\
+Lab 3: R&D,7.00,30.00,"Friday, 1 January 2027, 9:00 AM",
 """
+GERMAN = """ID;Status;Gruppe;Bewertung;Bestwertung;Zuletzt geändert (Bewertung);Feedback
+Teilnehmer/in301;Zur Bewertung abgegeben - 3 Tage zu spät;Rot;;30,00;-;Gut
+Teilnehmer/in302;Entwurf (nicht abgegeben) -  - ;Rot;;30,00;-;
+Teilnehmer/in303;Zur Bewertung abgegeben -  - ;Blau;;30,00;-;
+"""
+FRENCH = GERMAN.replace("ID;Status;Gruppe;Bewertung;Bestwertung", "Code;Statut;Groupe;Note;Max")
+FRENCH = FRENCH.replace("Zuletzt geändert (Bewertung)", "Dernière modification (note)")
 
 
-def canvas(grade="", separator=",", mark="."):
-    return CANVAS.format(grade).replace("|", separator).replace("~", mark)
+def canvas(separator=",", mark="."):
+    return CANVAS.replace("|", separator).replace("~", mark)
 
 
 def student(name, platform="folder", id="", email=""):
     return Student(name, platform, id, email, given_name=name)
 
 
+class Import:
+    """The file to import for these scores."""
+
+    def __init__(self, path, text, scores, chosen=(), **options):
+        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        defaults = {"max_score": 30, "column": None, "homework": "hw1", "scale": False}
+        book = Gradebook(path, **defaults | options)
+        standings = book.standings(list(scores), dict(chosen))
+        self.standings = list(standings.values())
+        self.doubts = [each.match.doubt for each in self.standings if each.match.doubt]
+        self.notices = []
+        self.text = book.for_import(standings, {s.name: n for s, n in scores.items()}, self.notices)
+
+    def grades(self, key, column, separator=","):
+        rows = csv.DictReader(io.StringIO(self.text), delimiter=separator)
+        return {row[key]: row[column] for row in rows if row[key]}
+
+
 @pytest.fixture
 def fill(tmp_path):
-    def fill(text, scores, column=None, homework="hw1", maximum=30, scale=False):
-        path = tmp_path / "book.csv"
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
-        rows = [Row(who, "graded", score, (), None, "", "") for who, score in scores.items()]
-        fill.notices = []
-        return Gradebook(path, maximum, column, homework, scale).filled(rows, fill.notices)
-
-    return fill
+    return lambda *arguments, **options: Import(tmp_path / "book.csv", *arguments, **options)
 
 
 @pytest.mark.parametrize(("separator", "mark"), [",.", ";,", ";.", "\t,"])
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("above", ["", "\ufeff", "\ufeffGrades, spring\n\n"])
-def test_canvas_in_every_dialect(fill, separator, mark, ending, above):
-    def saved(grade):
-        return (above + canvas(grade, separator, mark)).replace("\n", ending)
-
-    ids = {"11": 27.5, "12": None, "13": 9, "99": 1}
-    scores = {student(f"s{id}", "canvas", id): score for id, score in ids.items()}
-    expected = saved("27~5")
-    if separator != ",":  # a comma needs no quotes there
-        expected = expected.replace('"One, Student"', "One, Student")
-    assert fill(saved(""), scores) == expected
-    assert fill.notices == [
-        "Gradebook: no row fits s99, so no grade is entered.",
-        "Gradebook: Three, Student is excused; left unchanged.",
-        "Gradebook: no submission, so no change, for Four, Student.",
+def test_canvas_gets_this_homeworks_new_grades_alone(fill, separator, mark, ending, above):
+    scores = {student("doejane", "canvas", "11"): 27.5, student("roekim", "canvas", "13"): 9}
+    done = fill((above + canvas(separator, mark)).replace("\n", ending), scores)
+    name = '"Doe, Jane"' if separator == "," else "Doe, Jane"
+    expected = (
+        f"{above[:1]}Student|ID|SIS User ID|SIS Login ID|Section|HW 1 (71)\n"
+        f"    Points Possible|||||30~00\n{name}|11|0042|jane|A|27~5\n"
+    )
+    assert done.text == expected.replace("|", separator).replace("~", mark).replace("\n", ending)
+    assert done.notices == [
+        "Gradebook: Roe, Kim is excused; left unchanged.",
+        "Gradebook: no submission, so no change, for Doe, Jörg; Poe, Lee.",
     ]
 
 
 @pytest.mark.parametrize(
-    "who",
+    ("who", "id"),
     [
-        student("ONE"),
-        student("0042"),
-        student("student_one"),
-        student("Anybody", "gradescope", "0042", "one@example.org"),
+        (student("JANE"), "11"),
+        (student("0042"), "11"),
+        (student("jorg_doe"), "12"),
+        (student("Janie Doe", "gradescope", "0042", "j@example.org"), "11"),
+        (student("doe", "canvas", "11"), "11"),
+        (student("team_1", "canvas", "4005"), "4005"),
     ],
 )
-def test_other_downloads_find_their_canvas_row(fill, who):
-    assert fill(canvas(), {who: 0}) == canvas("0")
+def test_each_download_finds_its_canvas_row(fill, who, id):
+    assert fill(canvas(), {who: 0}).grades("ID", "HW 1 (71)") == {id: "0"}
+
+
+def test_canvas_groups_with_names_of_their_own(fill):
+    groups = {"owls": "11", "larks": "12", "swifts": "4005"}
+    scores = {student(name, "canvas", id): 1 for name, id in groups.items()}
+    assert list(fill(canvas(), scores).grades("ID", "HW 1 (71)")) == list(groups.values())
 
 
 @pytest.mark.parametrize(
-    "students",
+    ("students", "doubt"),
     [
-        [student("one"), student("0042")],
-        [student("Student One", "gradescope", "11")],
-        [student("Student One", "gradescope", "0042", "two")],
-        [student("one", "canvas", "0042")],
+        ([student("jane"), student("0042")], "Another submission fits the same row"),
+        ([student("Jane Doe", "gradescope", "11")], "No row"),
+        ([student("Jane Doe", "gradescope", "0042", "kim")], "Several rows"),
+        ([student("Lee Smith", "gradescope", "0042")], "0042 belongs to Doe, Jane"),
+        ([student("doejane", "canvas", "0042")], "No row"),
+        ([student("doejane", "canvas", "12")], "12 belongs to Doe, Jörg"),
+        ([student("smithann", "canvas", "12")], "12 belongs to Doe, Jörg"),
     ],
 )
-def test_a_doubtful_match_changes_nothing(fill, students):
-    assert fill(canvas(), dict.fromkeys(students, 9)) == canvas()
-    assert "no grade is entered" in fill.notices[0]
+def test_a_doubtful_match_gives_nobody_a_grade(fill, students, doubt):
+    done = fill(canvas(), dict.fromkeys(students, 9))
+    assert done.grades("ID", "HW 1 (71)") == {}
+    assert [doubt in each for each in done.doubts] == [True] * len(students)
+
+
+def test_staff_name_the_rows(fill):
+    scores = {student("team"): 9, student("guest"): 1, student("jane"): 2}
+    done = fill(canvas(), scores, {"team": ["11", "lee"], "guest": []})
+    assert done.grades("ID", "HW 1 (71)") == {"11": "9", "4005": "9"}
+    assert done.doubts == ["Another submission fits the same row, Doe, Jane."]
+    with pytest.raises(UsageError, match="the row `99`, but 0 rows"):
+        fill(canvas(), scores, {"team": ["99"]})
 
 
 @pytest.mark.parametrize(
-    ("name", "id", "grades"),
+    ("name", "id", "rows"),
     [
-        ("Student One", "11", (9, "", "")),
-        ("Participant", "12", ("", 9, "")),
-        ("Team 1", "13", (9, 9, "")),
-        ("Team 3", "13", ("", "", "")),
-        ("Student One", "77", ("", "", "")),
+        ("Jane Doe", "11", [11]),
+        ("Pat ORoe", "12", [12]),
+        ("jdoe Jane Doe", "11", [11]),
+        ("Participant", "12", [12]),
+        ("Team 02", "13", [11, 12]),
+        ("Lab 3 RD", "11", [13]),
+        ("Lab 3 Ramp;D", "11", [13]),
+        ("Team 3", "13", []),
+        ("Jane Doe", "12", []),
+        ("Jane Doe", "77", []),
     ],
 )
-def test_moodle(fill, name, id, grades):
-    assert fill(MOODLE.format("", "", ""), {student(name, "moodle", id): 9}) == MOODLE.format(
-        *grades
-    )
+def test_moodle(fill, name, id, rows):
+    done = fill(MOODLE, {student(name, "moodle", id): 9})
+    assert done.grades("Identifier", "Grade") == {f"Participant {row}": "9" for row in rows}
+    assert bool(done.doubts) == (not rows)
 
 
-def test_moodle_in_another_language(fill):
-    book = "ID;Vollständiger Name;Bewertung;Bestwertung\nTeilnehmer/in11;Student One;{};30,00\n"
-    scores = {student("Student One", "moodle", "11"): 7.5}
-    for first in ("ID", "Kennung"):
-        text = book.replace("ID", first)
-        assert fill(text.format(""), scores, column="Bewertung") == text.format("7,5")
+def test_groups_that_moodle_saves_under_one_name(fill):
+    done = fill(MOODLE.replace("Lab 3: R&D", "Team 02"), {student("Team 02", "moodle", "1"): 9})
+    assert done.doubts == ["The name fits several groups: Team 02; Team_02."]
+
+
+def test_moodle_takes_the_grade_whenever_it_was_last_changed_and_keeps_its_comments(fill):
+    before = datetime.now(UTC).replace(microsecond=0)
+    done = fill(MOODLE, {student("Kim Poe", "moodle", "13"): 33})
+    [date] = done.grades("Identifier", "Last modified (grade)").values()
+    assert datetime.fromisoformat(date) >= before
+    assert "Feedback comments" not in done.text
+    assert done.grades("Identifier", "Grade") == {"Participant 13": "30"}
+    assert "takes no grade above the maximum" in done.notices[0]
+
+
+@pytest.mark.parametrize(
+    ("book", "names", "late", "drafts"),
+    [
+        (MOODLE, {"Jane Doe": 11, "Pat ORoe": 12, "Kim Poe": 13}, "010", "001"),
+        (GERMAN, {"Teilnehmerin": 301, "Teilnehmerin ": 302, "Blau": 1}, "100", "010"),
+        (FRENCH, {"Teilnehmerin": 301, "Teilnehmerin ": 302, "Blau": 1}, "100", "010"),
+    ],
+)
+def test_moodles_status_tells_late_work_and_drafts(fill, book, names, late, drafts):
+    done = fill(book, {student(name, "moodle", str(id)): 9 for name, id in names.items()})
+    assert [each.late for each in done.standings] == [each == "1" for each in late]
+    assert ["draft" in each.note for each in done.standings] == [each == "1" for each in drafts]
+
+
+@pytest.mark.parametrize(("book", "titles"), [(GERMAN, "ID Bewertung"), (FRENCH, "Code Note")])
+@pytest.mark.parametrize(
+    ("name", "id", "rows"),
+    [("Teilnehmerin", "302", [302]), ("Rot", "303", [301, 302]), ("Grün", "303", [])],
+)
+def test_moodle_in_another_language(fill, book, titles, name, id, rows):
+    for column in (None, titles.split()[1]):
+        done = fill(book, {student(name, "moodle", id): 7.5}, column=column)
+        assert done.grades(*titles.split(), ";") == {f"Teilnehmer/in{row}": "7,5" for row in rows}
+    with pytest.raises(UsageError, match="out of 30,00"):
+        fill(book, {}, max_score=40)
 
 
 def test_moodles_gradebook_export(fill):
     book = "First name,Last name,Email address,Assignment: A (Real),Course total (Real)\n"
-    book += "Student,One,one@example.org,{},-"
-    assert fill(book.format("-"), {student("Student One", "moodle", "5"): 9}) == book.format(9)
+    done = fill(f"{book}Jane,Doe,j@example.org,-,-", {student("Jane Doe", "moodle", "5"): 9})
+    assert done.text == book.replace(",Course total (Real)", "") + "Jane,Doe,j@example.org,9\n"
 
 
 def test_columns_moved_and_ids_made_decimal(fill):
-    book = "HW (1),ID,Student\n60,,Points Possible\n{},11.0,One\n"
-    assert fill(book.format(""), {student("a", "canvas", "11"): 9}, scale=True) == book.format(18)
+    book = "HW (1),ID,Student\n60,,Points Possible\n{},11.0,Doe\n"
+    done = fill(book.format(""), {student("doe", "canvas", "11"): 9}, scale=True)
+    assert done.text == book.format(18)
 
 
 def test_scaling_and_replacing(fill):
-    filled = fill(canvas(), {student("one"): 20}, column="hw 2", scale=True)
-    assert filled == canvas().replace("12.50", "33.33")
-    assert "One, Student (was 12.50)" in fill.notices[0]
+    done = fill(canvas(), {student("jane"): 20}, column="hw 2", scale=True)
+    assert done.grades("ID", "HW 2 (72)") == {"11": "33.33"}
+    assert "Doe, Jane (was 12.50)" in done.notices[0]
 
 
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (canvas(), {"homework": None}, r"needs --column TITLE.*HW 1 \(71\), HW 2"),
+        (canvas(), {"homework": None}, r"needs --column TITLE.*HW 1 \(71\); HW 2"),
         (canvas(), {"column": "HW 3 (71)"}, "Did you mean"),
         (canvas(), {"column": "ID"}, "no one grade column"),
-        (canvas(), {"maximum": 40}, "out of 30.00, and these exercises are out of 40"),
+        (canvas(), {"max_score": 40}, "out of 30.00, and these exercises are out of 40"),
         (canvas().replace("30.00", "1.000"), {}, "not one clear number"),
         (canvas().replace('"', ""), {}, "line 4, has more cells"),
         (canvas() + '"open', {}, "line 8, is not CSV"),

@@ -42,7 +42,7 @@ def test_a_students_text_stays_text(page):
     page.set_content(report_page(Report([result], problems=[Problem(text, text)], notes=[text])))
     assert page.locator("script, img").count() == 0
     assert page.locator("pre").all_inner_texts() == [text] * 5
-    assert page.locator(".got circle").count() == 1
+    assert page.locator(".got circle:not(.ring)").count() == 1
 
 
 def test_the_students_roc_curve_stands_beside_the_right_one(page, solution, root, tmp_path):
@@ -64,32 +64,53 @@ def test_the_students_roc_curve_stands_beside_the_right_one(page, solution, root
 
 @pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 def test_the_class_page(page, room):
-    odd = "def steps(n): return [(n % {}, 7)]\n"
+    odd = "def steps(n): return [(n % {}, 7)]  # </pre><img src=x onerror=alert(1)>\n"
     room.hand_in(HOSTILE, "def double(x): return x * x")
     room.hand_in("b", odd.format(3) + "def double(x): return x ** 2")
     room.hand_in("c", odd.format(3))
-    room.hand_in("d", odd.format(5))
-    room.hand_in("e")
+    room.hand_in("d", "def steps(n): return 1 / 0")
+    room.hand_in("José")
+    room.hand_in("f")
     (room.work / "a.zip").touch()
     room.settings("[points]\nsteps = 100")
+    room.decide('[[override]]\nstudent = "f"\nexercise = "steps"\nscore = 0\nreason = "No."')
     room.grade()
-    page.goto((room.out / "index.html").as_uri())
+    index = (room.out / "index.html").as_uri()
+    page.goto(index)
 
     def texts(selector):
         return page.locator(selector).all_text_contents()
 
-    assert texts("#distribution b") == ["1", "2", *"0000000", "1", "1"]
-    assert texts(".rate > :last-child") == ["60%", "100%", "40%"]
-    assert texts("#mistakes a") == [HOSTILE, "b"]
-    assert texts("#unexplained a") == ["b", "c"]
+    assert texts("#distribution b") == ["1", "3", *"0000000", "1", "1"]
+    assert texts(".rate > span:first-child") == ["sums.steps", "sums.double", "sums.quadruple"]
+    assert texts(".rate b") == ["33%", "67%", "100%"]
+    assert texts(".mistake .count") == ["2", "2", "1"]
     assert texts("#attention a") == ["a"]
-    for order in (["10", "20", "20", "110", "120", ""], ["120", "110", "20", "20", "10", ""]):
+    assert "1 item" in texts("#attention h2 span")
+    scores = ["10", "20", "20", "20", "110", "120"]
+    for order in (scores, scores[::-1]):
         page.click("th:has-text('Score')")
-        assert texts("tbody td:nth-child(3)") == order
-    page.fill("#find", "IMG")
-    assert texts("tbody tr:visible a") == [HOSTILE]
+        assert texts("tbody td:nth-child(3)") == [*order, ""]
+    page.fill("#find", "jose")
     page.click("tbody tr:visible a")
+    page.go_back()
+    assert texts("tbody tr:visible a") == ["José"]
+    assert texts("[aria-sort=descending]") == ["Score"]
+    page.fill("#find", "IMG")
+    page.click("tbody tr:visible a")
+    page.click("text=What the student gets")
     assert (page.inner_text("h1"), page.inner_text("#score")) == (HOSTILE, "110 of 120")
     assert page.locator("img").count() == 0
     page.click("a.chip.failed")
     assert "This is the square." in page.inner_text(":target")
+
+    for width in (1280, 390):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto(index)
+        for link in (".rate", ".sample a", None):
+            assert page.evaluate("document.documentElement.scrollWidth") == width
+            assert page.locator("img").count() == 0
+            if link:
+                page.locator(link).first.click()
+        assert odd.format(3).strip() in page.inner_text(":target .code mark")
+        assert odd.format(3).strip() in page.inner_text("#code")

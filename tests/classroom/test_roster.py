@@ -77,6 +77,85 @@ def test_canvas(read):
     assert late == {"one (11)", "four", "anon_Ab3xZ"}
 
 
+@pytest.mark.parametrize(
+    ("names", "expected"),
+    [
+        (["team_1_4005_9007_knn.py"], {("team_1", "4005"): ["knn.py"]}),
+        (["lab_3_4005_9007_knn-1.py"], {("lab_3", "4005"): ["knn-1.py"]}),
+        (["team_1_2_LATE_4005_9007_3_hw.py"], {("team_1_2", "4005"): ["3_hw.py"]}),
+        (["team_1_4005_text.html"], {("team_1", "4005"): None}),
+        (["7_4005_9007_hw.py"], {("7", "4005"): ["hw.py"]}),
+        (["doe_11_901_2_knn.py"], {("doe", "11"): ["2_knn.py"]}),
+        (["doe_11_901_01_knn.py"], {("doe", "11"): ["01_knn.py"]}),
+        (["anon_12345_905_knn.py"], {("anon_12345", ""): ["knn.py"]}),
+        (["x_2_4005_9007_a.py", "x_2_4005_9008_b.py"], {("x_2", "4005"): ["a.py", "b.py"]}),
+        (
+            ["doe_11_901_20271234_knn.py", "roe_12_902_knn.py"],
+            {("doe", "11"): ["20271234_knn.py"], ("roe", "12"): ["knn.py"]},
+        ),
+    ],
+)
+def test_numbers_beside_canvas_ids(read, names, expected):
+    roster = read(*names)
+    assert work(roster) == expected
+    assert not any(entry.doubt for entry in roster.entries)
+
+
+def test_a_canvas_name_with_two_readings_is_a_doubt_unless_the_gradebook_knows(read, tmp_path):
+    [entry] = read("doe_11_901_2027_hw.py").entries
+    assert "Canvas user 11 or 901" in entry.doubt
+    [entry] = read_roster(tmp_path / "class", ["knn"], None, lambda *key: key == ("doe", "11"))[0]
+    assert (entry.students[0].id, entry.doubt) == ("11", "")
+
+
+@pytest.mark.parametrize(
+    "stems",
+    [
+        ["hw1_2027_01_a", "hw1_2027_01_b"],
+        ["hw1_2027_11_a", "hw1_2027_11_b"],
+        ["hw_2027_1_a", "hw_2027_2_b"],
+        ["cs_101_2027_ann", "cs_101_2027_bob", "cs_101_2027_cy"],
+    ],
+)
+def test_an_instructors_own_names_are_not_canvass(read, stems):
+    roster = read(*(f"{stem}.py" for stem in stems))
+    assert [student.name for student in roster.students] == stems
+
+
+@pytest.mark.parametrize(
+    ("names", "students"),
+    [
+        (["sec1/a/knn.py", "sec1/b/knn.py"], "ab"),
+        (["Section 2/a.zip", "Section 2/b.py", "c/knn.py"], "abc"),
+        (["mon/a/knn.py", "mon/b/knn.py", "tue/c/knn.py", "tue/d/knn.py"], "abcd"),
+        (["sec1/a_11_901_knn.py", "sec2/b_12_902_knn.py"], "ab"),
+        (["a/old/knn.py", "a/new/knn.py", "b/old/knn.py", "b/new/knn.py"], "ab"),
+        (["a/x/knn.py", "a/y/knn.py", "b/knn.py"], "ab"),
+    ],
+)
+def test_sections_hold_students_and_students_hold_copies(read, names, students):
+    roster = read(*names)
+    assert sorted(student.name for student in roster.students) == list(students)
+    assert not any(entry.doubt for entry in roster.entries)
+
+
+def test_folders_that_may_be_sections_are_a_doubt(read):
+    roster = read("x/a/knn.py", "x/b/knn.py", "y/a/knn.py", "y/b/knn.py")
+    assert ["each look like a whole submission" in e.doubt for e in roster.entries] == [True, True]
+
+
+def test_a_zips_names_are_utf8_whether_or_not_it_says_so(tmp_path):
+    path = tmp_path / "class.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("Jose??/knn.py", "x = 1")
+    unflagged = path.read_bytes()
+    path.write_bytes(unflagged.replace(b"??", "\u0301".encode()))
+    assert work(read_roster(path, ["knn"])) == {("José", ""): ["knn.py"]}
+    path.write_bytes(unflagged.replace(b"??", b"\x82\x82"))
+    with pytest.raises(UsageError, match="not in UTF-8"):
+        read_roster(path, ["knn"])
+
+
 @pytest.mark.parametrize("wrapper", ["", "HW 1-4711/"])
 def test_moodle(read, wrapper):
     names = [

@@ -1,0 +1,114 @@
+"""A rerun destroys nothing."""
+
+import shutil
+import sys
+
+import pytest
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+
+HOMEWORKS = """
+[homeworks.one]
+exercises = ["double", "steps"]
+[homeworks.all]
+exercises = ["sums"]
+points.default = 1
+"""
+BOOK = "Student,ID,SIS Login ID,Section,HW (1)\nPoints Possible,,,,100\nA,1,a,,\nB,2,b,,\n"
+
+
+def everything(room):
+    paths = (path for path in room.out.rglob("*") if path.is_file())
+    return {path: path.read_bytes() for path in paths}
+
+
+@pytest.mark.parametrize(
+    ("first", "others", "advice"),
+    [
+        (
+            "--homework one",
+            ["", "--only steps", "--homework one --only steps", "--homework all"],
+            "pass --homework one.",
+        ),
+        ("--homework all", [""], "pass --homework all."),
+        ("--only steps", ["", "--only steps double"], "pass --only steps."),
+        ("", ["--only steps", "--homework all"], "pass neither --homework nor --only."),
+        ("", ["--practice"], "which --practice would replace"),
+    ],
+)
+def test_another_call_is_refused_unless_it_is_on_purpose(room, first, others, advice):
+    room.hand_in("a")
+    room.settings(HOMEWORKS)
+    room.grade(*first.split(), *room.gradebook(BOOK), "--scale")
+    before = everything(room)
+    for other in others:
+        run = room.grade(*other.split(), *room.gradebook(BOOK), "--scale")
+        assert (run.code, everything(room)) == (2, before)
+        assert advice in run.err
+        assert "--replace" in run.err
+    assert room.grade(*others[0].split(), "--replace").code == 0
+
+
+def test_a_folder_of_late_work_alone_is_refused(room):
+    room.hand_in("a")
+    room.grade()
+    before = everything(room)
+    late = shutil.copytree(room.work / "a", room.work.with_name("late") / "b").parent
+    run = room.grade(work=late)
+    assert (run.code, everything(room)) == (2, before)
+    assert "not in this download: a. To add late work, put it beside the rest" in run.err
+    shutil.move(late / "b", room.work)
+    assert "Ran code for 1 of 2" in room.grade().out
+
+
+def test_a_namesake_does_not_make_a_student_missing(room):
+    (room.work / "doe_11_901_sums.py").write_text(room.right)
+    room.grade()
+    (room.work / "doe_12_902_sums.py").write_text(room.right)
+    assert room.grade().code == 0
+    (room.work / "doe_11_901_sums.py").unlink()
+    assert "not in this download: doe (11)." in room.grade().err
+
+
+def test_the_course_file_may_drop_an_exercise(room):
+    room.hand_in("a")
+    room.settings(HOMEWORKS)
+    room.grade("--homework", "one")
+    room.settings(HOMEWORKS.replace(', "steps"', ""))
+    assert "These no longer count: sums.steps." in room.grade("--homework", "one").out
+    assert room.scores == {"a": "10"}
+
+
+def test_the_gradebook_is_remembered_and_kept_up_to_date(room):
+    room.hand_in("a")
+    room.grade(*room.gradebook(BOOK), "--scale")
+    room.work.with_name("export.csv").unlink()
+    room.hand_in("b", "def steps(n): return 1")
+    room.grade()
+    assert room.published()["gradebook.csv"].endswith("A,1,a,,100\nB,2,b,,66.67\n")
+
+
+def test_revealed_secret_cases_serve_their_own_results_only(room):
+    room.hand_in("a", f"def double(x): return 2 * x * (x in {room.inputs(secret=False)})")
+    room.grade("--final")
+
+    def shown():
+        return room.report("a")["exercises"][0]["failures"][0]["call"]
+
+    revealed = shown()
+    assert "Ran code for 0 of 1" in room.grade("--final").out
+    assert revealed in room.grade("--student", "a").out
+    room.out = room.out.with_name("resit")
+    room.grade("--final")
+    assert shown() != revealed
+
+
+def test_an_unsound_course_grades_nobody(room):
+    room.hand_in("a")
+    (room.course / "assignments").mkdir()
+    (room.course / "assignments" / "sums.py").write_text(
+        'def double(x):\n    """\n    >>> double(2)\n    5\n    """\n'
+    )
+    run = room.grade("--only", "double")
+    assert (run.code, room.out.exists()) == (2, False)
+    assert "would give wrong grades" in run.err
