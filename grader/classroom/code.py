@@ -134,7 +134,7 @@ def without_docstring(listing: Listing) -> list[Listing]:
 
 def _locations_in(report: Report) -> list[str]:
     failures = (failure for result in report.exercises for failure in result.failures)
-    return [each.location for each in (*failures, *report.problems) if each.location]
+    return [f.location for f in failures if f.location] + [p.location for p in report.problems]
 
 
 def _holds(listing: Listing, location: str) -> bool:

@@ -41,6 +41,16 @@ def require_same_exercises(
         )
 
 
+def keeps_whole_points(results: Results, course: Course) -> bool:
+    """Results from before there was partial credit go on without it, unless it is asked for."""
+    facts, homework = results.facts, course.table.get("homeworks", {}).get(course.homework, {})
+    is_old = facts.get("whole_points", "exercises" in facts)
+    if not is_old or "partial_credit" in course.table | homework:
+        return False
+    course.settings = course.settings._replace(partial_credit=False)
+    return True
+
+
 def missing_students(results: Results, students: Sequence[Student]) -> list[str]:
     """Those who have results in the folder, and are not among `students`."""
     paths = map(PurePosixPath, results.outputs())

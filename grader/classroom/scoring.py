@@ -166,7 +166,7 @@ class Scorer:
 
     def _of_groups(self, work: Work, own: Sequence[Override]) -> list[tuple[str, Override]]:
         """A student's own override takes the place of a group's score. The comment stays."""
-        found = {}
+        found: dict[tuple[str, Override], None] = {}
         for finding in work.findings:
             if entry := self.decisions.groups.get(finding.group):
                 if any(each.exercise == finding.exercise for each in own):

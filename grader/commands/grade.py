@@ -52,6 +52,11 @@ def run(arguments: Namespace) -> int:
     knows = gradebook.matcher.knows if gradebook else None
     roster = read_roster(arguments.submissions, course.modules, results.folder.resolve(), knows)
     notices = roster.notices
+    if whole_points := reruns.keeps_whole_points(results, course):
+        notices.append(
+            "These results were first graded without partial credit, and stay so. To give it, "
+            "set `partial_credit = true` in course.toml."
+        )
     if missing := reruns.missing_students(results, roster.students):
         if not arguments.replace:
             reruns.refuse_to_drop(results, missing)
@@ -90,6 +95,7 @@ def run(arguments: Namespace) -> int:
             practice=arguments.practice,
             students={student.file: student.identity for student in roster.students},
             maxima=maxima,
+            whole_points=whole_points,
             gradebook=gradebook and gradebook.keep_in(results.private),
         )
         this = Run(
@@ -136,6 +142,7 @@ def _show_one(arguments: Namespace, results: Results) -> int:
         arguments.homework or facts.get("homework"),
         arguments.only or facts.get("only", []),
     )
+    reruns.keeps_whole_points(results, course)
     kept = facts.get("gradebook")
     knows = Matcher(Export(results.private / kept["file"], kept["column"])).knows if kept else None
     roster = read_roster(arguments.submissions, course.modules, results.folder.resolve(), knows)

@@ -83,7 +83,7 @@ def test_an_override_outlives_changes_to_other_work(room):
     assert (room.statuses, room.scores) == ({"a": "needs_review"}, {"a": "23"})
 
 
-def test_an_override_from_the_first_release_is_tied_to_its_work_too(room, root, tmp_path):
+def test_the_first_releases_results_keep_their_homework_overrides_and_rules(room, root, tmp_path):
     shutil.unpack_archive(root / "tests/stored/format-1.zip", stored := tmp_path / "stored")
     room.course, room.work, room.out = (stored / name for name in ("course", "class", "results"))
     assert "pass --homework hw1." in room.grade().err
@@ -91,6 +91,11 @@ def test_an_override_from_the_first_release_is_tied_to_its_work_too(room, root, 
         file.write("# Handed in again.\n")
     room.grade("--homework", "hw1")
     assert room.statuses == {"late": "needs_review", "right": "graded", "wrong": "graded"}
+    assert "first graded without partial credit" in room.grade("--homework", "hw1").out
+    assert room.scores["wrong"] == "20"
+    settings = room.course / "course.toml"
+    settings.write_text(f"partial_credit = true\n{settings.read_text()}")
+    assert "another score than in the last run: wrong." in room.grade("--homework", "hw1").out
 
 
 def test_a_set_score_is_reviewed_once_its_maximum_changes(room):
