@@ -1,9 +1,11 @@
 """A report as plain or coloured lines. Other views reuse these blocks."""
 
 import os
+import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from grader.grading.attempts import LOAD_CHECK
 from grader.report import Report, Result, names_of
 from grader.views.failure_text import failure_lines
 from grader.views.paint import Paint, plain
@@ -70,9 +72,22 @@ def module_lines(report: Report, paint: Paint = plain) -> list[str]:
 
 
 def next_step(results: Sequence[Result]) -> str:
-    result = next((each for each in results if each.status in ("failed", "todo")), None)
-    if result is None:
-        return "Everything passes." if all(each.status == "passed" for each in results) else ""
+    """The first exercise that is still to write, or else the fault that costs most."""
+    unfinished = [each for each in results if each.status in ("failed", "todo")]
+    if not unfinished:
+        is_done = results and all(each.status == "passed" for each in results)
+        return "Everything passes." if is_done else ""
+    result = unfinished[0]
+    if result.status == "failed":
+        failed = (each for each in unfinished if each.status == "failed")
+        result = max(failed, key=lambda each: each.max_score - (each.score or 0))
+    for failure in result.failures[:1]:
+        if failure.check == LOAD_CHECK and failure.location:
+            return f"Next: fix the error at {failure.location}."
+        if failure.check == LOAD_CHECK and not re.search(
+            rf"\b{result.name}\b(?!\.)", failure.summary
+        ):
+            return f"Next: hand in a {result.module}.py that can be loaded."
     first = (result.blocked_by or [result.id])[0]
     module, _, name = first.partition(".")
     verb = "write" if result.status == "todo" else "fix"
