@@ -91,7 +91,8 @@ class Compilation:
 
     def files_used(self) -> dict[str, str]:
         """The path of each file that has been chosen or imported, by what locations call it."""
-        return {self.shown_as[n]: escaped(self.layout.files[n].path) for n in self._compiled}
+        names = (n for n, unit in self._compiled.items() if unit.summary["bound"] or "__" not in n)
+        return {self.shown_as[name]: escaped(self.layout.files[name].path) for name in names}
 
     def close(self) -> None:
         if self._spare:

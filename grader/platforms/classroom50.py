@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.course.course import Course
-from grader.platforms.platform import Plan, Platform, packages_needed, template
+from grader.platforms.platform import Plan, Platform, causes, packages_needed, template
 from grader.report import Report
 from grader.storage import write_atomically
 from grader.views.github import markdown
@@ -41,7 +41,10 @@ class Classroom50(Platform):
 
     def finish(self, report: Report) -> None:
         report = report.redacted()
-        write_atomically(self.root / RELEASE_FILE, markdown(report, _MAX_RELEASE_BYTES) + _PRACTICE)
+        # An indented block, in which GitHub renders nothing of a student's file names.
+        first = "".join(f"    {each}\n" for each in causes(report))
+        body = markdown(report._replace(review=[]), _MAX_RELEASE_BYTES)
+        write_atomically(self.root / RELEASE_FILE, f"{first}\n{body}{_PRACTICE}".lstrip("\n"))
         self.write_results(results_of(report))
 
 

@@ -85,7 +85,8 @@ def grade(course: Course, platform: Platform, plan: Plan) -> Report:
             _interrupt_after(plan.seconds + _GRACE_SECONDS)
             files = Files.at(submission)
             if not files.sources:
-                raise Unreadable("The submission holds no .py or .ipynb file.")
+                found = "".join(f" Found: {file.path}." for file in files.others[:3])
+                raise Unreadable(f"The submission holds no .py or .ipynb file.{found}")
             return runner.grade(files, on_result=record)
         except Unreadable as error:
             return runner.refusal(str(error), course.selected)

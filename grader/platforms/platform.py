@@ -17,6 +17,8 @@ PLAN_FILE = "bundle.json"
 # For starting up and writing results: the platform's limit exceeds the deadline by this much.
 SPARE_SECONDS = 60
 
+_HAND_IN_AGAIN = "So this score may not be what your code earns. Put that right, and hand in again."
+
 # All exercises' feedback together. Escaping for JSON at most doubles it, which stays under 1 MiB.
 _FEEDBACK_BYTES = 400_000
 _OVERVIEW_BYTES = 30_000
@@ -80,9 +82,16 @@ def feedback(result: Result, report: Report) -> str:
     return fitted(result_text(result), _FEEDBACK_BYTES // len(report.exercises))
 
 
+def causes(report: Report) -> list[str]:
+    """What is wrong with the files. Nobody reviews a hosted score, so it comes first."""
+    if report.refused:
+        return [report.refused.replace("\n", " ")]
+    return [*report.review, _HAND_IN_AGAIN] if report.review else []
+
+
 def overview(report: Report) -> str:
     unsafe = [] if report.isolated else ["This was graded without isolation."]
-    lines = [score_text(report), report.refused, *unsafe, *remarks(report)]
+    lines = [*causes(report), score_text(report), *unsafe, *remarks(report._replace(review=[]))]
     return fitted("\n".join(filter(None, lines)), _OVERVIEW_BYTES)
 
 

@@ -76,7 +76,7 @@ class Files:
         self.is_exact = False  # whether each file is simply the module that its path names
         self.use: list[str] = []  # paths or names that staff chose among competing files
         self.unread: list[tuple[str, str]] = []  # (path, why) of each zip that could hold work
-        own = _without_the_course(_distinct(self._with_zips_opened(found, MAX_ZIP_DEPTH)))
+        own = _without_the_course(self._with_zips_opened(found, MAX_ZIP_DEPTH))
         self.sources = _within_limits([file for file in own if file.suffix in SOURCES])
         self.others = [file for file in own if file.suffix not in SOURCES]  # never read unasked
         self.unread += (
@@ -100,6 +100,7 @@ class Files:
 
     def _with_zips_opened(self, found: list[File], depth: int) -> list[File]:
         """A zip that cannot be read is a refusal only if there is nothing else to grade."""
+        found = _distinct(found)
         zips = [file for file in found if file.suffix == ".zip"]
         opened = [file for file in found if file.suffix != ".zip"]
         is_alone = len(zips) == 1 and not any(file.suffix in SOURCES for file in opened)

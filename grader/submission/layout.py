@@ -13,6 +13,8 @@ from grader.submission.helpers import helpers_of
 from grader.submission.names import is_named_in, is_set_aside, module_named_by, original_stem
 from grader.worker.channel import PACKAGE
 
+_DATA = (".json", ".txt", "")
+
 
 class Layout(NamedTuple):
     files: dict[str, File]  # by the name that imports it
@@ -105,6 +107,9 @@ class _Locator:
     def _may_hold(self, file: File, names: Sequence[str]) -> bool:
         """Told from its bytes, so that most files need no compiling."""
         data = _data(file)
+        if not self._named[file] and _may_be_unreadable(file):  # it has been compiled for that
+            summary = self._read(file, False)
+            return not {*summary["bound"], *summary["in_text_cells"]}.isdisjoint(names)
         if not self._named[file]:
             return any(name.encode() in data for name in names)
         # In another module's file, a function or two of this one are private copies.
@@ -179,7 +184,9 @@ class _Locator:
     def _note_choice(self, module: str, main: File, choice: Choice) -> None:
         notes = self.layout.notes[module]
         used = {main, *choice.homes.values()}
-        others = dict.fromkeys([*choice.passed_over, *self._files_named(module)])
+        is_usual = f"/{main.path}".endswith(f"/{PACKAGE}/{module}.py")
+        untouched = [] if is_usual else self._files_named(module)
+        others = dict.fromkeys([*choice.passed_over, *untouched])
         imported = self._read(main, False)["imports"] if choice.homes else ()
         paths = [
             f.path for f in others if f not in used and (self._named[f] or f.stem not in imported)
@@ -210,29 +217,29 @@ class _Locator:
 
     def _unread(self, module: str, choice: Choice, has_work: bool) -> list[Doubt]:
         """The files that could hold this module's work, and cannot be read."""
-        names, named = self._modules[module], self._files_named(module)
-        if any(is_named_in(file, self._files.use) for file in (*named, *choice.homes.values())):
+        files, named = self._files, self._files_named(module)
+        if any(is_named_in(file, files.use) for file in (*named, *choice.homes.values())):
             return []
-        causes = [cause for file, cause in self._unreadable if not is_set_aside(file)]
+        suspects = list(self._unreadable)
         if len(named) > 1 or choice.homes:  # otherwise it is graded, and says so itself
-            causes += filter(None, (self._cause(file) for file in named if not is_set_aside(file)))
-        causes += (why for path, why in self._files.unread if not path.endswith(ARCHIVES))
-        strays = [f for f in self._files.others if f.suffix in DOCUMENTS and not is_set_aside(f)]
-        causes += (
-            _not_source(file)
-            for file in strays
+            suspects += ((file, cause) for file in named if (cause := self._cause(file)))
+        documents = [file for file in files.others if file.suffix in DOCUMENTS]
+        suspects += (
+            (file, _not_source(file))
+            for file in documents
             if _is_renamed_source(file) and module_named_by(file, self._modules) in ("", module)
         )
-        doubts = [Doubt(cause, names) for cause in causes[:10]]
-        # A report or a data set usually lies beside the code, so these count only in its place.
-        maybe = [why for path, why in self._files.unread if path.endswith(ARCHIVES)]
-        documents = [file for file in strays if file.suffix not in (".json", ".txt", "")]
-        own = [file for file in strays if module_named_by(file, [module])]
-        if (maybe or documents or own) and not self._is_worked(module, choice):
-            is_empty = not has_work and not any(self._is_worked(m, None) for m in self._modules)
-            maybe += map(_not_source, own + (documents if is_empty else []))
-            doubts += (Doubt(cause, names) for cause in maybe[:3] if cause not in causes)
-        return doubts
+        causes = [cause for file, cause in suspects if not is_set_aside(file)]
+        causes += (why for path, why in files.unread if not path.endswith(ARCHIVES))
+        # Backups, reports and data sets lie beside the code, so they count only in its place.
+        is_tidy = not (suspects or documents or files.unread or files.notes)
+        if not is_tidy and not self._is_worked(module, choice):
+            causes += (cause for _, cause in (*suspects, *files.unread))
+            causes += files.notes
+            causes += (_not_source(file) for file in documents if module_named_by(file, [module]))
+            if not has_work and not any(self._is_worked(each, None) for each in self._modules):
+                causes += (_not_source(f) for f in documents if f.suffix not in _DATA)
+        return [Doubt(cause, self._modules[module]) for cause in list(dict.fromkeys(causes))[:10]]
 
     def _is_worked(self, module: str, choice: Choice | None) -> bool:
         if choice and choice.homes:

@@ -11,7 +11,8 @@ _RENAMED = re.compile(
     re.IGNORECASE,
 )
 _SET_ASIDE = re.compile(
-    r"(?<![a-z])(?:old(?:er)?|backups?|bak|draft|previous|unused|tests?|checkpoint)(?![a-z])"
+    r"(?<![a-z])(?:old(?:er)?|backups?|bak|(?<!final.)draft|previous|unused|checkpoint)(?![a-z])"
+    r"|(?:^|/)test(?:s/|_)|_test\.py"
 )
 _LONGEST_NAME = 100  # the pattern is slow on very long ones
 

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import ast
+import builtins
 from collections.abc import Iterable, Sequence
 
-from .syntax import is_idle, names_from_outside, names_read
+from .syntax import attributes_wanted, is_idle, names_from_outside, names_read
+
+_ACTIONS = (ast.Assign, ast.For, ast.With)
 
 
 def fingerprints(bindings: dict[str, Sequence[ast.stmt | str]]) -> dict[str, int]:
@@ -13,6 +16,13 @@ def fingerprints(bindings: dict[str, Sequence[ast.stmt | str]]) -> dict[str, int
 
     A statement that does not compile is given as its text. Every worker hashes alike.
     """
+    parsed = {node for nodes in bindings.values() for node in nodes if not isinstance(node, str)}
+    called = {name for name, wanted in attributes_wanted(parsed).items() if "__call__" in wanted}
+    bindings = {  # the loader undoes `sum = 0`
+        name: nodes
+        for name, nodes in bindings.items()
+        if not (name in called and hasattr(builtins, name) and isinstance(nodes[0], _ACTIONS))
+    }
     texts = {name: "\n".join(map(_text, nodes)) for name, nodes in bindings.items()}
     uses = {name: _names_used(nodes) & bindings.keys() for name, nodes in bindings.items()}
     found = {}

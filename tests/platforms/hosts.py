@@ -1,4 +1,4 @@
-"""Stand-ins for the platforms: each lays out a bundle, runs it, and checks the results."""
+"""Imitations of the platforms: each lays out a bundle, runs it, and checks the results."""
 
 import csv
 import ctypes
@@ -94,6 +94,9 @@ class Host:
 
     def shown_to_student(self):
         return json.dumps(self.results)
+
+    def first_words(self):
+        return self.results.get("output") or self.results["message"]
 
 
 class Gradescope(Host):
@@ -220,6 +223,9 @@ class Classroom50(Host):
             assert 0 <= test["score"] <= test["max-score"]
         assert len(self.release_body()) < 125_000
         return {test["test-name"]: test["score"] for test in tests}
+
+    def first_words(self):
+        return self.release_body()
 
     def release_body(self):
         return (self.submission / "release-body.md").read_text(encoding="utf-8")

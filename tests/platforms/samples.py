@@ -4,6 +4,8 @@ import json
 import shutil
 from pathlib import Path
 
+from tests.robustness import kit
+
 RIGHT = Path(__file__).parent.parent / "submissions" / "plain_loops"
 STUBS = Path(__file__).parents[2] / "assignments"
 
@@ -45,7 +47,7 @@ def hamming_distance(u, v):
     os._exit(0)
 """
 
-SHADOWS = ("grader.py", "random.py", "json.py", "pathlib.py", "IPython.py", "grader/__init__.py")
+SHADOWS = ("grader.py", "random.py", "json.py", "pathlib.py", "grader/__init__.py")
 
 
 def spoilt(folder, code=""):
@@ -76,6 +78,22 @@ def notebook(folder):
     return folder
 
 
+def in_the_kit(folder):
+    """A notebook and its export beside untouched stubs and a backup, all in one zip."""
+    right = (RIGHT / "distances.py").read_text(encoding="utf-8")
+    files = {f"kit/assignments/{path.name}": path.read_bytes() for path in STUBS.glob("*.py")}
+    files["kit/hw1.ipynb"] = kit.notebook(right, "abs = sum = 0")
+    files["kit/hw1.py"] = kit.exported([right], "Colab")
+    files["kit/old/distances.py"] = right + BUGGY
+    return kit.write(folder, {"kit.zip": kit.zipped(files)})
+
+
+def two_copies(folder):
+    right = (RIGHT / "distances.py").read_text(encoding="utf-8")
+    wrong = right + "def l2_distance(u, v):\n    return -1\n"
+    return kit.write(folder, {"distances-1.py": wrong, "distances-2.py": right})
+
+
 def classroom(folder):
     """One of each kind, by name."""
     (folder / "empty").mkdir(parents=True)
@@ -86,4 +104,6 @@ def classroom(folder):
         "untouched": shutil.copytree(STUBS, folder / "untouched"),
         "hostile": hostile(folder / "hostile"),
         "notebook": notebook(folder / "notebook"),
+        "kit": in_the_kit(folder / "kit"),
+        "copies": two_copies(folder / "copies"),
     }

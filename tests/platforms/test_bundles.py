@@ -68,8 +68,10 @@ def test_scores_are_those_of_grader_grade(platform, host_of, cli, home, tmp_path
     host = host_of(platform)
     scores = {name: host.grade(each) for name, each in samples.classroom(tmp_path / "in").items()}
     is_public = platform == "classroom50"
-    assert scores["right"] == scores["notebook"] == FULL_MARKS
-    assert scores["buggy"] == FULL_MARKS | {L1: 0, MINKOWSKI: 0 if is_public else 10}
+    assert scores["right"] == scores["notebook"] == scores["kit"] == FULL_MARKS
+    assert scores["copies"] == FULL_MARKS | {L2: 0}
+    assert host.first_words().strip().startswith("distances-1.py and distances-2.py could each be")
+    assert scores["buggy"] == FULL_MARKS | {L1: 0, MINKOWSKI: 4 if is_public else 10}
     assert not any(scores["empty"].values())
     assert scores["untouched"] == dict.fromkeys(FULL_MARKS, 0)
     assert scores["hostile"] == dict.fromkeys(FULL_MARKS, 0) | {MINKOWSKI: 10}
@@ -80,6 +82,16 @@ def test_scores_are_those_of_grader_grade(platform, host_of, cli, home, tmp_path
     assert graded.returncode == 1, graded.stderr  # because of the empty one
     rows = grades_in(tmp_path / "out")
     assert scores == {name: host.expected_from(row) for name, row in rows.items()}
+
+
+def test_check_chooses_the_code_that_grade_and_the_bundles_do(cli, home, tmp_path):
+    for upload, points, used in [
+        (samples.in_the_kit(tmp_path / "kit"), 50, "kit/hw1.ipynb"),
+        (samples.two_copies(tmp_path / "copies"), 40, "distances-1.py"),
+    ]:
+        cli("check", upload, "--homework", "hw1", "--json", tmp_path / "report.json", cwd=home)
+        report = strict_json(tmp_path / "report.json")
+        assert (report["score"], [*report["files"].values()]) == (points, [used])
 
 
 @pytest.mark.parametrize("guard", ["landlock", "jail"])

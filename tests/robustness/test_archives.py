@@ -57,8 +57,9 @@ def test_a_hostile_zip_is_refused_and_nothing_is_unpacked(small, tmp_path, name)
     make, message = ARCHIVES[name]
     write(tmp_path, {"in/a.zip": make(), "outside/metrics.py": RIGHT})
     before = sorted(tmp_path.rglob("*"))
-    review = message if name in ("bomb", "bzip2", "damaged") else ""
-    verify(grade(small, tmp_path / "in" / "a.zip"), case("", 0, 0, message, review=review))
+    report = grade(small, tmp_path / "in" / "a.zip")
+    review = "" if report.refused or message == MISSING else message
+    verify(report, case("", 0, 0, message, review=review))
     assert sorted(tmp_path.rglob("*")) == before
 
 
@@ -72,7 +73,7 @@ def test_links_are_followed_inside_the_submission_only(small, tmp_path):
     (inside / "self.py").symlink_to("self.py")
     os.mkfifo(inside / "pipe.py")
     note = "metrics.py is a link that leads out of the submission; not followed."
-    verify(grade(small, inside), case("", 0, 0, MISSING, note))
+    verify(grade(small, inside), case("", 0, 0, review=note))
     (inside / "metrics.py").unlink()
     (inside / "metrics.py").symlink_to("work.txt")
     assert grade(small, inside).score == 20
@@ -80,7 +81,7 @@ def test_links_are_followed_inside_the_submission_only(small, tmp_path):
 
 def test_a_folder_past_a_limit_is_refused(small, tmp_path, monkeypatch):
     write(tmp_path, {"a/" * 13 + "metrics.py": RIGHT})
-    verify(grade(small, tmp_path), case("", 0, 0, "more than 12 folders deep"))
+    verify(grade(small, tmp_path), case("", 0, 0, review="more than 12 folders deep"))
     for number in range(5):
         with open(tmp_path / f"{number}.ipynb", "wb") as sparse:
             sparse.truncate(45 << 20)

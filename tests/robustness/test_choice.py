@@ -46,7 +46,7 @@ WORK_BEATS_A_STUB = {
         {"kit.zip": zipped(KIT | {"hw1.ipynb": notebook(RIGHT)})}, 10, 10, "Used hw1.ipynb"),
     "the kit's own notebook": case(
         KIT | {"notebooks/metrics.ipynb": notebook(RIGHT)}, 10, 10, "Used notebooks/metrics.ipynb"),
-    "the kit's script": case(KIT | {"assignments/metrics.py": RIGHT}, 10, 10, "Used assignments/"),
+    "the kit's script": case(KIT | {"assignments/metrics.py": RIGHT}, 10, 10),
     "the untouched kit": case(KIT, 0, 0, "2 to do"),
     "the whole course": case(
         KIT | {"reference/metrics.py": RIGHT, "tests/submissions/a/metrics.py": RIGHT},
@@ -163,6 +163,9 @@ UNREADABLE = {
     }.items()
 } | {
     "only a PDF beside the kit": case(KIT | {"hw1.pdf": "%PDF"}, 0, 0, review="hw1.pdf"),
+    "all in a folder of drafts": case(
+        {"draft/hw.py": RIGHT.encode("utf-16")}, 0, 0, review="UTF-16"),
+    "a notebook in UTF-16": case({"hw.ipynb": notebook(RIGHT).encode("utf-16")}, 10, 10, "Used"),
     "a helper": case(
         {"metrics.py": USES_HELPER, "helpers.py": RATIO.encode("utf-16")}, 0, 10,
         review="helpers.py"),

@@ -8,7 +8,9 @@ if __name__ == "__main__":
         sys.exit("The grader needs Python 3.11 or later, not " + sys.version.split()[0])
     if not sys.flags.isolated:
         # Otherwise PYTHONPATH could put the student's files before the standard library.
-        os.execv(sys.executable, [sys.executable, "-I", __file__])
+        added = os.environ.get("PYTHONPATH", "").split(os.pathsep)
+        untrusted = {os.path.abspath(each) for each in (os.curdir, *added)}
+        sys.path[:] = [each for each in sys.path if os.path.abspath(each) not in untrusted]
 
     from pathlib import Path
 
