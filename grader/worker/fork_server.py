@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import ALLOCATIONS_PER_COLLECTION
 from .channel import INERT_MODULES, MESSAGE_SIZE, PROGRESS_SIZE, Channel
+from .packages import import_allowed
 from .serve import Server
 
 if TYPE_CHECKING:
@@ -83,24 +84,6 @@ def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mma
 def open_progress(settings: dict[str, Any]) -> mmap.mmap:
     with open(os.path.join(settings["folder"], "progress"), "r+b") as file:
         return mmap.mmap(file.fileno(), PROGRESS_SIZE)
-
-
-def import_allowed(settings: dict[str, Any]) -> list[str]:
-    """Import the course's allowed packages. Return the paths that they and theirs live in."""
-    standard, before = sys.path[:], set(sys.modules)
-    sys.path += settings["site"]
-    for name in settings["allowed"]:
-        __import__(name)
-    if "numpy" in sys.modules:  # or else its first use would come before its seed
-        __import__("numpy.random")
-    sys.path[:] = standard
-    paths = []
-    for name in sys.modules.keys() - before:
-        file = getattr(sys.modules[name], "__file__", None)
-        if file and "." not in name and name not in sys.stdlib_module_names:
-            home = os.path.dirname(file) if hasattr(sys.modules[name], "__path__") else file
-            paths += [home, f"{home}.libs"]
-    return paths
 
 
 def _preload(imports: list[str], guards: Guards | None) -> None:
