@@ -55,7 +55,7 @@ class Exercise:
         with the sentence for when it is broken.
     hints: from gentle to direct.
     needs: ids of earlier exercises that a solution may call; theirs are included. If a student's
-        is broken, right answers are supplied for it, so never list an equivalent exercise.
+        is broken, a substitute gives right answers, so never list an equivalent exercise.
     may_change_arguments: drops the check that arguments are left unchanged.
     in_place: the name of the parameter that the function is to change. What it holds after the
         call is judged, and what is returned is ignored.

@@ -1,1 +1,1 @@
-"""Case banks: drawn once with Hypothesis and the oracle, then replayed for every submission."""
+"""Case banks: drawn once with Hypothesis and the solution, then replayed for every submission."""

@@ -6,7 +6,6 @@ import inspect
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
@@ -15,15 +14,14 @@ from grader.bank import conventions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
+from grader.bank.reuse import Answered, with_reuse
 from grader.bank.slips import is_another_exercise, slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
-from grader.worker.calls import EMPTY_ANSWER, EXACT_TYPES, IN_PLACE, SAME_LISTS, Step, perform
+from grader.worker.calls import EXACT_TYPES, IN_PLACE, Step, perform
 from grader.worker.channel import to_json
 from grader.worker.values import ITSELF, decode, encode, with_types
-
-Answered = tuple[list[Step], list[Expectation]]
 
 _DRAWS_PER_CASE = 30  # the most that a strategy may need, on average, for a new fair case
 _PLAIN_FAILURES = 10
@@ -64,7 +62,7 @@ def build_bank(
             conventions.require_an_answer(exercise, [expected for _, expected in groups[0][1]])
             conventions.require_one_type(exercise, [c for _, cases in groups for c in cases])
         # Second, because the last check may be one that a slow answer cannot finish.
-        groups.insert(1, (Check(STATELESS_CHECK), _with_reuse(groups[0][1])))
+        groups.insert(1, (Check(STATELESS_CHECK), with_reuse(groups[0][1])))
         for check, cases in groups:
             if cases:
                 builder.add(check, cases, is_secret)
@@ -260,28 +258,6 @@ class Builder:
         if module.__name__ not in self.laws:
             self.laws[module.__name__] = inspect.getsource(module)
         return f"{module.__name__}:{name}"
-
-
-def _with_reuse(ordinary: list[Answered]) -> list[Answered]:
-    """Scripts in which the caller empties an answer, and refills and reuses the argument lists."""
-    calls = [(steps[0], expected[0]) for steps, expected in ordinary if not steps[0][2]]
-    # Neighbours in size often have one shape, which a cache keyed on id and length mixes up.
-    calls.sort(key=lambda call: len(freeze(call[0])))
-    pairs = [
-        (first, second)
-        for first, second in pairwise(calls)
-        if first[1].example != second[1].example and len(first[0][0]) == len(second[0][0])
-    ]
-    pairs = pairs[: len(pairs) * 2 // 3 + 1]
-    wanted = min(10, len(ordinary) // 10 + 1)
-    scripts: list[Answered] = []
-    for first, second in pairs[:: max(1, len(pairs) // wanted)][:wanted]:
-        plan = [(first, EMPTY_ANSWER), (first, SAME_LISTS), (second, SAME_LISTS), (first, 0)]
-        steps = [
-            (*step[:4], step[4] & ~(EMPTY_ANSWER | SAME_LISTS) | flags) for (step, _), flags in plan
-        ]
-        scripts.append((steps, [expectation for (_, expectation), _ in plan]))
-    return scripts
 
 
 def _as_expectation(answer: Any) -> Expectation:

@@ -6,6 +6,7 @@ from typing import Any
 
 from grader.authoring import Exercise, Expectation
 from grader.authoring.cases import WERE_ARRAYS
+from grader.bank.reuse import Answered
 from grader.bank.slips import parameters_of
 from grader.errors import GraderFault
 from grader.worker.arrays import taking_arrays
@@ -92,7 +93,7 @@ def require_an_answer(exercise: Exercise, expected: list[list[Expectation]]) -> 
         )
 
 
-def require_one_type(exercise: Exercise, cases: list[tuple[list[Step], list[Expectation]]]) -> None:
+def require_one_type(exercise: Exercise, cases: list[Answered]) -> None:
     """`sum([])` is an int by accident, and a student's 0.0 must not fail for that."""
     if not exercise.exact_types or exercise.expect or isinstance(exercise.solution, type):
         return

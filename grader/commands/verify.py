@@ -26,7 +26,11 @@ def run(arguments: Namespace) -> int:
         if to_mutate:
             print("No mutants were tried. Put the problems right first.")
         return 1
-    return _try_mutants(banks, to_mutate) if to_mutate else 0
+    if not to_mutate:
+        return 0
+    # A mutant must get the form of arguments that its original was written for.
+    is_numpy = arguments.mutants is not True and any(b"numpy" in f.data for f in to_mutate.sources)
+    return _try_mutants(banks if is_numpy else banks.for_solutions(), to_mutate)
 
 
 def _files_to_mutate(course: Course, path: Path | bool) -> Files:
@@ -48,7 +52,7 @@ def _try_mutants(banks: Banks, files: Files) -> int:
     from grader.verify.survivors import survivor_lines
     from grader.verify.trial import Trial
 
-    trial = Trial(banks.for_solutions(), files)
+    trial = Trial(banks, files)
     verdicts = trial.run(trial.mutants(), ProgressLine)
     print(*survivor_lines(trial, verdicts, paint_for(sys.stdout)), sep="\n")
     return 1 if any(verdict.seed for verdict in verdicts) else 0

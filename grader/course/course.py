@@ -102,18 +102,14 @@ class Course:
     def find(self, name: str) -> list[ExerciseInfo]:
         """The exercises that a module, an exercise's name, an id or a homework stands for."""
         exercises = self.exercises.values()
-        found = [
-            exercise
-            for exercise in exercises
-            if name in (exercise.id, exercise.module, exercise.name)
-        ]
+        found = [exercise for exercise in exercises if name in exercise.names]
         if found:
             return found
         homeworks = self.settings.homeworks
         if name in homeworks:
             ids = self._ids(each for each in homeworks[name] if each not in homeworks)
             return [exercise for exercise in exercises if exercise.id in ids]
-        known = [*homeworks, *(each for b in exercises for each in (b.id, b.module, b.name))]
+        known = [*homeworks, *(each for exercise in exercises for each in exercise.names)]
         hint = did_you_mean(name, known) or f" The modules are: {', '.join(self.modules)}."
         if not self.is_packed and "definitions" not in self.table and homeworks:
             hint += " Exercises of your own must be listed in `definitions`."
@@ -122,7 +118,7 @@ class Course:
     def find_one(self, name: str) -> ExerciseInfo:
         found = self.find(name)
         if len(found) > 1:
-            raise UsageError(f"Name one exercise of `{name}`: {', '.join(b.id for b in found)}.")
+            raise UsageError(f"Name one exercise of `{name}`: {', '.join(e.id for e in found)}.")
         return found[0]
 
     def definitions(self) -> dict[str, "Exercise"]:
@@ -151,6 +147,9 @@ class Course:
 
         return as_submission(self.solutions, self.exercises.values())
 
+    def is_built_in(self, module: str) -> bool:
+        return module in self.solutions and self.solutions[module].parent.name == "reference"
+
     def stub_file(self, module: str) -> Path:
         """The course's own stub for a module, or else the one that comes with the grader."""
         own = self.root / self.settings.stubs / f"{module}.py"
@@ -161,7 +160,8 @@ class Course:
             from grader.course.stub_merge import merged
 
             return merged(own, built_in, names, replaced)
-        for path in (own, built_in):
+        is_own = module in self.solutions and not self.is_built_in(module)
+        for path in [own] if is_own else [own, built_in]:
             if path.exists():
                 return path
         raise UsageError(f"The stub {own} is missing.")
@@ -185,7 +185,7 @@ class Course:
             except UsageError as error:
                 raise UsageError(f"{FILE_NAME}: `{key}`: {error}") from None
         taken = {"default", "score", "comment"}
-        taken.update(key for b in self.exercises.values() for key in (b.id, b.module, b.name))
+        taken.update(key for exercise in self.exercises.values() for key in exercise.names)
         for each in (None, *self.settings.homeworks):
             for name in taken.intersection(settings_from(self.table, each).manual):
                 raise UsageError(
@@ -223,12 +223,7 @@ class Course:
         points = dict.fromkeys(self.exercises, DEFAULT_POINTS)
         for table in self.settings.points:
             for exercise in self.exercises.values():
-                for key in (
-                    "default",
-                    exercise.module,
-                    exercise.name,
-                    exercise.id,
-                ):  # the narrowest wins
+                for key in ("default", *exercise.names):  # the narrowest wins
                     points[exercise.id] = table.get(key, points[exercise.id])
         return points
 
@@ -237,7 +232,7 @@ class Course:
         for homework in (None, *self.settings.homeworks):
             ids = self._ids(self.settings.homeworks[homework]) if homework else self.exercises
             exercises = [self.exercises[each] for each in ids]
-            known = {"default", *(key for b in exercises for key in (b.module, b.name, b.id))}
+            known = {"default", *(key for exercise in exercises for key in exercise.names)}
             for key in settings_from(self.table, homework).points[bool(homework)].keys() - known:
                 cause = f"is not part of {homework}"
                 if key in self.settings.homeworks:

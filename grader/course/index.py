@@ -24,6 +24,11 @@ class ExerciseInfo(NamedTuple):
     forbid: Sequence[str] = ()  # and these two hold in this run, with the course file laid over
     arrays: bool = False
 
+    @property
+    def names(self) -> tuple[str, str, str]:
+        """What a course file or a command may call it, from the widest to the narrowest."""
+        return self.module, self.name, self.id
+
 
 class CourseIndex(NamedTuple):
     exercises: dict[str, ExerciseInfo]

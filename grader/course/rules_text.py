@@ -4,11 +4,13 @@ import ast
 import re
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
+from typing import NamedTuple
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
-from grader.course.settings import Limits
+from grader.course.settings import Limits, Settings
 from grader.worker.channel import PACKAGE
 
 HEADING = "This course's own rules"
@@ -19,105 +21,112 @@ _REMINDER = re.compile(rb"As everywhere:[^\"]*?(The full rules are in)")
 _BULLET = re.compile(r"(?m)^    \* .*\n(?:      .*\n)*")
 
 
+class _Rule(NamedTuple):
+    sentence: str
+    overrules: str = ""  # a pattern for the usual rules that must point to this one
+    strikes: str = ""  # a pattern for the words in them that no longer hold
+
+
 def with_rules(stubs: dict[str, bytes], course: Course) -> dict[str, bytes]:
     """The stubs, by path, with the course's helpers and with rules that agree with its settings."""
     exercises = course.with_needs(course.selected)
     helpers = {name: text for each in exercises for name, text in each.helpers.items()}
     stubs = stubs | {f"{PACKAGE}/{name}.py": text.encode() for name, text in helpers.items()}
-    has_built_in = any(path.parent.name == "reference" for path in course.solutions.values())
-    if RULES_FILE not in stubs and has_built_in:
+    if RULES_FILE not in stubs and any(course.is_built_in(each.module) for each in exercises):
         stubs[RULES_FILE] = course.stub_file("__init__").read_bytes()
-    rules = list(_rules(course, exercises))
+    rules = [*_on_names(course, exercises), *_on_calls(course, exercises)]
+    rules += [*_on_points(course.settings), *_on_limits(course.settings.limits)]
     if not rules:
         return stubs
     text = stubs.get(RULES_FILE, b"").decode("utf-8-sig").replace("\r\n", "\n")
-    for sentence, overruled in rules:
-        text = _BULLET.sub(_amending(overruled, sentence), text)
-    section = "".join(_bullet(sentence) for sentence, _ in rules)
+    for rule in rules:
+        text = _BULLET.sub(partial(_amended, rule), text)
+    section = "".join(_bullet(rule.sentence) for rule in rules)
     stubs = {path: _REMINDER.sub(rb"\1", data) for path, data in stubs.items()}
     return stubs | {RULES_FILE: _with_section(text, f"{HEADING}\n{section}").encode()}
 
 
-def _rules(course: Course, exercises: list[ExerciseInfo]) -> Iterator[tuple[str, str]]:
-    """Each rule, and a pattern for the usual rules that it overrules."""
-    settings, definitions = course.settings, course.definitions()
-
-    def where(chosen: Iterable[ExerciseInfo]) -> str:
-        names = [each.name for each in chosen]
-        return "every exercise" if len(names) == len(exercises) > 1 else _listed(names)
-
+def _on_names(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
+    imports = "Use the standard library"
     forbidden: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for each in exercises for name in each.forbid):
-        forbidden.setdefault(where(e for e in exercises if name in e.forbid), []).append(name)
+        chosen = [each for each in exercises if name in each.forbid]
+        forbidden.setdefault(_where(chosen, exercises), []).append(name)
     for place, names in forbidden.items():
-        yield f"In {place}, do not use {_listed(names, 'or')}.", "Use the standard library"
+        yield _Rule(f"In {place}, do not use {_listed(names, 'or')}.", imports)
     if forbidden:
-        yield (
+        yield _Rule(
             "An answer that calls one of these is wrong, also under another name or through a "
             "helper of yours. A function of your own may have such a name.",
             "Only behaviour counts",
         )
-    if allowed := [name for name in settings.allow_imports if name not in sys.stdlib_module_names]:
-        yield f"You may also import {_listed(allowed)}.", "Use the standard library"
+    allowed = {*course.settings.allow_imports, *("numpy" for each in exercises if each.arrays)}
+    if packages := sorted(allowed - sys.stdlib_module_names):
+        sentence = f"You may also import {_listed(packages)}."
+        yield _Rule(sentence, imports, r",? and nothing else( \(no numpy\))?")
+    if helpers := dict.fromkeys(f"{name}.py" for each in exercises for name in each.helpers):
+        yield _Rule(f"You may import from {_listed(helpers)}, which you need not hand in.")
+
+
+def _on_calls(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
+    definitions, unchanged = course.definitions(), "Leave your arguments"
     if chosen := [each for each in exercises if each.arrays]:
-        yield (
-            f"In {where(chosen)}, vectors and tables come as numpy arrays, and you may return "
-            "arrays. Code that is written for lists is accepted too.",
+        yield _Rule(
+            f"In {_where(chosen, exercises)}, vectors and tables come as numpy arrays, and you may "
+            "return arrays. Code that is written for lists is accepted too.",
             "A vector is a list",
         )
     if chosen := [each for each in exercises if definitions[each.id].may_change_arguments]:
-        yield f"In {where(chosen)}, you may change the arguments.", "Leave your arguments"
+        yield _Rule(f"In {_where(chosen, exercises)}, you may change the arguments.", unchanged)
     for each in exercises:
-        if parameter := definitions[each.id].in_place:
-            yield (
-                f"`{each.name}` must change `{parameter}` in place. What it returns is ignored.",
-                "Leave your arguments",
-            )
+        if name := definitions[each.id].in_place:
+            sentence = f"`{each.name}` must change `{name}` in place. What it returns is ignored."
+            yield _Rule(sentence, unchanged)
     if chosen := [each for each in exercises if definitions[each.id].exact_types]:
-        yield (
-            f"In {where(chosen)}, types must be exact: a tuple does not do for a list, and bools, "
-            "ints and floats do not do for each other.",
+        yield _Rule(
+            f"In {_where(chosen, exercises)}, types must be exact: a tuple does not do for a list, "
+            "and bools, ints and floats do not do for each other.",
             "A tuple does for a list",
         )
-    if helpers := dict.fromkeys(f"{name}.py" for each in exercises for name in each.helpers):
-        yield f"You may import from {_listed(helpers)}, which you need not change or hand in.", ""
+
+
+def _on_points(settings: Settings) -> Iterator[_Rule]:
     if not settings.partial_credit:
-        yield (
+        yield _Rule(
             "There is no partial credit: an answer that is wrong on ordinary inputs earns nothing.",
-            r"(?i)\bslip\b|up to half",
+            r"\bslip\b|up to half",
+            ".*",
         )
     if not settings.prerequisite_credit:
-        yield "An exercise that calls a wrong earlier one can lose points too.", ""
-    yield from _limits(settings.limits)
+        yield _Rule("An exercise that calls a wrong earlier one can lose points too.")
     if settings.manual:
         questions = ", ".join(f"{name} ({points})" for name, points in settings.manual.items())
-        yield f"Staff mark these written questions, whose points count too: {questions}.", ""
+        yield _Rule(f"Staff mark these written questions, whose points count too: {questions}.")
 
 
-def _limits(limits: Limits) -> Iterator[tuple[str, str]]:
-    usual = Limits()
-    if limits.cpu_factor != usual.cpu_factor:
-        yield f"Each exercise has {limits.cpu_factor:g} times its usual CPU time.", "CPU time"
-    if limits.top_level_seconds != usual.top_level_seconds:
-        yield f"A top-level statement is stopped after {limits.top_level_seconds:g} s of CPU.", ""
-    if limits.submission_seconds != usual.submission_seconds:
-        yield f"All of your work must be graded within {limits.submission_seconds:g} s.", ""
-    if limits.memory_mb != usual.memory_mb:
-        yield f"Your code has {limits.memory_mb} MB of memory.", r"\d MB"
+def _on_limits(limits: Limits) -> Iterator[_Rule]:
+    sentences = {
+        "cpu_factor": "Each exercise has {:g} times its default CPU time.",
+        "top_level_seconds": "A top-level statement is stopped after {:g} s of CPU time.",
+        "submission_seconds": "All of your work must be graded within {:g} s.",
+        "memory_mb": "Your code has {} MB of memory.",
+    }
+    for name, sentence in sentences.items():
+        if getattr(limits, name) != getattr(Limits(), name):
+            yield _Rule(sentence.format(getattr(limits, name)))
 
 
-def _amending(pattern: str, rule: str) -> Callable[[re.Match[str]], str]:
-    def amended(bullet: re.Match[str]) -> str:
-        text = " ".join(bullet[0].split()[1:])
-        if not (pattern and re.search(pattern, text)):
-            return bullet[0]
-        if rule.startswith("There is no partial credit"):
-            return ""
-        if rule.startswith("You may also import"):
-            text = re.sub(r",? and nothing else( \(no numpy\))?", "", text)
-        return _bullet(text if text.endswith(_SEE) else f"{text} {_SEE}")
+def _where(chosen: list[ExerciseInfo], every: list[ExerciseInfo]) -> str:
+    return "every exercise" if len(chosen) == len(every) > 1 else _listed(e.name for e in chosen)
 
-    return amended
+
+def _amended(rule: _Rule, bullet: re.Match[str]) -> str:
+    text = " ".join(bullet[0].split()[1:])
+    if not (rule.overrules and re.search(rule.overrules, text)):
+        return bullet[0]
+    if not (text := re.sub(rule.strikes, "", text)):
+        return ""
+    return _bullet(text if text.endswith(_SEE) else f"{text} {_SEE}")
 
 
 def _bullet(text: str) -> str:

@@ -106,11 +106,7 @@ class _Auditor:
             # Grading needs no stub, and `handout` stops by itself where a file is missing.
             part.findings.append(Finding(SIGNATURES, info.id, str(error), self._is_quick))
             return
-        if (
-            self._is_quick
-            and exercise.solution.__module__.startswith("reference.")
-            and not is_blank(stub)
-        ):
+        if self._is_quick and self._course.is_built_in(info.module) and not is_blank(stub):
             return  # somebody's work on the built-in course: only `handout` minds
         siblings = [e for e in self._course.definitions().values() if e.module == info.module]
         part.examples, contradicted = stubs.run_examples(exercise, stub, siblings)

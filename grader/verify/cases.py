@@ -105,7 +105,7 @@ def equivalent_prerequisites(bank: Bank, needs: Sequence[Exercise]) -> Iterator[
         if CheckResult(bank, first, session).passed and CheckResult(bank, main, session).passed:
             text = (
                 f"{need.id} passes its main check, so a student who calls it earns these points "
-                "from supplied answers, with no work. Take it out of `needs`."
+                "from its substitute, with no work. Take it out of `needs`."
             )
             yield Finding(PREREQUISITES, bank.id, text)
 

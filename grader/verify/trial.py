@@ -80,7 +80,7 @@ class Trial:
         """The exercises that call the changed function: its own first, then the quickest."""
         functions = self.marks.holding(mutant.file, mutant.line)
         names = {function.name for function in functions}
-        exercises = [b for b in self.course.selected if not self._calls[b.id].isdisjoint(functions)]
+        exercises = [e for e in self.course.selected if not self._calls[e.id].isdisjoint(functions)]
         return sorted(
             exercises, key=lambda exercise: (exercise.name not in names, self._seconds[exercise.id])
         )

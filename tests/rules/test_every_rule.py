@@ -110,7 +110,7 @@ def test_check(command, options, work, tmp_path, student):
     assert_graded(tmp_path / "report.json", student)
 
 
-def test_a_kit_tells_the_rules_and_applies_them(command, options, work, tmp_path):
+def test_a_kit_tells_the_rules_and_applies_them(command, options, work, tmp_path, root):
     kit = tmp_path / "kit"
     code, printed = command("handout", kit, *options, "--no-zip")
     assert code == 0, printed
@@ -127,7 +127,10 @@ def test_a_kit_tells_the_rules_and_applies_them(command, options, work, tmp_path
         "essay (5)",
     ]:
         assert words in stubs["__init__.py"]
-    assert not any("no numpy" in text or "only the standard" in text for text in stubs.values())
+    usual = " ".join(p.read_text("utf-8") for p in root.glob("assignments/*.py"))
+    for overruled in ("no numpy", "As everywhere", "up to half", "by a slip"):
+        assert overruled in usual and overruled not in " ".join(stubs.values())
+    assert stubs["__init__.py"].count("But see") == 5
     assert "[[TN, FP], [FN, TP]]" in stubs["metrics.py"] and "def recall" in stubs["metrics.py"]
     assert "def largest" in stubs["tools.py"]
     for student in ("keeps", "breaks"):

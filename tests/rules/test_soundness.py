@@ -56,6 +56,14 @@ def test_other_flaws_that_would_give_wrong_grades(own_course, solution, stub, wo
         require_sound(Course(own_course(solution, listed(), stub)))
 
 
+def test_an_own_module_is_not_held_to_the_built_in_stub_of_its_name(own_course):
+    folder = own_course("def accuracy(x): return x + 1", listed("accuracy"), module="metrics")
+    (folder / "assignments/metrics.py").unlink()
+    require_sound(Course(folder))
+    with pytest.raises(UsageError, match="is missing"):
+        Course(folder).stub_file("metrics")
+
+
 def test_an_unchanged_course_is_not_even_imported(own_course):
     folder = own_course(DOUBLE, listed(), STUB.format(4))
     require_sound(Course(folder))
