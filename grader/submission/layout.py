@@ -62,6 +62,7 @@ class _Locator:
         asked_for = [file for file in files.others if is_named_in(file, files.use)]
         self._sources = files.sources + asked_for
         self._named = {file: module_named_by(file, modules) for file in self._sources}
+        self._definitions = {f: _definitions(f) for f, module in self._named.items() if module}
         self.layout = Layout({}, {}, {}, {}, [], {m: [] for m in modules}, {}, {})
         self._unreadable = [
             (file, cause)
@@ -106,15 +107,13 @@ class _Locator:
 
     def _may_hold(self, file: File, names: Sequence[str]) -> bool:
         """Told from its bytes, so that most files need no compiling."""
-        data = _data(file)
         if not self._named[file] and _may_be_unreadable(file):  # it has been compiled for that
             summary = self._read(file, False)
             return not {*summary["bound"], *summary["in_text_cells"]}.isdisjoint(names)
         if not self._named[file]:
-            return any(name.encode() in data for name in names)
+            return any(name.encode() in _data(file) for name in names)
         # In another module's file, a function or two of this one are private copies.
-        defined = [n for n in names if any(f"{w} {n}".encode() in data for w in ("def", "class"))]
-        return 2 * len(defined) > len(names)
+        return 2 * len(self._definitions[file].intersection(names)) > len(names)
 
     def _has_any(self, file: File, names: Sequence[str]) -> bool:
         summary = self._read(file, False)
@@ -150,8 +149,7 @@ class _Locator:
             return None
         exercises = {name for each in self._modules.values() for name in each}
         for file in unnamed[:10]:
-            found = islice(re.finditer(rb"(?:def|class) +(\w+)", _data(file)), 200)
-            spare = {each[1].decode() for each in found} - exercises
+            spare = sorted(_definitions(file) - exercises)[:200]
             if any(did_you_mean(name, spare) for name in names):
                 return file
         return None
@@ -253,6 +251,12 @@ def _data(file: File) -> bytes:
         return file.data
     except Unreadable:
         return b""
+
+
+def _definitions(file: File) -> set[str]:
+    # Two patterns, since one that starts with a plain word is many times quicker.
+    found = (re.finditer(each, _data(file)) for each in (rb"def +(\w+)", rb"class +(\w+)"))
+    return {match[1].decode() for each in found for match in islice(each, 5000)}
 
 
 def _may_be_unreadable(file: File) -> bool:

@@ -158,7 +158,7 @@ class _Unit:
         for scope in syntax.scopes(code):
             imports.update(syntax.imported_names(scope))
             self.names_used.update(scope.co_names)
-            self.reaches_out |= syntax.reaches_out(scope, node)
+        self.reaches_out = self.reaches_out or syntax.reaches_out(code, node)
         if magics.RUN in code.co_names:
             imports.update(each for each in code.co_consts if isinstance(each, str))
         if isinstance(node, ast.Expr) and code.co_names in ((magics.RUN,), (magics.WRITE,)):

@@ -65,11 +65,14 @@ def imported_names(scope: CodeType) -> list[str]:
     return ".".join(scope.co_names).split(".") if imports else []
 
 
-def reaches_out(scope: CodeType, statement: ast.stmt) -> bool:
+def reaches_out(code: CodeType, statement: ast.stmt) -> bool:
     """Whether it looks able to change a file, or a module or class that is not the student's."""
-    if not _WAYS_OUT.isdisjoint(scope.co_names):
-        return True
-    return not _SETS_ATTRIBUTE.isdisjoint(scope.co_code[::2]) and any(
+    sets_attribute = False
+    for scope in scopes(code):
+        if not _WAYS_OUT.isdisjoint(scope.co_names):
+            return True
+        sets_attribute |= not _SETS_ATTRIBUTE.isdisjoint(scope.co_code[::2])
+    return sets_attribute and any(
         isinstance(node, ast.Attribute)
         and not isinstance(node.ctx, ast.Load)
         and getattr(node.value, "id", None) != "self"
