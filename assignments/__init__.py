@@ -47,6 +47,17 @@ Exercises marked "Fit"
     independent columns, features in [-1, 1], and a finite optimum. 500 steps of plain gradient
     descent from all zeros, at the learning rate that the exercise names, come within 0.001.
 
+Points
+    * Right on ordinary inputs: 60%. The other checks, such as ties and huge values, share the rest.
+    * Wrong by a slip or two (a factor, a sign, an order, rounding, another convention): half.
+    * Otherwise: up to half, for the ordinary cases that you get right and a mere guess does not.
+
+Time
+    By default an exercise has 2 seconds of CPU time, and all its calls share them: 250 to 500
+    calls, or 1,000 to the methods of `KNNClassifier`. An exercise that fits a model has 15 seconds
+    for 35 to 55 fits. So aim for under 2 ms a call and 0.25 s a fit. Plain loops need at most a
+    twentieth of the time.
+
 Your files
     * Use the standard library and your own files, and nothing else (no numpy).
     * Build on your earlier answers. These all work when you are graded:
@@ -54,6 +65,4 @@ Your files
       `from logistic import sigmoid` and `import logistic`. With the first, run a file of
       yours as `python -m assignments.linear`.
     * Prints, helper functions, helper files and top-level code cost no points.
-    * By default an exercise has 2 seconds of CPU time for all its calls together, or 15 seconds
-      if it fits a model. Plain loops need at most a twentieth of that.
 """

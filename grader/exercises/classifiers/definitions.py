@@ -8,7 +8,9 @@ from typing import Any, Self
 from grader.authoring import Check, Exercise, Expectation, Method, New, Script, one_of, require
 from grader.exercises.classifiers import inputs, mistakes
 from grader.exercises.classifiers.inputs import used_once
+from grader.exercises.knn.label_checks import label_checks
 from grader.exercises.selection.inputs import rows_from
+from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.fits import CPU_SECONDS, easy_logistic_optimum
 from grader.exercises.shared.numbers import Matrix, Vector, require_in_range
 from reference import classifiers
@@ -159,12 +161,12 @@ EXERCISES = [
         classifiers.KNNClassifier,
         inputs=inputs.ordinary_knns,
         always_try=[
-            _knn(_DIAGONAL, ["near", "far"], [[0, 60]], k=1),
-            _knn(_DIAGONAL, ["near", "far"], [[0, 60]], k=1, scale=False),
-            _knn([10, 20], "ab", [12, 19], 1),
-            _knn([10, 20], "ab", [11, 12], 1),
-            _knn([1, 2, 4, 8, 16], "abbaa", [0]),
-            _knn([1, 2, 4, 8], "abba", [0], 1),
+            _knn(_DIAGONAL, [0, 1], [[0, 60]], k=1),
+            _knn(_DIAGONAL, [0, 1], [[0, 60]], k=1, scale=False),
+            _knn([10, 20], [0, 1], [12, 19], 1),
+            _knn([10, 20], [0, 1], [11, 12], 1),
+            _knn([1, 2, 4, 8, 16], [0, 1, 1, 0, 0], [0]),
+            _knn([1, 2, 4, 8], [0, 1, 1, 0], [0], 1),
             _knn([[3, 3], [0, 5]], [0, 1], [[0, 0]], 1, False),
             _knn([[0, 0], [2, 2]], [0, 1], [[0, 3], [0, 50]], 1),
             _knn([[4, 1], [9, 2], [1, 3]], [0, 0, 1], [[6, 3]], 1),
@@ -176,27 +178,41 @@ EXERCISES = [
                 "handles constant columns, one row, k = n and repeated queries",
                 inputs.knns_with_a_constant_column,
                 always_try=[
-                    _knn([[0, 4], [2, 4]], "ab", [[0, 4], [3, 7]], 1),
-                    _knn([[1, 2]], [7], [[3, 5]], 1),
-                    _knn([[1, 2]], [7], [[1, 2]], 1, False),
+                    _knn([[0, 4], [2, 4]], [0, 1], [[0, 4], [3, 7]], 1),
+                    _knn([[1, 2]], [0], [[3, 5]], 1),
+                    _knn([[1, 2]], [0], [[1, 2]], 1, False),
                     _knn([1, 2, 4], [0, 1, 1], [0]),
-                    _knn([1, 2, 4, 8], [-1, 5, 9, 9], [0, 1], 4),
-                    _knn([1, 2, 4, 8, 16], "abcca", [0], 4),
-                    _knn([1, 2, 4, 8], "abba", [1, 8], 3),
-                    _knn([1, 3], "ab", [3, 1, 1, 3, 3], 1),
-                    _knn([1, 2, 4, 8], "aaaa", [0]),
+                    _knn([1, 2, 4, 8], [0, 1, 2, 2], [0, 1], 4),
+                    _knn([1, 2, 4, 8, 16], [0, 1, 2, 2, 0], [0], 4),
+                    _knn([1, 2, 4, 8], [0, 1, 1, 0], [1, 8], 3),
+                    _knn([1, 3], [0, 1], [3, 1, 1, 3, 3], 1),
+                    _knn([1, 2, 4, 8], [0, 0, 0, 0], [0]),
                 ],
                 cases=15,
+            ),
+            *label_checks(
+                inputs.ordinary_knns,
+                [
+                    _knn(_DIAGONAL, [0, 1], [[0, 60]], k=1),
+                    _knn([1, 2, 4, 8], [0, 1, 2, 2], [0, 1], 4),
+                    _knn([1, 2, 4, 8, 16], [0, 1, 2, 2, 0], [0], 4),
+                    _knn([1, 3, 9], [0, 1, 2], [3, 1, 9], 1),
+                ],
             ),
             Check(
                 "handles tiny and huge columns, and nearly equal distances",
                 inputs.extreme_knns,
                 always_try=[
-                    _knn([[0, 0], [2e-6, 2]], "ab", [[2e-6, 2e-5], [2e-6, -2e-5]], 1),
-                    _knn([[99_999_999, 0], [1e8, 2]], "ab", [[1e8, 0.5], [1e8, -0.5]], 1),
-                    _knn([[0, 0], [2, 2]], "ab", [[500, -300], [300, -500]], 1),
-                    _knn([1e-6, 4e-6], "ab", [2e-6, 3e-6], 1, False),
-                    _knn([0, 2e7, 9e7], "abb", [-1e7], 3, False),
+                    _knn([[0, 0], [2e-6, 2]], [0, 1], [[2e-6, 2e-5], [2e-6, -2e-5]], 1),
+                    _knn([[99_999_999, 0], [1e8, 2]], [0, 1], [[1e8, 0.5], [1e8, -0.5]], 1),
+                    _knn([[0, 0], [2, 2]], [0, 1], [[500, -300], [300, -500]], 1),
+                    _knn([1e-6, 4e-6], [0, 1], [2e-6, 3e-6], 1, False),
+                    _knn([0, 2e7, 9e7], [0, 1, 1], [-1e7], 3, False),
+                    *(
+                        _knn([far, far + 0.25], [0, 1], [far + 0.0625, far + 0.1875], 1, False)
+                        for far in (9e7, -7e7, 3e7)
+                    ),
+                    _knn([[9e7, 0], [9e7, 0.5]], [0, 1], [[9e7, 0.1], [9e7, 0.4]], 1, False),
                 ],
                 cases=20,
             ),
@@ -206,15 +222,15 @@ EXERCISES = [
                 always_try=[
                     Script(
                         New("model", 1),
-                        _fit("model", [0, 9], "ab"),
+                        _fit("model", [0, 9], [0, 1]),
                         _predict("model", [1]),
-                        _fit("model", [3, 9], "ba"),
+                        _fit("model", [3, 9], [1, 0]),
                         _predict("model", [1]),
                     ),
                     Script(
                         New("model", 1),
-                        _fit("model", [[0, 0], [1, 1]], "ab"),
-                        _fit("model", _DIAGONAL, "ab"),
+                        _fit("model", [[0, 0], [1, 1]], [0, 1]),
+                        _fit("model", _DIAGONAL, [0, 1]),
                         _predict("model", [[0, 60]]),
                     ),
                 ],
@@ -227,8 +243,8 @@ EXERCISES = [
                     Script(
                         New("first", 1),
                         New("second", 1),
-                        _fit("first", [0, 9], "ab"),
-                        _fit("second", [0, 9], "ba"),
+                        _fit("first", [0, 9], [0, 1]),
+                        _fit("second", [0, 9], [1, 0]),
                         _predict("first", [1]),
                         _predict("second", [1]),
                     )
@@ -249,7 +265,7 @@ EXERCISES = [
             ),
         ],
         expect=_FairKNN,
-        mistakes=mistakes.KNN_CLASSIFIER,
+        **diagnosed_by(mistakes.KNN_CLASSIFIER),
         hints=[
             "kNN learns nothing but its data. What must `fit` remember for `predict`?",
             "With `scale`, `fit` keeps the training rows' means and stds, and the rows as "
@@ -325,7 +341,7 @@ EXERCISES = [
             ),
         ],
         expect=_FairTuned,
-        mistakes=mistakes.TUNED_LOGISTIC_CLASSIFIER,
+        **diagnosed_by(mistakes.TUNED_LOGISTIC_CLASSIFIER),
         hints=[
             "`fit` has two stages: the training rows give w, and the validation rows give tau.",
             "Every row needs the bias column before it is scored, in `fit` and in `predict` alike.",

@@ -54,6 +54,12 @@ def _extreme_column(rng: Random) -> Callable[[], float]:
     return lambda: float(f"{base + rng.randint(1, 20) * unit:.8g}")
 
 
+def _distant_column(rng: Random) -> Callable[[], float]:
+    """Values whose squares round by more than the squares of their differences."""
+    base = rng.choice([9e7, -6e7])
+    return lambda: base + rng.randint(1, 20) / 16
+
+
 def _fine_column(rng: Random) -> Callable[[], float]:
     unit = rng.choice([1, 1000])
     return lambda: rng.randint(-9999, 9999) / unit
@@ -122,7 +128,9 @@ def _borderline_knn(rng: Random, n: int, width: int) -> Script:
 
 
 def _extreme_knn(rng: Random, n: int) -> Script:
-    return _knn_script(rng, _task(rng, n, 2, 6, _extreme_column), *_settings(rng, n))
+    k, scale = _settings(rng, n)
+    column = _extreme_column if scale or rng.randrange(2) else _distant_column
+    return _knn_script(rng, _task(rng, n, 2, 6, column), k, scale)
 
 
 def _with_a_constant_column(rng: Random, n: int) -> Script:
@@ -240,7 +248,7 @@ class TunedFit:
         """Whether the labels stay the same if two dot products that round differently are mixed.
 
         Tau is a row's own score, and may meet that score again as computed by another function,
-        such as the `predict` that is supplied for a broken one.
+        such as the substitute for a broken `predict`.
         """
         return all(map(scores_exactly, self.beside(X_val, cuts)))
 

@@ -5,16 +5,19 @@ import warnings
 from typing import Any
 
 from grader.exercises.classifiers.inputs import best_cuts
+from grader.exercises.distances.mistakes import CANCELS, expanded_square
 from grader.exercises.knn.inputs import Distance
 from grader.exercises.knn.mistakes import majority, nearest
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.distances import l1_distance
 from reference.linalg import dot
 from reference.logistic import add_bias, fit_logistic, sigmoid
 from reference.selection import column_stats, standardize
 
-_NO_SELF = "`fit` does not return the classifier. End it by returning `self`, so that calls chain."
+_NO_SELF = Slip(
+    "`fit` does not return the classifier. End it by returning `self`, so that calls chain."
+)
 _SHARED = (
     "Fitting one instance changes another, so what they learn is stored on the class or in a "
     "global. Keep it in attributes of `self`."
@@ -127,6 +130,16 @@ class _Manhattan(_KNN):
         return l1_distance
 
 
+class _ExpandedSquare(_KNN):
+    def measure(self) -> Distance:
+        return expanded_square
+
+
+class _ExpandedByColumn(_KNN):
+    def measure(self) -> Distance:
+        return lambda a, b: sum(x * x - 2 * x * y + y * y for x, y in zip(a, b))
+
+
 class _KeepsOldRows(_KNN):
     def fit(self, X: Matrix, y: list[Any]) -> Any:
         return super().fit(self.X + X, self.y + y)
@@ -179,8 +192,10 @@ KNN_CLASSIFIER: Mistakes = {
     "label depends on the rows that come with it. Use the training rows' statistics.",
     _PooledStatistics: "The statistics come from the training rows and the queries together. "
     "That is a leak: only the training rows may set them.",
-    _ScalesByRange: "This scales each column by its range. Standardising divides by its std.",
+    _ScalesByRange: Slip("This scales each column by its range. Standardising divides by its std."),
     _Manhattan: "These are the neighbours under the l1 distance. This class uses l2.",
+    _ExpandedSquare: CANCELS,
+    _ExpandedByColumn: CANCELS,
     _KeepsOldRows: "A second `fit` adds to the rows of the first, which go on voting. "
     "It must replace them.",
     _KeepsOldStatistics: "A second `fit` keeps the means and stds of the first. "
@@ -311,8 +326,10 @@ TUNED_LOGISTIC_CLASSIFIER: Mistakes = {
     "because the other weights change too.",
     _AlwaysF1: 'This tunes for F1 even when `metric` is "accuracy".',
     _AlwaysAccuracy: 'This tunes for accuracy even when `metric` is "f1".',
-    _StrictlyAbove: "A row whose score equals tau is labelled 0. Tau is itself a validation "
-    "score, and that row belongs with the 1s.",
+    _StrictlyAbove: Slip(
+        "A row whose score equals tau is labelled 0. Tau is itself a validation score, and "
+        "that row belongs with the 1s."
+    ),
     _ProbabilityAgainstScore: "Tau is chosen among scores, but `predict` compares probabilities "
     "with it. Stay on one scale.",
     _ScoreAgainstProbability: "Tau is chosen among probabilities, but `predict` compares scores "

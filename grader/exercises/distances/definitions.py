@@ -9,6 +9,7 @@ from grader.exercises.distances import inputs, mistakes, string_definitions
 from grader.exercises.distances.inputs import widest_at, with_p
 from grader.exercises.distances.laws import is_a_metric
 from grader.exercises.distances.string_definitions import IN_A_ROW, METRIC
+from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.numbers import constructed, seeded
 from reference import distances
 
@@ -69,7 +70,7 @@ def _norm(solution: Callable[..., float], **details: Any) -> Exercise:
 _NORMS = [
     _norm(
         distances.l1_distance,
-        mistakes=mistakes.L1_DISTANCE,
+        **diagnosed_by(mistakes.L1_DISTANCE),
         hints=[
             "Think of walking from a to b along a grid of streets, one direction at a time.",
             "Pair each entry of a with the entry of b in the same position.",
@@ -78,7 +79,7 @@ _NORMS = [
     ),
     _norm(
         distances.l2_distance,
-        mistakes=mistakes.L2_DISTANCE,
+        **diagnosed_by(mistakes.L2_DISTANCE),
         hints=[
             "This is Pythagoras' theorem, in any number of dimensions.",
             "Subtract the entries pair by pair before you square anything.",
@@ -87,7 +88,7 @@ _NORMS = [
     ),
     _norm(
         distances.linf_distance,
-        mistakes=mistakes.LINF_DISTANCE,
+        **diagnosed_by(mistakes.LINF_DISTANCE),
         hints=[
             "Only one coordinate matters: the one in which the points are furthest apart.",
             "A difference of -5 is further than a difference of 3.",
@@ -130,7 +131,7 @@ _NORMS = [
             ),
             Check(METRIC, seeded(with_p(inputs.triangle), 5), cases=8, law=is_a_metric),
         ],
-        mistakes=mistakes.MINKOWSKI_DISTANCE,
+        **diagnosed_by(mistakes.MINKOWSKI_DISTANCE),
         hints=[
             "With p = 1 and p = 2 you should get the first two distances of this module.",
             "Take each difference's absolute value before the power, and mind the brackets in "

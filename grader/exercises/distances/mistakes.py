@@ -4,10 +4,9 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared.numbers import Vector
 from reference import distances
-
-Vector = list[float]
 
 
 def _gaps(a: Vector, b: Vector) -> Vector:
@@ -22,7 +21,7 @@ def _squares(a: Vector, b: Vector) -> float:
     return sum(gap * gap for gap in _gaps(a, b))
 
 
-def _expanded_square(a: Vector, b: Vector) -> float:
+def expanded_square(a: Vector, b: Vector) -> float:
     cross = sum(x * y for x, y in zip(a, b))
     return math.sqrt(max(0.0, sum(x * x for x in a) + sum(y * y for y in b) - 2 * cross))
 
@@ -61,6 +60,10 @@ _SIZES_FIRST = (
     "point: subtract first."
 )
 
+CANCELS = (
+    "Multiplying the square out subtracts huge, nearly equal numbers, and the difference is "
+    "lost in rounding. Subtract the entries first, then square."
+)
 _SQUARES_FIRST = "The entries are squared before they are subtracted. Square their difference."
 
 L1_DISTANCE: Mistakes = {
@@ -71,7 +74,7 @@ L1_DISTANCE: Mistakes = {
     ),
     **_slips_of(distances.l1_distance),
     lambda a, b: sum(abs(x) - abs(y) for x, y in zip(a, b)): _SIZES_FIRST,
-    lambda a, b: sum(_sizes(a, b)) / len(a): (
+    lambda a, b: sum(_sizes(a, b)) / len(a): Slip(
         "This is the mean over the coordinates. The distance is their sum."
     ),
     lambda a, b: _sizes(a, b)[-1]: (
@@ -81,7 +84,7 @@ L1_DISTANCE: Mistakes = {
 }
 
 L2_DISTANCE: Mistakes = {
-    _squares: "This is the squared distance. The square root of the sum is missing.",
+    _squares: Slip("This is the squared distance. The square root of the sum is missing."),
     lambda a, b: sum(_sizes(a, b)): (
         "This is the Manhattan distance, as you get by taking the root of each square. The root "
         "is taken once, of the whole sum."
@@ -89,7 +92,7 @@ L2_DISTANCE: Mistakes = {
     lambda a, b: _squares(a, b) / 2: (
         "The sum of squares is halved, not rooted. A power binds more tightly than a division."
     ),
-    lambda a, b: math.sqrt(_squares(a, b) / len(a)): (
+    lambda a, b: math.sqrt(_squares(a, b) / len(a)): Slip(
         "The squares are averaged before the root. The distance uses their sum."
     ),
     lambda a, b: abs(sum(_gaps(a, b))): (
@@ -97,10 +100,7 @@ L2_DISTANCE: Mistakes = {
         "each one first."
     ),
     lambda a, b: math.sqrt(sum(_sizes(a, b))): "The differences are not squared before the sum.",
-    _expanded_square: (
-        "Multiplying the square out subtracts huge, nearly equal numbers, and the difference is "
-        "lost in rounding. Subtract the entries first, then square."
-    ),
+    expanded_square: CANCELS,
     **_slips_of(distances.l2_distance),
     lambda a, b: math.sqrt(sum(x * x - y * y for x, y in zip(a, b))): _SQUARES_FIRST,
     lambda a, b: math.sqrt(sum(abs(x * x - y * y) for x, y in zip(a, b))): _SQUARES_FIRST,
@@ -140,7 +140,7 @@ LINF_DISTANCE: Mistakes = {
 }
 
 MINKOWSKI_DISTANCE: Mistakes = {
-    _for_finite_p(_powers): "The sum of the powers is right, but its p-th root is missing.",
+    _for_finite_p(_powers): Slip("The sum of the powers is right, but its p-th root is missing."),
     _for_finite_p(lambda a, b, p: _powers(a, b, p) / p): (
         "The sum is divided by p, not raised to 1 / p. A power binds more tightly than a division."
     ),

@@ -10,6 +10,7 @@ from grader.exercises.distances import string_inputs as strings
 from grader.exercises.distances import string_mistakes as mistakes
 from grader.exercises.distances.laws import is_a_metric, is_one_minus_a_metric, mirrors_the_text
 from grader.exercises.distances.string_inputs import AWKWARD, LOOKALIKES, with_any_n
+from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.numbers import constructed, seeded
 from reference import distances
 
@@ -77,7 +78,7 @@ _HAMMING = Exercise(
         Check(IN_A_ROW, always_try=[_ONE_CHANGE]),
         Check(METRIC, seeded(strings.triangle, 12), cases=8, law=is_a_metric),
     ],
-    mistakes=mistakes.HAMMING_DISTANCE,
+    **diagnosed_by(mistakes.HAMMING_DISTANCE),
     hints=[
         "Write one string above the other, and compare them column by column.",
         "Pairing up two strings of different lengths silently drops the extra characters.",
@@ -136,7 +137,7 @@ _EDIT = Exercise(
             cases=24,
         ),
     ],
-    mistakes=mistakes.EDIT_DISTANCE,
+    **diagnosed_by(mistakes.EDIT_DISTANCE),
     hints=[
         "Think about the last character of each string. If they match they cost nothing; if "
         "not, there are three things you can do.",
@@ -188,7 +189,7 @@ _NGRAMS = Exercise(
             law=mirrors_the_text,
         ),
     ],
-    mistakes=mistakes.NGRAMS,
+    **diagnosed_by(mistakes.NGRAMS),
     hints=[
         "There are two steps: pad the text, then slide a window of n characters along it.",
         "The padding lets the first and last characters appear in as many windows as the others.",
@@ -262,7 +263,7 @@ EXERCISES = [
             law=is_one_minus_a_metric,
         ),
         needs=["distances.ngrams"],
-        mistakes=mistakes.JACCARD_SIMILARITY,
+        **diagnosed_by(mistakes.JACCARD_SIMILARITY),
         hints=[
             "Turn each string into its set of n-grams, using the n that you were given.",
             "Python's sets can give you what two of them share, and all that is in either.",
@@ -274,7 +275,7 @@ EXERCISES = [
         distances.jaccard_distance,
         Check(METRIC, seeded(strings.triangle, 8), cases=8, law=is_a_metric),
         needs=["distances.jaccard_similarity"],
-        mistakes=mistakes.JACCARD_DISTANCE,
+        **diagnosed_by(mistakes.JACCARD_DISTANCE),
         hints=[
             "A string is at distance 0 from itself. What is its similarity to itself?",
             "The distance is the share of the n-grams that only one of the two strings has.",

@@ -119,7 +119,7 @@ def pair(rng: Random, size: int, alphabets: Sequence[str] = CAPITALS) -> Pair:
 
 
 def triangle(rng: Random, size: int) -> Script:
-    """The calls that `laws.distances.is_a_metric` reads, on equally long strings."""
+    """The calls that `laws.is_a_metric` reads, on equally long strings."""
     s, t = equally_long(rng, size, ["ABC"])
     u = _replaced(rng, "ABC", t)
     return Script((s, t), (t, s), (t, u), (s, u))

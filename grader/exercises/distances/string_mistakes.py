@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from reference import distances
 
 
@@ -32,7 +32,7 @@ HAMMING_DISTANCE: Mistakes = {
     lambda s, t: len(s) - distances.hamming_distance(s, t): (
         "This counts the positions that agree. The distance counts those that differ."
     ),
-    lambda s, t: distances.hamming_distance(s, t) / max(1, len(s)): (
+    lambda s, t: distances.hamming_distance(s, t) / max(1, len(s)): Slip(
         "This is the fraction of positions that differ, as in SciPy. Here it is their number."
     ),
     lambda s, t: sum(x != y for x, y in zip(s, t)): f"The longer string is cut short. {_RAISE}",
@@ -87,7 +87,7 @@ def _edits(
 
 
 EDIT_DISTANCE: Mistakes = {
-    partial(_edits, replace=2): (
+    partial(_edits, replace=2): Slip(
         "A replacement costs 2 here, as if it were a delete and an insert. It is a single edit."
     ),
     **dict.fromkeys(
@@ -113,9 +113,9 @@ EDIT_DISTANCE: Mistakes = {
         "This compares the strings position by position, as far as the shorter one goes. Inserts "
         "and deletes are edits too."
     ),
-    partial(_edits, swap=1): (
-        "Swapping two neighbours counts as one edit here. Only inserts, deletes and replacements "
-        "are allowed."
+    partial(_edits, swap=1): Slip(
+        "Swapping two neighbours counts as one edit here. Only inserts, deletes and "
+        "replacements are allowed."
     ),
     lambda s, t: max(len(s), len(t)): (
         "This is the length of the longer string. Keeping a character that already matches costs "
@@ -143,16 +143,16 @@ def _padded(text: str, n: int) -> list[str]:
 
 
 _BAD_GRAMS: dict[Callable[[str, int], set[str]], str] = {
-    lambda text, n: set(_windows(text, n, 0, 0)): (
+    lambda text, n: set(_windows(text, n, 0, 0)): Slip(
         'The text is not padded. It needs n - 1 "$" on each side before it is cut into n-grams.'
     ),
-    lambda text, n: set(_windows(text, n, 1, 1)): (
+    lambda text, n: set(_windows(text, n, 1, 1)): Slip(
         'The text is padded with one "$" on each side, whatever n is. It needs n - 1.'
     ),
-    lambda text, n: set(_windows(text, n, 2, 2)): (
+    lambda text, n: set(_windows(text, n, 2, 2)): Slip(
         'The text is padded with two "$" on each side, which suits only n = 3. It needs n - 1.'
     ),
-    lambda text, n: set(_windows(text, n, n, n)): (
+    lambda text, n: set(_windows(text, n, n, n)): Slip(
         'There are too many "$", so one n-gram is all padding. Each side needs n - 1.'
     ),
     lambda text, n: set(_padded(text, n)[:-1]): (
@@ -171,7 +171,9 @@ NGRAMS: Mistakes = {
         "The n-grams that reach into the padding at the end are missing. Pad both sides, and "
         "slide the window over the whole padded text."
     ),
-    _padded: "These are the right n-grams, but in a list. The answer is a set, without repeats.",
+    _padded: Slip(
+        "These are the right n-grams, but in a list. The answer is a set, without repeats."
+    ),
     lambda text, n: set(_padded(text, n)) if text else set(): (
         "The empty text is padded like any other, so for n above 1 it has an n-gram."
     ),
@@ -230,7 +232,7 @@ _BAD_SIMILARITIES: Mistakes = {
         "This is Dice's measure, which divides by the mean size of the two sets. Jaccard's "
         "divides by the size of their union."
     ),
-    _with_repeats: "An n-gram that occurs twice is counted twice. In a set it counts once.",
+    _with_repeats: Slip("An n-gram that occurs twice is counted twice. In a set it counts once."),
     lambda s, t, n=3: distances.jaccard_similarity(s, t): (
         "The argument n is ignored, and 3 is always used. Pass it on."
     ),

@@ -8,6 +8,7 @@ from typing import Any
 from grader.authoring import Check, Exercise, Script
 from grader.exercises.imbalance import best_cuts, inputs, mistakes, weight_definitions
 from grader.exercises.imbalance.inputs import EXTREME, TIED, in_a_row
+from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.laws import answers_agree
 from grader.exercises.shared.numbers import constructed, seeded
 from reference import imbalance
@@ -17,7 +18,7 @@ _EXTREMES = "tells close, tiny and huge scores apart"
 _TIES = "handles tied scores, and candidates equal to a score"
 _METRICS = ("accuracy", "f1")
 
-# Each pair is merged or skipped by rounding, an epsilon, a sigmoid, or a finite stand-in for ∞.
+# Each pair is merged or skipped by rounding, an epsilon, a sigmoid, or a large number used as ∞.
 _LOW_AND_HIGH = [
     (0.411, 0.412),
     (1.0, 1.000003),
@@ -69,7 +70,7 @@ _APPLY_THRESHOLD = Exercise(
         ),
         Check(_IN_A_ROW, seeded(in_a_row(inputs.with_tau, -20.0, 20.0), 8), cases=6),
     ],
-    mistakes=mistakes.APPLY_THRESHOLD,
+    **diagnosed_by(mistakes.APPLY_THRESHOLD),
     hints=[
         "Each score is judged by itself, against the same threshold.",
         "tau is on the scale of the scores, so no sigmoid is needed.",
@@ -137,7 +138,7 @@ def _roc(solution: Callable[..., Any], **details: Any) -> Exercise:
 
 _ROC_CURVE = _roc(
     imbalance.roc_curve,
-    mistakes=mistakes.ROC_CURVE,
+    **diagnosed_by(mistakes.ROC_CURVE, mistakes.ROC_CURVE_SYMPTOMS),
     curve=("false positive rate", "true positive rate"),
     hints=[
         "Picture a threshold that starts above every score and slides down. The rates change "
@@ -151,7 +152,7 @@ _ROC_CURVE = _roc(
 
 _ROC_AUC = _roc(
     imbalance.roc_auc,
-    mistakes=mistakes.ROC_AUC,
+    **diagnosed_by(mistakes.ROC_AUC, mistakes.ROC_AUC_SYMPTOMS),
     hints=[
         "Draw the curve of the example, and cut the area under it into vertical strips.",
         "Each strip lies between two neighbouring points, and is a trapezoid.",
@@ -259,7 +260,7 @@ _BEST_THRESHOLD = Exercise(
             cases=8,
         ),
     ],
-    mistakes=mistakes.BEST_THRESHOLD,
+    **diagnosed_by(mistakes.BEST_THRESHOLD),
     hints=[
         "There is no formula for the best threshold. Try every candidate.",
         "For one candidate: turn the scores into labels, then measure those with the metric that "
@@ -330,7 +331,7 @@ _THRESHOLD_AT_SPECIFICITY = Exercise(
             cases=8,
         ),
     ],
-    mistakes=mistakes.THRESHOLD_AT_SPECIFICITY,
+    **diagnosed_by(mistakes.THRESHOLD_AT_SPECIFICITY),
     hints=[
         "There are two steps: decide which candidates are allowed, then choose among them.",
         "Lowering the threshold finds more of the real 1s, but clears fewer of the real 0s.",

@@ -7,17 +7,18 @@ from itertools import accumulate, pairwise
 from statistics import fmean
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.imbalance import laws
+from grader.exercises.shared import Mistakes, Slip, Symptoms
 from grader.exercises.shared.choice_mistakes import AGAINST_THE_PREVIOUS, last_rise
+from grader.exercises.shared.numbers import Vector
 from reference import imbalance, logistic
 from reference.imbalance import Ranking
 from reference.metrics import Confusion
 
-Vector = list[float]
 Labels = list[int]
 Curve = list[tuple[float, float]]
 
-_STRICT = "A score equal to the threshold is predicted 0 here. The rule is score >= tau."
+_STRICT = Slip("A score equal to the threshold is predicted 0 here. The rule is score >= tau.")
 _REVERSED = "The labels are the wrong way round. High scores mean class 1."
 _UNSORTED = "The thresholds are not taken in order. They run from the highest score to the lowest."
 _APART = "The scores are sorted without their labels, so the two no longer line up."
@@ -42,9 +43,9 @@ APPLY_THRESHOLD: Mistakes = {
         "These are the scores that reach tau. The answer has a label, 0 or 1, for every score."
     ),
     lambda scores, tau: [int(z <= tau) for z in scores]: _REVERSED,
-    lambda scores, tau: [
-        1 if z >= tau else -1 for z in scores
-    ]: "The labels are 0 and 1, not −1 and 1.",
+    lambda scores, tau: [1 if z >= tau else -1 for z in scores]: Slip(
+        "The labels are 0 and 1, not −1 and 1."
+    ),
     lambda scores, tau: [1 for z in scores if z >= tau]: (
         "The scores below tau get no label. Each of them needs a 0."
     ),
@@ -111,22 +112,22 @@ _strict_curve = _curve_through(lambda scores: sorted(set(scores), reverse=True),
 _counts = _rescaled(lambda zeros, ones: (zeros, ones))
 
 ROC_CURVE: Mistakes = {
-    lambda y_true, scores: imbalance.roc_curve(y_true, scores)[1:]: (
+    lambda y_true, scores: imbalance.roc_curve(y_true, scores)[1:]: Slip(
         "The first point is missing. The curve starts at (0, 0), where nothing is predicted 1."
     ),
-    lambda y_true, scores: [(y, x) for x, y in imbalance.roc_curve(y_true, scores)]: (
+    lambda y_true, scores: [(y, x) for x, y in imbalance.roc_curve(y_true, scores)]: Slip(
         "The axes are swapped. The false positive rate comes first in each point."
     ),
     lambda y_true, scores: (
         [(0, 0)] + [(1 - x, y) for x, y in imbalance.roc_curve(y_true, scores)[1:]]
-    ): (
-        "The first coordinate is the specificity. The false positive rate is the share of real 0s "
-        "that are predicted 1."
+    ): Slip(
+        "The first coordinate is the specificity. The false positive rate is the share of real "
+        "0s that are predicted 1."
     ),
-    lambda y_true, scores: [*imbalance.roc_curve(y_true, scores), (1, 1)]: (
+    lambda y_true, scores: [*imbalance.roc_curve(y_true, scores), (1, 1)]: Slip(
         "(1, 1) appears twice. The lowest score, taken as tau, already gives that point."
     ),
-    _curve_through(lambda scores: sorted(set(scores))): (
+    _curve_through(lambda scores: sorted(set(scores))): Slip(
         "The thresholds run from the lowest score upwards. Start from the highest."
     ),
     _curve_through(lambda scores: sorted(scores, reverse=True)): (
@@ -135,7 +136,7 @@ ROC_CURVE: Mistakes = {
     _strict_curve: _STRICT,
     _ties_in_row_order: _STEPPED,
     _ties_with_ones_first: _STEPPED,
-    _counts: "These are counts. Divide each by the size of its own class to get a rate.",
+    _counts: Slip("These are counts. Divide each by the size of its own class to get a rate."),
     _rescaled(lambda zeros, ones: (zeros / (zeros + ones), ones / (zeros + ones))): (
         "The counts are divided by the number of rows. Each rate has its own denominator: the "
         "real 0s for one, and the real 1s for the other."
@@ -180,6 +181,48 @@ def _never_below_half(y_true: Labels, scores: Vector) -> float:
     return 0.5 + abs(imbalance.roc_auc(y_true, scores) - 0.5)
 
 
+def _by_ranks(place: Callable[[Vector, float], int]) -> Callable[[Labels, Vector], float]:
+    """The sum of the real 1s' places among the sorted scores, made into an area."""
+
+    def area(y_true: Labels, scores: Vector) -> float:
+        ranked, ones, zeros = sorted(scores), y_true.count(1), y_true.count(0)
+        places = sum(place(ranked, z) for z, label in zip(scores, y_true) if label)
+        return (places - ones * (ones - 1) / 2) / (ones * zeros)
+
+    return area
+
+
+def _even_steps(low: float, high: float, count: int) -> Vector:
+    return [low + (high - low) * step / (count - 1) for step in reversed(range(count))]
+
+
+def _closed(thresholds: Callable[[Vector], Vector]) -> Callable[[Labels, Vector], Curve]:
+    return lambda y_true, scores: [*_curve_through(thresholds)(y_true, scores), (1.0, 1.0)]
+
+
+_GRIDS: list[Callable[[Vector], Vector]] = [
+    lambda scores: _even_steps(0, 1, 101),
+    lambda scores: _even_steps(0, 1, 100),
+    lambda scores: _even_steps(0, 1, 11),
+    lambda scores: _even_steps(min(scores), max(scores), 100),
+]
+_GRID = Slip(
+    "The thresholds come from a grid of even steps. Scores can be any numbers, however close: "
+    "take the scores themselves as thresholds."
+)
+_TIED_RANKS = (
+    "Tied scores all get their group's first rank, or all its last. They share the mean of their "
+    "ranks, so that a tie between a 0 and a 1 counts half."
+)
+
+ROC_CURVE_SYMPTOMS: Symptoms = {laws.follows_a_grid: _GRID}
+ROC_AUC_SYMPTOMS: Symptoms = {
+    laws.breaks_ties: (
+        "Your area is off only where a 0 and a 1 have the same score. Sorting puts one of them "
+        "first, but no threshold can part them, so such a pair counts half."
+    )
+}
+
 ROC_AUC: Mistakes = {
     _area(height=min): (
         "A tie between a 0 and a 1 earns nothing here. It makes the curve slope, and the area "
@@ -190,28 +233,31 @@ ROC_AUC: Mistakes = {
         "under a slope is a trapezoid, so such a pair counts half."
     ),
     _area(_ties_in_row_order): _STEPPED,
+    _area(_row_by_row(lambda y, z: sorted(zip(z, y), key=lambda row: row[0])[::-1])): _STEPPED,
+    _by_ranks(bisect_left): _TIED_RANKS,
+    _by_ranks(lambda ranked, score: bisect_right(ranked, score) - 1): _TIED_RANKS,
     _area(lambda y_true, scores: imbalance.roc_curve(y_true, scores)[1:]): (
         "The first strip of the area is missing. The curve starts at (0, 0)."
     ),
     _area(lambda y_true, scores: imbalance.roc_curve(y_true, scores)[:-1]): (
         "The last strip of the area is missing. The curve goes all the way to (1, 1)."
     ),
-    _area(height=lambda left, right: left + right): (
+    _area(height=lambda left, right: left + right): Slip(
         "This is twice the area. A trapezoid's height is the mean of its two sides, not their sum."
     ),
     _area(_counts): (
         "This area is measured in counts of rows. Both axes are rates, so it is at most 1."
     ),
-    _area(_curve_through(lambda scores: [step / 100 for step in range(100, -1, -1)])): (
-        "The thresholds come from a fixed grid between 0 and 1. Scores can be any numbers, "
-        "however close: take the scores themselves as thresholds."
+    **dict.fromkeys(
+        [_area(curve) for grid in _GRIDS for curve in (_curve_through(grid), _closed(grid))],
+        _GRID,
     ),
-    _never_below_half: (
+    _never_below_half: Slip(
         "An area below 0.5 is flipped. Return it as it is: it shows that the scores rank the "
         "classes backwards."
     ),
     _area(_sorted_apart): _APART,
-    _area(lambda y_true, scores: [(y, x) for x, y in imbalance.roc_curve(y_true, scores)]): (
+    _area(lambda y_true, scores: [(y, x) for x, y in imbalance.roc_curve(y_true, scores)]): Slip(
         "This is 1 minus the area. Are the two rates swapped, or the scores ranked backwards?"
     ),
     _area(height=lambda left, right: left + right / 2): _ONE_SIDE_HALVED,

@@ -8,7 +8,7 @@ from grader.authoring import Check, Exercise, Script
 from grader.exercises.imbalance import inputs
 from grader.exercises.imbalance import weight_mistakes as mistakes
 from grader.exercises.selection.inputs import rows_from
-from grader.exercises.shared import fits, model_checks, models
+from grader.exercises.shared import diagnosed_by, fits, model_checks, models
 from grader.exercises.shared.laws import classes_weigh_the_same
 from grader.exercises.shared.model_mistakes import CAPPED_LOSS
 from grader.exercises.shared.models import MILD
@@ -40,7 +40,7 @@ _BALANCED = Exercise(
             law=classes_weigh_the_same,
         ),
     ],
-    mistakes=mistakes.BALANCED_CLASS_WEIGHTS,
+    **diagnosed_by(mistakes.BALANCED_CLASS_WEIGHTS),
     hints=[
         "After weighting, each class should count for half of the n rows.",
         "Count the 0s and the 1s. The class with fewer rows needs the larger weight.",
@@ -123,8 +123,7 @@ def _weighted(solution: Callable[..., Any], expect: Callable[..., Any], **detail
 _LOSS = _weighted(
     imbalance.weighted_nll,
     _expect_loss,
-    mistakes=mistakes.WEIGHTED_NLL,
-    symptoms=CAPPED_LOSS,
+    **diagnosed_by(mistakes.WEIGHTED_NLL, CAPPED_LOSS),
     hints=[
         "With both class weights 1 this is `nll`. What does a weight of 3 do to one row?",
         "A row's label tells you which of the two class weights it takes.",
@@ -137,7 +136,7 @@ _LOSS = _weighted(
 _GRADIENT = _weighted(
     imbalance.weighted_nll_gradient,
     _expect_gradient,
-    mistakes=mistakes.WEIGHTED_NLL_GRADIENT,
+    **diagnosed_by(mistakes.WEIGHTED_NLL_GRADIENT),
     hints=[
         "A constant factor on one term of a sum stays on that term when you differentiate.",
         "In `nll_gradient`, each row adds its features times the gap between its probability "
@@ -204,11 +203,10 @@ _FIT = Exercise(
         Check(
             "converges when both weights are small", always_try=[(_TWINS, [0, 1], [0.015, 0.005])]
         ),
-        model_checks.faint_features([1.0, 2.0]),
+        model_checks.faint_features([2.0, 2.0]),
     ],
-    mistakes=mistakes.FIT_WEIGHTED_LOGISTIC,
+    **diagnosed_by(mistakes.FIT_WEIGHTED_LOGISTIC, fits.SYMPTOMS),
     resemblance=fits.RESEMBLANCE,
-    symptoms=fits.SYMPTOMS,
     hints=[
         "This is `fit_logistic` with another gradient.",
         "Larger class weights make the gradient larger, so the steps must be smaller.",

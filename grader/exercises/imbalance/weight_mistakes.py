@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import UNMOVED, gradient_slips, sigmoids
 from grader.exercises.shared.numbers import Vector
@@ -21,11 +21,11 @@ def _per_class(weight: Callable[[int, int], float]) -> Callable[[Labels], Vector
 
 
 BALANCED_CLASS_WEIGHTS: Mistakes = {
-    _per_class(lambda n, count: n / (2 * (n - count))): (
-        "The two weights have changed places. Class 0 comes first, and the rarer class gets the "
-        "larger weight."
+    _per_class(lambda n, count: n / (2 * (n - count))): Slip(
+        "The two weights have changed places. Class 0 comes first, and the rarer class gets "
+        "the larger weight."
     ),
-    _per_class(lambda n, count: n / count): (
+    _per_class(lambda n, count: n / count): Slip(
         "Both weights are twice too large. Each class should carry half of the total weight n."
     ),
     _per_class(lambda n, count: n / 2 * count): (
@@ -35,19 +35,19 @@ BALANCED_CLASS_WEIGHTS: Mistakes = {
     _per_class(lambda n, count: count / n): (
         "These are the classes' shares of the rows. A rare class needs a large weight."
     ),
-    _per_class(lambda n, count: 1 - count / n): (
+    _per_class(lambda n, count: 1 - count / n): Slip(
         "These weights balance the classes, but add up to 1. Scale them so that the weights of "
         "all the rows add up to n."
     ),
     _per_class(lambda n, count: n // (2 * count)): (
         "The weights are rounded down to whole numbers. Which kind of division did you use?"
     ),
-    _per_class(lambda n, count: 1 / count): (
-        "These weights balance the classes, but are too small. Scale them so that the weights of "
-        "all the rows add up to n."
+    _per_class(lambda n, count: 1 / count): Slip(
+        "These weights balance the classes, but are too small. Scale them so that the weights "
+        "of all the rows add up to n."
     ),
     _per_class(lambda n, count: n / (2 + count)): "The count is added to 2, not multiplied by it.",
-    lambda y: [1.0, y.count(0) / y.count(1)]: (
+    lambda y: [1.0, y.count(0) / y.count(1)]: Slip(
         "These weights balance the classes, but fix class 0's at 1. Scale them so that the "
         "weights of all the rows add up to n."
     ),
@@ -68,7 +68,7 @@ def _wrong_weights(solution: Callable[..., Any]) -> Mistakes:
             "The class weights have no effect. Each row's term is multiplied by the weight of "
             "that row's label."
         ),
-        _reweighted(solution, lambda weights: weights[::-1]): (
+        _reweighted(solution, lambda weights: weights[::-1]): Slip(
             "The class weights have changed places. The first is for class 0, and the second for "
             "class 1."
         ),
@@ -84,14 +84,14 @@ def _divided(solution: Callable[..., Any], by: Callable[[Labels, Vector], float]
 
 def _wrong_factors(solution: Callable[..., Any]) -> Mistakes:
     return {
-        _divided(solution, lambda y, weights: len(y)): (
+        _divided(solution, lambda y, weights: len(y)): Slip(
             "This is the mean over the rows. The loss is their sum."
         ),
-        _divided(solution, lambda y, weights: sum(weights[label] for label in y)): (
+        _divided(solution, lambda y, weights: sum(weights[label] for label in y)): Slip(
             "This is a weighted mean, divided by the rows' total weight. The loss is the weighted "
             "sum."
         ),
-        _divided(solution, lambda y, weights: sum(weights)): (
+        _divided(solution, lambda y, weights: sum(weights)): Slip(
             "The class weights are rescaled to add up to 1. Use them as they are given."
         ),
         _reweighted(solution, lambda weights: [1 / weight for weight in weights]): (
@@ -161,7 +161,7 @@ WEIGHTED_NLL: Mistakes = {
         "At a large score the probability rounds to 0, which has no logarithm. Work out each "
         "row's loss from its score, without forming the probability."
     ),
-    partial(_summed_loss, lambda z, label: -math.log(max(1e-15, _probability(z, label)))): (
+    partial(_summed_loss, lambda z, label: -math.log(max(1e-15, _probability(z, label)))): Slip(
         "The probability is kept away from 0, which caps a row's loss. A confident wrong score "
         "should cost about its own size: work from the score, not the probability."
     ),
@@ -196,7 +196,7 @@ WEIGHTED_NLL: Mistakes = {
 WEIGHTED_NLL_GRADIENT: Mistakes = {
     **_wrong_weights(imbalance.weighted_nll_gradient),
     **_wrong_factors(imbalance.weighted_nll_gradient),
-    partial(_summed_slope, lambda z, label, weight: weight * (label - logistic.sigmoid(z))): (
+    partial(_summed_slope, lambda z, label, weight: weight * (label - logistic.sigmoid(z))): Slip(
         "The sign is flipped, so this is the gradient of the log-likelihood. The loss is its "
         "negative."
     ),

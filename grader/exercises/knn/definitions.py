@@ -21,6 +21,8 @@ from grader.exercises.knn.inputs import (
     leaders,
     values,
 )
+from grader.exercises.knn.label_checks import label_checks
+from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.laws import answers_agree
 from reference import knn
 
@@ -96,6 +98,7 @@ def _checks(
     ties: Sequence[Case] = (),
     extremes: Sequence[Case] = (),
     crowds: Sequence[Case] = (),
+    has_labels: bool = False,
 ) -> list[Check]:
     on_a_line = queries.example
     return [
@@ -104,6 +107,11 @@ def _checks(
             queries.tied,
             always_try=[*ties, on_a_line([1, -1], 1), on_a_line([0, 1], 1), on_a_line([2] * 3, 2)],
             cases=40,
+        ),
+        *(
+            label_checks(queries.ordinary | queries.tied, [*_LABEL_EXAMPLES, *ties])
+            if has_labels
+            else []
         ),
         Check("works on points that are strings", queries.strings, cases=15),
         Check(
@@ -140,25 +148,25 @@ _VALUES = Queries(values)
 _ORDINARY_CASES = 140
 
 # The winner has just 2 of the 15 votes, and is neither nearest nor farthest.
-_MANY_CLASSES = _VOTES.example(range(1, 17), 15, [*range(7), 20, 20, *range(7, 14)])
+_MANY_CLASSES = _VOTES.example(range(1, 17), 15, [*range(6), 7, 6, 6, *range(8, 15)])
 _LABEL_TIES = [
     _SHARES.example([1, 1, 1], 3, [0, 1, 1]),
     _SHARES.example([1, 1, 1], 3, [1, 1, 0]),
-    _SHARES.example([1, 2], 2, ["a", "b"]),
-    _SHARES.example([1, 2, 3, 4, 5], 5, ["c", "a", "b", "b", "a"]),
+    _SHARES.example([1, 2], 2, [0, 1]),
+    _SHARES.example([1, 2, 3, 4, 5], 5, [2, 0, 1, 1, 0]),
     _SHARES.example([1, 2, 3, -3, 3, -3], 3, [0, 0, 1, 1, 1, 1]),
     _SHARES.example([1, 1, 2], 3, [1, 1, 0]),
     _SHARES.example([0, 1, 2], 3, [0, 1, 1]),
     _SHARES.example([0, 0, 1], 3, [0, 1, 1]),
-    _SHARES.example([0, 0, 0, 1], 4, ["a", "b", "b", "a"]),
+    _SHARES.example([0, 0, 0, 1], 4, [0, 1, 1, 0]),
     _SHARES.example([0, 0, 0], 2, [0, 1, 2]),
     ([[5.0, 0.0], [0.0, 1.0]], [0, 1], [0.0, 0.0], 2, LAST_COLUMN),
     ([[0.0], [1e-5]], [0, 1], [0.0], 2, SQUARED),
     (["ab", "cd", "x"], [0, 1, 1], "ab", 3, LENGTH),
 ]
 _LABEL_EXTREMES = [
-    _SHARES.example([1, 200, 300], 3, ["a", "b", "b"]),
-    _SHARES.example([1, 2, 3], 2, [7, 7, 7]),
+    _SHARES.example([1, 200, 300], 3, [0, 1, 1]),
+    _SHARES.example([1, 2, 3], 2, [0, 0, 0]),
     _SHARES.example([1e-6, 2e-6], 2, [0, 1]),
     _SHARES.example([1, 10_000], 2, [0, 1]),
     ([[1e-5], [2e-5]], [0, 1], [0.0], 2, SQUARED),
@@ -169,13 +177,16 @@ _LABEL_EXTREMES = [
 ]
 _LABEL_EXAMPLES = [
     _SHARES.example([1, 2], 1, [0, 1]),
-    _SHARES.example([1, 2, 3, 4], 3, ["b", "a", "a", "b"]),
-    _SHARES.example([1, 2, 3, 4], 3, ["a", "a", "b", "b"]),
+    _SHARES.example([1, 2, 3, 4], 3, [1, 0, 0, 1]),
+    _SHARES.example([1, 2, 3, 4], 3, [0, 0, 1, 1]),
     _SHARES.example([1, 2, 3], 1, [0, 1, 1]),
-    _SHARES.example([1, 2, 3, 4, 5], 4, [-1, 5, 9, 9, -1]),
+    _SHARES.example([1, 2, 3, 4, 5], 4, [0, 1, 2, 2, 0]),
     _SHARES.example([1, 2, 3, 4, 5, 6], 5, [0, 2, 2, 1, 2, 0]),
     _column_example(_SHARES, [0, 1]),
 ]
+_SHARE_CHECKS = _checks(
+    _SHARES, laws.same_distribution, ties=_LABEL_TIES, extremes=_LABEL_EXTREMES, has_labels=True
+)
 _FIND_NEIGHBORS = "`nearest_neighbors` gives the positions of the k nearest points"
 
 EXERCISES = [
@@ -197,7 +208,7 @@ EXERCISES = [
             ],
         ),
         expect=_nearest_first,
-        mistakes=mistakes.NEAREST_NEIGHBORS,
+        **diagnosed_by(mistakes.NEAREST_NEIGHBORS),
         hints=[
             "Begin by measuring the distance from the query to every point, with `distance`.",
             "You need to order the points by distance without forgetting where each one was in X.",
@@ -215,9 +226,10 @@ EXERCISES = [
             ties=_LABEL_TIES,
             extremes=_LABEL_EXTREMES,
             crowds=[_VOTES.example(range(1, 301), 299, [0] * 149 + [1] * 150 + [0])],
+            has_labels=True,
         ),
         expect=_any_winner,
-        mistakes=mistakes.KNN_CLASSIFY,
+        **diagnosed_by(mistakes.KNN_CLASSIFY),
         hints=[
             "There are two steps: find the neighbours, then let them vote.",
             f"{_FIND_NEIGHBORS}, and their labels are at the same positions in y.",
@@ -254,7 +266,7 @@ EXERCISES = [
             ],
         ),
         expect=_any_mean,
-        mistakes=mistakes.KNN_REGRESS,
+        **diagnosed_by(mistakes.KNN_REGRESS),
         hints=[
             "The neighbours are found as for classification. Only the last step differs.",
             f"{_FIND_NEIGHBORS}, and their values are at the same positions in y.",
@@ -267,9 +279,9 @@ EXERCISES = [
         inputs=_SHARES.ordinary,
         always_try=_LABEL_EXAMPLES,
         cases=_ORDINARY_CASES,
-        checks=_checks(_SHARES, laws.same_distribution, ties=_LABEL_TIES, extremes=_LABEL_EXTREMES),
+        checks=_SHARE_CHECKS,
         expect=_any_shares(knn.knn_proba),
-        mistakes=mistakes.KNN_PROBA,
+        **diagnosed_by(mistakes.KNN_PROBA),
         hints=[
             "This is the vote of `knn_classify`, but you report every label's result.",
             f"{_FIND_NEIGHBORS}. Count how often each label occurs at those positions of y.",
@@ -282,9 +294,9 @@ EXERCISES = [
         inputs=_SHARES.ordinary,
         always_try=_LABEL_EXAMPLES,
         cases=_ORDINARY_CASES,
-        checks=_checks(_SHARES, laws.same_distribution, ties=_LABEL_TIES, extremes=_LABEL_EXTREMES),
+        checks=_SHARE_CHECKS,
         expect=_any_shares(knn.weighted_knn_proba),
-        mistakes=mistakes.WEIGHTED_KNN_PROBA,
+        **diagnosed_by(mistakes.WEIGHTED_KNN_PROBA),
         hints=[
             "You need the k nearest points and also their distances to the query.",
             "Settle the weights first. If any of the k distances is 0, those neighbours weigh 1 "

@@ -26,18 +26,6 @@ LENGTH = Source("lambda a, b: abs(len(a) - len(b))")
 LETTERS = Source("lambda a, b: len(set(a) ^ set(b))")
 CODES = Source("lambda a, b: abs(sum(map(ord, a)) - sum(map(ord, b)))")
 
-_CLASSES: list[list[Any]] = [
-    [0, 1],
-    [0, 1, 2],
-    [-1, 1],
-    [-2, -1, 0, 7, 1000],
-    [3, 10, 25],
-    ["a", "b"],
-    ["M", "L", "XL"],
-    ["cat", "Cat", "dog", "émeu"],
-    ["1", "10", "01", ""],
-]
-
 
 def shaped(build: Callable[..., Any], *settings: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
     """`build(rng, *settings)`. Hypothesis shrinks the settings, and `rng` fills in the rest."""
@@ -63,8 +51,9 @@ def by_distance(gaps: Sequence[float]) -> list[int]:
 
 
 def labels(rng: Random, n: int) -> list[Any]:
-    classes = rng.choice(_CLASSES)
-    y = rng.sample(classes, 2)[:n] + rng.choices(classes, k=max(0, n - 2))
+    """Two or more classes, numbered from 0. Other labels have checks of their own."""
+    classes = range(min(n, rng.choice([2, 2, 3, 3, 4, 5])))
+    y = [*classes, *rng.choices(classes, k=n - len(classes))]
     rng.shuffle(y)
     return y
 

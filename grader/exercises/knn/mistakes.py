@@ -8,7 +8,7 @@ from statistics import fmean, median
 from typing import Any
 
 from grader.exercises.knn.inputs import Distance, by_distance
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 
 Search = Callable[[list[Any], Any, int, Distance], list[int]]
 # What to make of the neighbours' labels, their distances, and all the labels.
@@ -222,14 +222,17 @@ _AVERAGED = "The labels are averaged. They are names, not amounts: count how oft
 
 NEAREST_NEIGHBORS: Mistakes = {
     **_WRONG_SEARCHES,
-    lambda *arguments: sorted(nearest(*arguments)): "These are the right points, but in the order "
-    "of their indices. The nearest must come first.",
+    lambda *arguments: sorted(nearest(*arguments)): Slip(
+        "These are the right points, but in the order of their indices. The nearest must come "
+        "first."
+    ),
     _of_the_nearest(lambda point, i, gap: point): "These are the points themselves. "
     "Return their positions in X.",
     _of_the_nearest(lambda point, i, gap: gap): "These are the distances of the nearest points. "
     "Return the points' positions in X.",
-    _of_the_nearest(lambda point, i, gap: (gap, i)): "These are (distance, index) pairs. "
-    "Return the indices alone.",
+    _of_the_nearest(lambda point, i, gap: (gap, i)): Slip(
+        "These are (distance, index) pairs. Return the indices alone."
+    ),
     lambda X, query, k, distance: nearest(X, query, 1, distance) * k: "The nearest point is "
     "chosen every time. Once chosen, it must be out of the running.",
 }
@@ -245,8 +248,9 @@ KNN_CLASSIFY = _mistakes(
         "the most frequent. Compare the labels by their counts.",
         lambda votes, gaps, y: max(Counter(votes).values()): "This is the winner's number of "
         "votes. Return the label that got them.",
-        lambda votes, gaps, y: Counter(votes).most_common(1)[0]: "This is a (label, count) pair. "
-        "Return the label alone.",
+        lambda votes, gaps, y: Counter(votes).most_common(1)[0]: Slip(
+            "This is a (label, count) pair. Return the label alone."
+        ),
         lambda votes, gaps, y: majority(y): "This is the most frequent label in all of y. "
         "Only the k nearest points vote.",
         _weighted_winner: "Nearer neighbours count for more here. In this exercise each of the k "
@@ -270,8 +274,9 @@ KNN_REGRESS = _mistakes(
     lambda values, gaps, y: sum(values) / len(values),
     [*_USUAL_SEARCHES, _all_that_tie],
     {
-        lambda values, gaps, y: sum(values): "This is the sum of the neighbours' values, "
-        "not their mean.",
+        lambda values, gaps, y: sum(values): Slip(
+            "This is the sum of the neighbours' values, not their mean."
+        ),
         lambda values, gaps, y: sum(values) / len(y): "This divides by the number of training "
         "points. How many values did you add up?",
         lambda values, gaps, y: sum(values) // len(values): "The mean is rounded down, as `//` "
@@ -291,8 +296,9 @@ KNN_REGRESS = _mistakes(
         lambda values, gaps, y: values[0]: "The nearest point decides alone. All k count.",
         lambda values, gaps, y: sum(values[:-1]) / len(values): "Only k - 1 values are added up. "
         "Check where the loop ends.",
-        lambda values, gaps, y: sum(values) / (len(values) - 1): "This divides by k - 1. "
-        "A mean divides by the number of values.",
+        lambda values, gaps, y: sum(values) / (len(values) - 1): (
+            "This divides by k - 1. A mean divides by the number of values."
+        ),
         lambda values, gaps, y: reduce(lambda t, v: (t + v) / len(values), values, 0.0): "The "
         "total is divided by k in every pass of the loop. Divide once, after it.",
     },
@@ -308,8 +314,9 @@ KNN_PROBA = _also_listing_zeros(
         lambda votes, gaps, y: _shares(votes),
         [*_USUAL_SEARCHES, _all_that_tie, _all_rows],
         {
-            lambda votes, gaps, y: dict(Counter(votes)): "These are counts. "
-            "A probability is the label's share of the k votes.",
+            lambda votes, gaps, y: dict(Counter(votes)): Slip(
+                "These are counts. A probability is the label's share of the k votes."
+            ),
             lambda votes, gaps, y: _totals(votes, [1.0] * len(votes), len(y)): "This divides by "
             "the number of training points. How many of them voted?",
             lambda votes, gaps, y: _totals(votes, [1.0] * len(votes), len(set(votes))): "This "
@@ -340,8 +347,9 @@ WEIGHTED_KNN_PROBA = _also_listing_zeros(
         {
             lambda votes, gaps, y: _shares(votes, _weights(gaps, lambda d: d)): "Each neighbour "
             "weighs its distance, so the far ones count most. The near ones should.",
-            lambda votes, gaps, y: _shares(votes, _weights(gaps, lambda d: d**-2)): "These "
-            "weights are 1 / distance². Use the distance as the function returns it.",
+            lambda votes, gaps, y: _shares(votes, _weights(gaps, lambda d: d**-2)): Slip(
+                "These weights are 1 / distance². Use the distance as the function returns it."
+            ),
             lambda votes, gaps, y: _shares(votes, [1 / (1 + gap) for gap in gaps]): "These "
             "weights are 1 / (1 + distance). Add nothing, and treat distance 0 as its own case.",
             lambda votes, gaps, y: _totals(votes, _weights(gaps)): "These are the labels' total "
@@ -365,8 +373,10 @@ WEIGHTED_KNN_PROBA = _also_listing_zeros(
             "A label's weights must add up, not replace each other.",
             **dict.fromkeys(
                 map(_softened, EPSILONS),
-                "A small constant added to the distances distorts the weights when the "
-                "distances are small too. Treat distance 0 as its own case.",
+                Slip(
+                    "A small constant added to the distances distorts the weights when the "
+                    "distances are small too. Treat distance 0 as its own case."
+                ),
             ),
             _first_exact_match: "The first neighbour at distance 0 takes the whole vote. "
             "When several are at distance 0, they share it equally.",

@@ -2,13 +2,15 @@
 
 from grader.authoring import Check, Exercise, Script
 from grader.exercises.linear import inputs, mistakes
-from grader.exercises.shared import fits
+from grader.exercises.shared import diagnosed_by, fits
 from grader.exercises.shared.model_checks import (
     any_row_order,
     faint_features,
     hundreds,
     in_a_row,
+    missing_class,
     tiny_and_huge,
+    with_every_class,
 )
 from grader.exercises.shared.numbers import constructed
 from reference import linear
@@ -43,7 +45,7 @@ EXERCISES = [
             any_row_order(inputs.regression_model),
             hundreds(inputs.regression_model),
         ],
-        mistakes=mistakes.SQUARED_ERROR,
+        **diagnosed_by(mistakes.SQUARED_ERROR),
         hints=[
             "This is like `sigmoid_squared_error`, with one step fewer.",
             "A row's prediction is its score w·x, and its error is the distance to its target.",
@@ -74,11 +76,10 @@ EXERCISES = [
                 "converges when the columns nearly coincide",
                 always_try=[([[1.0, 1.0, 1.0]] * 14 + fits.STEEP_ROWS[13:15], [1.0, 2.0] * 8)],
             ),
-            faint_features(y=[0.0, 0.0, 1.0, 1.0]),
+            faint_features(y=[1.0, -1.0]),
         ],
-        mistakes=mistakes.FIT_LEAST_SQUARES,
+        **diagnosed_by(mistakes.FIT_LEAST_SQUARES, fits.SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
-        symptoms=fits.SYMPTOMS,
         hints=[
             "Your `gradient_descent` can minimise this loss too, once you have its gradient.",
             "Differentiate one row's squared error in w[j], with the chain rule. Mind the sign.",
@@ -117,7 +118,7 @@ EXERCISES = [
             ),
             hundreds(inputs.query, "features"),
         ],
-        mistakes=mistakes.LINEAR_CLASSIFY,
+        **diagnosed_by(mistakes.LINEAR_CLASSIFY),
         hints=[
             "Least squares aims each score at the label, 0 or 1. Which of the two is nearer?",
             "There is no sigmoid here: use the score w·x as it is.",
@@ -127,16 +128,16 @@ EXERCISES = [
     ),
     Exercise(
         linear.fit_one_vs_rest,
-        inputs=constructed(inputs.labelled_rows, fits.MAX_ROWS),
+        inputs=constructed(
+            with_every_class(inputs.labelled_rows, lambda case: case[2]), fits.MAX_ROWS
+        ),
         always_try=[
-            ([[1.0]], [0], 2),
-            ([[1.0]], [1], 2),
-            ([[1.0], [1.0], [1.0]], [2, 0, 2], 3),
-            ([[1.0], [-0.5]], [1, 0], 3),
-            ([[1.0], [0.5]], [10, 1], 11),
+            ([[1.0], [0.5]], [0, 1], 2),
+            ([[1.0], [-0.5]], [1, 0], 2),
+            ([[1.0], [1.0], [1.0], [1.0]], [2, 0, 2, 1], 3),
             (_LINE, [0, 0, 1], 2),
             (_PLANE, [3, 1, 0, 2], 4),
-            ([[0.17]], [1], 2),  # needs nearly all of the 500 steps
+            ([[0.24], [0.0]], [1, 0], 2),  # needs nearly all of the 500 steps
             (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
             ([[(i - 8) / 8, 1.0] for i in range(16)], [i // 6 for i in range(16)], 3),
         ],
@@ -148,11 +149,19 @@ EXERCISES = [
                 [Script(([[1.0], [0.5]], [0, 1], 2), ([[1.0], [0.5]], [0, 1], 3))],
                 cases=2,
             ),
-            faint_features(2),
+            faint_features(2, y=[0, 0, 1, 1], signs=[1, -1, 1, -1]),
+            missing_class(
+                [
+                    ([[1.0]], [0], 2),
+                    ([[1.0]], [1], 2),
+                    ([[1.0], [1.0], [1.0]], [2, 0, 2], 3),
+                    ([[1.0], [-0.5]], [1, 0], 3),
+                    ([[1.0], [0.5]], [10, 1], 11),
+                ]
+            ),
         ],
-        mistakes=mistakes.FIT_ONE_VS_REST,
+        **diagnosed_by(mistakes.FIT_ONE_VS_REST, fits.SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
-        symptoms=fits.SYMPTOMS,
         hints=[
             "This is `n_classes` separate problems, each of a kind that you have already solved.",
             "For class c, make a new list of targets: 1 where the label is c, and 0 elsewhere.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from operator import mul
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
     EXTRA_BIAS,
@@ -28,10 +28,10 @@ SQUARED_ERROR: Mistakes = {
         "The score goes through the sigmoid here. Least squares uses the score as it is."
     ),
     **wrong_squares(float),
-    over_rows(lambda z, target: target - z, lambda errors: math.hypot(*errors)): (
+    over_rows(lambda z, target: target - z, lambda errors: math.hypot(*errors)): Slip(
         "This is the square root of the loss. Return the sum of squares itself."
     ),
-    over_rows(lambda z, target: (target - z) ** 2 / 2): (
+    over_rows(lambda z, target: (target - z) ** 2 / 2): Slip(
         "This is half of the loss. Some books put ½ in front, but this course does not."
     ),
     over_rows(lambda z, target: target - z**2): (
@@ -54,7 +54,7 @@ SQUARED_ERROR: Mistakes = {
 
 
 def _fit_by_descent(X: Matrix, y: Vector) -> Vector:
-    """Unlike the oracle, this shares a weight equally among repeated columns, as students do."""
+    """Unlike the solution, this shares a weight equally among repeated columns, as students do."""
     rate = 0.5 / len(X)
     return descend(X, 1, lambda scores: [[z - t for z, t in zip(scores[0], y)]], rate)[0]
 
@@ -78,7 +78,7 @@ FIT_LEAST_SQUARES: Mistakes = {
 _REVERSED = "The labels are the wrong way round. A high score means 1."
 
 LINEAR_CLASSIFY: Mistakes = {
-    of_score(lambda z: int(z >= 0.5)): (
+    of_score(lambda z: int(z >= 0.5)): Slip(
         "A score of exactly 0.5 gives 1 here. This comparison is strict, unlike `predict`'s."
     ),
     of_score(lambda z: int(z > 0)): (
@@ -90,7 +90,7 @@ LINEAR_CLASSIFY: Mistakes = {
         "1 themselves, so the cut is halfway between them."
     ),
     of_score(round): "Rounding the score can give any whole number. The label is 0 or 1.",
-    of_score(lambda z: 1 if z > 0.5 else -1): "The labels are 0 and 1, not −1 and 1.",
+    of_score(lambda z: 1 if z > 0.5 else -1): Slip("The labels are 0 and 1, not −1 and 1."),
     dot: "This is the score w·x. It has yet to be turned into a label.",
     **wrong_scores(lambda z: int(z > 0.5)),
     of_score(lambda z: int(z <= 0.5)): _REVERSED,
@@ -118,7 +118,7 @@ def _overwriting_the_labels(X: Matrix, y: Vector, n_classes: int) -> Matrix:
 
 
 FIT_ONE_VS_REST: Mistakes = {
-    _per_class(lambda label, c: 1 if label == c else -1): (
+    _per_class(lambda label, c: 1 if label == c else -1): Slip(
         "The other classes have the target −1 here. Their target is 0."
     ),
     _per_class(lambda label, c: label != c): (
@@ -127,7 +127,7 @@ FIT_ONE_VS_REST: Mistakes = {
     _per_class(lambda label, c: label): (
         "Every row is fitted to the labels themselves. Each class needs its own targets of 0 and 1."
     ),
-    _per_class(lambda label, c: label == c + 1): (
+    _per_class(lambda label, c: label == c + 1): Slip(
         "Your classes are numbered from 1, as on the slides. Here they start at 0."
     ),
     lambda X, y, n_classes: [w for c, w in enumerate(fit_one_vs_rest(X, y, n_classes)) if c in y]: (

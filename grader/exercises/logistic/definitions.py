@@ -2,15 +2,17 @@
 
 from grader.authoring import Call, Check, Exercise, Script, Source
 from grader.exercises.logistic import inputs, mistakes
-from grader.exercises.shared import fits
+from grader.exercises.shared import diagnosed_by, fits
 from grader.exercises.shared.laws import answers_add_up_to_one
 from grader.exercises.shared.model_checks import (
     any_row_order,
     faint_features,
     hundreds,
     in_a_row,
+    missing_class,
     stability,
     tiny_and_huge,
+    with_every_class,
 )
 from grader.exercises.shared.model_mistakes import CAPPED_LOSS
 from grader.exercises.shared.models import binary_model, binary_query
@@ -64,7 +66,7 @@ EXERCISES = [
             ),
             stability(inputs.score, inputs.expect_sigmoid, [(z,) for z in inputs.EXTREME_SCORES]),
         ],
-        mistakes=mistakes.SIGMOID,
+        **diagnosed_by(mistakes.SIGMOID),
         hints=[
             "Start with the formula as it is written, using `math.exp`. Then try z = 1000.",
             "Divide the top and the bottom by e^z, and you have a second form of the function. "
@@ -82,7 +84,7 @@ EXERCISES = [
             in_a_row(inputs.rows),
             hundreds(inputs.rows),
         ],
-        mistakes=mistakes.ADD_BIAS,
+        **diagnosed_by(mistakes.ADD_BIAS),
         hints=[
             "The result has as many rows as X, and each is one entry longer.",
             "`append` changes a list in place, and the caller still needs the original rows.",
@@ -110,7 +112,7 @@ EXERCISES = [
                 [*(([z], [1.0]) for z in inputs.EXTREME_SCORES), ([1.0, -1.0], [1000.0, 999.0])],
             ),
         ],
-        mistakes=mistakes.PREDICT_PROBA,
+        **diagnosed_by(mistakes.PREDICT_PROBA),
         hints=[
             "There are two steps: from the row to a score, and from the score to a probability.",
             "The score is the sum of each weight times its feature. `zip` pairs them up.",
@@ -150,7 +152,7 @@ EXERCISES = [
             ),
             hundreds(inputs.thresholded_query, "features"),
         ],
-        mistakes=mistakes.PREDICT,
+        **diagnosed_by(mistakes.PREDICT),
         hints=[
             "You need the score w·x, but not the probability.",
             "With the default tau, the label is 1 just when the probability is at least 0.5.",
@@ -169,7 +171,7 @@ EXERCISES = [
             any_row_order(binary_model),
             hundreds(binary_model),
         ],
-        mistakes=mistakes.SIGMOID_SQUARED_ERROR,
+        **diagnosed_by(mistakes.SIGMOID_SQUARED_ERROR),
         hints=[
             "Work out one row's share first: how far is its probability from its label?",
             "`predict_proba` gives a row's probability, and `zip` pairs rows with their labels.",
@@ -191,7 +193,7 @@ EXERCISES = [
             any_row_order(inputs.likely_model),
             hundreds(inputs.likely_model),
         ],
-        mistakes=mistakes.LIKELIHOOD,
+        **diagnosed_by(mistakes.LIKELIHOOD),
         hints=[
             "For each row, ask what probability the model gives to the label that the row has.",
             "`predict_proba` answers that for a label of 1. What is left belongs to a label of 0.",
@@ -211,8 +213,7 @@ EXERCISES = [
             hundreds(binary_model),
             stability(binary_model, inputs.expect_nll, _EXTREME_MODELS),
         ],
-        mistakes=mistakes.NLL,
-        symptoms=CAPPED_LOSS,
+        **diagnosed_by(mistakes.NLL, CAPPED_LOSS),
         hints=[
             "Add up one cost for each row, and work from the row's score, not its probability.",
             "Only log(1 + e^z) is in danger. For a large z it is nearly z, yet e^z overflows.",
@@ -233,7 +234,7 @@ EXERCISES = [
             hundreds(binary_model),
             stability(binary_model, inputs.expect_gradient, _EXTREME_MODELS),
         ],
-        mistakes=mistakes.NLL_GRADIENT,
+        **diagnosed_by(mistakes.NLL_GRADIENT),
         hints=[
             "Differentiate one row's cost in its score z first. What is the slope of log(1 + e^z)?",
             "That slope is the row's probability less its label. By the chain rule, the slope in "
@@ -246,7 +247,7 @@ EXERCISES = [
         logistic.gradient_descent,
         inputs=constructed(inputs.descent),
         always_try=[
-            *((_SQUARE, [1.0], 0.25, steps) for steps in (0, 1, 2, 3)),
+            *((_SQUARE, [1.0], 0.25, steps) for steps in (1, 2, 3)),
             (_SQUARE, [1.0], 1.0, 3),  # jumps to and fro
             (_SQUARE, [1.0], 2.0, 4),  # overshoots further each time
             (_ONE, [0.0], 0.5, 2),
@@ -271,6 +272,14 @@ EXERCISES = [
                 ],
             ),
             Check(
+                "stays at the start when steps is 0",
+                always_try=[
+                    (_SQUARE, [1.0], 0.25, 0),
+                    (_ONE, [0.0], 0.5, 0),
+                    (Source("lambda w: [w[1], w[0]]"), [1.0, 2.0], 0.5, 0),
+                ],
+            ),
+            Check(
                 "takes every step, however many and however small",
                 always_try=[
                     (Source("lambda w: [1e-6]"), [0.0], 1.0, 20),
@@ -282,7 +291,7 @@ EXERCISES = [
                 ],
             ),
         ],
-        mistakes=mistakes.GRADIENT_DESCENT,
+        **diagnosed_by(mistakes.GRADIENT_DESCENT),
         hints=[
             "Keep a current point, which begins as a copy of `start`, and update it `steps` times.",
             "Call `gradient` once in each step, on the current point.",
@@ -291,10 +300,9 @@ EXERCISES = [
     ),
     Exercise(
         logistic.fit_logistic,
-        inputs=constructed(fits.varied_rows, fits.MAX_ROWS),
+        inputs=constructed(with_every_class(fits.varied_rows), fits.MAX_ROWS),
         always_try=[
             ([[1.0], [1.0], [1.0]], [1, 1, 0]),
-            ([[1.0], [-0.5]], [1, 1]),  # one class alone, and yet a finite optimum
             ([[1.0], [0.0], [-0.5]], [0, 1, 0]),
             ([[1.0], [1.0]], [0, 1]),
             ([[1.0], [1.0], [0.03]], [0, 1, 1]),
@@ -310,10 +318,14 @@ EXERCISES = [
         ],
         cases=14,
         expect=fits.expect_logistic_fit,
-        checks=[in_a_row(fits.class_rows, cases=2), faint_features()],
-        mistakes=mistakes.FIT_LOGISTIC,
+        checks=[
+            in_a_row(fits.class_rows, cases=2),
+            faint_features(),
+            # With features of both signs, the optimum is finite even so.
+            missing_class([([[1.0], [-0.5]], [1, 1]), ([[1.0], [-0.5]], [0, 0])]),
+        ],
+        **diagnosed_by(mistakes.FIT_LOGISTIC, fits.SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
-        symptoms=fits.SYMPTOMS,
         hints=[
             "You have written both of the pieces: a gradient, and a way to follow one downhill.",
             "`gradient_descent` wants a function of w alone. Define one inside `fit_logistic`, "

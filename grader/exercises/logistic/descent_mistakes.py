@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import reduce
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from grader.exercises.shared.numbers import Vector
 from reference.linalg import add_scaled
 from reference.logistic import gradient_descent
@@ -39,17 +39,14 @@ _REPLACED = "The point is replaced by the step. The step must be subtracted from
 
 
 GRADIENT_DESCENT: Mistakes = {
-    lambda g, w, rate, steps: _descent(g, w, -rate, steps): (
+    lambda g, w, rate, steps: _descent(g, w, -rate, steps): Slip(
         "You step along the gradient, which points uphill. Descent goes the other way."
     ),
-    lambda g, w, rate, steps: _descent(g, w, rate, steps + 1): (
+    lambda g, w, rate, steps: _descent(g, w, rate, steps + 1): Slip(
         "You take one step too many. With `steps` = 0 the point must not move."
     ),
-    lambda g, w, rate, steps: _descent(g, w, rate, steps - 1): (
+    lambda g, w, rate, steps: _descent(g, w, rate, steps - 1): Slip(
         "You return the point from one step before the end. Count the updates that reach it."
-    ),
-    lambda g, w, rate, steps: gradient_descent(g, w, rate, 1): (
-        "You take exactly one step, whatever `steps` is. Each update must start from the last."
     ),
     lambda g, w, rate, steps: gradient_descent(g, w, rate, min(steps, 1)): (
         "Only one step takes effect. Does each update start from the previous one's result, and "

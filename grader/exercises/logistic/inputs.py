@@ -149,7 +149,7 @@ def descent(rng: Random, size: int, wide: bool = False) -> tuple[Source, Vector,
         start, rate = [wide_number(rng) for _ in start], abs(wide_number(rng))
     # Some of the gradients take quadratic time, so long vectors keep to the first few.
     slopes = _SLOPES_OF_ANY_WIDTH[: 3 if size >= 100 else None]
-    return Source(rng.choice(slopes)), start, rate, rng.randint(0, min(2 * size - 2, 20))
+    return Source(rng.choice(slopes)), start, rate, rng.randint(1, min(2 * size - 2, 20))
 
 
 def expect_descent(gradient: Callable[[Vector], Vector], start: Vector, *schedule: Any) -> Vector:

@@ -6,7 +6,7 @@ from functools import reduce
 from operator import mul, sub
 
 from grader.exercises.logistic.descent_mistakes import GRADIENT_DESCENT as GRADIENT_DESCENT
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
     EXTRA_BIAS,
@@ -85,7 +85,7 @@ def _on_either_side(formula: Callable[[float], float]) -> list[Callable[[float],
 
 SIGMOID: Mistakes = {
     **_OVERFLOWS,
-    lambda z: sigmoid(-z): (
+    lambda z: sigmoid(-z): Slip(
         "This is sigmoid(−z), which falls as z grows. Check the sign of the exponent: a large "
         "score must give a probability near 1."
     ),
@@ -111,7 +111,9 @@ def _append_in_place(X: Matrix) -> Matrix:
 
 
 ADD_BIAS: Mistakes = {
-    lambda X: [[1.0, *x] for x in X]: "The 1.0 is at the front. In this course it goes at the end.",
+    lambda X: [[1.0, *x] for x in X]: Slip(
+        "The 1.0 is at the front. In this course it goes at the end."
+    ),
     _append_in_place: (
         "You append to the caller's own rows. Even a copy of X holds those same rows, so build a "
         "new list for each."
@@ -138,7 +140,7 @@ ADD_BIAS: Mistakes = {
 PREDICT_PROBA: Mistakes = {
     **{of_score(form): sentence for form, sentence in _OVERFLOWS.items()},
     dot: "This is the score w·x. It has yet to be turned into a probability.",
-    of_score(lambda z: sigmoid(-z)): "This is the probability of class 0, not of class 1.",
+    of_score(lambda z: sigmoid(-z)): Slip("This is the probability of class 0, not of class 1."),
     of_score(lambda z: int(z >= 0)): "This is the predicted label. Return the probability of 1.",
     lambda w, x: sum(sigmoids(list(map(mul, w, x)))): (
         "The sigmoid is applied to each product. Add the products up first, then apply it once."
@@ -150,8 +152,10 @@ PREDICT_PROBA: Mistakes = {
 }
 
 PREDICT: Mistakes = {
-    of_score(lambda z, tau=0.0: int(z > tau)): "A score equal to tau gives 0 here. It must give 1.",
-    of_score(lambda z, tau=0.0: int(sigmoid(z) >= tau)): (
+    of_score(lambda z, tau=0.0: int(z > tau)): Slip(
+        "A score equal to tau gives 0 here. It must give 1."
+    ),
+    of_score(lambda z, tau=0.0: int(sigmoid(z) >= tau)): Slip(
         "You compare the probability with tau. The threshold applies to the score w·x."
     ),
     of_score(lambda z, tau=0.0: int(z >= 0)): (
@@ -160,11 +164,13 @@ PREDICT: Mistakes = {
     of_score(lambda z, tau=0.0: int(z >= 0.5)): (
         "You compare the score with 0.5, which is a threshold for probabilities. Use tau."
     ),
-    of_score(lambda z, tau=0.5: int(z >= tau)): (
+    of_score(lambda z, tau=0.5: int(z >= tau)): Slip(
         "When tau is left out you cut at 0.5. It is a threshold on the score, with default 0.0."
     ),
     of_score(lambda z, tau=0.0: sigmoid(z)): "This is the probability. Return the label, 0 or 1.",
-    of_score(lambda z, tau=0.0: 1 if z >= tau else -1): "The labels are 0 and 1, not −1 and 1.",
+    of_score(lambda z, tau=0.0: 1 if z >= tau else -1): Slip(
+        "The labels are 0 and 1, not −1 and 1."
+    ),
     of_score(lambda z, tau=0.0: int(sigmoid(z) >= sigmoid(tau))): (
         "You compare two sigmoids, and those of different scores can round to the same float. "
         "Compare the score itself with tau."
@@ -265,13 +271,13 @@ _LOG_OF_PROBABILITY = (
 
 NLL: Mistakes = {
     **slips_in_adding_up(logistic_loss),
-    over_rows(lambda z, label: -logistic_loss(z, label)): (
+    over_rows(lambda z, label: -logistic_loss(z, label)): Slip(
         "This is the log-likelihood. The loss is its negative, and is never below 0."
     ),
-    over_rows(lambda z, label: logistic_loss(z, label) / math.log(10)): (
+    over_rows(lambda z, label: logistic_loss(z, label) / math.log(10)): Slip(
         "Your logarithms are to base 10. The course uses natural ones."
     ),
-    over_rows(lambda z, label: logistic_loss(z, label) / math.log(2)): (
+    over_rows(lambda z, label: logistic_loss(z, label) / math.log(2)): Slip(
         "Your logarithms are to base 2. The course uses natural ones."
     ),
     over_rows(lambda z, label: label * logistic_loss(z, 1)): (
@@ -367,11 +373,13 @@ _EXTRA_FACTOR = (
 
 NLL_GRADIENT: Mistakes = {
     **{_overflowing_gradient(form): sentence for form, sentence in _OVERFLOWS.items()},
-    _gradient(lambda z, label: label - sigmoid(z)): (
+    _gradient(lambda z, label: label - sigmoid(z)): Slip(
         "This is the gradient of the log-likelihood. `nll` is its negative, so the sign flips."
     ),
     lambda w, X, y: [g / len(X) for g in right_gradient(w, X, y)]: MEAN,
-    _averaged_intercept: "The last entry is a mean over the rows. Like the others, it is a sum.",
+    _averaged_intercept: Slip(
+        "The last entry is a mean over the rows. Like the others, it is a sum."
+    ),
     lambda w, X, y: right_gradient(w, X[:1], y[:1]): FIRST_ROW,
     lambda w, X, y: right_gradient(w, X[-1:], y[-1:]): LAST_ROW,
     _gradient(_squared_error_slope): _EXTRA_FACTOR,
@@ -416,7 +424,7 @@ FIT_LOGISTIC: Mistakes = {
     ),
     lambda X, y: _fit_by_descent(add_bias(X), y, probability_error, 1 / len(X)): EXTRA_BIAS,
     lambda X, y: _fit_by_descent(X[:-1], y[:-1], probability_error, 1 / len(X)): SKIPS_LAST_ROW,
-    lambda X, y: [-v for v in fit_logistic(X, y)]: (
+    lambda X, y: [-v for v in fit_logistic(X, y)]: Slip(
         "These weights predict class 0 where they should predict class 1. Check the score's sign."
     ),
     lambda X, y: [0.0] * len(X[0]): UNMOVED,

@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.authoring import Check, Exercise
 from grader.exercises.metrics import inputs, mistakes
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, diagnosed_by
 from grader.exercises.shared.laws import answers_agree, counts_are_doubled
 from grader.exercises.shared.numbers import constructed, seeded
 from reference import metrics
@@ -51,7 +51,7 @@ def _metric(
             ),
             law,
         ],
-        mistakes=likely_mistakes,
+        **diagnosed_by(likely_mistakes),
         hints=hints,
         needs=[f"metrics.{name}" for name in needs],
     )

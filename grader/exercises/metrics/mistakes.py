@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import compress
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 
 
 def _from_counts(formula: Callable[[int, int, int, int], Any]) -> Callable[..., Any]:
@@ -106,25 +106,25 @@ _FLOORED = "The fraction is rounded down to a whole number. Which kind of divisi
 
 CONFUSION_MATRIX = _formulas(
     {
-        lambda tp, fn, fp, tn: [[tp, fp], [fn, tn]]: (
+        lambda tp, fn, fp, tn: [[tp, fp], [fn, tn]]: Slip(
             "FN and FP have changed places. A row is an actual class, so a real 1 that was "
             "predicted 0 belongs in the first row."
         ),
-        lambda tp, fn, fp, tn: [[tn, fp], [fn, tp]]: (
+        lambda tp, fn, fp, tn: [[tn, fp], [fn, tp]]: Slip(
             "This is scikit-learn's layout, with class 0 first. Here the positive class comes "
             "first, in the rows and in the columns."
         ),
-        lambda tp, fn, fp, tn: [[tn, fn], [fp, tp]]: (
+        lambda tp, fn, fp, tn: [[tn, fn], [fp, tp]]: Slip(
             "TP and TN have changed places. The top left cell counts the real 1s predicted 1."
         ),
-        lambda tp, fn, fp, tn: [[tp, fn], [tn, fp]]: (
+        lambda tp, fn, fp, tn: [[tp, fn], [tn, fp]]: Slip(
             "The second row is back to front. Its first column also means predicted 1."
         ),
         lambda tp, fn, fp, tn: [[tp + fp, fn + tn]] * 2: (
             "Both rows hold the column totals, as happens when they are one and the same list. "
             "Give each row a list of its own."
         ),
-        lambda tp, fn, fp, tn: [tp, fn, fp, tn]: (
+        lambda tp, fn, fp, tn: [tp, fn, fp, tn]: Slip(
             "The counts are right, but in one flat sequence. The matrix is two rows of two."
         ),
         _only_classes_that_occur: (
@@ -141,7 +141,7 @@ ACCURACY = _of_ratio(
     "TP + TN",
     _ALL,
     {
-        lambda tp, fn, fp, tn: tp + tn: (
+        lambda tp, fn, fp, tn: tp + tn: Slip(
             "This is the number of right predictions. Accuracy is their share of all examples."
         ),
         lambda tp, fn, fp, tn: tp / (tp + fn + fp + tn): (
@@ -169,7 +169,7 @@ ERROR_RATE = _of_ratio(
     "FN + FP",
     _ALL,
     {
-        lambda tp, fn, fp, tn: fp + fn: (
+        lambda tp, fn, fp, tn: fp + fn: Slip(
             "This is the number of errors. The rate is their share of all examples."
         ),
         lambda tp, fn, fp, tn: fp / (tp + fn + fp + tn): (
@@ -308,7 +308,7 @@ F1_SCORE = _formulas(
         lambda tp, fn, fp, tn: (_ratio(tp, tp + fp) * _ratio(tp, tp + fn)) ** 0.5: (
             "This is the geometric mean of precision and recall. F1 is their harmonic mean."
         ),
-        lambda tp, fn, fp, tn: _ratio(tp, 2 * tp + fp + fn): (
+        lambda tp, fn, fp, tn: _ratio(tp, 2 * tp + fp + fn): Slip(
             "This is half of F1, so a factor of 2 is missing. Perfect predictions should score 1."
         ),
         lambda tp, fn, fp, tn: _harmonic(_ratio(tp, tp + fn), _ratio(tn, tn + fp)): (

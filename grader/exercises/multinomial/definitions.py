@@ -2,14 +2,16 @@
 
 from grader.authoring import Check, Exercise, Script
 from grader.exercises.multinomial import inputs, mistakes
-from grader.exercises.shared import fits, laws
+from grader.exercises.shared import diagnosed_by, fits, laws
 from grader.exercises.shared.model_checks import (
     any_row_order,
     faint_features,
     hundreds,
     in_a_row,
+    missing_class,
     stability,
     tiny_and_huge,
+    with_every_class,
 )
 from grader.exercises.shared.model_mistakes import CAPPED_LOSS
 from grader.exercises.shared.numbers import constructed, seeded
@@ -33,10 +35,18 @@ _WIDE_QUERIES = [
     ([[0.0, 5.0], [1e7, 0.0]], [1e-6, 1.0]),
 ]
 _EXTREME_QUERIES = [([[s] for s in scores], [1.0]) for scores in inputs.EXTREME_SCORES]
+_MISSING_CLASS = missing_class(
+    [
+        *((W, [x], [label]) for W, x in _QUERIES for label in (0, len(W) - 1)),
+        ([[0.0], [0.0]], [[1.0], [1.0]], [0, 0]),
+        ([[1.0], [0.0], [-1.0]], [[1.0], [2.0]], [1, 0]),
+    ]
+)
+_ORDINARY_MODELS = constructed(with_every_class(inputs.model, lambda case: len(case[0])))
 _MODELS = [
-    *((W, [x], [label]) for W, x in _QUERIES for label in (0, len(W) - 1)),
-    ([[0.0], [0.0]], [[1.0], [1.0]], [0, 0]),
-    ([[1.0], [0.0], [-1.0]], [[1.0], [2.0]], [1, 0]),
+    ([[0.0], [0.0]], [[1.0], [2.0]], [0, 1]),
+    ([[1.0], [0.0]], [[1.0], [2.0]], [1, 0]),
+    ([[1.0], [0.0], [-1.0]], [[1.0], [2.0], [0.5]], [1, 0, 2]),
     ([[1.0, 0.0], [0.0, 1.0]], [[2.0, 1.0], [0.0, 1.0], [-1.0, 1.0]], [0, 1, 0]),
 ]
 _WIDE_MODELS = [(W, [x], [label]) for W, x in _WIDE_QUERIES for label in (0, 1)]
@@ -69,7 +79,7 @@ EXERCISES = [
             _MANY_SCORES,
             stability(inputs.scores, inputs.expect_softmax, [(s,) for s in inputs.EXTREME_SCORES]),
         ],
-        mistakes=mistakes.SOFTMAX,
+        **diagnosed_by(mistakes.SOFTMAX),
         hints=[
             "Exponentiate every score, then divide each result by the sum of them all.",
             "Subtracting the same number from every score changes no answer. Can you see why?",
@@ -92,7 +102,7 @@ EXERCISES = [
             ),
             _MANY_SCORES,
         ],
-        mistakes=mistakes.NORMALIZED_SIGMOIDS,
+        **diagnosed_by(mistakes.NORMALIZED_SIGMOIDS),
         hints=[
             "This has the shape of `softmax`, with another function in place of the exponential.",
             "Import your `sigmoid` from `logistic`, and apply it to each score as it is.",
@@ -117,7 +127,7 @@ EXERCISES = [
             _MANY_CLASSES,
             stability(inputs.query, inputs.expect_probabilities, _EXTREME_QUERIES),
         ],
-        mistakes=mistakes.CLASS_PROBABILITIES,
+        **diagnosed_by(mistakes.CLASS_PROBABILITIES),
         hints=[
             "There are two steps: from x to a list of scores, and from those to probabilities.",
             "Each row of W gives one score: its dot product with x.",
@@ -157,7 +167,7 @@ EXERCISES = [
             ),
             _MANY_CLASSES,
         ],
-        mistakes=mistakes.PREDICT_CLASS,
+        **diagnosed_by(mistakes.PREDICT_CLASS),
         hints=[
             "The answer is a position in a list, not a score or a probability.",
             "The softmax keeps the order of the scores, so you can do without it.",
@@ -167,7 +177,7 @@ EXERCISES = [
     ),
     Exercise(
         multinomial.multinomial_nll,
-        inputs=constructed(inputs.model),
+        inputs=_ORDINARY_MODELS,
         always_try=_MODELS,
         cases=180,
         expect=inputs.expect_nll,
@@ -175,11 +185,11 @@ EXERCISES = [
             tiny_and_huge(inputs.model, _WIDE_MODELS),
             in_a_row(inputs.model),
             any_row_order(inputs.model),
+            _MISSING_CLASS,
             hundreds(inputs.model),
             stability(inputs.model, inputs.expect_nll, _EXTREME_MODELS),
         ],
-        mistakes=mistakes.MULTINOMIAL_NLL,
-        symptoms=CAPPED_LOSS,
+        **diagnosed_by(mistakes.MULTINOMIAL_NLL, CAPPED_LOSS),
         hints=[
             "Each row costs minus the logarithm of one probability: that of its own label.",
             "That probability can round to 0, so take the softmax's logarithm on paper. It splits "
@@ -191,7 +201,7 @@ EXERCISES = [
     ),
     Exercise(
         multinomial.multinomial_gradient,
-        inputs=constructed(inputs.model),
+        inputs=_ORDINARY_MODELS,
         always_try=_MODELS,
         cases=180,
         expect=inputs.expect_gradient,
@@ -199,10 +209,11 @@ EXERCISES = [
             tiny_and_huge(inputs.model, _WIDE_MODELS),
             in_a_row(inputs.model),
             any_row_order(inputs.model, laws.agree_and_cancel_over_classes),
+            _MISSING_CLASS,
             hundreds(inputs.model),
             stability(inputs.model, inputs.expect_gradient, _EXTREME_MODELS),
         ],
-        mistakes=mistakes.MULTINOMIAL_GRADIENT,
+        **diagnosed_by(mistakes.MULTINOMIAL_GRADIENT),
         hints=[
             "This is `nll_gradient` over again, with one error for each class instead of just one.",
             "A row's error for class c is P(c | x), less 1 if c is the row's label.",
@@ -213,23 +224,16 @@ EXERCISES = [
     ),
     Exercise(
         multinomial.fit_multinomial,
-        inputs=constructed(fits.multiclass_rows, fits.MAX_ROWS),
+        inputs=constructed(
+            with_every_class(fits.multiclass_rows, lambda case: case[2]), fits.MAX_ROWS
+        ),
         always_try=[
             ([[1.0], [1.0], [1.0]], [0, 1, 1], 2),
             ([[1.0], [1.0], [1.0], [1.0]], [2, 0, 1, 2], 3),
-            # With features of both signs, the optimum is finite even though a class is missing.
-            ([[1.0], [-0.5], [1.0]], [0, 0, 1], 3),
-            ([[1.0], [-0.5]], [1, 1], 2),
             ([[0.205] for _ in range(4)], [1, 1, 1, 0], 2),  # needs nearly all of the 500 steps
             (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
             ([[1.0] for _ in range(16)], [*[1] * 15, 0], 2),  # a probability near 1
             ([[1.0] for _ in range(7)], [5, 4, 3, 2, 1, 0, 4], 6),
-            # Probabilities far from equal, on which Newton's method needs the true curvature.
-            (
-                [[0.5659], [-0.9531], [0.2349], [-0.7337], [0.8843], [-0.8526], [0.7867]],
-                [0, 3, 3, 3, 0, 2, 0],
-                4,
-            ),
             (
                 [[a, b, 1.0] for a in (1.0, -1.0) for b in (1.0, -0.5) for _ in range(4)],
                 [0, 1, 2, 0, 0, 1, 2, 1, 2, 2, 1, 2, 0, 0, 1, 2],
@@ -238,10 +242,25 @@ EXERCISES = [
         ],
         cases=8,
         expect=fits.expect_multinomial_fit,
-        checks=[in_a_row(fits.multiclass_rows, cases=1), faint_features(2)],
-        mistakes=mistakes.FIT_MULTINOMIAL,
+        checks=[
+            in_a_row(fits.multiclass_rows, cases=1),
+            faint_features(2),
+            missing_class(
+                [
+                    # With features of both signs, the optimum is finite even so.
+                    ([[1.0], [-0.5], [1.0]], [0, 0, 1], 3),
+                    ([[1.0], [-0.5]], [1, 1], 2),
+                    # Lopsided probabilities, on which Newton's method needs the true curvature.
+                    (
+                        [[0.5659], [-0.9531], [0.2349], [-0.7337], [0.8843], [-0.8526], [0.7867]],
+                        [0, 3, 3, 3, 0, 2, 0],
+                        4,
+                    ),
+                ]
+            ),
+        ],
+        **diagnosed_by(mistakes.FIT_MULTINOMIAL, fits.SOFTMAX_SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
-        symptoms=fits.SOFTMAX_SYMPTOMS,
         hints=[
             "This is `fit_logistic` over again, with a matrix of weights instead of a list.",
             "`gradient_descent` moves a flat list. Either flatten W for it, or write a new loop.",

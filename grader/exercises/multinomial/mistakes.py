@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip
 from grader.exercises.shared.choice_mistakes import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
@@ -122,7 +122,7 @@ SOFTMAX: Mistakes = {
     lambda scores: [math.exp(s - max(scores)) for s in scores]: (
         "The shifted exponentials are not divided by their sum, so they do not add up to 1."
     ),
-    lambda scores: softmax([-s for s in scores]): (
+    lambda scores: softmax([-s for s in scores]): Slip(
         "The exponent's sign is flipped, so the highest score gets the lowest probability."
     ),
     **_wrong_shares(_powers),
@@ -164,7 +164,7 @@ NORMALIZED_SIGMOIDS: Mistakes = {
     lambda scores: sigmoids(_shares(scores)): (
         "The scores are normalised before the sigmoid. It comes first, and the division last."
     ),
-    lambda scores: normalized_sigmoids([-s for s in scores]): (
+    lambda scores: normalized_sigmoids([-s for s in scores]): Slip(
         "The exponent's sign is flipped, so the highest score gets the lowest probability."
     ),
 }
@@ -193,7 +193,7 @@ PREDICT_CLASS: Mistakes = {
     _of_scores(lambda scores: max(softmax(scores))): (
         "This is the highest probability. Return the index of the class that has it."
     ),
-    _of_scores(lambda scores: argmax(scores) + 1): (
+    _of_scores(lambda scores: argmax(scores) + 1): Slip(
         "Your classes are numbered from 1, as on the slides. Here they start at 0."
     ),
     _of_scores(lambda scores: scores.index(min(scores))): (
@@ -262,10 +262,10 @@ MULTINOMIAL_NLL: Mistakes = {
     _loss(_cost, mean): MEAN,
     _loss(_cost, lambda costs: costs[0]): FIRST_ROW,
     _loss(_cost, lambda costs: costs[-1]): LAST_ROW,
-    lambda W, X, y: -multinomial_nll(W, X, y): (
+    lambda W, X, y: -multinomial_nll(W, X, y): Slip(
         "This is the log-likelihood. The loss is its negative, and is never below 0."
     ),
-    _loss(lambda scores, label: _cost(scores, label - 1)): (
+    _loss(lambda scores, label: _cost(scores, label - 1)): Slip(
         "You read each label as if classes were numbered from 1, as on the slides. They start at 0."
     ),
     _loss(lambda scores, label: _cost(scores, argmax(scores))): (
@@ -324,7 +324,7 @@ def _without_the_features(W: Matrix, X: Matrix, y: list[int]) -> Matrix:
 MULTINOMIAL_GRADIENT: Mistakes = {
     **{_gradient(_errors(squash)): sentence for squash, sentence in _WRONG_SOFTMAXES.items()},
     _gradient(_slopes_of_the_slides_model): _SLIDES,
-    _gradient(lambda scores, label: [-e for e in _errors(softmax)(scores, label)]): (
+    _gradient(lambda scores, label: [-e for e in _errors(softmax)(scores, label)]): Slip(
         "This is the gradient of the log-likelihood. The loss is its negative, so the sign flips."
     ),
     lambda W, X, y: [[g / len(X) for g in row] for row in multinomial_gradient(W, X, y)]: MEAN,
@@ -360,7 +360,7 @@ MULTINOMIAL_GRADIENT: Mistakes = {
     _gradient(lambda scores, c: _errors(softmax)(scores, argmax(scores))): (
         "1 is subtracted for the most probable class. Subtract it for the row's label in y."
     ),
-    _gradient(lambda scores, c: _errors(softmax)(scores, c - 1)): (
+    _gradient(lambda scores, c: _errors(softmax)(scores, c - 1)): Slip(
         "You read each label as if classes were numbered from 1, as on the slides. They start at 0."
     ),
     _gradient(_against_the_labels_probability): (

@@ -9,8 +9,10 @@ from grader.answers import TOLERANCE, close
 from grader.authoring import Check, Exercise, Expectation, Script, one_of, require, satisfying
 from grader.authoring.cases import Case
 from grader.exercises.knn.inputs import CUBED, EUCLIDEAN, LAST_COLUMN, SQUARED, Distance
+from grader.exercises.knn.label_checks import label_checks
 from grader.exercises.selection import inputs, laws, mistakes
 from grader.exercises.selection.inputs import Folds, Validations
+from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.laws import answers_agree
 from grader.exercises.shared.numbers import (
     Matrix,
@@ -111,16 +113,21 @@ def _with_twins(k: Any) -> Case:
 
 
 def _won_by_two_of_four(k: Any) -> Case:
-    """The second fold's rows get the votes a, b, c, c, a, so only k = 4 is right about them."""
+    """The second fold's rows get the votes 0, 1, 2, 2, 0, so only k = 4 is right about them."""
     line = [5, 4, 3, 2, 1, 11, 12, 13, 14, 15]
-    return _on_a_line(line, "abccaccccc", k, [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]])
+    return _on_a_line(line, [0, 1, 2, 2, 0, 2, 2, 2, 2, 2], k, [[0, 1, 2, 3, 4], [5, 6, 7, 8, 9]])
+
+
+def _small_clusters(k: Any) -> list[Case]:
+    ys = [0, 0, 1, 1], [0, 1, 0, 0], [1, 1, 0, 0], [1, 1, 1, 0]
+    return [_on_a_line([0, 1, 5, 7], y, k, _each_alone(4)) for y in ys]
 
 
 _SCORED, _CHOSEN = Validations(choosing=False), Validations(choosing=True)
 # Standardising these would change every row's nearest neighbour.
 _UNSCALED = [[0.0, 0.0], [21.0, 0.0], [9.0, 1.0], [32.0, 1.0]]
 # k = 1, 3 and 5 get 10, 8 and 5 of these rows right.
-_CLUSTERS = [-31, -30, 0, 1, 3, 7, 15, 100, 101, 103], "bbaaaaabbb"
+_CLUSTERS = [-31, -30, 0, 1, 3, 7, 15, 100, 101, 103], [1, 1, 0, 0, 0, 0, 0, 1, 1, 1]
 _ZIGZAG = [[0.0, 0.0], [20.0, 1.0], [1.0, 5.0], [22.0, 7.0]]
 
 EXERCISES = [
@@ -160,7 +167,7 @@ EXERCISES = [
             ),
         ],
         expect=_fair_stats,
-        mistakes=mistakes.COLUMN_STATS,
+        **diagnosed_by(mistakes.COLUMN_STATS),
         hints=[
             "Work on one column at a time. Column j is entry j of every row.",
             "Find the column's mean first, then look at how far each value lies from it.",
@@ -198,7 +205,7 @@ EXERCISES = [
             ),
         ],
         expect=_fair_rows,
-        mistakes=mistakes.STANDARDIZE,
+        **diagnosed_by(mistakes.STANDARDIZE),
         hints=[
             "Each value needs only the mean and the std of its own column.",
             "Build a new list for every row, so that X stays as it was.",
@@ -219,7 +226,7 @@ EXERCISES = [
             Check(
                 "gives the same split for the same seed",
                 inputs.repeated_splits,
-                always_try=[inputs.repeated_split(12, 3, 4, seed) for seed in (1, 0, -1)],
+                always_try=[inputs.repeated_split(12, 3, 4, seed) for seed in (1, 0)],
                 cases=8,
                 law=laws.repeats_for_the_same_arguments,
             ),
@@ -245,10 +252,20 @@ EXERCISES = [
                 ],
                 law=laws.varies_with_the_seed,
             ),
+            Check(
+                "takes a negative seed",
+                always_try=[
+                    (6, 2, 1, -1),
+                    (10, 3, 2, -(10**8)),
+                    *(inputs.repeated_split(12, 3, 4, seed) for seed in (-1, -7)),
+                    inputs.split_by_many_seeds(20, 4, 3, -42),
+                ],
+                law=laws.follows_the_seed,
+            ),
             Check(_HUNDREDS, inputs.large_splits, cases=5),
         ],
         expect=_any_split,
-        symptoms=mistakes.SPLIT_SYMPTOMS | {laws.follows_the_seed: _IGNORES_THE_SEED},
+        **diagnosed_by({}, mistakes.SPLIT_SYMPTOMS | {laws.follows_the_seed: _IGNORES_THE_SEED}),
         hints=[
             "Think of shuffling a deck of n cards once, and cutting it into three piles.",
             "`random.Random(seed)` is a generator of your own, which does the same thing every "
@@ -274,7 +291,7 @@ EXERCISES = [
             Check(_HUNDREDS, inputs.large_fold_counts, always_try=[(599, 300)], cases=12),
         ],
         expect=_any_folds,
-        symptoms=mistakes.FOLD_SYMPTOMS,
+        **diagnosed_by({}, mistakes.FOLD_SYMPTOMS),
         hints=[
             "Try 8 indices and 3 folds on paper. What sizes must the folds have?",
             "When n_folds does not divide n, each leftover index goes to a different fold.",
@@ -288,8 +305,8 @@ EXERCISES = [
             _on_a_line([0, 1, 3], [0, 0, 1], 1, [[0], [1, 2]]),
             _on_a_line([0, 1, 3], [1, 0, 0], 1, [[0, 2], [1]]),
             _on_a_line([0, 1, 5, 7], [0, 0, 1, 1], 1, [[0, 2], [1, 3]]),
-            _on_a_line([0, 1, 3, 7, 12], "aabbb", 1, [[0, 2, 4], [1, 3]]),
-            _on_a_line([0, 1, 3, 7, 12], "aabbb", 3, [[4, 0], [2], [1, 3]]),
+            _on_a_line([0, 1, 3, 7, 12], [0, 0, 1, 1, 1], 1, [[0, 2, 4], [1, 3]]),
+            _on_a_line([0, 1, 3, 7, 12], [0, 0, 1, 1, 1], 3, [[4, 0], [2], [1, 3]]),
             (_ZIGZAG, [0, 0, 1, 1], 1, [[0, 3], [1, 2]], LAST_COLUMN),
             (_UNSCALED, [0, 1, 0, 1], 1, _each_alone(4), EUCLIDEAN),
         ],
@@ -299,18 +316,18 @@ EXERCISES = [
                 "handles single-row folds, repeated points and a class missing from training",
                 always_try=[
                     _on_a_line([0, 1], [0, 1], 1, _each_alone(2)),
-                    _on_a_line([0, 1], "aa", 1, _each_alone(2)),
+                    _on_a_line([0, 1], [0, 0], 1, _each_alone(2)),
                     _on_a_line([0, 0, 5, 5], [0, 0, 1, 1], 1, [[0, 2], [1, 3]]),
                     _on_a_line([0, 0, 5, 5], [0, 1, 1, 1], 1, [[0, 2], [1, 3]]),
                     _on_a_line([0, 1, 5, 7], [0, 0, 1, 2], 1, [[0, 2], [1, 3]]),
                     _on_a_line([0, 1, 3, 7], [0, 0, 0, 1], 3, _each_alone(4)),
-                    _on_a_line([0, 1, 3, 7], ["1", "10", "1", ""], 1, _each_alone(4)),
                     _with_twins(1),
                     _won_by_two_of_four(4),
                     *_at_extreme_scales(1),
                     *_at_extreme_scales(3),
                 ],
             ),
+            *label_checks(_SCORED.ordinary, _small_clusters(1)),
             Check("works on points that are strings", _SCORED.strings, cases=12),
             Check(_RELATED, _SCORED.related, cases=10),
             Check(
@@ -331,7 +348,7 @@ EXERCISES = [
             ),
         ],
         expect=_fair_accuracy,
-        mistakes=mistakes.CROSS_VAL_ACCURACY,
+        **diagnosed_by(mistakes.CROSS_VAL_ACCURACY),
         hints=[
             "Each fold takes one turn as the validation set, while all the other rows train.",
             "For a fold, build the training points and their labels from the indices that are "
@@ -350,7 +367,7 @@ EXERCISES = [
             _on_a_line([0, 1, 3, 7], [0, 1, 0, 0], [3, 1], _each_alone(4)),
             (_ZIGZAG, [0, 0, 1, 1], [3, 1], _each_alone(4), LAST_COLUMN),
             (_UNSCALED, [0, 1, 0, 1], [3, 1], _each_alone(4), EUCLIDEAN),
-            _on_a_line([0, 1, 3, 7, 15, 40, 41], "aaaaabb", [3, 1], _each_alone(7)),
+            _on_a_line([0, 1, 3, 7, 15, 40, 41], [0, 0, 0, 0, 0, 1, 1], [3, 1], _each_alone(7)),
             _on_a_line(*_CLUSTERS, [3, 5, 1], _each_alone(10)),
             _on_a_line(*_CLUSTERS, [1, 5, 3], _each_alone(10)),
             inputs.close_contest(6, [3, 1]),
@@ -364,7 +381,7 @@ EXERCISES = [
                     _on_a_line([0, 1], [0, 1], [1], _each_alone(2)),
                     _on_a_line([0, 1, 5, 7], [0, 0, 1, 1], [3], _each_alone(4)),
                     _on_a_line([0, 1, 5, 7], [0, 1, 0, 1], [3, 1], _each_alone(4)),
-                    _on_a_line([0, 1, 3, 7], "aaaa", [3, 2], _each_alone(4)),
+                    _on_a_line([0, 1, 3, 7], [0, 0, 0, 0], [3, 2], _each_alone(4)),
                     _on_a_line([0, 1, 5, 7], [0, 0, 1, 1], [3, 3, 1, 1], _each_alone(4)),
                     *_at_extreme_scales([5, 1]),
                     _with_twins([3, 1]),
@@ -374,6 +391,7 @@ EXERCISES = [
                     inputs.close_contest(40, [1, 3]),
                 ],
             ),
+            *label_checks(_CHOSEN.ordinary, _small_clusters([3, 1])),
             Check("works on points that are strings", _CHOSEN.strings, cases=10),
             Check(_RELATED, _CHOSEN.related, cases=12),
             Check(
@@ -387,7 +405,7 @@ EXERCISES = [
             ),
         ],
         expect=_any_best_k,
-        mistakes=mistakes.CHOOSE_K,
+        **diagnosed_by(mistakes.CHOOSE_K),
         hints=[
             "You already have a function that tells how well one k does.",
             "Score every candidate with `cross_val_accuracy`, on the same folds.",

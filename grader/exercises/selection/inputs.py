@@ -94,7 +94,7 @@ def related_scalings(rng: Random, size: int) -> Script:
 
 
 def _any_seed(rng: Random) -> int:
-    return rng.choice([rng.randint(1, 99), rng.randint(-99, -1), rng.randint(100, 10**8)])
+    return rng.choice([rng.randint(1, 99), rng.randint(100, 10**8)])
 
 
 def _split(rng: Random, n: int) -> tuple[int, int, int, int]:

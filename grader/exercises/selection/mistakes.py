@@ -11,12 +11,10 @@ from grader.exercises.knn.inputs import Distance
 from grader.exercises.knn.mistakes import EPSILONS, majority, nearest
 from grader.exercises.selection import laws
 from grader.exercises.selection.inputs import Folds
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip, Symptoms
 from grader.exercises.shared.choice_mistakes import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.selection import column_stats, standardize
-
-Symptoms = dict[Callable[..., bool], str]
 
 
 def _squares(column: Sequence[float]) -> float:
@@ -54,10 +52,14 @@ def _running_on_across_columns(X: Matrix) -> tuple[Vector, Vector]:
 
 
 COLUMN_STATS: Mistakes = {
-    _with_spread(lambda c: math.sqrt(_squares(c) / max(1, len(c) - 1))): "This is the sample "
-    "standard deviation, which divides by n - 1. The population's divides by n.",
-    _with_spread(lambda c: _squares(c) / len(c)): "These are variances. "
-    "A standard deviation is in the column's own units, so one step is missing.",
+    _with_spread(lambda c: math.sqrt(_squares(c) / max(1, len(c) - 1))): Slip(
+        "This is the sample standard deviation, which divides by n - 1. The population's "
+        "divides by n."
+    ),
+    _with_spread(lambda c: _squares(c) / len(c)): Slip(
+        "These are variances. A standard deviation is in the column's own units, so one step "
+        "is missing."
+    ),
     _with_spread(lambda c: math.sqrt(_squares(c))): "The squared deviations are summed but never "
     "averaged, so your spread grows with the number of rows.",
     _with_spread(lambda c: math.sqrt(_squares(c)) / len(c)): "This divides by n after taking the "
@@ -70,15 +72,17 @@ COLUMN_STATS: Mistakes = {
     "digits when values are large and close together. Subtract the mean before you square.",
     lambda X: column_stats(list(zip(*X))): "These are the statistics of each row. "
     "A column takes one value from every row.",
-    lambda X: list(zip(*column_stats(X))): "This is one (mean, std) pair per column. "
-    "Return one list of all the means, and one of all the stds.",
+    lambda X: list(zip(*column_stats(X))): Slip(
+        "This is one (mean, std) pair per column. Return one list of all the means, and one of "
+        "all the stds."
+    ),
     _with_spread(lambda c: math.sqrt(fmean(x * x for x in c))): "The values are squared as they "
     "are. The spread is measured from the column's mean, so subtract that first.",
     _with_spread(lambda c: _squares(c) / len(c) / 2): "The variance is halved, not rooted. "
     "A power binds more tightly than a division.",
     _with_spread(lambda c: math.sqrt((c[-1] - fmean(c)) ** 2 / len(c))): "Only the last row's "
     "deviation counts. Each should add to the total, not replace it.",
-    lambda X: column_stats(X)[::-1]: "The stds come first. The pair is (means, stds).",
+    lambda X: column_stats(X)[::-1]: Slip("The stds come first. The pair is (means, stds)."),
     lambda X: [[each[0]] * len(X[0]) for each in column_stats([[v] for x in X for v in x])]: (
         "All the columns are pooled into one mean and one std. Each column has its own."
     ),
@@ -116,8 +120,10 @@ STANDARDIZE: Mistakes = {
     "Use each std as it is given.",
     **dict.fromkeys(
         map(_softened, EPSILONS),
-        "Adding a small constant to std blows up a column whose std is 0, and "
-        "distorts one whose std is small. Treat std 0 as its own case.",
+        Slip(
+            "Adding a small constant to std blows up a column whose std is 0, and distorts one "
+            "whose std is small. Treat std 0 as its own case."
+        ),
     ),
     _by_its_own_statistics: "This computes new statistics from X. Use the ones that you are "
     "given: new rows must be scaled just as the training rows were.",
@@ -141,7 +147,7 @@ STANDARDIZE: Mistakes = {
 }
 
 
-_FROM_ONE = "Your indices run from 1 to n. They must run from 0 to n - 1."
+_FROM_ONE = Slip("Your indices run from 1 to n. They must run from 0 to n - 1.")
 
 SPLIT_SYMPTOMS: Symptoms = {
     laws.counts_from_one: _FROM_ONE,
@@ -151,9 +157,11 @@ SPLIT_SYMPTOMS: Symptoms = {
     "That is what a slice from -0 gives, since -0 is 0.",
     laws.shares_indices: "The sizes are right, but some index appears twice and another not "
     "at all. An index that has been drawn must not be drawn again.",
-    laws.swaps_val_and_test: "The second list has n_test indices and the third has n_val. "
-    "The order is (train, val, test).",
-    laws.puts_train_last: "The training indices come last. The order is (train, val, test).",
+    laws.swaps_val_and_test: Slip(
+        "The second list has n_test indices and the third has n_val. The order is (train, val, "
+        "test)."
+    ),
+    laws.puts_train_last: Slip("The training indices come last. The order is (train, val, test)."),
     laws.keeps_held_out_rows: "Some held-out indices are in train as well, so a model would "
     "be tested on rows that it has seen.",
     laws.loses_indices: "Some index is in none of the three lists. "
@@ -184,8 +192,10 @@ FOLD_SYMPTOMS: Symptoms = {
     "There must be exactly n_folds, so some folds take one index more.",
     laws.takes_the_count_for_the_size: "This makes folds of n_folds indices each. "
     "n_folds is how many folds there are.",
-    laws.pairs_folds_with_training_rows: "Each of your folds is a pair of training and "
-    "validation indices. Return only the validation indices.",
+    laws.pairs_folds_with_training_rows: Slip(
+        "Each of your folds is a pair of training and validation indices. Return only the "
+        "validation indices."
+    ),
     laws.has_wrong_count: "The number of folds is not n_folds. Check what the loop runs over.",
     laws.repeats_an_index: "Some index appears more than once. Each fold must start where "
     "the one before it stopped.",
@@ -244,16 +254,19 @@ _OWN_DISTANCE = "This measures with the Euclidean distance. Use the `distance` t
 
 
 CROSS_VAL_ACCURACY: Mistakes = {
-    _POOLED: "This is the accuracy over all rows together, in which a large fold counts for more. "
-    "Take each fold's accuracy first, then their mean.",
+    _POOLED: Slip(
+        "This is the accuracy over all rows together, in which a large fold counts for more. "
+        "Take each fold's accuracy first, then their mean."
+    ),
     _LEAKING: _LEAK,
     _EUCLIDEAN: _OWN_DISTANCE,
     _scoring(lambda hits: fmean(hits[-1])): "This is the last fold's accuracy alone. "
     "Keep every fold's, and average them.",
     _scoring(lambda hits: fmean(hits[0])): "This is the first fold's accuracy alone. "
     "Do you return before the loop has finished?",
-    _scoring(lambda hits: sum(map(fmean, hits))): "This is the sum of the folds' accuracies, "
-    "not their mean.",
+    _scoring(lambda hits: sum(map(fmean, hits))): Slip(
+        "This is the sum of the folds' accuracies, not their mean."
+    ),
     _scoring(label_at=lambda place, row: place): "The neighbours' positions among the training "
     "rows are looked up in the full y. Take the fold out of the labels as well.",
     _scoring(truth_at=lambda place, row: place): "A fold's predictions are compared with the "
@@ -305,8 +318,10 @@ CHOOSE_K: Mistakes = {
     "candidate. Compare the candidates by their accuracies.",
     lambda X, y, candidates, folds, distance: candidates[-1]: "This is always the last candidate. "
     "When a k does better, remember its accuracy as well as the k.",
-    _choosing(_POOLED, _first_best): "This compares the accuracies over all rows together. "
-    "`cross_val_accuracy` is the mean over the folds, which differs when their sizes do.",
+    _choosing(_POOLED, _first_best): Slip(
+        "This compares the accuracies over all rows together. `cross_val_accuracy` is the mean "
+        "over the folds, which differs when their sizes do."
+    ),
     _choosing(_LEAKING, _first_best): _LEAK,
     _choosing(_EUCLIDEAN, _first_best): _OWN_DISTANCE,
     _choosing(_RIGHT, last_rise): AGAINST_THE_PREVIOUS,

@@ -1,6 +1,26 @@
 """The inputs, checks, mistakes and laws that several topics use."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 Mistakes = dict[Callable[..., Any], str]
+Symptoms = dict[Callable[..., bool], str]
+
+
+class Slip(str):
+    """The sentence of a near miss: an answer that is one convention off, and so earns half.
+
+    Never use it for a constant, an argument handed back, or another exercise's answer.
+    """
+
+
+def diagnosed_by(
+    mistakes: Mapping[Callable[..., Any], str], symptoms: Symptoms | None = None
+) -> dict[str, Any]:
+    """An `Exercise`'s `mistakes` and `symptoms`, and as its `slips`, those marked `Slip`."""
+    symptoms = symptoms or {}
+    return {
+        "mistakes": {mistake: str(sentence) for mistake, sentence in mistakes.items()},
+        "symptoms": {symptom: str(sentence) for symptom, sentence in symptoms.items()},
+        "slips": [each for each, text in {**mistakes, **symptoms}.items() if type(text) is Slip],
+    }

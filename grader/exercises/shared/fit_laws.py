@@ -63,7 +63,9 @@ def _on_the_way(got: Matrix, want: Matrix) -> bool:
     # Descent on a bowl stays in the ball that has the start and the bottom at opposite poles.
     here, goal = _flat(got), _flat(want)
     off_centre = math.dist(here, [z / 2 for z in goal])
-    return any(here) and off_centre <= 0.501 * math.hypot(*goal)
+    # Weights near zeros are in that ball whatever they are, so they must also have set off.
+    has_set_off = sum(map(mul, here, goal)) > 0.001 * sum(map(mul, goal, goal))
+    return has_set_off and off_centre <= 0.501 * math.hypot(*goal)
 
 
 def _centred(class_scores: Matrix) -> Matrix:

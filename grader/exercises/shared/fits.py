@@ -12,6 +12,7 @@ from random import Random
 from typing import Any
 
 from grader.authoring import Expectation, Unfair, require, satisfying
+from grader.exercises.shared import Slip, Symptoms
 from grader.exercises.shared import fit_laws as judges
 from grader.exercises.shared.numbers import SMALL, Matrix, Vector, require_in_range, vector
 from reference.imbalance import fit_weighted_logistic
@@ -37,12 +38,12 @@ _DIVERGED = (
     "Your weights have blown up instead of settling. That happens when steps go uphill, when "
     "the gradient is never recomputed, or when the learning rate is too large for a summed loss."
 )
-_SHORT = (
-    "Your weights head for the optimum but stop short of it. Look for too few steps, a small "
-    "learning rate, an early stop, or a penalty term that holds them back."
+_SHORT = Slip(
+    "Your weights head for the optimum but stop short of it. Look for too few steps, a "
+    "small learning rate, an early stop, or a penalty term that holds them back."
 )
-SYMPTOMS: dict[Callable[..., bool], str] = {judges.diverged: _DIVERGED, judges.fell_short: _SHORT}
-SOFTMAX_SYMPTOMS: dict[Callable[..., bool], str] = {
+SYMPTOMS: Symptoms = {judges.diverged: _DIVERGED, judges.fell_short: _SHORT}
+SOFTMAX_SYMPTOMS: Symptoms = {
     judges.diverged: _DIVERGED,
     judges.gaps_fell_short: _SHORT,
 }

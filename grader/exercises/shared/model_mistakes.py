@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from grader.exercises.shared import Mistakes
+from grader.exercises.shared import Mistakes, Slip, Symptoms
 from grader.exercises.shared.model_laws import loss_is_capped
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.linalg import dot
@@ -108,7 +108,7 @@ def wrong_squares(predict: Callable[[float], float]) -> Mistakes:
     }
 
 
-MEAN = "This is the mean over the rows. The course's losses and gradients are sums."
+MEAN = Slip("This is the mean over the rows. The course's losses and gradients are sums.")
 FIRST_ROW = "Only the first row counts. Does your function return from inside the loop?"
 LAST_ROW = "Only the last row counts. Each row should add to the result, not replace it."
 SKIPS_LAST_ROW = "The last row is left out. Check where your loop ends."
@@ -127,7 +127,7 @@ WRONG_SCORES: dict[Score, str] = {
         "position."
     ),
 }
-EXTRA_BIAS = (
+EXTRA_BIAS = Slip(
     "You add a bias column, and so return a weight too many. If there is to be one, it is "
     "already in X."
 )
@@ -139,9 +139,9 @@ UNMOVED = (
     "Your weights are still at or next to zeros. Check that each update is kept, that the learning "
     "rate is not tiny, and that you return the weights from after the loop."
 )
-_CAPPED = (
+_CAPPED = Slip(
     "Your loss is too small, and only where some score is far from zero, as happens when a value "
     "is clipped or a small constant is added inside the logarithm. A confident error must cost "
     "its full amount, so work from the scores instead of the probabilities."
 )
-CAPPED_LOSS: dict[Callable[..., bool], str] = {loss_is_capped: _CAPPED}
+CAPPED_LOSS: Symptoms = {loss_is_capped: _CAPPED}
