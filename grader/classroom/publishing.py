@@ -58,7 +58,7 @@ def outputs_of(student: Student) -> Outputs:
         f"students/{stem}.json",
         f"students/{stem}.html",
         f"staff/students/{stem}.html",
-        f"staff/sources/{stem}.py",
+        f"staff/sources/{stem}/{stem}.py",
     )
 
 

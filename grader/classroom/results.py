@@ -74,6 +74,8 @@ class Results:
             is_inside = (self.folder / name).resolve().is_relative_to(self.folder.resolve())
             if is_inside and self._line_on_disk(name) in self._ours:
                 (self.folder / name).unlink()
+                with contextlib.suppress(OSError):  # unless something else is in it
+                    (self.folder / name).parent.rmdir()
                 removed.append(name)
         found = {name: line for name in names if (line := self._line_on_disk(name))}
         in_the_way = [name for name, line in found.items() if line not in self._ours]

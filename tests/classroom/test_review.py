@@ -126,7 +126,7 @@ def test_the_sources_of_a_notebook_are_plain_python(room):
     notebook = {"nbformat": 4, "cells": [{"cell_type": k, "source": text} for k, text in cells]}
     (room.work / "a.ipynb").write_text(repr(notebook).replace("'", '"'))
     room.grade()
-    source = room.staff("sources/a.py")
+    source = room.staff("sources/a/a.py")
     compile(source, "a.py", "exec")
     assert SQUARES in source and "Notes" not in source
     assert f"<mark>{SQUARES.strip()}</mark>" in room.staff("students/a.html").split('id="code"')[1]
@@ -169,3 +169,18 @@ def test_identical_work_is_noted_and_costs_nothing(room):
 )
 def test_pass_rates_are_rounded_but_never_to_all_or_none(passed, graded, percent):
     assert Rate("a.b", passed, 0, graded, 0, []).percent == percent
+
+
+def test_the_next_step_is_the_one_that_costs_most(room):
+    slip = "def double(x): return -2 * x\n"
+    room.hand_in("syntax", slip)
+    path = room.work / "syntax" / "sums.py"
+    path.write_text(path.read_text().replace("def steps(n):", "def steps(n)"))
+    (room.work / "missing").mkdir()
+    (room.work / "missing" / "notes.py").write_text("x = 1")
+    (room.course / "course.toml").write_text('definitions = ["tiny_course"]')
+    room.grade()
+    assert "Next: fix the error at sums.py:8." in room.published()["syntax.html"]
+    assert "Next: hand in a sums.py" in room.published()["missing.html"]
+    assert room.rows["missing"]["status"] == "graded"
+    assert "Not handed in: sums.py." in room.rows["missing"]["note"]

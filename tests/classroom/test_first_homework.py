@@ -1,0 +1,75 @@
+"""docs/first-homework.md, followed to the letter."""
+
+import html
+import re
+import shlex
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from grader.cli import main
+
+EXPORT = """Student,ID,Section,hw1 (71),Quiz (72)
+    Points Possible,,,80.00,10.00
+"Doe, Jane",11,A,,9.00
+"Poe, Lee",12,A,,
+"Roe, Kim",13,A,,
+"""
+RECALL = "\ndef precision(y_true, y_pred):\n    return recall(y_true, y_pred)\n"
+
+
+def download(root):
+    right = (root / "tests/submissions/plain_loops/metrics.py").read_text("utf-8")
+    with zipfile.ZipFile("two.zip", "w") as archive:
+        archive.writestr("first/metrics.py", right + RECALL)
+        archive.writestr("second/metrics.py", right)
+    with zipfile.ZipFile("submissions.zip", "w") as archive:
+        archive.writestr("doejane_11_901_metrics.py", right + RECALL)
+        archive.writestr("poelee_12_902_metrics-1.py", right)
+        archive.write("two.zip", "roekim_13_903_submission.zip")
+    Path("export.csv").write_text(EXPORT)
+
+
+def as_offered(entry):
+    """The page's example, with the code that the results offer for it."""
+    paths = [Path("results/hw1/index.html"), *Path("results/hw1/staff/exercises").iterdir()]
+    pages = html.unescape("".join(path.read_text("utf-8") for path in paths))
+    [line] = re.findall(r"(?m)^.*[0-9a-f]{8}.*$", entry)
+    pattern = "[0-9a-f]+".join(map(re.escape, re.split("[0-9a-f]{8,}", line)))
+    return entry.replace(line, re.search(pattern, pages)[0])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+def test_from_init_to_the_gradebook_and_the_feedback(root, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    page = (root / "docs/first-homework.md").read_text("utf-8")
+    codes, outputs = [], []
+    for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", page):
+        if language == "toml":
+            with open("results/hw1/overrides.toml", "a") as file:
+                file.write(as_offered(block))
+            continue
+        for program, *arguments in map(shlex.split, block.splitlines()):
+            if program == "cd":
+                monkeypatch.chdir(*arguments)
+                download(root)
+            else:
+                codes.append(main(arguments))
+                outputs.append(capsys.readouterr().out)
+    assert codes == [0, 0, 0, 1, 0, 1]
+    assert (tmp_path / "kit.zip").exists()
+    assert "needs review: roekim" in outputs[3]
+    assert "Ran code for 1 of 3" in outputs[4]
+    assert "precision returned the wrong value" in outputs[5]
+    assert Path("results/hw1/gradebook.csv").read_text().splitlines() == [
+        "Student,ID,Section,hw1 (71)",
+        "    Points Possible,,,80.00",
+        '"Doe, Jane",11,A,74',
+        '"Poe, Lee",12,A,80',
+        '"Roe, Kim",13,A,80',
+    ]
+    with zipfile.ZipFile("results/hw1/feedback/canvas.zip") as archive:
+        assert len(archive.namelist()) == 3
+        assert "on Monday" in archive.read("doejane_11_901_feedback.txt").decode()
