@@ -31,11 +31,11 @@ def of_mistake_and_slip(
     """A known mistake whose answers, after one slip, are the student's."""
     if len(wrong) < _ENOUGH_FOR_TWO:
         return None
-    few = wrong[:: len(wrong) // _ENOUGH_FOR_TWO]
+    few = wrong[len(wrong) // 6 : len(wrong) * 5 // 6 : len(wrong) // 6]  # for a quick first look
     for (sentence, _), theirs in zip(bank.mistakes, batch.mistaken):
-        if sum(bool(theirs.get(sample.case)) for sample in wrong) < _ENOUGH_FOR_TWO:
-            continue
-        if not find_slip([against_mistake(each, theirs) for each in few], names, 1, misses=1):
+        if len(theirs) < _ENOUGH_FOR_TWO or not find_slip(
+            [against_mistake(sample, theirs) for sample in few], names, 1, misses=1
+        ):
             continue
         against = [against_mistake(sample, theirs) for sample in wrong]
         slip = find_slip(against, names, 1, _MISSES * len(wrong))

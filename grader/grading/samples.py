@@ -1,7 +1,7 @@
 """One answer beside the right one, which is what slips, patterns and clues are found in."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -10,6 +10,8 @@ from grader.bank.judge import is_allowed
 from grader.bank.model import Bank
 from grader.grading.run import CheckResult
 from grader.worker.values import decode
+
+_CONTAINERS = {list, tuple, set, dict}
 
 
 class Sample(NamedTuple):
@@ -62,14 +64,16 @@ def map_numbers(change: Callable[[Any], Any], value: Any) -> Any:
 
 
 def leaves(value: Any) -> list[Any]:
-    if not isinstance(value, (list, tuple, set, dict)):
+    if type(value) not in _CONTAINERS:
         return [value]
-    items = value.values() if isinstance(value, dict) else value
+    items = list(value.values() if type(value) is dict else value)
+    if _CONTAINERS.isdisjoint(map(type, items)):
+        return items
     return [leaf for item in items for leaf in leaves(item)]
 
 
-def numbers_in(value: Any) -> Iterator[float]:
-    return (leaf for leaf in leaves(value) if isinstance(leaf, (int, float)))
+def numbers_in(value: Any) -> list[float]:
+    return [leaf for leaf in leaves(value) if isinstance(leaf, (int, float))]
 
 
 def is_finite(value: Any) -> bool:

@@ -193,33 +193,29 @@ def _digits(wrong: list[Sample]) -> int | None:
     return digits
 
 
-def _factors(wrong: list[Sample], names: list[str], digits: int | None) -> Iterator[Factor]:
+def _factors(wrong: list[Sample], names: list[str], digits: int | None) -> list[Factor]:
     """Factors that fit the largest answers, which rounding and small errors blur least."""
     spread = wrong[:: len(wrong) // 25 + 1]
     measured = [(_magnitude(s.got), _magnitude(s.want), s) for s in spread]
     usable = [each for each in measured if 0 < each[0] < math.inf and 0 < each[1] < math.inf]
     probes = sorted(usable, key=lambda each: each[0])[-_PROBES:]
-    if not probes:
-        return
     # A constant can be fitted to any one answer, so an unusual one needs several.
     may_fit = len({want for _, want, _ in usable}) >= ENOUGH_FAILURES
     blur = 0.0 if digits is None else 10.0**-digits
+    slack = [0.02 + blur * len(numbers_in(sample.got)) / got for got, _, sample in probes]
     fitted = []
-    for shape in _shapes(spread, names):
+    for shape in _shapes(spread, names) if probes else ():
         try:
-            ratios = [(got / (want * abs(shape.on(s))), got, s) for got, want, s in probes]
-        except (TypeError, LookupError, ArithmeticError):  # such as a size that is 0
+            ratios = [got / (want * abs(shape.on(sample))) for got, want, sample in probes]
+        except ArithmeticError:  # a size is 0
             continue
-        middle = sorted(ratio for ratio, _, _ in ratios)[len(ratios) // 2]
+        middle = sorted(ratios)[len(ratios) // 2]
         is_unusual = may_fit and all(abs(middle / c - 1) > SMALL_ERROR for c in _USUAL_CONSTANTS)
         for constant in (*_USUAL_CONSTANTS, middle) if is_unusual else _USUAL_CONSTANTS:
-            fits = sum(
-                abs(ratio / constant - 1) <= 0.02 + blur * len([*numbers_in(s.got)]) / got
-                for ratio, got, s in ratios
-            )
-            if 2 * fits > len(ratios):
+            fits = [abs(ratio - constant) <= room * constant for ratio, room in zip(ratios, slack)]
+            if constant and 2 * sum(fits) > len(fits):
                 fitted += [shape._replace(constant=sign * constant) for sign in (1, -1)]
-    yield from sorted((each for each in fitted if each != Factor()), key=_oddness)
+    return sorted((each for each in fitted if each != Factor()), key=_oddness)
 
 
 def _oddness(factor: Factor) -> tuple[bool, int]:
