@@ -54,13 +54,14 @@ class _Notebook:
         self.prefix = "grader." if re.search(r"(?m)^def (check|hint)\b", self.stub) else ""
 
     def cells(self, kit_url: str) -> Iterator[Cell]:
+        yield self._set_up(kit_url)
         lesson, marked = self._lesson()
         places = _places(lesson, marked, list(self.stubs))
         for index, cell in enumerate(lesson):
             if cell.text:
                 yield cell
             if index == 0:
-                yield from self._opening(kit_url)
+                yield from self._opening()
             for name in self.stubs:
                 if places[name] == index:
                     yield from self._exercise(name)
@@ -69,14 +70,18 @@ class _Notebook:
         for cell in script_cells(self._read(f"{LABS}/{lab_name(self.module)}")):
             yield Cell("code", f"%%lab\n{cell.text}") if cell.kind == "code" else cell
 
-    def _opening(self, kit_url: str) -> Iterator[Cell]:
+    def _set_up(self, kit_url: str) -> Cell:
         template = Path(__file__).with_name("templates") / "setup_cell.py.in"
         imports = "import grader" if self.prefix else "from grader import check, hint"
         words = {"kit_url": json.dumps(kit_url), "imports": imports}
-        yield Cell("code", Template(template.read_text("utf-8")).substitute(words).rstrip())
+        code = Template(template.read_text("utf-8")).substitute(words).rstrip()
+        return Cell("code", code, is_folded=True)
+
+    def _opening(self) -> Iterator[Cell]:
         yield _text(
-            "Replace each `raise NotImplementedError` with your code, run its cell, and then run "
-            "the check below it. Cells that begin with `%%` are not graded.",
+            "Run the set-up cell at the top. Then replace each `raise NotImplementedError` with "
+            "your code, run its cell, and run the check below it. Cells that begin with "
+            "`%%example` or `%%lab` are not graded.",
             "Only the exercises with a `# Due` comment are set." if self._is_partly_set() else "",
             _folded("The rules for this module", ast.get_docstring(ast.parse(self.stub))),
             _folded("The rules for all modules", self._package_docstring()),

@@ -10,6 +10,7 @@ class Cell(NamedTuple):
     kind: str  # "code" or "markdown"
     text: str
     first_line: int = 1  # in a script
+    is_folded: bool = False
 
 
 def script_cells(script: str) -> list[Cell]:
@@ -40,4 +41,6 @@ def _stored(cell: Cell, number: int) -> dict[str, Any]:
     stored: dict[str, Any] = {"cell_type": cell.kind, "id": f"cell-{number}", "metadata": {}}
     if cell.kind == "code":
         stored |= {"execution_count": None, "outputs": []}
+    if cell.is_folded:  # for Colab, and for Jupyter
+        stored["metadata"] = {"cellView": "form", "jupyter": {"source_hidden": True}}
     return stored | {"source": cell.text.splitlines(keepends=True)}

@@ -3,6 +3,7 @@
 import builtins
 import contextlib
 import io
+import linecache
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -11,13 +12,13 @@ from types import ModuleType
 
 from grader.grading.program import Program, Unloadable
 from grader.notebook.workspace import Workspace
-from grader.submission.files import Files
+from grader.submission.files import Files, Unreadable
 from grader.worker.channel import PACKAGE, PROGRESS_SIZE
 from grader.worker.loader import Loader
 
 
-def load(workspace: Workspace, files: Files, module: str) -> ModuleType:
-    """The module as grading loads it: silent, and without the statements that fail or hang."""
+def load(workspace: Workspace, files: Files, module: str, mute: bool = False) -> ModuleType:
+    """The module as grading loads it: without the statements that fail or hang."""
     course = workspace.course
     with contextlib.closing(Program(files, course, workspace.runner.sandbox)) as program:
         if module in program.layout.missing:
@@ -27,7 +28,8 @@ def load(workspace: Workspace, files: Files, module: str) -> ModuleType:
             with contextlib.suppress(Unloadable):
                 program.open(course.exercises[f"{module}.{course.modules[module][0]}"]).close()
         job, _ = program.job([module])
-    silent = dict.fromkeys(["print", "display", "breakpoint", "input"], lambda *_, **__: None)
+    muted = ["display", "breakpoint", "input", *(["print"] if mute else [])]
+    silent = dict.fromkeys(muted, lambda *_, **__: None)
     names = vars(builtins) | silent
     finders, modules = sys.meta_path[:], _take_modules()
     try:
@@ -40,6 +42,8 @@ def load(workspace: Workspace, files: Files, module: str) -> ModuleType:
             loader = Loader(job, names, [0] * (PROGRESS_SIZE // 8))
             loaded = loader.module(module)
             loader.finish_imports()
+            for name, text in loader.sources.items():  # for tracebacks
+                linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
             return loaded
     finally:
         _take_modules()
@@ -95,4 +99,7 @@ class WorkFinder:
         vars(module).update({k: v for k, v in vars(loaded).items() if not k.startswith("__")})
 
     def _stamps(self) -> object:
-        return {path: path.stat().st_mtime_ns for path in self.workspace.paths().values()}
+        try:
+            return {path: path.stat().st_mtime_ns for path in self.workspace.paths().values()}
+        except (OSError, Unreadable):  # as when a file is being saved; it counts as a change
+            return object()

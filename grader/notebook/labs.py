@@ -69,7 +69,7 @@ class Lab:
         if missing:
             return f"This {self.what} still needs {_listed(missing)}."
         for module in {exercise.module for exercise in needed}:
-            setattr(self._package, module, load(self.workspace, files, module))
+            setattr(self._package, module, load(self.workspace, files, module, mute=True))
         return ""
 
     def _missing(self, files: Files, needed: list[ExerciseInfo]) -> list[Result]:

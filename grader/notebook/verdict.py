@@ -20,7 +20,8 @@ _STYLE = """
 .grader-check.passed { border-color: var(--good) }
 .grader-check.failed { border-color: var(--bad) }
 .grader-check p { margin: .3em 0 !important }
-.grader-check code { background: none; color: inherit; padding: 0 }
+.grader-check * { box-sizing: border-box }
+.grader-check code, .grader-check pre, .grader-check tr { background: none !important; overflow: visible !important }
 .grader-check .failure h3 { margin: 0 !important }
 .grader-check span.passed { color: var(--good) }
 .grader-check span.failed { color: var(--bad) }

@@ -50,7 +50,7 @@ def dot(w, x):
 def test_a_lesson_has_a_worked_example_and_folded_answers(module):
     text = (LESSONS / f"{module}.md").read_text(encoding="utf-8")
     assert text.count("## By hand") == 1
-    questions = re.findall(r"(?m)^\d\. .*\?$", text.partition("## Questions")[2])
+    questions = re.findall(r"\?</summary>", text.partition("## Questions")[2])
     assert len(questions) == text.count("<details>") == text.count("</details>") in (2, 3)
 
 
