@@ -97,10 +97,11 @@ def _work_in(summary: Mapping[str, Any], names: Sequence[str], is_named: bool) -
 
 
 def _definer(name: str, holders: list[File], module: str, read: Read) -> File:
-    """The first, unless it only imports the name from this very module."""
+    """The first, unless it only imports the name from this very module, or still raises."""
     for file in holders:
         summary = read(file, False)
-        if name in summary["defined"] or module not in summary["imports"]:
+        is_own = name in summary["defined"] or module not in summary["imports"]
+        if is_own and name not in summary["stubs"]:
             return file
     return holders[0]
 

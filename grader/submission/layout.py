@@ -32,17 +32,8 @@ class Layout(NamedTuple):
         return self.borrowed.get(name, {}).get(exercise, name)
 
 
-def _by_names_alone(file: File, compare: bool) -> Mapping[str, Any]:
-    return defaultdict(list)
-
-
-def locate(
-    files: Files, modules: Mapping[str, Sequence[str]], read: Read = _by_names_alone
-) -> Layout:
-    """`modules` gives the names of each module's exercises.
-
-    Without `read`, only the names of files count.
-    """
+def locate(files: Files, modules: Mapping[str, Sequence[str]], read: Read) -> Layout:
+    """`modules` gives the names of each module's exercises."""
     if files.is_exact:
         by_name = {f.path.removesuffix(f.suffix).replace("/", "."): f for f in files.sources}
         aliases = {module: module for module in modules if module in by_name}
@@ -62,7 +53,7 @@ class _Locator:
         asked_for = [file for file in files.others if is_named_in(file, files.use)]
         self._sources = files.sources + asked_for
         self._named = {file: module_named_by(file, modules) for file in self._sources}
-        self._definitions = {f: _definitions(f) for f, module in self._named.items() if module}
+        self._definitions = {file: _definitions(file) for file in self._sources}
         self.layout = Layout({}, {}, {}, {}, [], {m: [] for m in modules}, {}, {})
         self._unreadable = [
             (file, cause)
@@ -110,10 +101,11 @@ class _Locator:
         if not self._named[file] and _may_be_unreadable(file):  # it has been compiled for that
             summary = self._read(file, False)
             return not {*summary["bound"], *summary["in_text_cells"]}.isdisjoint(names)
+        defined = self._definitions[file].intersection(names)
         if not self._named[file]:
-            return any(name.encode() in _data(file) for name in names)
+            return bool(defined)
         # In another module's file, a function or two of this one are private copies.
-        return 2 * len(self._definitions[file].intersection(names)) > len(names)
+        return 2 * len(defined) > len(names)
 
     def _has_any(self, file: File, names: Sequence[str]) -> bool:
         summary = self._read(file, False)
@@ -149,7 +141,7 @@ class _Locator:
             return None
         exercises = {name for each in self._modules.values() for name in each}
         for file in unnamed[:10]:
-            spare = sorted(_definitions(file) - exercises)[:200]
+            spare = sorted(self._definitions[file] - exercises)[:200]
             if any(did_you_mean(name, spare) for name in names):
                 return file
         return None
@@ -182,14 +174,15 @@ class _Locator:
     def _note_choice(self, module: str, main: File, choice: Choice) -> None:
         notes = self.layout.notes[module]
         used = {main, *choice.homes.values()}
-        is_usual = f"/{main.path}".endswith(f"/{PACKAGE}/{module}.py")
+        is_usual = is_named_in(main, [f"{PACKAGE}/{module}.py", f"notebooks/{module}.ipynb"])
+        is_exact = main.name == f"{module}.py"
         untouched = [] if is_usual else self._files_named(module)
         others = dict.fromkeys([*choice.passed_over, *untouched])
         imported = self._read(main, False)["imports"] if choice.homes else ()
         paths = [
             f.path for f in others if f not in used and (self._named[f] or f.stem not in imported)
         ]
-        if main is not self._files.preferred and (paths or main.name != f"{module}.py"):
+        if main is not self._files.preferred and (paths or not (is_usual or is_exact)):
             passed_over = f", not {', '.join(paths[:3])}" if paths else ""
             notes.append(f"Used {main.path} for {module}.py{passed_over}.")
         for file in dict.fromkeys(choice.homes.values()):
@@ -254,8 +247,12 @@ def _data(file: File) -> bytes:
 
 
 def _definitions(file: File) -> set[str]:
-    # Two patterns, since one that starts with a plain word is many times quicker.
-    found = (re.finditer(each, _data(file)) for each in (rb"def +(\w+)", rb"class +(\w+)"))
+    data = _data(file)
+    # Apart, since a pattern that starts with a plain word is many times quicker.
+    patterns = [rb"def[ \t]+(\w+)", rb"class[ \t]+(\w+)"]
+    if file.suffix == ".py" and b"lambda" in data:
+        patterns.append(rb"(?m)^(\w+) *= *lambda")
+    found = (re.finditer(each, data) for each in patterns)
     return {match[1].decode() for each in found for match in islice(each, 5000)}
 
 

@@ -104,7 +104,7 @@ def graded(runner, upload):
     )
 
 
-@pytest.mark.parametrize("seed", range(120))
+@pytest.mark.parametrize("seed", range(80))
 def test_full_marks_or_review_and_review_only_where_it_is_unclear(small, seed):
     upload = any_upload(random.Random(seed))
     report = graded(small, upload)

@@ -45,7 +45,7 @@ WORK_BEATS_A_STUB = {
     "a notebook in the kit": case(
         {"kit.zip": zipped(KIT | {"hw1.ipynb": notebook(RIGHT)})}, 10, 10, "Used hw1.ipynb"),
     "the kit's own notebook": case(
-        KIT | {"notebooks/metrics.ipynb": notebook(RIGHT)}, 10, 10, "Used notebooks/metrics.ipynb"),
+        KIT | {"notebooks/metrics.ipynb": notebook(RIGHT)}, 10, 10),
     "the kit's script": case(KIT | {"assignments/metrics.py": RIGHT}, 10, 10),
     "the untouched kit": case(KIT, 0, 0, "2 to do"),
     "the whole course": case(
@@ -80,6 +80,12 @@ WORK_BEATS_A_STUB = {
     "stubs imported over the work": case(
         {"metrics.py": STUB + ERROR_RATE,
          "hw.ipynb": notebook(ACCURACY, "from metrics import *")}, 10, 10, "Used hw.ipynb"),
+    "an attempt below the stub's raise": case(
+        {"metrics.py": STUB + "    return 1\n" + ERROR_RATE, "hw.py": RIGHT}, 10, 10, "Used hw.py"),
+    "lambdas": case(
+        {"metrics.py": STUB + ERROR_RATE,
+         "hw.py": "accuracy = lambda t, p: sum(map(int.__eq__, t, p)) / len(t)"},
+        10, 10, "Used hw.py"),
     "work above the stub": case(RIGHT + STUBS, 10, 10),
     "an import above the stub": case(
         {"metrics.py": "from work import accuracy, error_rate\n" + STUBS, "work.py": RIGHT},

@@ -15,7 +15,6 @@ from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
 from grader.sandbox.worker import Stopped, shaped
 from grader.submission.files import Files, Unreadable
-from grader.submission.layout import locate
 from grader.worker.channel import to_json
 from grader.worker.compiler import compile_file
 from grader.worker.values import Malformed, Opaque, Raised, decode, encode
@@ -188,6 +187,5 @@ def test_a_damaged_zip_gives_the_true_source_or_a_refusal(changes):
     for position, byte in changes:
         damaged[position] = byte
     with contextlib.suppress(Unreadable):
-        layout = locate(Files.of({"a.zip": bytes(damaged)}), {"metrics": ["accuracy"]})
-        for file in layout.files.values():
+        for file in Files.of({"a.zip": bytes(damaged)}).sources:
             assert file.data.decode() in (RIGHT, notebook(RIGHT))
