@@ -28,6 +28,7 @@ class Choice(NamedTuple):
 class _Rank(NamedTuple):
     """Lower is better. Files of one rank tie."""
 
+    is_unchosen: bool
     is_set_aside: bool
     is_replaced: bool
     is_minor: bool  # it has half as much work as another, or less
@@ -40,13 +41,24 @@ class _Rank(NamedTuple):
 
 
 def choose(
-    module: str, names: Sequence[str], named: Sequence[File], others: Sequence[File], read: Read
+    module: str,
+    names: Sequence[str],
+    named: Sequence[File],
+    others: Sequence[File],
+    staffs: Sequence[File],
+    read: Read,
 ) -> Choice:
-    """`named` bear the module's name. Work beats a stub, so only files with work take part."""
+    """`named` bear the module's name, and staff have chosen `staffs`.
+
+    Work beats a stub, so only files with work take part.
+    """
     work = {file: _work_in(read(file, False), names, file in named) for file in (*named, *others)}
     work = {file: done for file, done in work.items() if done}
     imported = {word for file in named for word in read(file, False)["imports"]}
-    stale = {f: (is_set_aside(f), any(replaces(other, f) for other in work)) for f in work}
+    stale = {
+        f: (f not in staffs, is_set_aside(f), any(replaces(other, f) for other in work))
+        for f in work
+    }
     most = max((len(work[f]) for f in work if stale[f] == min(stale.values())), default=0)
     ranks = {
         file: _Rank(

@@ -77,12 +77,12 @@ class _Locator:
         others = [f for f in self._sources if f not in named and self._may_hold(f, names)]
         if (preferred := self._files.preferred) and self._has_any(preferred, names):
             return self._only(preferred, module)
-        if staffs := [f for f in (*named, *others) if is_named_in(f, self._files.use)]:
-            exact = [file for file in staffs if file.path in self._files.use] or staffs
-            named, others = ([f for f in group if f in exact] for group in (named, others))
-        if len(named) == 1 and not others and len(self._files_named(module)) == 1:
+        if len(named) == 1 and not others:
             return Choice({}, [], [])  # the plain case, which needs no look inside
-        return choose(module, names, named, others, self._read)
+        use = self._files.use
+        staffs = [file for file in (*named, *others) if is_named_in(file, use)]
+        staffs = [file for file in staffs if file.path in use] or staffs
+        return choose(module, names, named, others, staffs, self._read)
 
     def _only(self, file: File, module: str) -> Choice:
         summary = self._read(file, False)

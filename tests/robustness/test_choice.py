@@ -241,6 +241,7 @@ def test_a_later_upload_beats_an_earlier_one(small, pairs, expected, is_reviewed
         ({"a/metrics.py": OLD, "b/metrics.py": RIGHT}, "b/metrics.py"),
         ({"metrics.py": OLD, "hw.ipynb": notebook(RIGHT)}, "hw.ipynb"),
         ({"x/metrics.py": OLD, "x/metrics-1.py": RIGHT}, "metrics-1.py"),
+        ({"q1a.py": WRONG, "q1b.py": ACCURACY, "q2.py": ERROR_RATE}, "q1b.py"),
         ({"metrics.py": STUBS, "metrics.py.txt": RIGHT}, "metrics.py.txt"),
         ({"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers-1.py": RATIO},
          "helpers-1.py"),

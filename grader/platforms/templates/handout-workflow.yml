@@ -1,4 +1,4 @@
-# Grades assignments/ on every push. The run's summary page explains each failure.
+# Grades your work on every push. The run's summary page explains each failure.
 name: Check
 
 on:
