@@ -54,7 +54,8 @@ def test_verify_handout_and_grade(page, trees, cli, stands_alone):
     assert "natural logarithm" in report["exercises"][0]["failures"][0]["diagnosis"]
 
     kit = trees.parent / "kit"
-    assert (kit / "assignments" / "trees.py").read_text(encoding="utf-8") == stub
+    handed_out = (kit / "assignments" / "trees.py").read_text(encoding="utf-8")
+    assert handed_out.replace("# Due in splits.\n", "") == stub
     assert not any(b"log2(1 / p)" in p.read_bytes() for p in kit.rglob("*") if p.is_file())
     (kit / "assignments" / "trees.py").write_text(in_nats)
     command = [sys.executable, "-m", "grader", "check"]
