@@ -33,7 +33,8 @@ def _parts_of(file: Path) -> dict[str, str]:
         tree = ast.parse(text)
     except (SyntaxError, ValueError) as error:
         raise UsageError(f"{file} is not valid Python in UTF-8: {error}.") from None
-    lines, start, parts = text.split("\n"), 0, {}
+    lines, start = text.split("\n"), 0
+    parts: dict[str, str] = {}
     for node in tree.body:
         source = "\n".join(lines[start : node.end_lineno]).strip("\n")
         is_docstring = not parts and ast.get_docstring(tree) is not None
