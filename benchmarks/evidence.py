@@ -21,7 +21,7 @@ from unittest import mock
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.failure import Failure
-from grader.feedback import conditions, evidence
+from grader.feedback import conditions, evidence, places
 from grader.feedback.places import Fix, passed_with
 from grader.grading.run import ExerciseRun
 from grader.runner import Runner
@@ -79,7 +79,7 @@ class Meter:
 
         with (
             mock.patch.object(Worker, "close", closing),
-            mock.patch.object(evidence, "passed_with", wraps=passed_with) as confirming,
+            mock.patch.object(places, "passed_with", wraps=passed_with) as confirming,
             mock.patch.object(evidence, "only_when", wraps=conditions.only_when) as deriving,
         ):
             started = time.process_time()

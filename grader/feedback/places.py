@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from grader.bank.model import Bank, Batch
 from grader.failure import Mark
+from grader.feedback.explain import Shown
 from grader.feedback.inspector import SHOWN, Candidate, Inspector, OutOfWork, compiled
 from grader.feedback.search import WORK_TO_VERIFY, Search, spread
 from grader.grading.program import Unloadable
@@ -14,16 +15,17 @@ from grader.report import escaped
 from grader.sandbox.worker import Stopped
 from grader.worker.values import Raised
 
-# In nodes of the syntax tree that are run. A million take about 25 ms.
+# Work is counted in nodes of the syntax tree that are run. A million take about 15 ms.
 FULL_WORK = 16_000_000
 BRIEF_WORK = 500_000
-WORK_PER_CASE = 1_500_000  # beyond which the code is not looked into
-_CONFIRM_SECONDS = 0.6
-_SURVEYED = 2
 MAX_PLACES = 3
+_WORK_FOR_THE_REST = 2_000_000  # once the search is over: other checks, other places, traps
+_CONFIRM_SECONDS = 0.8
+_SURVEYED = 2
+_AS_LIKELY = 0.8  # how much more another place may cost than the best
 
 _PIECES = (str, str, str, str)
-_SUSPECTS = {"costs": [float], "reached": [bool], "traps": [(int, bool, str, _PIECES)]}
+_SUSPECTS = {"edits": [(float, bool, str)], "traps": [(int, bool, str, _PIECES)]}
 _DESCRIPTION = {"edits": [(str, str, _PIECES)], "sources": [(str, int, str, str, str)]}
 
 
@@ -35,92 +37,139 @@ class Fix(NamedTuple):
     sources: list[tuple[str, int, str, str, str]]  # a function's address, and its old and new text
 
 
-class Finding(NamedTuple):
-    fix: Fix | None = None
-    other_places: list[str] = []  # noqa: RUF012
-    trap: tuple[str, Mark] | None = None  # its sentence, and where it lies
+class Trap(NamedTuple):
+    sentence: str
+    mark: Mark
+
+
+class Goal(NamedTuple):
+    """What a fix must achieve. All of these are practice cases."""
+
+    run: ExerciseRun
+    needed: list[Batch]  # the failed check, and then those that a fix must not spoil
+    others: list[Batch]
+    failing: set[int] | None  # the cases of the first batch that fail; None if it was stopped
+    may_change: bool  # whether arguments may be changed, because that is another failure's matter
+    cpu_factor: float
+
+
+def goal_of(shown: Shown, run: ExerciseRun, cpu_factor: float) -> Goal:
+    checked, practice = shown.checked, [each for each in run.outcomes if not each.batch.secret]
+    # While the main check fails, the others may pass by luck, or may not have been run.
+    sound = [each.batch for each in practice if each.passed and run.main_passed]
+    needed = list(dict.fromkeys([checked.batch, *sound]))
+    others = [each for each in run.bank.batches if not each.secret and each not in needed]
+    failing = set(checked.wrong if shown.case else checked.replies.changed)
+    may_change = bool(shown.case) and any(each.replies.changed for each in practice)
+    return Goal(run, needed, others, None if checked.stop else failing, may_change, cpu_factor)
 
 
 class Finder:
-    """`checks` are the practice batches that a fix must pass, in the order of the inspector's."""
+    """The inspector's batches are the shown call, then `goal.needed`, then `goal.others`."""
 
-    def __init__(self, inspector: Inspector, checks: list[CheckResult], shown_work: int) -> None:
-        self._inspector = inspector
+    def __init__(self, inspector: Inspector, goal: Goal, shown_work: int) -> None:
+        self._inspector, self._goal, self._shown_work = inspector, goal, shown_work
         cases = [
-            ((number, index), bool(check.stop) or index in check.wrong)
-            for number, check in enumerate(checks, 1)
-            for index in range(check.batch.size)
+            (n, i) for n, batch in enumerate(inspector.batches) for i in range(batch.size) if n
         ]
-        self._failing = [case for case, fails in cases if fails]
-        self._passing = [case for case, fails in cases if not fails]
+        self._failing = [
+            case
+            for case in cases
+            if case[0] == 1 and (goal.failing is None or case[1] in goal.failing)
+        ]
+        self._others = [case for case in cases if case[0] > len(goal.needed)]
+        self._passing = sorted(set(cases).difference(self._failing, self._others))
         self._search = Search(inspector, self._failing, self._passing, shown_work)
-        self._can_verify = shown_work * len(cases) <= WORK_TO_VERIFY
-        self._has_stopped = any(check.stop for check in checks)
-        self._shown_work = shown_work
 
-    def find(self, work: int, forbidden: list[str]) -> Finding:
-        """The fix that is found is not yet confirmed, and its marks have no notes."""
+    def find(self, work: int, forbidden: list[str]) -> tuple[Fix | None, list[str], Trap | None]:
+        """A confirmed fix, the places, and a trap that is true of the failure."""
+        inspector, search = self._inspector, self._search
+        suspects = self._suspects(forbidden)
+        edits, traps = suspects["edits"], suspects["traps"]
+        reached = [number for number, (_, is_reached, _) in enumerate(edits) if is_reached]
+        found = None
+        inspector.work_left = work
+        if self._shown_work * len(self._failing + self._passing) <= WORK_TO_VERIFY:
+            with contextlib.suppress(OutOfWork):
+                pairs = search.pairs([cost for cost, _, _ in edits], reached)
+                found = next(chain(search.singles(reached), pairs), None)
+        inspector.work_left = _WORK_FOR_THE_REST
+        if not found:
+            return None, [], self._trap_without_fix(traps)
+        fix, passes_all = self._describe(found), False
+        places = [mark["location"] for mark in fix.marks]
+        with contextlib.suppress(OutOfWork):
+            passes_all = search.survives(found, self._others)
+            if len(found) == 1 and work > BRIEF_WORK:
+                self._add_other_places(places, found[0], edits)
+        inspector.close()
+        if not (confirmed := self._confirmed(fix, passes_all)):
+            return None, [], None
+        trap = next((_trap(each) for each in traps if each[0] in found), None)
+        return confirmed, list(dict.fromkeys(places)), trap
+
+    def _suspects(self, forbidden: list[str]) -> dict[str, Any]:
         inspector, before = self._inspector, self._inspector.outcome((), SHOWN)
         raises = bool(before.answers) and type(before.answers[before.step]) is Raised
         failing, passing = (
             sorted(spread(cases, 3 * _SURVEYED), key=inspector.size_of)[:_SURVEYED]
-            for cases in (self._failing, self._passing)
+            for cases in (self._failing if self._goal.failing else [], self._passing)
         )
-        surveyed = [SHOWN, *([] if self._has_stopped else failing)], passing
-        allowed = min(WORK_PER_CASE, 20 * self._search.allowed(SHOWN))
-        message = "suspects", *surveyed, raises, allowed, forbidden
-        suspects = inspector.ask(_SUSPECTS, *message, is_setup=True)
-        costs, traps = suspects["costs"], suspects["traps"]
-        reached = [
-            edit for edit, is_reached in enumerate(suspects["reached"][: len(costs)]) if is_reached
-        ]
-        found: Candidate | None = None
-        inspector.work_left = work
-        with contextlib.suppress(OutOfWork):
-            if self._can_verify:
-                singles, pairs = self._search.singles(reached), self._search.pairs(costs, reached)
-                found = next(chain(singles, pairs), None)
-        inspector.work_left = BRIEF_WORK + 10 * self._shown_work
-        if not found:
-            return Finding(trap=self._trap_without_fix(traps))
-        mended = [trap for trap in traps if trap[0] in found]
-        trap = (escaped(mended[0][2], 300), mark_of(mended[0][3])) if mended else None
-        return Finding(self._describe(found), [], trap)
+        allowed = 20_000 + min(self._shown_work * 2, 100_000)
+        request = "suspects", [SHOWN, *failing], passing, raises, allowed, forbidden
+        return inspector.ask(_SUSPECTS, *request, is_setup=True)
 
     def _describe(self, candidate: Candidate) -> Fix:
         reply = self._inspector.ask(_DESCRIPTION, "describe", candidate)
         edits = reply["edits"][:2]
         return Fix(
-            [mark_of(pieces, where) for _, where, pieces in edits],
-            [escaped(kind, 100) for kind, _, _ in edits],
+            [_mark(pieces, where) for _, where, pieces in edits],
+            [one_line(kind) for kind, _, _ in edits],
             [tuple(each) for each in reply["sources"][:2]],
         )
 
-    def _trap_without_fix(self, traps: list[Any]) -> tuple[str, Mark] | None:
+    def _add_other_places(self, places: list[str], best: int, edits: list[Any]) -> None:
+        """Other lines at which a single edit, about as likely, passes too."""
+        for number, (cost, _, location) in enumerate(edits[best:], best):
+            if len(places) == MAX_PLACES or cost > edits[best][0] + _AS_LIKELY:
+                return
+            if one_line(location) not in places and self._search.passes_too((number,)):
+                places.append(one_line(location))
+
+    def _confirmed(self, fix: Fix, passes_all: bool) -> Fix | None:
+        """The fix with notes on its marks, if its cases pass in a new worker too."""
+        run, needed, others, _, may_change, cpu_factor = self._goal
+        passed = passed_with(
+            fix, run, needed + others if passes_all else needed, cpu_factor, run.bank
+        )
+        changing = [each.batch for each in passed if each.replies.changed]
+        if len(passed) < len(needed) or not fix.marks:
+            return None
+        if not may_change and any(each in changing for each in needed):
+            return None
+        if len(passed) == len(needed + others) and not changing:
+            claim = f"all {sum(each.batch.size for each in passed)} cases pass"
+        elif needed[0].size > 1:
+            claim = f"all {needed[0].size} cases of this check pass"
+        else:
+            claim = "this check pass"
+        return fix._replace(marks=_with_notes(fix.marks, claim))
+
+    def _trap_without_fix(self, traps: list[Any]) -> Trap | None:
         """The first trap that the shown call is seen to fall into."""
         inspector, traps = self._inspector, traps[:10]
         repairs = [trap[0] for trap in traps if trap[0] >= 0]
-        before = repr(inspector.outcome((), SHOWN).answers)
+        before, allowed = repr(inspector.outcome((), SHOWN).answers), self._search.allowed(SHOWN)
         with contextlib.suppress(OutOfWork):
             inspector.prepare(repairs)
-            inspector.try_all(
-                [((each,), [(SHOWN, self._search.allowed(SHOWN))]) for each in repairs]
-            )
-            for repair, is_never_meant, sentence, pieces in traps:
+            inspector.try_all([((each,), [(SHOWN, allowed)]) for each in repairs])
+            for trap in traps:
+                repair, is_never_meant = trap[:2]
                 after = inspector.outcome((repair,), SHOWN).answers
                 matters = is_never_meant and after and repr(after) != before
                 if repair < 0 or matters or self._search.helps(repair):
-                    return escaped(sentence, 300), mark_of(pieces)
+                    return _trap(trap)
         return None
-
-
-def mark_of(pieces: list[str], note: str = "") -> Mark:
-    location, before, marked, after = (one_line(each) for each in pieces)
-    return Mark(location=location, before=before, marked=marked, after=after, note=one_line(note))
-
-
-def one_line(text: str) -> str:
-    return escaped(text.replace("\t", "    ").replace("\n", " "), 300)
 
 
 def passed_with(
@@ -144,3 +193,33 @@ def passed_with(
                 break
             passed.append(check)
     return passed
+
+
+def one_line(text: str) -> str:
+    return escaped(text.replace("\t", "    ").replace("\n", " "), 300)
+
+
+def _trap(reply: list[Any]) -> Trap:
+    return Trap(one_line(reply[2]), _mark(reply[3]))
+
+
+def _mark(pieces: list[str], note: str = "") -> Mark:
+    location, before, marked, after = (one_line(each) for each in pieces)
+    return Mark(location=location, before=before, marked=marked, after=after, note=one_line(note))
+
+
+def _with_notes(marks: list[Mark], claim: str) -> list[Mark]:
+    """Each mark's note comes as where its change is: "here", "before this" or "after this"."""
+    first, last = marks[0], marks[-1]
+    if len(marks) == 1:
+        return [{**first, "note": f"one change {first['note']} makes {claim}"}]
+    if first["location"] == last["location"] and first["note"] == last["note"]:
+        line = first["before"] + first["marked"] + first["after"]
+        start = min(len(first["before"]), len(last["before"]))
+        end = len(line) - min(len(first["after"]), len(last["after"]))
+        pieces = [first["location"], line[:start], line[start:end], line[end:]]
+        return [_mark(pieces, f"two changes {first['note']} make {claim}")]
+    return [
+        {**first, "note": f"one change {first['note']},"},
+        {**last, "note": f"and one {last['note']}, make {claim}"},
+    ]

@@ -82,18 +82,24 @@ class Search:
         for cases in self._mixed[:1], self._mixed[1:4]:
             left = self._try(left, cases)
         for candidate in left:
-            if self._survives(candidate, self._telling[:4], self._mixed):
+            if self.survives(candidate, self._telling[:4], self._mixed):
                 # One that has come so far is likely to be right, so it may draw on the reserve.
                 grant, self._reserve = self._reserve, 0
                 had = self._inspector.work_left
                 self._inspector.work_left += grant
-                is_right = self._survives(candidate, spread(self._all, 40), self._all)
+                is_right = self.survives(candidate, spread(self._all, 40), self._all)
                 self._reserve = max(0, self._inspector.work_left - had)
                 self._inspector.work_left -= self._reserve
                 if is_right:
                     yield candidate
 
-    def _survives(self, candidate: Candidate, *stages: list[Case]) -> bool:
+    def passes_too(self, candidate: Candidate) -> bool:
+        """Whether a candidate of the latest lot, which a likelier one came before, passes all."""
+        is_left = all(self._outcome(candidate, case).is_right for case in self._mixed[:4])
+        return is_left and self.survives(candidate, self._mixed, self._all)
+
+    def survives(self, candidate: Candidate, *stages: list[Case]) -> bool:
+        """Whether it passes these cases. Each stage is run only if the one before has passed."""
         for cases in stages:
             if not self._try([candidate], cases, generous=True):
                 wrong = next(each for each in cases if not self._outcome(candidate, each).is_right)

@@ -191,8 +191,10 @@ def suspects(
     _bench.edits = found.edits
     numbers = {id(each.edit): number for number, each in enumerate(found.edits)}
     return {
-        "costs": [float(each.cost) for each in found.edits],
-        "reached": [each.is_reached for each in found.edits],
+        "edits": [
+            [float(each.cost), each.is_reached, each.function.location(each.edit.marked.lineno)]
+            for each in found.edits
+        ],
         "traps": [
             [
                 numbers.get(id(trap.repair), -1),
