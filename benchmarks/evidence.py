@@ -41,6 +41,10 @@ class Measured(NamedTuple):
     condition_holds: bool
     seconds: float
 
+    @property
+    def is_explained(self):
+        return bool(self.failure.diagnosis or self.place_holds or self.condition_holds)
+
     def text(self):
         lines = failure_lines(self.failure) + (change_lines(self.fix) if self.fix else [])
         if self.fix and not self.place_holds:
@@ -48,6 +52,8 @@ class Measured(NamedTuple):
         if self.failure.only_when:
             verdict = "" if self.condition_holds else "FALSE ON THE FRESH SEED: "
             lines.append(f"  [{verdict}{self.failure.only_when}]")
+        if not self.is_explained:
+            lines.append("  NOTHING OF THE THREE")
         return "\n".join([*lines, f"  [{self.seconds * 1000:.0f} ms]"])
 
 
@@ -112,9 +118,7 @@ def summary(name, measured):
         counts["diagnosis"] += bool(failure.diagnosis)
         counts["place"] += each.place_holds
         counts["only_when"] += each.condition_holds
-        counts["any of the three"] += bool(
-            failure.diagnosis or each.place_holds or each.condition_holds
-        )
+        counts["any of the three"] += each.is_explained
         counts["place lost on the fresh seed"] += bool(each.fix) and not each.place_holds
         counts["only_when lost"] += bool(failure.only_when) and not each.condition_holds
     seconds = [each.seconds for each in measured] or [0]

@@ -1,9 +1,10 @@
 """The kind of input that a check's failures are confined to, such as "`seq` is empty"."""
 
+import heapq
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sized
 from functools import cache
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from grader.bank.judge import LAW
@@ -13,7 +14,7 @@ from grader.feedback.properties import ANSWER, Arguments, Property, properties
 from grader.feedback.search import spread
 from grader.grading.run import CheckResult, ExerciseRun
 
-MAX_LENGTH = 72
+MAX_LENGTH = 76
 # Costs and scores are natural logarithms of odds. A hundred or so properties are tried, so one of
 # them will fit a little by chance, and a pair of them more so.
 _LEAST_SCORE = 3.0
@@ -33,7 +34,7 @@ class Condition(NamedTuple):
     holds: Callable[[Arguments], bool]
     # Of the cases that meet it, those that fail. With fewer it only goes along with the cause,
     # and another seed would soon find a failure outside it.
-    least_share: float = 0.4
+    least_share: float
 
 
 def condition_of(
@@ -43,12 +44,14 @@ def condition_of(
     if failed.stop or not failed.wrong or failed.batch.check == STATELESS_CHECK:
         return None
     failing, passing = samples(exercise, failed, signatures)
-    for other in run.outcomes:
+    # Another check's inputs differ in many ways at once, so they are used only for want of better.
+    for other in run.outcomes if failed is not run.outcomes[0] else ():
         if other.passed and not other.batch.secret and other.batch.check != STATELESS_CHECK:
             passing += samples(exercise, other, signatures)[1]
     if len(passing) < _FEWEST_OTHERS:
         return None
-    scores = {each: _score(each, failing, passing) for each in _screened(failing, passing)}
+    true = (each for each in _screened(failing, passing) if all(map(each.holds, failing)))
+    scores = {each: _score(each, failing, passing) for each in islice(true, _FINALISTS)}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= _LEAST_SCORE else None
 
@@ -108,7 +111,9 @@ def _screened(failing: list[Arguments], passing: list[Arguments]) -> list[Condit
     """The conditions that do best on a sample of the cases: a property, or two joined."""
     scale = len(passing) / len(spread(passing, _SAMPLE))
     all_failing, all_passing = len(failing), len(passing)
-    failing, passing = spread(failing, _SAMPLE // 2), spread(passing, _SAMPLE)
+    smallest = heapq.nsmallest(_SAMPLE // 6, failing, key=_size)  # where rare failures tend to be
+    failing = smallest + spread(failing, _SAMPLE // 3) if all_failing > _SAMPLE // 2 else failing
+    passing = spread(passing, _SAMPLE)
 
     @cache
     def passes(each: Property) -> frozenset[int]:
@@ -116,33 +121,39 @@ def _screened(failing: list[Arguments], passing: list[Arguments]) -> list[Condit
 
     every = sorted(properties(failing + passing), key=lambda each: each.cost)
     common = [each for each in every if all(map(each.holds, failing))]
+    plain = [each for each in every if each.cost <= _PLAIN and each not in common]
     telling = [each for each in common if len(passes(each)) < len(passing)]
-    found = [(Condition(each.words, each.cost, each.holds), passes(each)) for each in telling]
+    found = [(_alone(each), passes(each)) for each in telling]
     for one, other in combinations([each for each in telling if each.cost <= _PLAIN][:20], 2):
         found.append((_joined(one, other, "and"), passes(one) & passes(other)))
-    # The halves of an "or" each hold of failing cases alone, and neither only mops up a few strays.
-    sure = {
-        each: covered
-        for each in every
-        if each.cost <= _PLAIN
-        and each not in common
-        and not any(map(each.holds, passing))
-        and (covered := {index for index, one in enumerate(failing) if each.holds(one)})
-    }
-    for one, other in combinations(sure, 2):
-        if len(sure[one] | sure[other]) == len(failing):
-            found.append((_joined(one, other, "or"), frozenset()))
+    found += [(_joined(*two, "or"), passes(two[1])) for two in _halves(plain, failing, passing)]
     scores = {
         condition: _surprise(all_failing, len(included) * scale, all_passing) - condition.cost
         for condition, included in found
         if len(condition.words) <= MAX_LENGTH
     }
-    return sorted(scores, key=scores.__getitem__, reverse=True)[:_FINALISTS]
+    return sorted(scores, key=scores.__getitem__, reverse=True)
+
+
+def _halves(
+    candidates: list[Property], failing: list[Arguments], passing: list[Arguments]
+) -> Iterator[tuple[Property, Property]]:
+    """A property of failing cases alone, and one of the rest, unless those are a few strays."""
+    for one in candidates:
+        if one.cost <= 1 and not any(map(one.holds, passing)) and any(map(one.holds, failing)):
+            rest = [each for each in failing if not one.holds(each)]
+            for other in candidates:
+                if all(map(other.holds, rest)) and (
+                    len(rest) >= len(failing) / 2 or not any(map(other.holds, passing))
+                ):
+                    yield one, other
+
+
+def _size(arguments: Arguments) -> int:
+    return sum(len(each) for each in arguments.values() if isinstance(each, Sized))
 
 
 def _score(condition: Condition, failing: list[Arguments], passing: list[Arguments]) -> float:
-    if not all(map(condition.holds, failing)):
-        return -math.inf
     included = sum(map(condition.holds, passing))
     share = len(failing) / (len(failing) + included)
     if len(passing) - included < _FEWEST_OTHERS or share < condition.least_share:
@@ -155,13 +166,17 @@ def _surprise(failing: int, included: float, passing: int) -> float:
     return _log_choose(failing + passing, failing) - _log_choose(failing + included, failing)
 
 
+def _alone(one: Property) -> Condition:
+    return Condition(one.words, one.cost, one.holds, 0.35 if one.cost <= 1 else 0.6)
+
+
 def _joined(one: Property, other: Property, word: str) -> Condition:
     words, cost = f"{one.words} {word} {other.words}", one.cost + other.cost
     if word == "and":
         return Condition(
             words, cost + _COST_OF_AND, lambda x: one.holds(x) and other.holds(x), 0.75
         )
-    return Condition(words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 1.0)
+    return Condition(words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 0.65)
 
 
 def _log_choose(total: float, count: int) -> float:

@@ -111,9 +111,8 @@ class _Evidence:
             for lines in self._listings
             if lines not in failure.listing and any(line["location"] in marked for line in lines)
         ]
-        self.failure = failure._replace(
-            marks=marks, places=places, listing=failure.listing + helpers
-        )
+        listing = failure.listing + helpers
+        self.failure = failure._replace(marks=marks, places=places, listing=listing)
         return fix
 
 

@@ -23,7 +23,7 @@ SHOWN: Case = (0, 0)
 # Each after those that it imports.
 _MODULES = (
     *("functions", "source", "edits", "expression_edits", "value_edits", "statement_edits"),
-    *("traps", "rewriting", "watching", "ranking", "requests"),
+    *("statement_traps", "expression_traps", "rewriting", "watching", "ranking", "requests"),
 )
 _ATTEMPT = {"outcomes": [[int]], "answers": [list], "work": int}
 _WORK_TO_JUDGE = 800

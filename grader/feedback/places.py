@@ -1,7 +1,6 @@
 """Find the place of a bug: a small change to the student's own code that makes its cases pass."""
 
 import contextlib
-from itertools import chain
 from typing import Any, NamedTuple
 
 from grader.bank.model import Bank, Batch
@@ -15,8 +14,8 @@ from grader.report import escaped
 from grader.sandbox.worker import Stopped
 from grader.worker.values import Raised
 
-# Work is counted in nodes of the syntax tree that are run. A million take about 15 ms.
-FULL_WORK = 16_000_000
+# Work is counted in nodes of the syntax tree that are run. A million take about 10 ms.
+FULL_WORK = 20_000_000
 BRIEF_WORK = 500_000
 MAX_PLACES = 3
 _WORK_FOR_THE_REST = 2_000_000  # once the search is over: other checks, other places, traps
@@ -25,7 +24,11 @@ _SURVEYED = 2
 _AS_LIKELY = 0.8  # how much more another place may cost than the best
 
 _PIECES = (str, str, str, str)
-_SUSPECTS = {"edits": [(float, bool, str)], "traps": [(int, bool, str, _PIECES)]}
+_SUSPECTS = {
+    "edits": [(float, bool, str)],
+    "twins": [(int, int)],
+    "traps": [(int, bool, str, _PIECES)],
+}
 _DESCRIPTION = {"edits": [(str, str, _PIECES)], "sources": [(str, int, str, str, str)]}
 
 
@@ -91,8 +94,8 @@ class Finder:
         inspector.work_left = work
         if self._shown_work * len(self._failing + self._passing) <= WORK_TO_VERIFY:
             with contextlib.suppress(OutOfWork):
-                pairs = search.pairs([cost for cost, _, _ in edits], reached)
-                found = next(chain(search.singles(reached), pairs), None)
+                costs = [cost for cost, _, _ in edits]
+                found = next(search.candidates(costs, reached, suspects["twins"]), None)
         inspector.work_left = _WORK_FOR_THE_REST
         if not found:
             return None, [], self._trap_without_fix(traps)

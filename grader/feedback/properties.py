@@ -97,8 +97,8 @@ def _of_number(start: str, lift: Callable[[Any], Any], has_fractions: bool) -> O
                 lambda x: 0 < abs(x) < 1e-6,
             ),
         ]
-    for rank, size in enumerate((10, 100, 10**6, 1e100)):
-        cost, limit = 3 + 1.5 * rank, f"{size:g}".replace("+0", "").replace("+", "")
+    for rank, size in enumerate((10, 100, 700, 10**6, 1e100)):
+        cost, limit = 3 + rank, f"{size:g}".replace("+0", "").replace("+", "")
         tests += [
             (cost, f"above {limit}", f"a number above {limit}", lambda x, size=size: x > size),
             (cost, f"below -{limit}", f"a number below -{limit}", lambda x, size=size: x < -size),
@@ -125,8 +125,8 @@ def _of_collection(values: list[Any], kinds: set[type]) -> Options:
     yield 0.5, f"{{}} has more than one {item}", lambda xs: len(xs) > 1
     yield 1.5, f"{{}} has fewer than two {item}s", lambda xs: len(xs) < 2
     yield 3, f"{{}} has more than two {item}s", lambda xs: len(xs) > 2
-    yield 2, f"{{}} has an even number of {item}s", lambda xs: len(xs) % 2 == 0
-    yield 2, f"{{}} has an odd number of {item}s", lambda xs: len(xs) % 2 == 1
+    yield 2.5, f"{{}} has an even number of {item}s", lambda xs: len(xs) % 2 == 0
+    yield 2.5, f"{{}} has an odd number of {item}s", lambda xs: len(xs) % 2 == 1
     for kind in sorted(kinds & set(_SIZED), key=str) if len(kinds) > 1 else ():
         name = "string" if kind is str else kind.__name__
         yield 1, f"{{}} is a {name}", lambda xs, kind=kind: type(xs) is kind
@@ -176,8 +176,8 @@ def _of_items(name: str, take: Callable[[Any], Any], item: str, items: list[Any]
     yield 2, f"equal {item}s of {name} are neighbors", lambda xs: any(a == b for a, b in steps(xs))
     yield 2, f"equal {item}s of {name} lie apart", lambda xs: _lie_apart(take(xs))
     yield 2.5, f"the most common {item} of {name} is tied", lambda xs: _ties_for_most(take(xs))
-    yield 2, f"{name} is not in rising order", lambda xs: any(a > b for a, b in steps(xs))
-    yield 2, f"{name} is not in falling order", lambda xs: any(a < b for a, b in steps(xs))
+    yield 1.5, f"{name} is not in rising order", lambda xs: any(a > b for a, b in steps(xs))
+    yield 1.5, f"{name} is not in falling order", lambda xs: any(a < b for a, b in steps(xs))
     yield 3, f"{name} has more than two different {item}s", lambda xs: len(_counts(take(xs))) > 2
     if all(type(each) in (int, str, bool) for each in items) and len(set(items)) <= 2:
         for option in sorted(set(items), key=repr):
@@ -199,7 +199,7 @@ def _of_two(one: set[type], other: set[type], others: list[Any], is_first: bool)
         return
     if is_sized:
         yield 1.5, "{} is shorter than {}", lambda a, b: len(a) < len(b)
-        yield 2.5, "{} has no item of {}", lambda a, b: not any(x in b for x in a)
+        yield 4, "{} has no item of {}", lambda a, b: not any(x in b for x in a)
         yield 2, "{} has an item that {} lacks", lambda a, b: any(x not in b for x in a)
     if is_sized and is_first:
         yield 1, "{} and {} differ in length", lambda a, b: len(a) != len(b)
@@ -214,16 +214,22 @@ def _of_two(one: set[type], other: set[type], others: list[Any], is_first: bool)
         yield from _of_member(lambda rows: [x for row in rows for x in row])
     elif one & set(map(type, items)) or (is_number and any(type(x) in _NUMBERS for x in items)):
         yield from _of_member(_items)
-        yield 1, "{} is greater than every item of {}", lambda x, xs: all(x > y for y in xs)
-        yield 1, "{} is less than every item of {}", lambda x, xs: all(x < y for y in xs)
-        yield 2, "no item of {1} is greater than {0}", lambda x, xs: all(x >= y for y in xs)
-        yield 2, "no item of {1} is less than {0}", lambda x, xs: all(x <= y for y in xs)
-        yield 2, "{1} has an item greater than {0}", lambda x, xs: any(x < y for y in xs)
-        yield 2, "{1} has an item less than {0}", lambda x, xs: any(x > y for y in xs)
+    if is_number and items and all(type(item) in _NUMBERS for item in items):
+        yield 1, "{} is above every item of {}", lambda x, xs: all(x > y for y in xs)
+        yield 1, "{} is below every item of {}", lambda x, xs: all(x < y for y in xs)
+        yield 2, "no item of {1} is above {0}", lambda x, xs: all(x >= y for y in xs)
+        yield 2, "no item of {1} is below {0}", lambda x, xs: all(x <= y for y in xs)
+        yield 2, "{1} has an item above {0}", lambda x, xs: any(x < y for y in xs)
+        yield 2, "{1} has an item below {0}", lambda x, xs: any(x > y for y in xs)
         yield 2, "{1} has an item as great as {0}", lambda x, xs: any(x <= y for y in xs)
-        yield 2, "{} lies between two items of {}", lambda x, xs: min(xs) < x < max(xs)
-        yield 1, "{} equals the first item of {}", lambda x, xs: x == xs[0]
-        yield 1, "{} equals the last item of {}", lambda x, xs: x == xs[-1]
+        yield 3, "{} lies between two items of {}", lambda x, xs: min(xs) < x < max(xs)
+        yield (
+            2,
+            "{} is not between two items of {}",
+            lambda x, xs: not xs or not min(xs) < x < max(xs),
+        )
+        yield 1, "{} is the first item of {}", lambda x, xs: x == xs[0]
+        yield 1, "{} is the last item of {}", lambda x, xs: x == xs[-1]
 
 
 def _of_member(take: Callable[[Any], Any]) -> Options:

@@ -38,15 +38,23 @@ class Search:
         self._mixed = list(dict.fromkeys(mixed))[:_MIXED_CASES]
         self._telling: list[Case] = []  # cases that have ruled out a candidate, the latest first
 
-    def singles(self, edits: list[int]) -> Iterator[Candidate]:
-        """Those of the edits that pass every case, in their order."""
+    def candidates(
+        self, costs: list[float], reached: list[int], twins: list[list[int]]
+    ) -> Iterator[Candidate]:
+        """Those that pass every case. `reached` are the edits that the shown call runs."""
+        yield from self._singles(reached)
+        self._inspector.prepare(sorted({edit for pair in twins for edit in pair}))
+        yield from self._passing([(tuple(pair), SHOWN) for pair in twins])
+        yield from self._pairs(costs, reached)
+
+    def _singles(self, edits: list[int]) -> Iterator[Candidate]:
         for start, end in zip((0, *_LOTS), _LOTS):
             if lot := edits[start:end]:
                 self._inspector.prepare(lot)
                 yield from self._passing([((edit,), SHOWN) for edit in lot])
 
-    def pairs(self, costs: list[float], tried: list[int]) -> Iterator[Candidate]:
-        """Pairs that pass every case. One edit of each has already done some good alone."""
+    def _pairs(self, costs: list[float], tried: list[int]) -> Iterator[Candidate]:
+        """One edit of each pair has already done some good alone."""
         tried = tried[: _LOTS[-1]]
         partners = self._partner_costs(costs, set(tried))
         by_cost = sorted(range(len(costs)), key=partners.__getitem__)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from .source import COMPREHENSIONS, LOOPS, Function
 
 REPLACE, BEFORE, AFTER = "here", "before this", "after this"
+THROUGHOUT = "to each use of this"
 
 # The kinds of change, as the second hint names them.
 OPERATOR = "an operator is wrong"
@@ -50,6 +51,18 @@ class Edit(NamedTuple):
     marked: Any  # the node to underline
     changes: tuple[Change, ...]
     where: str = REPLACE  # where the change is, seen from `marked`
+
+
+class Trap(NamedTuple):
+    """Finding one proves nothing. It is named only once its repair has altered the failing call.
+
+    One with no repair is yielded only if that call is seen to fall into it.
+    """
+
+    marked: Any
+    sentence: str
+    repair: Edit | None = None
+    is_never_meant: bool = True  # otherwise its repair must put the call right
 
 
 def replacing(cost: float, kind: str, node: Any, new: str, marked: Any = None) -> Edit:
@@ -121,6 +134,18 @@ class Context:
                 break
             node = outer
         return None
+
+    def changed_in_place(self, call: Any) -> str:
+        """For a call such as `x.sort()`, which returns None, the text of what it changes."""
+        match call:
+            case ast.Call(ast.Attribute(_, "shuffle"), [changed]):
+                return self.text(changed)
+            case ast.Call(ast.Attribute(changed, method)) if method in IN_PLACE:
+                shape, text = self.shape(changed), self.text(changed)
+                # A variable that was last seen holding None has no shape.
+                is_local = not shape and text in self.first_bound and text != "self"
+                return text if is_local or shape.startswith(("L", "S", "D")) else ""
+        return ""
 
     def shape(self, node: Any) -> str:
         match node:

@@ -154,6 +154,7 @@ def _arithmetic(node: ast.BinOp, context: Context) -> Options:
     if symbol in ("/", "//", "%") and not isinstance(node.right, ast.Constant):
         yield 2.6, edits.GUARD, f"{context.text(node)} if {right} else 0.0"
         yield 3.2, edits.GUARD, f"{context.text(node)} if {right} else 1.0"
+        yield 3.2, edits.GUARD, f"{context.text(node)} if {right} else {left}"
 
 
 def _comparisons(node: ast.Compare, context: Context) -> Options:
@@ -199,8 +200,9 @@ def _calls(node: ast.Call, context: Context) -> Options:
             yield 1.1 + rank, edits.EXTRA, argument
     if isinstance(node.func, ast.Attribute) and context.shape(node.func.value):
         yield 1.8, edits.EXTRA, home
-    if len(arguments) == 1 and isinstance(node.func, ast.Name) and context.shape(node.func):
-        yield 1.5, edits.BRACKETS, f"{callee}[{arguments[0]}]"
+    for unused in (each for each in context.function.parameters if not context.reads[each]):
+        if unused != "self" and not keywords:
+            yield 1.8, edits.FUNCTION, call(*arguments, unused)
     if name in ("sort", "sorted") and not any(each.startswith("reverse") for each in keywords):
         yield 1.6, edits.FUNCTION, call(*arguments, *keywords, "reverse=True")
     if name in ("sort", "sorted", "min", "max") and not any("key" in each for each in keywords):
@@ -246,8 +248,6 @@ def _subscripts(node: ast.Subscript, context: Context) -> Options:
     elif not isinstance(index, ast.Tuple):
         yield 2.4, edits.INDEX, f"{whole}[:{text(index)}]"
         yield 2.6, edits.INDEX, f"{whole}[{text(index)}:]"
-        if isinstance(node.value, ast.Attribute) and text(node.value.value) != "self":
-            yield 0.5, edits.BRACKETS, f"{whole}({text(index)})"
         if isinstance(inner := node.value, ast.Subscript) and not isinstance(
             inner.slice, ast.Slice
         ):

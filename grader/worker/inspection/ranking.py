@@ -7,16 +7,18 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from . import edits
-from .edits import Change, Context, Edit, replacing
+from .edits import Change, Context, Edit, Trap, replacing
 from .expression_edits import inner_options
+from .expression_traps import expression_traps, raised_traps
 from .source import Function
 from .statement_edits import is_inert, missing_statements, statement_edits
-from .traps import Trap, shadowed_builtin, traps_at
+from .statement_traps import statement_traps
 from .value_edits import further_steps, other_values
 from .watching import Survey
 
 MAX_EDITS = 1500
 _MOST_NODES_EDITED = 900
+_MOST_TWINNED = 400
 # An expression that holds one of these cannot be copied or wrapped freely.
 _FRAGILE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
 _NOT_VALUES = (ast.Starred, ast.Slice, ast.JoinedStr, ast.Lambda)
@@ -56,11 +58,28 @@ class Suspects:
             found = [each for each in found if call not in str(each.edit.changes[0].new)]
         self.edits = sorted(found, key=lambda each: each.cost)[:MAX_EDITS]
 
+    def twins(self) -> list[tuple[int, int]]:
+        """Pairs of edits that are one slip: the same change twice, or two things exchanged."""
+        numbers: dict[tuple[Function, str, str], list[int]] = {}
+        pairs = []
+        for number, (_, _, function, edit) in enumerate(self.edits[:_MOST_TWINNED]):
+            [change, *more] = edit.changes
+            if not more and change.where == edits.REPLACE:
+                old, new = function.text(change.node), change.new
+                if isinstance(change.node, ast.AugAssign):  # only its operator need be the same
+                    old, new = (each.partition("=")[0] for each in (old, new))
+                alike = numbers.get((function, old, new), []) + numbers.get(
+                    (function, new, old), []
+                )
+                pairs += [(other, number) for other in alike]
+                numbers.setdefault((function, old, new), []).append(number)
+        return pairs[:_MOST_TWINNED]
+
     def _edits(self, function: Function) -> Iterator[Edit]:
         context, raising = Context(function), None
         if self._raised and self._raised[0] is function:
             _, raising, error = self._raised
-            self.traps += [(function, each) for each in shadowed_builtin(raising, error, context)]
+            self.traps += [(function, each) for each in raised_traps(raising, error, context)]
         fragile = {
             outer
             for node in function.nodes
@@ -72,6 +91,7 @@ class Suspects:
         for node in function.nodes:
             if node in fragile or not _is_editable(node, context):
                 continue
+            traps_at = statement_traps if isinstance(node, ast.stmt) else expression_traps
             for trap in traps_at(node, context):
                 if trap.repair or self._is_run(function, node, self._failing[:1]):
                     self.traps.append((function, trap))
@@ -126,6 +146,14 @@ def _misspellings(context: Context) -> Iterator[Edit]:
     for node in context.function.nodes:
         if isinstance(node, ast.Name) and type(node.ctx) is ast.Load and context.is_undefined(node):
             uses.setdefault(node.id, []).append(node)
-    for nodes in uses.values():
-        for name in context.visible(nodes[0])[:12] if len(nodes) > 1 else ():
-            yield Edit(0.1, edits.NAME, nodes[0], tuple(Change(node, name) for node in nodes))
+    namespace = context.function.live.__globals__
+    for wrong, nodes in uses.items():
+        is_called = getattr(context.parents[nodes[0]], "func", None) is nodes[0]
+        functions = (name for name in namespace if name[:3] == wrong[:3] or name[-3:] == wrong[-3:])
+        names = list(functions) if is_called else context.visible(nodes[0])
+        if is_called and "math" in namespace:
+            names.append(f"math.{wrong}")
+        for name in names[:12] if is_called or len(nodes) > 1 else ():
+            where = edits.THROUGHOUT if len(nodes) > 1 else edits.REPLACE
+            changes = tuple(Change(node, name) for node in nodes)
+            yield Edit(0.1, edits.NAME, nodes[0], changes, where)

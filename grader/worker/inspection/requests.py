@@ -24,7 +24,7 @@ from .watching import Survey, Trace
 # Work is counted in nodes of the syntax tree that were run, so that it repeats on any machine.
 WORK_PER_CALL = 900
 WORK_PER_EDIT = 2500  # to compile it
-_WORK_OF_A_STALL = 2_500_000
+_WORK_OF_A_STALL = 5_000_000
 _NUMPY_FACTOR = 10
 _STALL_SECONDS = 0.05
 _LONGEST_ANSWER = 100_000
@@ -107,7 +107,11 @@ class _Bench:
                 result = next(replay(self.server.target, one, seeded))
             finally:
                 _alarm(0)
-        work = WORK_PER_CALL + (start - max(0, self.left)) * self._factor
+        work = (
+            WORK_PER_CALL * (3 if self._is_seeded else 1)
+            + 3 * len(one)
+            + (start - max(0, self.left)) * self._factor
+        )
         return (result, work) if self.left >= 0 else (None, work - self.left)
 
 
@@ -195,6 +199,7 @@ def suspects(
             [float(each.cost), each.is_reached, each.function.location(each.edit.marked.lineno)]
             for each in found.edits
         ],
+        "twins": found.twins(),
         "traps": [
             [
                 numbers.get(id(trap.repair), -1),

@@ -31,10 +31,22 @@ def statement_edits(node: Any, context: Context) -> Iterator[Edit]:
             yield replacing(cost, edits.EXTRA, node, "")
         if not is_large:
             yield from _moves(node, context)
+    if isinstance(node, ast.If) and context.loop_around(node):
+        yield from _forgotten_best(node, context)
     block, parent = _block_of(node, context), context.parents[node]
     ends_branch = node is block[-1] and isinstance(parent, ast.If)
     if ends_branch and context.loop_around(node) and not isinstance(node, (ast.Return, *_JUMPS)):
         yield Edit(3.0, edits.FLOW, node, (Change(node, "break", AFTER),), AFTER)
+
+
+def _forgotten_best(node: ast.If, context: Context) -> Iterator[Edit]:
+    """After `if value > best:`, the statement `best = value`."""
+    match node.test:
+        case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
+            for best, value in (left, right), (right, left):
+                if isinstance(best, ast.Name) and best.id not in context.counters:
+                    change = Change(node.body[-1], f"{best.id} = ({context.text(value)})", AFTER)
+                    yield Edit(2.4, edits.MISSING_STEP, node, (change,), AFTER)
 
 
 def _rewrites(node: Any, context: Context) -> Iterator[Edit]:
@@ -48,6 +60,11 @@ def _rewrites(node: Any, context: Context) -> Iterator[Edit]:
             if context.shape(target).startswith("L") or context.loop_around(node):
                 new = f"{text(target)}.append({context.atom(value)})"
                 yield replacing(cost + 1, edits.ASSIGNMENT, node, new)
+            if isinstance(target, ast.Subscript) and context.shape(target.value) == "D":
+                old = f"{context.atom(target.value)}.get({text(target.slice)}, 0)"
+                yield replacing(
+                    1.8, edits.ASSIGNMENT, node, f"{text(target)} = {old} + ({text(value)})"
+                )
             yield from _other_targets(node, target, f"= ({text(value)})", context)
         case ast.Assign([ast.Tuple([first, second])], value):
             new = f"{text(second)}, {text(first)} = ({text(value)})"
@@ -57,6 +74,9 @@ def _rewrites(node: Any, context: Context) -> Iterator[Edit]:
             for rank, other in enumerate([*MISTAKEN_FOR.get(symbol, "").split()[:2], ""]):
                 new = f"{text(target)} {other}= ({text(value)})"
                 yield replacing(1.1 + 0.4 * rank, edits.OPERATOR, node, new)
+            if symbol == "+" and context.shape(target).startswith("L"):
+                new = f"{text(target)}.append({context.atom(value)})"
+                yield replacing(1.6, edits.ASSIGNMENT, node, new)
             yield from _other_targets(node, target, f"{symbol}= ({text(value)})", context)
         case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
             if not isinstance(shown, ast.Starred):
@@ -66,7 +86,7 @@ def _rewrites(node: Any, context: Context) -> Iterator[Edit]:
         case ast.Break() | ast.Continue():
             other = "continue" if isinstance(node, ast.Break) else "break"
             yield replacing(1.5, edits.FLOW, node, other)
-        case ast.Return(None):
+        case ast.Return(None | ast.Constant(None)):
             for cost, result in _results(node, context):
                 yield replacing(cost, edits.RETURN, node, f"return {result}")
         case ast.Return(value) if value and "Error" in text(value):

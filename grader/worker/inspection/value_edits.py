@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+from itertools import product
 from typing import Any
 
 from . import edits
@@ -92,9 +93,13 @@ def further_steps(node: Any, context: Context) -> Options:
         yield 1.0 if to_list else cost + 1, edits.BRACKETS, f"[{text}]"
     if to_list:
         yield 1.2, edits.BRACKETS, f"({text},)"
-    if shape == "i" and isinstance(node, ast.Name):  # a position, where its item is meant
+    if shape == "i" and (is_whole or isinstance(node, ast.Name)):  # a position, for its item
         for name in _variables(node, context, "L", "s", "D"):
-            yield 2.6 if node.id in context.counters else 4.0, edits.INDEX, f"{name}[{text}]"
+            yield 2.6 if text in context.counters else 3.6, edits.INDEX, f"{name}[{text}]"
+    if isinstance(node, ast.Name) and getattr(parent, "slice", None) is node:
+        counters = [each for each in _variables(node, context, "i") if each in context.counters]
+        for name, counter in product(_variables(node, context, "Li"), counters):
+            yield 3.0, edits.INDEX, f"{name}[{counter}]"
     if shape == "i" and getattr(parent, "iter", None) is node:
         yield 0.8, edits.MISSING_STEP, f"range({text})"
 
@@ -133,9 +138,9 @@ def _numeric_steps(node: Any, cost: float, is_whole: bool, context: Context) -> 
         for name in _variables(node, context, "L")[:3]:
             yield cost + 0.2, edits.MISSING_STEP, f"{atom} / len({name})"
             yield cost + 1.4, edits.MISSING_STEP, f"{atom} * len({name})"
-    for name in _variables(node, context, "i", "f")[:6] if is_whole or shape != "i" else ():
+    for name in _variables(node, context, "i", "f")[:6]:
         forgotten = 1.6 if not context.reads[name] else 0
-        for rank, symbol in enumerate("*/+-"):
+        for rank, symbol in enumerate("*/+-" if is_whole or forgotten or shape != "i" else ""):
             step = cost + 1.4 + 0.1 * rank - forgotten
             yield step, edits.MISSING_STEP, f"{atom} {symbol} {name}"
     for name, value in list(namespace.items())[-40:] if is_whole else ():

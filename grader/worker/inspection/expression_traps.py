@@ -1,0 +1,213 @@
+"""Python's own traps in expressions, and those that end in an exception."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from typing import Any
+
+from . import edits
+from .edits import Context, Trap, names_in, replacing
+from .expression_edits import SYMBOLS
+
+# What the expression really does, the kind of change, and the expression that was meant.
+Meanings = Iterator[tuple[str, str, str]]
+
+_WITHOUT_CHANGE = {
+    "append": "{} + [{}]",
+    "extend": "{} + list({})",
+    "sort": "sorted({}, {})",
+    "reverse": "{}[::-1]",
+}
+
+
+def expression_traps(node: Any, context: Context) -> Iterator[Trap]:
+    for sentence, kind, new in _never_meant(node, context):
+        yield Trap(node, sentence, replacing(0.2, kind, node, new))
+    for sentence, kind, new in _sometimes_meant(node, context):
+        yield Trap(node, sentence, replacing(1.0, kind, node, new), is_never_meant=False)
+    if isinstance(node, ast.Name) or context.text(node).startswith("self."):
+        yield from _zero_is_false(node, context)
+
+
+def _never_meant(node: Any, context: Context) -> Meanings:
+    text, atom, parent = context.text, context.atom, context.parents[node]
+    match node:
+        case ast.BinOp(ast.List([row]), ast.Mult(), count) | ast.BinOp(
+            count, ast.Mult(), ast.List([row])
+        ):
+            sentence = (
+                "Multiplying a list repeats its item, and does not copy it. Every row here is one "
+                "and the same, so a change to one shows in all."
+            )
+            copy = f"list({text(row)})" if isinstance(row, ast.Name) else text(row)
+            if context.shape(row).startswith("L") or isinstance(row, ast.Dict):
+                yield sentence, edits.ASSIGNMENT, f"[{copy} for _ in range({text(count)})]"
+        case ast.Compare(left, [ast.Is() | ast.IsNot() as operator], [right]) if (
+            text(right) != "None"
+        ):
+            sentence = "`is` asks whether two things are one object, not whether they are equal."
+            symbol = "==" if isinstance(operator, ast.Is) else "!="
+            yield sentence, edits.COMPARISON, f"{atom(left)} {symbol} {atom(right)}"
+        case ast.Compare(left, [first, ast.Eq()], [middle, ast.Constant(bool(wanted))]):
+            test = f"{atom(left)} {SYMBOLS[type(first)]} {atom(middle)}"
+            hidden = f"{text(middle)} == {wanted}"
+            sentence = f"Python chains comparisons, so this also asks whether `{hidden}`."
+            yield sentence, edits.BRACKETS, test if wanted else f"not ({test})"
+        case ast.BoolOp(joint, [ast.Compare(left, [operator]) as test, lone]) if isinstance(
+            lone, (ast.Constant, ast.List, ast.Tuple)
+        ) and _is_test(node, context):
+            word = "or" if isinstance(joint, ast.Or) else "and"
+            sentence = (
+                f"Each side of `{word}` is tested by itself, so `{text(lone)}` is not compared."
+            )
+            second = f"{atom(left)} {SYMBOLS[type(operator)]} {atom(lone)}"
+            yield sentence, edits.CONDITION, f"{atom(test)} {word} {second}"
+        case ast.Call(ast.Attribute(owner, method), arguments, keywords) if (
+            method in _WITHOUT_CHANGE
+        ):
+            is_statement = isinstance(parent, (ast.Expr, ast.Assign, ast.AugAssign, ast.Return))
+            parts = list(map(text, arguments + keywords))
+            is_whole = len(parts) == 1 or method in ("sort", "reverse")
+            if is_whole and not is_statement and context.changed_in_place(node):
+                sentence = (
+                    f"`{method}` changes its list in place, and returns None, which is used here."
+                )
+                new = _WITHOUT_CHANGE[method].format(atom(owner), ", ".join(parts))
+                yield sentence, edits.FUNCTION, new
+        case ast.Call(ast.Name(name) as items, [index], []) if context.shape(items)[:1] in (
+            "L",
+            "s",
+            "D",
+        ):
+            if context.shape(index) == "i" and name in context.function.parameters:
+                sentence = (
+                    f"Round brackets call, and `{name}` is no function. An index has square ones."
+                )
+                yield sentence, edits.BRACKETS, f"{name}[{text(index)}]"
+        case ast.Subscript(ast.Attribute(owner, method), argument) if (
+            context.shape(owner)[:1] == "L"
+        ):
+            if hasattr(list, method) and not isinstance(argument, (ast.Slice, ast.Starred)):
+                sentence = (
+                    f"Square brackets index, and `{method}` is a method. A call has round ones."
+                )
+                yield sentence, edits.BRACKETS, f"{text(node.value)}({text(argument)})"
+
+
+def _sometimes_meant(node: Any, context: Context) -> Meanings:
+    text, atom, parent = context.text, context.atom, context.parents[node]
+    match node:
+        case ast.BinOp(left, ast.BitXor(), right) if edits.is_numeric(context.shape(left)):
+            sentence = "In Python `^` is not a power: it combines the bits of whole numbers."
+            yield sentence, edits.OPERATOR, f"{atom(left)} ** {atom(right)}"
+        case (
+            ast.Call(ast.Attribute(ast.Name(name), "copy"), [])
+            | ast.Call(ast.Name("list"), [ast.Name(name)])
+            | ast.Subscript(ast.Name(name), ast.Slice(None, None, None))
+        ) if context.function.shapes.get(name, "").startswith("LL"):
+            sentence = f"This copies the outer list only. Its rows are still those of `{name}`."
+            yield sentence, edits.MISSING_STEP, f"[list(row) for row in {name}]"
+        case ast.Call(ast.Name("set"), [items]) if _needs_order(node, context):
+            sentence = "A set keeps no order, so its items need not come out as they went in."
+            yield sentence, edits.FUNCTION, f"dict.fromkeys({text(items)})"
+        case ast.Name() | ast.Attribute(ast.Name("self")):
+            name, shape = text(node), context.shape(node)
+            is_kept = isinstance(parent, ast.Assign) and parent.value is node
+            is_kept |= isinstance(parent, ast.Call) and text(parent.func).endswith(".append")
+            sentence = (
+                f"This does not copy `{name}`. It is one object in two places, so a later change "
+                "to either shows in both."
+            )
+            if is_kept and shape.startswith(("L", "S", "D")):
+                copy = f"list({name})" if shape.startswith("L") else f"{name}.copy()"
+                yield sentence, edits.MISSING_STEP, copy
+            if is_kept and shape.startswith("LL"):
+                yield sentence, edits.MISSING_STEP, f"[row[:] for row in {name}]"
+
+
+def _zero_is_false(node: Any, context: Context) -> Iterator[Trap]:
+    name, parent = context.text(node), context.parents[node]
+    marked, new = node, f"{name} is not None"
+    match parent:
+        case ast.UnaryOp(ast.Not()):
+            marked, new = parent, f"{name} is None"
+        case ast.BoolOp(ast.Or(), [first, other]) if first is node and not _is_test(
+            parent, context
+        ):
+            marked, new = parent, f"{context.atom(other)} if {name} is None else {name}"
+        case _ if not _is_test(node, context):
+            return
+    if _may_be_none(name, context):
+        sentence = f"`{name}` counts as false when it is 0 or empty, and not only when it is None."
+        yield Trap(marked, sentence, replacing(0.8, edits.CONDITION, marked, new), False)
+
+
+def raised_traps(raising: Any, error: str, context: Context) -> Iterator[Trap]:
+    """The trap that the node `raising` has just fallen into, with the exception `error`."""
+    function = context.function
+    used = raising.func if isinstance(raising, ast.Call) else raising
+    name, is_unbound = getattr(used, "id", ""), error.startswith("UnboundLocalError")
+    stores = (
+        [
+            each
+            for each in function.nodes
+            if getattr(each, "id", "") == name and type(each.ctx) is ast.Store
+        ]
+        if name
+        else []
+    )
+    live: Any = function.live
+    is_called = getattr(context.parents.get(used), "func", None) is used
+    is_hiding = stores or name in function.parameters
+    if is_called and is_hiding and (is_unbound or "not callable" in error):
+        if callable(live.__globals__.get(name, live.__builtins__.get(name))):
+            sentence = (
+                f"Your variable `{name}` hides the function `{name}` in the whole of "
+                f"`{function.name}`, so `{name}(...)` cannot be called there."
+            )
+            yield Trap(stores[0] if stores else used, sentence)
+    elif is_unbound and stores and all(_is_left_behind(each, used, context) for each in stores):
+        sentence = (
+            f"Only the loop gives `{name}` a value. For this input the loop makes no pass, so "
+            f"`{name}` does not exist after it."
+        )
+        yield Trap(used, sentence)
+
+
+def _is_left_behind(store: Any, use: Any, context: Context) -> bool:
+    """Whether `store` is the variable of a loop that always runs, and has ended, before `use`."""
+    outers = context.function.ancestors(store)
+    loop = next(each for each in outers if not isinstance(each, ast.Tuple))
+    is_before = isinstance(loop, ast.For) and (loop.end_lineno or 0) < use.lineno
+    return is_before and context.parents[loop] is context.function.node
+
+
+def _needs_order(node: Any, context: Context) -> bool:
+    parent = context.parents[node]
+    is_listed = isinstance(parent, ast.Call) and context.text(parent.func) in ("list", "tuple")
+    return is_listed or getattr(parent, "iter", None) is node
+
+
+def _is_test(node: Any, context: Context) -> bool:
+    parent = context.parents[node]
+    if isinstance(parent, ast.BoolOp):
+        return _is_test(parent, context)
+    return getattr(parent, "test", None) is node
+
+
+def _may_be_none(name: str, context: Context) -> bool:
+    """Whether None is its default, or it is assigned None or a lookup, or is a number passed in."""
+    arguments = context.function.node.args
+    defaults = [
+        *zip(reversed(arguments.args), reversed(arguments.defaults)),
+        *zip(arguments.kwonlyargs, arguments.kw_defaults),
+    ]
+    sources = [value for argument, value in defaults if argument.arg == name and value]
+    for node in context.function.nodes:
+        if isinstance(node, ast.Assign) and name in names_in(node.targets):
+            sources.append(node.value)
+    is_given = name in context.function.parameters or name.startswith("self.")
+    return (is_given and context.function.shapes.get(name) in ("i", "f")) or any(
+        word in context.text(source) for source in sources for word in ("None", ".get(")
+    )
