@@ -58,6 +58,7 @@ def learn(chosen: str = "") -> int:
     if code := run("grader", "handout", str(folder), "--notebooks", "--no-zip", quiet=True):
         return code
     LAST_WORKSPACE.write_bytes(bytes(folder))
+    print(f"Your workspace is {folder}. Edit the files in its assignments folder.", flush=True)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the grader's to handle
     return run("grader", "watch", folder=folder)
 

@@ -111,7 +111,7 @@ def main() -> None:
         watch(windows)
         stops(windows)
         said, score = windows.run("submit"), f"Score: {sum(linux.scores().values())} of 80"
-        require(f"submit: {score}", f"{score} for that zip" in said, said)
+        require(f"submit: {score}", score in said.splitlines()[-1], said)
         compare("its zip", linux.scores(str(windows.kit / "submission.zip")), linux.scores())
         for student in (windows, linux):
             said = student.run("update", "../../nächstes kit.zip")

@@ -49,10 +49,10 @@ def run(arguments: Namespace) -> int:
         from grader.views import github
 
         with github.commands_paused():
-            _show(report, arguments)
+            _show(report, course.homework or "", arguments)
         github.publish(report, path)
     else:
-        _show(report, arguments)
+        _show(report, course.homework or "", arguments)
     return report.exit_code
 
 
@@ -77,13 +77,13 @@ def _ticker(total: int) -> Callable[[Result], None]:
     return tick
 
 
-def _show(report: Report, arguments: Namespace) -> None:
+def _show(report: Report, homework: str, arguments: Namespace) -> None:
     if arguments.json:
         write_atomically(arguments.json, report.to_json())
     if arguments.html:
         from grader.views.html import report_page
 
-        write_atomically(arguments.html, report_page(report))
+        write_atomically(arguments.html, report_page(report, homework=homework))
     if arguments.junit:
         from grader.views.junit import junit_xml
 

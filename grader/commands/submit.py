@@ -33,7 +33,7 @@ def run(arguments: Namespace) -> int:
     print(report_text(report, paint))
     print(f"Hand in {Path(SUBMISSION).resolve()}, which holds:")
     print(*(f"  {escaped(name)}" for name in paths), sep="\n")
-    print(paint("bold", score_text(report)), "for that zip, on the practice cases.")
+    print("That zip was graded on the practice cases.", paint("bold", score_text(report)))
     return report.exit_code
 
 

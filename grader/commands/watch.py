@@ -16,6 +16,6 @@ def run(arguments: Namespace) -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so the terminal is put back
     runner = InterruptibleRunner(course)
     with runner:
-        display = Screen() if is_terminal(sys.stdout) else Log()
+        display = Screen(str(path.resolve())) if is_terminal(sys.stdout) else Log()
         Watch(runner, path, display, paint_for(sys.stdout)).run()
     return 0

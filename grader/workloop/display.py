@@ -4,6 +4,7 @@ import os
 import sys
 from typing import Protocol
 
+from grader.report import escaped
 from grader.workloop.board import CHECKING, Page
 from grader.workloop.wrapping import wrapped
 
@@ -22,7 +23,8 @@ class Display(Protocol):
 
 
 class Screen:
-    def __init__(self) -> None:
+    def __init__(self, watched: str) -> None:
+        self._footer = f"{KEYS}   watching {escaped(watched)}"
         self._drawn: tuple[os.terminal_size, Page] | None = None
         _write("\n" * self._size().lines)  # what the terminal held moves into its scrollback
 
@@ -37,7 +39,7 @@ class Screen:
         size = self._size()
         if self._drawn != (size, page):
             self._drawn = size, page
-            rows = fitted(page, self.width, size.lines)
+            rows = fitted(page, self.width, size.lines, self._footer)
             _write("\x1b[H" + "\x1b[K\n".join(rows) + "\x1b[J")
 
     def close(self) -> None:
@@ -78,10 +80,10 @@ class Log:
         """Every line is already finished."""
 
 
-def fitted(page: Page, width: int, height: int) -> list[str]:
+def fitted(page: Page, width: int, height: int, footer: str = KEYS) -> list[str]:
     """At most `height` rows of `width`. Long values give way first, then earlier hints."""
     top = [*wrapped(page.progress, width, 1), ""]
-    bottom = ["", *(row for line in (*page.outlook, KEYS) for row in wrapped(line, width, 1))]
+    bottom = ["", *(row for line in (*page.outlook, footer) for row in wrapped(line, width, 1))]
     room = height - len(top) - len(bottom)
     hints = [
         [row for line in hint.split("\n") for row in wrapped(line, width, height)]

@@ -127,7 +127,7 @@ def test_submit_zips_the_work_alone_and_grades_that_zip(kit, grade, cli, edition
     shutil.copytree(editions / "hw2", kit / "next kit")
     assert "Score: 10 of 10" in grade(kit, code=0)
     for _ in range(2):  # the second zip must not hold the first
-        assert "Score: 10 of 10 for that zip" in grade(kit, "submit", cwd=tmp_path, code=0)
+        assert grade(kit, "submit", cwd=tmp_path, code=0).endswith("Score: 10 of 10\n")
     assert zipfile.ZipFile(kit / "submission.zip").namelist() == [
         "assignments/__init__.py",
         "assignments/answers.md",
