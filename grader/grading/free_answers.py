@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
 from grader.answers import close, is_sequence
@@ -38,7 +39,9 @@ def share_beyond_free(bank: Bank, checked: CheckResult) -> float:
     """Of the cases that the best free answer gets wrong, the share that are right, from 0 to 1."""
     size = checked.batch.size
     right = size - len(checked.wrong)
-    free = max(_free_scores(bank, checked.batch)) if right else 0.0
+    if right <= _LUCK[checked.batch.secret]:
+        return 0.0
+    free = _best_free_score(bank, checked.batch)
     spread = math.sqrt(max(free, 1) * max(0, 1 - free / size))
     if right <= free + _LUCK[checked.batch.secret] * spread:
         return 0.0
@@ -65,6 +68,11 @@ def _other_exercises(bank: Bank, batch: Batch) -> Iterator[dict[int, list[Any]]]
             yield batch.mistaken[number]
 
 
+@lru_cache(maxsize=256)  # a class asks for it again and again
+def _best_free_score(bank: Bank, batch: Batch) -> float:
+    return max(_free_scores(bank, batch))
+
+
 def _free_scores(bank: Bank, batch: Batch) -> Iterator[float]:
     """How many cases each free answer gets right; for a guess, on average."""
     allowed = [
@@ -75,12 +83,8 @@ def _free_scores(bank: Bank, batch: Batch) -> Iterator[float]:
         {(n, position): v for n, step in enumerate(case) for position, v in enumerate(step[0])}
         for case in batch.cases
     ]
-    # One constant is right for all the answers that are within the tolerance of it.
-    digits = 300 if batch.expected[0][-1].kind == "relative" else 5
-    texts = [
-        [repr(map_numbers(lambda x: round(x, digits) + 0.0, each)) for each in answers]
-        for answers in allowed
-    ]
+    as_text = repr if batch.expected[0][-1].kind == "relative" else _rounded_text
+    texts = [[as_text(answer) for answer in answers] for answers in allowed]
     yield max(Counter(text for each in texts for text in each).values())
     yield from (batch.size - len(theirs) for theirs in _other_exercises(bank, batch))
     yield _guessing_by_shape(arguments, texts)
@@ -88,6 +92,12 @@ def _free_scores(bank: Bank, batch: Batch) -> Iterator[float]:
         pairs = [(values.get(place), answers) for values, answers in zip(arguments, allowed)]
         yield sum(value in answers for value, answers in pairs)
         yield sum(_chance_of_drawing(answers, value) for value, answers in pairs)
+
+
+def _rounded_text(answer: Any) -> str:
+    """One constant is right for all the short answers that are within the tolerance of it."""
+    text = repr(answer)
+    return repr(map_numbers(lambda x: round(x, 5) + 0.0, answer)) if len(text) < 100 else text
 
 
 def _guessing_by_shape(arguments: list[dict[Any, Any]], texts: list[list[str]]) -> float:
