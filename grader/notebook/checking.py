@@ -4,6 +4,7 @@ import contextlib
 import json
 import re
 import sys
+import time
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -104,13 +105,15 @@ class Session:
 
     def files(self) -> Files:
         if self.history:
-            return self.workspace.files(self.history.notebook())
+            names = (exercise.name for exercise in self.workspace.course.exercises.values())
+            return self.workspace.files(self.history.notebook(names))
         script = Path(getattr(sys.modules["__main__"], "__file__", ""))
         cells = [Cell("code", decode_source(script.read_bytes()))] if script.is_file() else []
         return self.workspace.files(notebook_bytes(cells))
 
     def check(self, targets: tuple[object, ...]) -> Verdict:
         self._show_unseen()
+        started = time.monotonic()
         course = self.workspace.course
         named = {exercise.id for target in targets for exercise in self.find(target)}
         named = named or {e.id for e in course.selected if self._is_bound(e.name)}
@@ -122,6 +125,8 @@ class Session:
         report = report._replace(exercises=list(map(_todo_if_absent, report.exercises)))
         title = ", ".join(self._name_of(target) for target in targets) or "Your work"
         self._verdicts = [Verdict(title, report, list(self._notes(report)))]
+        if self.history:  # a cell does not count as slow for its checks
+            self.history.cell_started += time.monotonic() - started
         return self._verdicts[0]
 
     def find(self, target: object) -> list[ExerciseInfo]:

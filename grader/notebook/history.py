@@ -1,13 +1,17 @@
 """The cells that a kernel has run, as the notebook that the student would save."""
 
-import ast
 import re
 import symtable
+import time
 import traceback
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from grader.notebook.cells import Cell, notebook_bytes
+from grader.notebook.skipping import without_experiments, without_statement
 from grader.worker.magics import as_python
+
+_SLOW_SECONDS = 0.05
 
 
 class Run(NamedTuple):
@@ -18,6 +22,7 @@ class Run(NamedTuple):
     cell_id: str | None  # not every front end sends one
     binds: frozenset[str]
     reads: frozenset[str]  # at its top level
+    is_slow: bool = False
 
 
 class History:
@@ -25,6 +30,7 @@ class History:
         self.shell = shell
         self._runs: list[Run] = []
         self.ever_bound: set[str] = set()
+        self.cell_started = time.monotonic()
         for number, text in enumerate(shell.history_manager.input_hist_raw):
             self._add(number, text, None)
         shell.events.register("pre_run_cell", self._before)
@@ -48,13 +54,17 @@ class History:
             place(waiting[0])
         return ordered
 
-    def notebook(self) -> bytes:
-        return notebook_bytes(Cell("code", run.text) for run in self.runs())
+    def notebook(self, exercises: Iterable[str]) -> bytes:
+        runs = self.runs()
+        slow = [index for index, run in enumerate(runs) if run.is_slow]
+        cells = without_experiments([run.text for run in runs], slow, exercises)
+        return notebook_bytes(Cell("code", text) for text in cells)
 
     def cells_binding(self, name: str) -> list[Run]:
         return [run for run in self._runs if name in run.binds]
 
     def _before(self, cell: Any) -> None:
+        self.cell_started = time.monotonic()
         request = getattr(self.shell, "parent_header", None) or {}
         details = request.get("metadata", {})
         deleted = details.get("deletedCells") or []
@@ -86,27 +96,16 @@ class History:
         )
 
     def _after(self, result: Any) -> None:
-        """Forget a statement that the student interrupted, or every check would wait for it."""
-        error = getattr(result, "error_in_exec", None)
-        if not (isinstance(error, KeyboardInterrupt) and self._runs):
+        if not (result and self._runs and self._runs[-1].text == result.info.raw_cell):
             return
         run = self._runs[-1]
-        frames = traceback.walk_tb(error.__traceback__)
-        line = next((n for frame, n in frames if frame.f_globals is self.shell.user_global_ns), 0)
-        if run.text == result.info.raw_cell and line:
-            self._runs[-1] = run._replace(text=_without_statement(run.text, line))
-
-
-def _without_statement(text: str, line: int) -> str:
-    """`line` is counted as IPython does, from the first line that is not blank."""
-    lines = text.split("\n")
-    line += next(index for index, each in enumerate(lines) if each.strip())
-    try:
-        statements = ast.parse(text).body
-    except SyntaxError:  # it has a magic, and so is left to the worker's time limit
-        return text
-    for statement in statements:
-        first, last = statement.lineno, statement.end_lineno or 0
-        if first <= line <= last:
-            lines[first - 1 : last] = [""] * (last - first + 1)
-    return "\n".join(lines)
+        is_slow = time.monotonic() - self.cell_started > _SLOW_SECONDS
+        run = run._replace(is_slow=is_slow and bool(run.reads))
+        if isinstance(error := result.error_in_exec, KeyboardInterrupt):
+            # Forget the statement that was interrupted, or every check would wait for it.
+            frames = traceback.walk_tb(error.__traceback__)
+            own = (line for frame, line in frames if frame.f_globals is self.shell.user_global_ns)
+            blank_lines = run.text.removesuffix(run.text.lstrip()).count("\n")  # IPython drops them
+            if line := next(own, 0):
+                run = run._replace(text=without_statement(run.text, blank_lines + line))
+        self._runs[-1] = run

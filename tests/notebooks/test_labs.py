@@ -1,0 +1,119 @@
+"""The labs. `python -m benchmarks.notebooks` runs all nine to their end."""
+
+import ast
+import importlib
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from grader.errors import UsageError
+from grader.exercises import MODULES
+from grader.notebook.cells import script_cells
+from grader.notebook.labs import Lab
+from grader.notebook.workspace import Workspace
+from tests.notebooks.filling import PLAIN_LOOPS
+
+LABS = Path(__file__).parents[2] / "labs"
+USE_F1 = "from assignments.metrics import f1_score\nprint(f1_score([1] * 5000, [1] * 5000))"
+
+
+@pytest.fixture
+def lab(solution, course, runner, monkeypatch):
+    monkeypatch.chdir(solution.parent)
+    monkeypatch.setattr(sys, "path", sys.path[:])
+    monkeypatch.setattr(Workspace, "runner", runner)
+    workspace = Workspace(course)
+    return Lab(workspace, workspace.files)
+
+
+@pytest.fixture
+def tools(monkeypatch):
+    monkeypatch.syspath_prepend(LABS)
+    return importlib.import_module("lab_tools")
+
+
+def append(path, code):
+    path.write_text(f"{path.read_text()}\n{code}\n")
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_a_lab_uses_its_own_module_and_only_those_that_its_kit_holds(module, course):
+    tree = ast.parse((LABS / f"{module}_lab.py").read_text())
+    imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+    in_kit = {f"assignments.{each.module}" for each in course.with_needs(course.find(module))}
+    assert f"assignments.{module}" in imported
+    assert {name for name in imported if name.startswith(("assignments", "reference"))} <= in_kit
+
+
+def test_a_lab_runs_as_a_script_in_a_kit_from_any_folder(kit, tmp_path):
+    def run(*options):
+        command = [sys.executable, *options, kit / "labs" / "metrics_lab.py"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        assert not done.stderr
+        return done.returncode, done.stdout.splitlines()[-1]
+
+    names = "confusion_matrix, accuracy, precision, recall, f1_score"
+    assert run("-S", "-E") == (1, f"This lab still needs {names} (to do).")
+    shutil.copy(PLAIN_LOOPS / "metrics.py", kit / "assignments")
+    assert run("-S", "-E") == (1, "This lab needs matplotlib. To get it: pip install matplotlib")
+    picture = kit / "labs" / "pictures" / "metrics_lab-1.png"
+    assert run() == (0, f"Saved {picture}")
+    assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_wrong_function_is_named_and_never_run_unconfined(lab, solution):
+    append(solution / "metrics.py", "def f1_score(y, p):\n    import os; os._exit(0)")
+    assert lab.run(USE_F1) == "This lab still needs f1_score (not passing yet)."
+    assert "waits for the lab's first cell" in lab.run("print(f1_score)")
+
+
+def test_a_function_that_fails_only_on_the_labs_data_is_named(lab, solution):
+    append(solution / "metrics.py", "right = f1_score\ndef f1_score(y, p):")
+    append(solution / "metrics.py", "    return right(y, p) + 0 / (len(y) - 5000)")
+    assert lab.run(USE_F1).startswith("Your f1_score failed on this lab's data. ZeroDivisionError")
+
+
+def test_top_level_code_neither_stops_a_lab_nor_writes_in_its_folder(lab, solution, capsys):
+    append(solution / "metrics.py", "print('noise')\nopen('made', 'w').close()\ndef broken(:")
+    assert lab.run(USE_F1) == ""
+    assert capsys.readouterr().out == "1.0\n" and not Path("made").exists()
+    assert lab.run("\nnowhere", 5).startswith("The lab stopped at line 6. NameError")
+
+
+def test_the_pipeline_on_a_csv_file_agrees_with_scikit_learn(lab, tools, monkeypatch, capsys):
+    import matplotlib.pyplot as plt
+
+    X, y = tools.blobs([[0, 0], [1.5, 1.5]], [60, 30], 1)
+    rows = [f"no. {i},{a},{1000 * b},{['well', 'ill'][y[i]]}" for i, (a, b) in enumerate(X)]
+    text = "\r\n".join(["name,a,b,state", *rows, "gap,,1,ill", ",,,", ""])
+    Path("my table.csv").write_bytes(text.encode("utf-8-sig"))
+    monkeypatch.setattr(sys, "argv", ["lab", "--csv", "my table.csv"])
+    for cell in script_cells((LABS / "classifiers_lab.py").read_text()):
+        assert cell.kind == "markdown" or lab.run(cell.text) == ""
+    plt.close("all")
+    lines = capsys.readouterr().out.splitlines()
+    assert "'name'" in lines[0] and lines[1].endswith("missing: 1.")
+    assert lines[3] == "The positive class is 'ill', which is 33% of the rows."
+    for line in lines[-3:]:
+        yours, theirs = (float(word.strip(",")) for word in line.split() if word[0].isdigit())
+        assert yours == theirs > 0.5
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (b"", "needs a header"),
+        (b"a;b\n1;x\n", "commas"),
+        ("a,b\n1,é\n".encode("utf-16"), "UTF-8"),
+        (b"a,b\n" + b"x,y\n" * 30, "no column of numbers"),
+        (b"a,b\n1,x\n2,y\n", "at least 20"),
+        (b"a,b\n" + b"1,x\n2,y\n3,z\n" * 10, "two classes, and holds 3"),
+    ],
+)
+def test_a_table_that_will_not_do_is_refused(tools, tmp_path, data, message):
+    (tmp_path / "table.csv").write_bytes(data)
+    with pytest.raises(UsageError, match=message):
+        tools.load_table(tmp_path / "table.csv")
