@@ -11,7 +11,8 @@ from collections.abc import Callable
 from types import FrameType
 
 from .channel import HEADER_SIZE, NOTE_POSITION_FRAME, WHERE_ARE_YOU_FRAME, Channel
-from .fork_server import empty, import_allowed, open_progress, set_limits, silence_standard_streams
+from .fork_server import empty, open_progress, set_limits, silence_standard_streams
+from .packages import import_allowed
 from .serve import Server
 
 _Questions = dict[bytes, Callable[[FrameType | None], None]]  # by the kind of frame that asks
