@@ -10,7 +10,7 @@ from grader.answers import close, is_sequence
 from grader.bank.model import Bank, Batch
 from grader.bank.slips import is_another_exercise
 from grader.grading.run import CheckResult
-from grader.grading.samples import Sample, against_mistake, leaves, map_numbers
+from grader.grading.samples import Sample, against_mistake, leaves, map_numbers, sample_of
 
 # By how many standard deviations an answer must beat a guess. On the practice cases a guess does
 # so about once in 4,000 tries. The secret cases are fewer, and only have to confirm it.
@@ -23,13 +23,16 @@ def is_free(bank: Bank, checked: CheckResult, wrong: list[Sample]) -> bool:
     if all(each[-1] == answers[0][-1] for each in answers):
         return True
     for position in range(min(len(sample.arguments) for sample in wrong)):
-        if all(close(sample.got, sample.arguments[position]) for sample in wrong):
+        samples = (sample_of(bank, checked, case) for case in reversed(range(len(answers))))
+        if all(close([s.got], s.arguments[position : position + 1]) for s in samples):
             return True
     for theirs in _other_exercises(bank, checked.batch):
         # The other exercise turns some inputs down, and so has no answer for them.
         answered = [sample for sample in wrong if theirs.get(sample.case, True)]
-        if len(answered) > len(wrong) / 2 and all(
-            close(sample.got, against_mistake(sample, theirs).want) for sample in answered
+        if (
+            len(answered) > len(wrong) / 2
+            and all(case in checked.wrong for case, answers in theirs.items() if answers)
+            and all(close(s.got, against_mistake(s, theirs).want) for s in answered)
         ):
             return True
     return False

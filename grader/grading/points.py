@@ -35,11 +35,16 @@ def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str 
         return Credit() if practice.passed else credit
     on_secret = Credit(HALF) if secret.passed else _credit(exercise, run.bank, secret)
     if on_secret.share < credit.share / 2:
-        is_table = len(practice.wrong) < practice.batch.size / 4
-        return 0.0, MEMORISED if is_table else None
+        return 0.0, MEMORISED if _is_table(practice, secret) else None
     if practice.passed:
         return on_secret.share, "It earns part of the points, for the secret cases that are right."
     return credit  # so that a kit shows the official score
+
+
+def _is_table(practice: CheckResult, secret: CheckResult) -> bool:
+    """Staff are told of a table, so the gap must be one that chance cannot make."""
+    on_practice, on_secret = (len(each.wrong) / each.batch.size for each in (practice, secret))
+    return on_practice < 0.25 and on_secret > on_practice + 0.3
 
 
 def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
@@ -58,21 +63,24 @@ def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
 
 
 def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[str]) -> bool:
-    if LAW in checked.wrong.values() or any(type(sample.got) is Raised for sample in wrong):
+    # The secret cases only confirm a slip, so a rare input among them does not undo it.
+    misses = len(wrong) // 4 if checked.batch.secret else 0
+    answered = [s for s in wrong if s.step != LAW and type(s.got) is not Raised]
+    if (misses := misses - (len(wrong) - len(answered))) < 0:
         return False
-    slip = find_slip(wrong, names)
-    if slip and not (slip.layout and slip.layout.is_any_order and order_is_the_task(wrong)):
+    slip = find_slip(answered, names, misses=misses)
+    if slip and not (slip.layout and slip.layout.is_any_order and order_is_the_task(answered)):
         return True
     for number in bank.near_misses:
         theirs = checked.batch.mistaken[number]
-        if find_slip([against_mistake(sample, theirs) for sample in wrong], names, most=1):
+        if theirs and find_slip([against_mistake(s, theirs) for s in answered], names, 1, misses):
             return True
-    return any(_shows(bank, symptom, wrong, names) for symptom in bank.near_symptoms)
+    return any(_shows(bank, each, answered, names, misses) for each in bank.near_symptoms)
 
 
-def _shows(bank: Bank, symptom: str, wrong: list[Sample], names: list[str]) -> bool:
-    """Whether every answer has the symptom, as it is or once a factor is taken out."""
-    if all(holds(bank, symptom, s.got, s.want, *s.arguments) for s in wrong):
+def _shows(bank: Bank, symptom: str, wrong: list[Sample], names: list[str], misses: int) -> bool:
+    """Whether the answers have the symptom, as they are or once a factor is taken out."""
+    if nearly_all(lambda s: holds(bank, symptom, s.got, s.want, *s.arguments), wrong, misses):
         return True
     # The factor shows on the answers that the symptom all but spares.
     slip = find_slip(wrong, names, misses=len(wrong) / 2)
@@ -83,7 +91,7 @@ def _shows(bank: Bank, symptom: str, wrong: list[Sample], names: list[str]) -> b
         got = map_numbers(lambda x: x / factor.on(s), s.got)
         return slip.explains(s) or holds(bank, symptom, got, s.want, *s.arguments)
 
-    return nearly_all(is_explained, wrong, 0)
+    return nearly_all(is_explained, wrong, misses)
 
 
 def _secret_cases(run: ExerciseRun) -> CheckResult | None:
