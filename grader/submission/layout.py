@@ -149,7 +149,7 @@ class _Locator:
     def _name_files(self, mains: dict[str, File], choices: dict[str, Choice]) -> None:
         layout = self.layout
         names = {file: module for module, file in mains.items() if self._named[file] == module}
-        homes = (file for choice in choices.values() for file in choice.homes.values())
+        homes = [file for choice in choices.values() for file in choice.homes.values()]
         for file in (*mains.values(), *homes):
             if file not in names:
                 stem = file.stem if file.stem.isidentifier() else original_stem(file)
@@ -167,7 +167,8 @@ class _Locator:
                 ):
                     layout.borrowed.setdefault(names[file], {})[exercise] = names[home]
         layout.packages.extend({part: 0 for file in names for part in file.folder.split("/")})
-        for name, file, rivals in helpers_of(self._files, list(names), self._modules):
+        chosen = list(dict.fromkeys([*homes, *names]))  # the helpers beside the work go first
+        for name, file, rivals in helpers_of(self._files, chosen, self._modules):
             if name not in layout.files:
                 layout.files[name], layout.rivals[name] = file, rivals
 

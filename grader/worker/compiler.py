@@ -45,7 +45,7 @@ def compile_file(name: str, data: bytes, compare: bool = False) -> tuple[dict[st
         "statements": unit.statements,
         "sources": unit.sources,
         "stubs": unit.stub_positions,
-        "wanted": syntax.attributes_wanted(unit.nodes) if unit.rebinds else {},
+        "wanted": syntax.attributes_wanted(unit.nodes, unit.buried) if unit.rebinds else {},
         "ran_as_cells": unit.ran_as_cells,
     }
     return unit.summary(compare), marshal.dumps(compiled)
@@ -81,6 +81,7 @@ class _Unit:
         self.doubts: list[list[str]] = []  # (the name that it spoils, a sentence): not the code's
         self.bindings: dict[str, Any] = {}  # name: the statements that make its value
         self.defined: set[str] = set()  # the functions and classes that have been worked on
+        self.buried: set[str] = set()  # those of them whose names went to something unrelated
         self.stubs: dict[str, str] = {}  # name: location
         self.stub_positions: set[int] = set()
         self.below_raise: dict[str, str] = {}  # name: where a `raise` hides its answer
@@ -207,6 +208,8 @@ class _Unit:
             else:
                 self.rebinds |= name in self.bindings or "*" in self.bindings
                 self.rebinds |= hasattr(builtins, name)
+                if name in self.defined and name not in syntax.names_read(node):
+                    self.buried.add(name)
                 is_function = name in self.defined or name in self.stubs
                 if is_function and (kind == CONSTANT or name in syntax.names_read(node)):
                     continue  # `accuracy = accuracy(y, p)` neither undoes one nor fills a stub

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import opcode
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from types import CodeType
 from typing import Any
 
@@ -113,20 +114,25 @@ def names_from_outside(node: ast.AST) -> set[str]:
     return names_read(node) - own
 
 
-def attributes_wanted(statements: Iterable[ast.stmt]) -> dict[str, set[str]]:
-    """The attributes that functions take of each global name. A call takes `__call__`."""
+def attributes_wanted(
+    statements: Iterable[ast.stmt], helpers: Collection[str] = ()
+) -> dict[str, set[str]]:
+    """The attributes that functions take of each global name. A call takes `__call__`.
+
+    One of `helpers` that is handed to another function is taken to be called there.
+    """
     wanted: dict[str, set[str]] = {}
     nodes = (node for statement in statements for node in ast.walk(statement))
     for function in (node for node in nodes if isinstance(node, (*FUNCTIONS, ast.Lambda))):
         outside = names_from_outside(function)
         for node in ast.walk(function):
-            for owner, attribute in _attributes_taken(node):
+            for owner, attribute in _attributes_taken(node, helpers):
                 if isinstance(owner, ast.Name) and owner.id in outside:
                     wanted.setdefault(owner.id, set()).add(attribute)
     return wanted
 
 
-def _attributes_taken(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
+def _attributes_taken(node: ast.AST, helpers: Collection[str]) -> Iterator[tuple[ast.expr, str]]:
     if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
         yield node.value, node.attr
     elif isinstance(node, ast.Call):
@@ -135,6 +141,9 @@ def _attributes_taken(node: ast.AST) -> Iterator[tuple[ast.expr, str]]:
         if name in _CALLS_ITS_ARGUMENT:
             for argument in node.args[_CALLS_ITS_ARGUMENT[name] :][:1]:
                 called += argument.elts if isinstance(argument, ast.Tuple) else [argument]
+        elif not hasattr(builtins, name):
+            given = [*node.args, *(each.value for each in node.keywords)]
+            called += (each for each in given if getattr(each, "id", "") in helpers)
         yield from ((each, "__call__") for each in called)
 
 

@@ -1,6 +1,7 @@
 """Each bundle, set up and run by its own scripts in the platform's folders."""
 
 import ast
+import functools
 import json
 import os
 import shutil
@@ -63,10 +64,32 @@ def host_of(bundle, runner, tmp_path_factory):
     return host_of
 
 
+@pytest.fixture(scope="module")
+def uploads(tmp_path_factory):
+    return samples.classroom(tmp_path_factory.mktemp("class") / "in")
+
+
+@pytest.fixture(scope="module")
+def rows_of(cli, home, uploads, tmp_path_factory):
+    """What `grader grade` gives the uploads, on a public bundle's terms or a private one's."""
+
+    @functools.cache
+    def rows_of(is_public):
+        folder = tmp_path_factory.mktemp("grades")
+        (folder / "course.toml").write_text("prerequisite_credit = false\n" + COURSE)
+        options = ["--course", folder, "--practice"] if is_public else ["--course", home]
+        options += ["--homework", "hw1", "--out", folder / "out"]
+        graded = cli("grade", uploads["empty"].parent, *options)
+        assert graded.returncode == 1, graded.stderr  # because of the empty one
+        return grades_in(folder / "out")
+
+    return rows_of
+
+
 @pytest.mark.parametrize("platform", HOSTS)
-def test_scores_are_those_of_grader_grade(platform, host_of, cli, home, tmp_path):
+def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of):
     host = host_of(platform)
-    scores = {name: host.grade(each) for name, each in samples.classroom(tmp_path / "in").items()}
+    scores = {name: host.grade(each) for name, each in uploads.items()}
     is_public = platform == "classroom50"
     assert scores["right"] == scores["notebook"] == scores["kit"] == FULL_MARKS
     assert scores["copies"] == FULL_MARKS | {L2: 0}
@@ -76,18 +99,15 @@ def test_scores_are_those_of_grader_grade(platform, host_of, cli, home, tmp_path
     assert scores["untouched"] == dict.fromkeys(FULL_MARKS, 0)
     assert scores["hostile"] == dict.fromkeys(FULL_MARKS, 0) | {MINKOWSKI: 10}
 
-    (tmp_path / "course.toml").write_text("prerequisite_credit = false\n" + COURSE)
-    options = ["--course", tmp_path, "--practice"] if is_public else ["--course", home]
-    graded = cli("grade", tmp_path / "in", "--homework", "hw1", "--out", tmp_path / "out", *options)
-    assert graded.returncode == 1, graded.stderr  # because of the empty one
-    rows = grades_in(tmp_path / "out")
+    rows = rows_of(is_public)
+    assert (rows["kit"]["status"], rows["copies"]["status"]) == ("graded", "needs_review")
     assert scores == {name: host.expected_from(row) for name, row in rows.items()}
 
 
-def test_check_chooses_the_code_that_grade_and_the_bundles_do(cli, home, tmp_path):
+def test_check_chooses_the_code_that_grade_and_the_bundles_do(cli, home, uploads, tmp_path):
     for upload, points, used in [
-        (samples.in_the_kit(tmp_path / "kit"), 50, "kit/hw1.ipynb"),
-        (samples.two_copies(tmp_path / "copies"), 40, "distances-1.py"),
+        (uploads["kit"], 50, "kit/hw1.ipynb"),
+        (uploads["copies"], 40, "distances-1.py"),
     ]:
         cli("check", upload, "--homework", "hw1", "--json", tmp_path / "report.json", cwd=home)
         report = strict_json(tmp_path / "report.json")

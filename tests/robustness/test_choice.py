@@ -145,6 +145,9 @@ RENAMED_HELPERS = {
     "the helper of the same upload": case(
         {"metrics-1.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers-1.py": RATIO},
         10, 10, "Used metrics-1.py"),
+    "the helper beside the work": case(
+        KIT | {"assignments/logistic.py": "", "assignments/helpers.py": "def ratio(a, b): ...",
+               "mine/hw.py": USES_HELPER, "mine/helpers.py": RATIO}, 10, 10, "Used mine/hw.py"),
     "a helper outside the zip": case(
         {"a.zip": zipped({"x/y/metrics.py": USES_HELPER}), "helpers.py": RATIO}, 10, 10),
 }

@@ -34,6 +34,8 @@ CELLS = {
     "a builtin rebound above": ("zip = 10001", RIGHT),
     "a builtin that is passed on": (doing("list(map(abs, y_true))"), "abs = 0.5"),
     "a helper rebound": (RATIO, WORK, "ratio = accuracy([1], [1])"),
+    "a helper that is passed on": ("def one():\n    return 1\ndef use(f):\n    return f()",
+                                   doing("use(one)"), "one = [1.0]"),
     "a helper deleted": (RATIO, WORK, "del ratio"),
     "a module rebound": ("import math", doing("math.sqrt(4)"), "math = 95"),
     "an imported function rebound": ("from math import *", doing("log(2)"), "log = []"),
