@@ -117,7 +117,7 @@ class Gradebook:
         statuses = {self.export.field(self._rows[line], "status") for line in match.lines} - {""}
         if not statuses or "identifier" not in self.export.titles:
             return Standing(match)
-        parts = [status.split(" - ") for status in sorted(statuses)]
+        parts = [re.split(" [-–—] ", status) for status in sorted(statuses)]
         # The words are translated. An extension and an overdue draft are given after a colon.
         late = any(
             re.search(r"\d", part) and not re.search(":|early|früh", part)

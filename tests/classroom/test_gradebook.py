@@ -22,7 +22,7 @@ MOODLE = """Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,
 Last modified (grade),Feedback comments
 Participant 11,Jane Doe,jane@example.org,Submitted for grading -  - ,Team_02,,30.00,-,"Good,
 and ""quick""."
-Participant 12,Pat O'Roe,pat@example.org,Submitted for grading - 3 hours late,Team_02,,30.00,-,
+Participant 12,Pat O'Roe,pat@example.org,Submitted for grading – 3 hours late,Team_02,,30.00,-,
 Participant 13,Kim Poe,kim@example.org,Draft (not submitted) - Assignment is overdue by: 2 days,\
 Lab 3: R&D,7.00,30.00,"Friday, 1 January 2027, 9:00 AM",
 """
