@@ -5,9 +5,11 @@ import re
 
 _STAFF = (
     *("authoring", "classroom", "handout", "platforms", "verify"),
-    *("course.blank_stubs", "course.pack", "course.replace", "course.rules_text"),
-    *("course.templates", "views.templates.class"),
     *(f"commands.{name}" for name in ("init", "solution", "staff_options")),
+    *(f"course.{name}" for name in ("blank_stubs", "pack", "rules_text", "stub_merge")),
+    "course.templates",
+    *(f"views.templates.{name}" for name in ("class", "exercise", "staff_parts", "student")),
+    "workloop.model_answer",
 )
 _IMPORT = re.compile(rb"(?m)^(?:from|import) ([\w.]+)")
 

@@ -82,6 +82,11 @@ def test_it_has_no_staff_commands(kit, grade):
     assert "invalid choice" in grade(kit, "solution", "sigmoid", code=2)
 
 
+def test_the_page_needs_none_of_the_staffs_templates(kit, grade):
+    grade(kit, "--html", "report.html", flags=(), code=1)
+    assert "predict_proba" in (kit / "report.html").read_text(encoding="utf-8")
+
+
 def test_pytest_finds_the_kits_own_plugin(kit, grade):
     (kit / "assignments/logistic.py").write_text(RIGHT)
     assert "1 passed" in grade(kit, "pytest", "assignments/logistic.py", flags=(), code=0)
