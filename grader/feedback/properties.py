@@ -212,6 +212,9 @@ def _of_two(one: set[type], other: set[type], others: list[Any], is_first: bool)
     items = [item for value in others[:40] if type(value) in _SIZED for item in _items(value)]
     if tuple in map(type, items) and not one & {list, tuple}:
         yield from _of_member(lambda rows: [x for row in rows for x in row])
+    elif str in other:
+        yield 2, "{} is part of {}", lambda part, text: part in text
+        yield 2, "{} is not part of {}", lambda part, text: part not in text
     elif one & set(map(type, items)) or (is_number and any(type(x) in _NUMBERS for x in items)):
         yield from _of_member(_items)
     if is_number and items and all(type(item) in _NUMBERS for item in items):

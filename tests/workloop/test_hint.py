@@ -1,3 +1,7 @@
+from grader.course.course import Course
+from grader.workloop.hints import next_hints
+
+
 def test_each_call_shows_one_more_hint_and_each_project_counts_alone(
     project, cli, course, tmp_path
 ):
@@ -17,3 +21,32 @@ def test_each_call_shows_one_more_hint_and_each_project_counts_alone(
 def test_a_mistyped_id_gets_the_near_match(cli):
     result = cli("hint", "sigmod")
     assert result.returncode == 2 and "Did you mean `sigmoid`?" in result.stderr
+
+
+def test_hints_give_the_place_then_the_kind_of_change_then_the_change(project, course, monkeypatch):
+    monkeypatch.chdir(project.path)
+    exercise = course.find_one("linear_classify")
+    project.save(project.wrong)
+
+    def latest():
+        return next_hints(course, project.assignments, exercise)[-1]
+
+    place, kind, change, general = latest(), latest(), latest(), latest()
+    assert "^^^" in place and "> 0.5" not in place + kind
+    assert "a comparison is wrong" in kind
+    assert "- " in change and "> 0.5" in change
+    assert general.endswith(exercise.hints[0])
+    project.save(project.right.replace("a * b", "a + b"))
+    assert latest().startswith("Hint 1 of")
+
+
+def test_a_course_can_withhold_the_change(project, cli, monkeypatch):
+    monkeypatch.chdir(project.path)
+    (project.path / "course.toml").write_text("reveal_fix = false\n")
+    project.save(project.wrong)
+    course = Course(project.path)
+    for _ in range(2):
+        next_hints(course, project.assignments, course.find_one("linear_classify"))
+    output = cli("hint", "linear_classify", cwd=project.path).stdout
+    assert "a comparison is wrong" in output and "Hint 3" in output
+    assert "> 0.5" not in output and "This change" not in output

@@ -85,6 +85,8 @@ class Context:
         for node in function.nodes:
             if isinstance(node, ast.Name):
                 self._note(node)
+            elif isinstance(node, ast.Attribute):
+                self.reads[self.text(node)] += 1
             elif isinstance(node, ast.FunctionDef):
                 self.first_bound.setdefault(node.name, node.lineno)
             elif isinstance(node, ast.alias):

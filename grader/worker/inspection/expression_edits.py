@@ -69,20 +69,21 @@ def inner_options(node: Any, context: Context) -> Options:
             yield 1.2, edits.CONDITION, other.join(parts)
             yield 1.9, edits.ORDER, same.join(reversed(parts))
             for rest in _one_less(parts):
-                yield 1.8, edits.EXTRA, same.join(rest)
+                yield 1.15, edits.EXTRA, same.join(rest)
         case ast.UnaryOp(operator, operand):
-            yield 0.9, edits.CONDITION if type(operator) is ast.Not else edits.SIGN, text(operand)
+            cost = 1.5 if getattr(context.parents[node], "step", None) is node else 0.9
+            yield cost, edits.CONDITION if type(operator) is ast.Not else edits.SIGN, text(operand)
             if isinstance(operator, ast.USub) and isinstance(operand, ast.Constant):
                 yield 1.6, edits.CONSTANT, "0"
         case ast.IfExp(test, body, otherwise):
             yield 1.5, edits.SWAP, f"{atom(otherwise)} if {atom(test)} else {atom(body)}"
-            yield 2.2, edits.EXTRA, text(body)
-            yield 2.2, edits.EXTRA, text(otherwise)
+            yield 1.9, edits.EXTRA, text(body)
+            yield 1.9, edits.EXTRA, text(otherwise)
         case ast.Call():
             yield from _calls(node, context)
         case ast.Subscript():
             yield from _subscripts(node, context)
-        case ast.Attribute(value, name) if not _is_callee(node, context):
+        case ast.Attribute(_, name) if not _is_callee(node, context):
             if name in edits.IN_PLACE or name in (
                 "copy",
                 "pop",
@@ -92,9 +93,6 @@ def inner_options(node: Any, context: Context) -> Options:
                 "lower",
             ):
                 yield 0.5, edits.FUNCTION, f"{text(node)}()"
-            for other in context.function.shapes if text(value) == "self" else ():
-                if other.startswith("self.") and other != text(node):
-                    yield 2.5, edits.NAME, other
         case ast.Tuple(items) | ast.List(items):
             parts, ends = list(map(text, items)), "[]" if isinstance(node, ast.List) else "()"
             for swapped in _swaps(parts):
@@ -238,7 +236,8 @@ def other_helpers(name: str, context: Context) -> list[str]:
 
 def _subscripts(node: ast.Subscript, context: Context) -> Options:
     text, whole, index = context.text, context.atom(node.value), node.slice
-    yield 1.8, edits.EXTRA, whole
+    if not _is_assigned_to(whole, node, context):
+        yield 0.8 if text(index) == "::-1" else 1.8, edits.EXTRA, whole
     if isinstance(index, ast.Slice):
         low, high = (text(each) if each else "" for each in (index.lower, index.upper))
         for other in (f"{high}:{low}", f":{high}", f"{low}:", f"{low or 1}:{high}", low or high):

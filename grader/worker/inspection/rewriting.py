@@ -39,6 +39,9 @@ def switched(function: Function, edits: dict[int, Edit]) -> ast.Module:
 def edited(function: Function, edits: list[Edit]) -> str:
     """The source of the function with these edits made, in Python's own layout."""
     module = _module(function, _Edited(dict(enumerate(edits))).copy(function.node))
+    for node in ast.walk(module):
+        if isinstance(node, ast.comprehension):  # an edit takes a filter away by making it True
+            node.ifs = [each for each in node.ifs if getattr(each, "value", None) is not True]
     return ast.unparse(ast.fix_missing_locations(module))
 
 
@@ -145,7 +148,10 @@ class _Switched(_Edited):
 
 @cache
 def _parsed(text: str, is_statement: bool) -> Any:
-    return ast.parse(text).body if is_statement else ast.parse(f"({text})", mode="eval").body
+    try:
+        return ast.parse(text).body if is_statement else ast.parse(f"({text})", mode="eval").body
+    except SyntaxError:  # such as `*xs` taken out of its list; it must not spoil the other edits
+        return _parsed("1 / 0", is_statement)
 
 
 def _name(name: str) -> ast.Name:

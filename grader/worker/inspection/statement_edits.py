@@ -25,12 +25,14 @@ def is_inert(node: Any) -> bool:
 def statement_edits(node: Any, context: Context) -> Iterator[Edit]:
     yield from _rewrites(node, context)
     if isinstance(node, _MOVABLE):
-        is_large = node.end_lineno - node.lineno >= _MOST_LINES_MOVED  # type: ignore[operator]
-        cost = 2.0 if isinstance(node, ast.If) else 1.45
-        if not (is_large or getattr(node, "orelse", None)):
+        cost = 2.4 if _is_whole_branch(node, context) else 1.45
+        if not (_is_large(node) or getattr(node, "orelse", None)):
             yield replacing(cost, edits.EXTRA, node, "")
-        if not is_large:
+        if not _is_large(node):
             yield from _moves(node, context)
+    if isinstance(node, ast.If) and not _is_large(node):
+        for kept in filter(None, (node.body, node.orelse)):
+            yield replacing(1.55, edits.EXTRA, node, "\n".join(map(ast.unparse, kept)))
     if isinstance(node, ast.If) and context.loop_around(node):
         yield from _forgotten_best(node, context)
     block, parent = _block_of(node, context), context.parents[node]
@@ -120,8 +122,7 @@ def _other_targets(node: Any, target: Any, rest: str, context: Context) -> Itera
 def _moves(node: Any, context: Context) -> Iterator[Edit]:
     def move(cost: float, kind: str, anchor: Any, where: str) -> Iterator[Edit]:
         if context.loop_around(anchor) or not _has_jump(node):
-            # To leave a branch empty is seldom what was meant.
-            cost += 1.2 if getattr(context.parents[node], "body", None) == [node] else 0
+            cost += 1.2 if _is_whole_branch(node, context) else 0
             yield Edit(cost, kind, node, (Change(node, ""), Change(anchor, node, where)))
 
     block = _block_of(node, context)
@@ -256,6 +257,15 @@ def _block_of(node: Any, context: Context) -> list[Any]:
     parent = context.parents[node]
     blocks = (getattr(parent, name, []) for name in ("body", "orelse", "finalbody"))
     return [each for each in next(b for b in blocks if node in b) if not is_inert(each)]
+
+
+def _is_large(node: Any) -> bool:
+    return bool(node.end_lineno - node.lineno >= _MOST_LINES_MOVED)
+
+
+def _is_whole_branch(node: Any, context: Context) -> bool:
+    """To take it away would leave an empty block, which is seldom what was meant."""
+    return getattr(context.parents[node], "body", None) == [node]
 
 
 def _has_jump(node: Any) -> bool:

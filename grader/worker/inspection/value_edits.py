@@ -37,7 +37,8 @@ def other_values(node: Any, context: Context) -> Options:
         cost = 2.6
     else:
         cost = 4.0
-    for rank, name in enumerate(visible[:16]):
+    attributes = [name for name in context.function.shapes if name.startswith("self.")]
+    for rank, name in enumerate([*visible[:16], *attributes[:8]]):
         if name != text:
             unlikeness = _unlikeness(shape, context.function.shapes.get(name, ""))
             bonus = 0.8 if not context.reads[name] else 0.4 if _are_alike(name, text) else 0

@@ -1,0 +1,369 @@
+"""What the student's own code shows of a bug: its place, its kind of input, a trace, a trap."""
+
+import json
+import textwrap
+
+import pytest
+
+from benchmarks.refactory import write_course
+from grader.course.banks import Banks
+from grader.course.course import Course
+from grader.feedback import inspector
+from grader.report import Report
+from grader.runner import Runner
+from grader.sandbox.worker import Worker
+from grader.submission.files import Files
+from grader.views.failure_text import failure_lines
+from grader.views.html import report_page
+from grader.views.junit import junit_xml
+from grader.views.text import report_text
+from tests.submissions.samples import SUBMISSIONS
+
+STRICT = """
+def search(x, seq):
+    for i, item in enumerate(seq):
+        if x < item:
+            return i
+    return len(seq)
+"""
+
+
+class Grader:
+    """Grades one function, and keeps the fixes that were found."""
+
+    def __init__(self, runner):
+        self.runner, self.fixes = runner, []
+
+    def report(self, name, code, file=None, others=None):
+        exercise = self.runner.course.find_one(name)
+        data = code if file else textwrap.dedent(code).lstrip("\n")
+        files = {file or f"{exercise.module}.py": data.encode()}
+        return self.runner.grade(Files.of((others or {}) | files), [exercise])
+
+    def __call__(self, *arguments, **options):
+        return self.report(*arguments, **options).exercises[0].failures[0]
+
+
+@pytest.fixture(scope="module")
+def own(tmp_path_factory):
+    """For an instructor's course that lists no mistakes."""
+    with Runner(Banks(Course(write_course(tmp_path_factory.mktemp("course"))))) as runner:
+        yield Grader(runner)
+
+
+@pytest.fixture(scope="module")
+def built_in(course):
+    """Searches in full, as for a hint."""
+    with Runner(Banks(course)) as runner:
+        grader = Grader(runner)
+        runner.on_fix = lambda exercise, fix: grader.fixes.append(fix)
+        yield grader
+
+
+def marked(failure):
+    return [(mark["location"], mark["marked"]) for mark in failure.marks]
+
+
+def text(failure):
+    return "\n".join(failure_lines(failure))
+
+
+def test_the_place_is_underlined_and_the_kind_of_input_is_named(own):
+    failure = own("search", STRICT)
+    cases = own.runner.banks[own.runner.course.find_one("search")].size
+    assert failure.places == ["question1.py:3"]
+    assert failure.only_when == "It fails only when `x` is in `seq`."
+    assert failure_lines(failure)[-3:-1] == [
+        "  question1.py:3   if x < item:",
+        f"                      ^^^^^^^^ one change here makes all {cases} cases pass",
+    ]
+    assert own("search", STRICT) == failure
+
+
+@pytest.mark.parametrize(
+    ("body", "expected", "note"),
+    [
+        (  # a missing return
+            "for i in range(len(seq)):\n    if x <= seq[i]:\n        return i",
+            [(2, "for i in range(len(seq))")],
+            "one change after this",
+        ),
+        (  # a missing guard
+            "if x > seq[-1]:\n    return len(seq)\nreturn [x <= y for y in seq].index(True)",
+            [(2, "seq[-1]")],
+            "one change before this",
+        ),
+        (  # indentation
+            "for i in range(len(seq)):\n    if x <= seq[i]:\n        return i\n"
+            "    x += 0\n    return len(seq)",
+            [(6, "return len(seq)")],
+            "one change here",
+        ),
+        (  # two slips
+            "count = 1\nfor item in seq:\n    if item <= x:\n        count += 1\nreturn count",
+            [(2, "1"), (4, "item <= x")],
+            "and one here, make all",
+        ),
+        (  # two slips, of which the first hides the second
+            "count = 0\nfor item in seq:\n    if item <= x:\n        count += 1\nreturn cuont",
+            [(4, "item <= x"), (6, "cuont")],
+            "and one here, make all",
+        ),
+        (  # the cause is taken away, and not made up for
+            "count = sum(item < x for item in seq)\nreturn count * 2",
+            [(3, "count * 2")],
+            "one change here",
+        ),
+    ],
+)
+def test_kinds_of_place(own, body, expected, note):
+    failure = own("search", f"def search(x, seq):\n{textwrap.indent(body, '    ')}\n")
+    assert marked(failure) == [(f"question1.py:{line}", code) for line, code in expected]
+    assert failure.marks[-1]["note"].startswith(note)
+
+
+def test_the_search_follows_calls_into_a_cached_helper_in_another_file(own):
+    helper = b"import functools\n@functools.cache\ndef before(a, b):\n    return a <= b\n"
+    code = (
+        "from tools import before\ndef search(x, seq):\n    return sum(before(y, x) for y in seq)"
+    )
+    failure = own("search", code, others={"tools.py": helper})
+    assert marked(failure) == [("tools.py:4", "a <= b")]
+    assert [lines[0]["location"] for lines in failure.listing] == ["question1.py:2", "tools.py:3"]
+
+
+def test_a_place_in_a_notebook(own):
+    sources = ["%matplotlib inline\nimport math", "%%time\n" + STRICT.replace("item", "é")]
+    cells = [{"cell_type": "code", "source": source} for source in sources]
+    failure = own("search", json.dumps({"nbformat": 4, "cells": cells}), "question1.ipynb")
+    assert marked(failure) == [("question1.ipynb, cell 2, line 5", "x < é")]
+    assert failure.trace
+
+
+def test_a_place_in_a_method(built_in):
+    others = {path.name: path.read_bytes() for path in (SUBMISSIONS / "plain_loops").glob("*.py")}
+    right = others["classifiers.py"].decode()
+    wrong = right.replace("self.y, row, self.k,", "self.y, row, 1,")
+    assert wrong != right
+    failure = built_in("KNNClassifier", wrong, "classifiers.py", others)
+    assert [mark["marked"] for mark in failure.marks] == ["1"]
+    assert "self.k" in built_in.fixes[-1].sources[0][-1].partition("knn_classify")[2]
+
+
+def test_no_place_is_sought_in_another_exercise(built_in):
+    code = """
+    def accuracy(y_true, y_pred):
+        return sum(a == b for a, b in zip(y_true, y_pred)) / len(y_true)
+    def error_rate(y_true, y_pred):
+        return accuracy(y_true, y_pred)
+    """
+    assert built_in("error_rate", code).places == ["metrics.py:4"]
+
+
+def test_the_line_that_changes_an_argument(built_in):
+    code = """
+    def apply_threshold(scores, tau):
+        for i in range(len(scores)):
+            scores[i] = int(scores[i] >= tau)
+        return list(scores)
+    """
+    assert marked(built_in("apply_threshold", code)) == [("imbalance.py:3", "scores[i]")]
+
+
+def test_an_endless_loop_gets_its_place(own, monkeypatch):
+    monkeypatch.setattr("grader.grading.program.Program.seconds_for", lambda *_: 0.3)
+    monkeypatch.setattr(inspector, "_ALL_SECONDS", 8.0)
+    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 4.0)
+    code = """
+    def search(x, seq):
+        i = 0
+        while i < len(seq) and seq[i] < x:
+            i + 1
+        return i
+    """
+    failure = own("search", code)
+    assert marked(failure) == [("question1.py:4", "i + 1")]
+    assert "throws it away" in failure.diagnosis
+    assert failure.trace[-1]["line"] == 0
+
+
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "while True: print('flood' * 99)",
+        "__import__('os')._exit(3)",
+        "10 ** 10 ** (9 + len(seq))",
+        "[0] * 10 ** 11",
+        "search(x, seq)",
+        "raise SystemExit",
+    ],
+)
+def test_an_edit_that_hangs_crashes_or_floods_costs_nothing_else(own, harm):
+    """One of the very first edits, to `<=`, sets it off. The fix comes well after that."""
+    code = f"""
+    def search(x, seq):
+        if x < x:
+            {harm}
+        return -sum(item < x for item in seq) + len(seq) - len(seq) - sum(y < x for y in ())
+    """
+    code = code.replace("return -sum(item < x", "return sum(item < x + 1")
+    assert [place for place, _ in marked(own("search", code))] == ["question1.py:4"]
+
+
+def test_a_change_that_passes_only_after_other_calls_is_not_claimed(own):
+    """In the worker that searches, this soon passes with any edit that does no harm."""
+    code = """
+    import itertools
+    answers = itertools.chain(["early"] * 2, itertools.repeat(None))
+    def search(x, seq):
+        return next(answers) or sum(item < x for item in seq) + 0
+    """
+    assert own("search", code).places == []
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "words"),
+    [
+        ("search(x, seq)", "sum(y < x for y in seq) + 0 * seq[0]", "`seq` is empty"),
+        ("search(x, seq)", "len([y for y in seq + [] if y < x])", "`seq` is a tuple"),
+        ("remove_extras(lst)", "lst", "two items of `lst` are equal"),
+        ("top_k(lst, k)", "sorted(lst)[-k:][::-1]", "`k` is 0"),
+        (
+            "unique_day(day, possible_birthdays)",
+            "day in str(possible_birthdays)",
+            "`day` is in `possible_birthdays` more than once",
+        ),
+        ("search(x, seq)", "sum(y < x for y in seq) + (hash((x, *seq)) % 3 == 0)", None),
+    ],
+)
+def test_kinds_of_input(own, name, body, words):
+    failure = own(name.partition("(")[0], f"def {name}:\n    return {body}\n")
+    assert failure.only_when == (words and f"It fails only when {words}.")
+
+
+def test_a_condition_speaks_for_its_own_check_where_another_fails_otherwise(built_in):
+    def conditions(answer):
+        code = f"def hamming_distance(s, t):\n    return {answer}\n"
+        failures = built_in.report("hamming_distance", code).exercises[0].failures
+        return [each.only_when for each in failures]
+
+    count = "sum(a != b for a, b in zip(s, t))"
+    assert conditions(count) == ["It fails only when `s` and `t` differ in length."]
+    assert conditions(f"{count} or 9") == ["This check fails only when `s` equals `t`."]
+
+
+@pytest.mark.parametrize(
+    ("body", "code", "words"),
+    [
+        ("n = 0\nfor y in seq:\n    if y < x:\n        n =+ 1\nreturn n", "n =+ 1", "n = (+...)"),
+        (
+            "rows = [[0] * 1] * (len(seq) + 1)\nfor i in range(len(seq)):\n"
+            "    rows[i][0] = seq[i] < x\nreturn sum(row[0] for row in rows)",
+            "[[0] * 1] * (len(seq) + 1)",
+            "one and the same",
+        ),
+        ("a = [*seq, x]\na = a.sort()\nreturn a.index(x)", "a = a.sort()", "`a` becomes None"),
+        (
+            "a = list(seq)\nfor y in a:\n    y = y < x\nreturn sum(a)",
+            "y",
+            "does not change `a`",
+        ),
+        ("sum = 0\nsum += sum(y < x for y in seq)\nreturn sum", "sum", "hides the function `sum`"),
+        (
+            "a = list(seq)\nb = a\nwhile b and b[0] < x:\n    del b[0]\nreturn len(a) - len(b)",
+            "a",
+            "does not copy `a`",
+        ),
+        (
+            "found = None\nfor i, y in enumerate(seq):\n    if found is None and x <= y:\n"
+            "        found = i\nif found:\n    return found\nreturn len(seq)",
+            "found",
+            "counts as false when it is 0",
+        ),
+        (  # with more mistakes than the search can mend
+            "n = 5\nfor y in [x, *seq]:\n    n =+ 2\nreturn n * x - 30 + len(seq) ** 2",
+            "n =+ 2",
+            "forgets what it held",
+        ),
+    ],
+)
+def test_traps(own, monkeypatch, body, code, words):
+    monkeypatch.setattr("grader.feedback.evidence.FULL_WORK", 1_000_000)
+    function = f"def search(x, seq):\n{textwrap.indent(body, '    ')}\n"
+    failure = own("search", function)
+    assert words in failure.diagnosis
+    assert [mark["marked"] for mark in failure.marks] == [code]
+
+
+@pytest.mark.parametrize(
+    "harmless", ["n =+ 1", "rows = [[0] * 2] * 2", "same = seq", "sum = 0", "seq[:0]"]
+)
+def test_a_trap_that_does_no_harm_is_not_named(own, harmless):
+    failure = own("search", STRICT.replace("    for", f"    {harmless}\n    for"))
+    assert marked(failure) == [("question1.py:4", "x < item")]
+    assert failure.diagnosis == own("search", STRICT).diagnosis
+
+
+def test_the_trace_is_in_the_terminal_only_when_nothing_else_applies(own, monkeypatch):
+    monkeypatch.setattr("grader.feedback.evidence.FULL_WORK", 1_000_000)
+    code = """
+    def top_k(lst, k):
+        "A docstring."
+        total = 100
+        for item in [4, 5]:
+            total += item
+        return [total + k + len(lst)] * 20
+    """
+    failure = own("top_k", code)._replace(diagnosis=None)
+    assert [row["values"].get("total") for row in failure.trace[:3]] == ["100", "104", "109"]
+    assert (
+        "    trace     line  total  item\n"
+        "              3     100\n"
+        "              5     104    4\n"
+        "              5     109    5"
+    ) in text(failure)
+    assert [line["number"] for line in failure.listing[0]] == [1, 3, 4, 5, 6]
+    placed = own("search", STRICT)
+    assert placed.trace and "trace" not in text(placed)
+
+
+def test_the_page_has_the_function_and_the_trace_but_no_format_has_the_change(own):
+    report = own.report("search", STRICT.replace("return i", "return i  # </pre><script>\x1b[2J"))
+    page = report_page(report)
+    assert "<mark>x &lt; item</mark>" in page and 'class="trace"' in page
+    assert "return len(seq)" in page and "<script>" not in page
+    for shown in page, report.to_json(), report_text(report), junit_xml(report).decode():
+        assert "<= item" not in shown and "&lt;= item" not in shown and "\x1b" not in shown
+    assert Report.from_dict(json.loads(report.to_json())) == report
+
+
+def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(tmp_path, monkeypatch):
+    course = Course(write_course(tmp_path), only=["search"])
+    sent, request = [], Worker.request
+
+    def noting(worker, shape, *message):
+        if message[0] == "inspect":
+            sent.append(repr(message[2:]))
+        return request(worker, shape, *message)
+
+    monkeypatch.setattr(Worker, "request", noting)
+    with Runner(Banks(course, official=True)) as runner:
+        assert Grader(runner)("search", STRICT).places
+        batches = runner.banks[course.selected[0]].batches
+    everything = "".join(sent)
+    assert repr(batches[0].calls)[2:-1] in everything
+    assert any(batch.secret for batch in batches)
+    for batch in batches:
+        assert repr(batch.data["examples"])[2:-1] not in everything
+        assert not batch.secret or repr(batch.calls)[2:-1] not in everything
+
+
+def test_an_edit_never_brings_in_a_forbidden_function(tmp_path):
+    code = "def top_k(lst, k):\n    ordered = lst\n    return ordered[::-1][:k]\n"
+    folder = write_course(tmp_path)
+    with Runner(Banks(Course(folder))) as runner:
+        assert Grader(runner)("top_k", code).places
+    settings = folder / "course.toml"
+    settings.write_text('forbid = ["sorted"]\n' + settings.read_text())
+    with Runner(Banks(Course(folder))) as runner:
+        assert not Grader(runner)("top_k", code).places
