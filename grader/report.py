@@ -52,11 +52,6 @@ class Result(NamedTuple):
         return min(for_main + for_others, self.max_score - 1)
 
     @property
-    def is_second_hand(self) -> bool:
-        """Whether its failure may well be that of an earlier exercise."""
-        return bool(self.blocked_by) and not self.credited
-
-    @property
     def module(self) -> str:
         return self.id.partition(".")[0]
 

@@ -1,50 +1,95 @@
 """Name a broken earlier exercise, but only if a failing call went through it and it is at fault.
 
 No solution is at hand in a kit, so the evidence is that it goes wrong here in the way that it
-goes wrong on its own cases.
+goes wrong on its own cases, or that it was given the kind of input that it gets wrong.
 """
 
 import contextlib
 from collections.abc import Iterator
+from typing import Any
 
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
 from grader.feedback.explain import Shown
-from grader.grading.attempts import Attempt, Grading
+from grader.grading.attempts import Grading
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.session import SandboxedSession
+from grader.sandbox.worker import Stopped
 from grader.worker.channel import ENTERED, SUBSTITUTES_USED
-from grader.worker.values import Raised
+from grader.worker.values import Malformed, Raised, decode
 
 _SECONDS_FOR_A_HANG = 0.1  # enough to see where it is stuck
 _RETURNED, _STOPPED = "returned", "stopped"
+
+Calls = list[list[Any]]  # the positional arguments of each
 
 
 def at_fault(grading: Grading, exercise: ExerciseInfo, run: ExerciseRun, shown: Shown) -> list[str]:
     if shown.checked.batch.secret or not (broken := grading.broken_needs(exercise)):
         return []
-    case = shown.case or _changing_case(shown.checked)
-    if case is None:
+    if not (case := shown.case or _changing_case(shown.checked)):
         return []
-    with (
-        contextlib.suppress(Unloadable),
-        contextlib.closing(grading.program.open_with_substitutes(exercise, broken)) as session,
-    ):
+    try:
+        session = grading.program.open_with_substitutes(exercise, broken)
+    except Unloadable:
+        return []
+    with contextlib.closing(session):
         session.allow(_SECONDS_FOR_A_HANG if shown.checked.stop else run.seconds)
         repeated = CheckResult(run.bank, case, session)
         marks = session.worker.progress()
-        ending = _STOPPED if repeated.stop else next(_endings(repeated), _RETURNED)
-        guilty = [
-            need
-            for need, slot in zip(broken, SUBSTITUTES_USED)
-            if marks[slot]
-            and _fails_so(
-                grading.attempt_at(need), ending if marks[slot] == ENTERED else None, shown
-            )
-        ]
-        # One that builds on another of them may only be passing the mistake on.
-        needs = {each: grading.course.exercises[each].needs for each in guilty}
-        return [each for each in guilty if needs.keys().isdisjoint(needs[each])]
+        calls = {} if repeated.stop else dict(zip(broken, _calls_made(session)))
+    ending = _STOPPED if repeated.stop else next(_endings(repeated), _RETURNED)
+
+    def is_at_fault(need: str, mark: int) -> bool:
+        if not (theirs := grading.attempt_at(need).run):  # still to do, or it cannot be loaded
+            return True
+        if mark == ENTERED:  # the call ended inside it
+            return any(ending in _endings(each) for each in _practice(theirs))
+        if shown.failure.check == UNCHANGED_CHECK:
+            return any(each.replies.changed for each in _practice(theirs))
+        info = grading.course.exercises[need]
+        return _answers_wrongly(info, theirs, calls.get(need, []), shown.checked)
+
+    called = [(need, marks[slot]) for need, slot in zip(broken, SUBSTITUTES_USED) if marks[slot]]
+    guilty = {need for need, mark in called if is_at_fault(need, mark)}
+    # One that builds on another of them may only be passing the mistake on.
+    exercises = grading.course.exercises
+    return [each for each in broken if each in guilty and guilty.isdisjoint(exercises[each].needs)]
+
+
+def _answers_wrongly(
+    earlier: ExerciseInfo, run: ExerciseRun, calls: Calls, here: CheckResult
+) -> bool:
+    from grader.feedback.conditions import condition_of
+    from grader.feedback.properties import ANSWER
+
+    named = [
+        {f"`{name}`": value for name, value in zip(earlier.parameters, each)} for each in calls
+    ]
+    for checked in _practice(run):
+        if not (wrong := [*_endings(checked)].count(_RETURNED)):
+            continue
+        cases = enumerate(checked.batch.cases)
+        right = [list(steps[0][0]) for index, steps in cases if index not in checked.wrong]
+        if calls and all(each in right for each in calls):
+            return False
+        condition = condition_of(earlier, run, checked, {}) if calls else None
+        if condition and ANSWER not in condition.words:
+            if any(map(condition.holds, named)):
+                return True
+        elif checked is run.outcomes[0] or checked.batch.check == here.batch.check:
+            # If the inputs that it gets wrong are of no one kind, they must be common enough.
+            failing = 1.0 if here.stop else len(here.wrong) / here.batch.size
+            if wrong / checked.batch.size >= failing / 2:
+                return True
+    return False
+
+
+def _calls_made(session: SandboxedSession) -> list[Calls]:
+    with contextlib.suppress(Stopped, Malformed):
+        reply = session.worker.request({"calls": [[list]]}, "calls_made")
+        return [[decode(call) for call in calls] for calls in reply["calls"]]
     return []
 
 
@@ -54,28 +99,14 @@ def _changing_case(checked: CheckResult) -> Batch | None:
     return None
 
 
-def _fails_so(earlier: Attempt, ending: str | None, shown: Shown) -> bool:
-    """`ending` is how the call ended inside the earlier exercise, or None if that returned."""
-    if not earlier.run:  # it is still to do, or cannot be loaded
-        return True
-    practice = [each for each in earlier.run.outcomes if not each.batch.secret]
-    if ending == _STOPPED:
-        return any(each.stop for each in practice)
-    if ending:
-        return any(ending in _endings(each) for each in practice)
-    if shown.failure.check == UNCHANGED_CHECK:
-        return any(each.replies.changed for each in practice)
-    # Its wrong answers must be common enough, on such inputs, to account for these failures.
-    here = shown.checked
-    alike = (
-        each for each in practice if each is practice[0] or each.batch.check == here.batch.check
-    )
-    needed = 0.5 if here.stop else len(here.wrong) / here.batch.size / 2
-    return any([*_endings(each)].count(_RETURNED) >= needed * each.batch.size for each in alike)
+def _practice(run: ExerciseRun) -> list[CheckResult]:
+    return [each for each in run.outcomes if not each.batch.secret]
 
 
 def _endings(checked: CheckResult) -> Iterator[str]:
-    """For each wrong case, the exception's name, or that it returned."""
+    """How each wrong case ended: in an exception of some name, with an answer, or not at all."""
+    if checked.stop:
+        yield _STOPPED
     for index, step in checked.wrong.items():
         answer = checked.answers(index)[step]
         yield answer.kinds[0] if type(answer) is Raised else _RETURNED

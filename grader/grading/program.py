@@ -170,19 +170,16 @@ class Program(Compilation):
 
     def _job_for(self, exercise: ExerciseInfo, quickly: bool) -> dict[str, Any]:
         job, imports = self.job([exercise.module], exercise.name)
-        return (
-            job
-            | {
-                "module": exercise.module,
-                "imports": imports,
-                "seeded": self.uses_chance(exercise.module),
-                "slow": self.slow_statements if quickly else set(),
-                "substitutes": [],
-                "has_solutions": False,
-                "arrays": exercise.arrays,
-            }
-            | self._forbidden_in(exercise)
-        )
+        return job | {
+            "module": exercise.module,
+            "imports": imports,
+            "seeded": self.uses_chance(exercise.module),
+            "slow": self.slow_statements if quickly else set(),
+            "substitutes": [],
+            "has_solutions": False,
+            "arrays": exercise.arrays,
+            **self._forbidden_in(exercise),
+        }
 
     def _forbidden_in(self, exercise: ExerciseInfo) -> dict[str, Any]:
         """See `worker.forbidden.Watch`."""

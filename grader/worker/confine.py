@@ -1,4 +1,4 @@
-"""Linux guards: prepared once in the template, and entered by each worker."""
+"""Linux guards: prepared once in the fork server, and entered by each worker."""
 
 from __future__ import annotations
 

@@ -34,7 +34,7 @@ from .console import Console
 from .forbidden import Watch
 from .loader import Loader
 from .probes import breaches
-from .substitutes import Peer, substitute_for
+from .substitutes import Peer, noting, substitute_for
 from .values import TOO_LARGE
 
 _DEEPEST_TRACE = 300
@@ -91,8 +91,9 @@ class Server:
             self.target = taking_arrays(target)
         self.console.take()
         self.page[POSITION] = bytes(POSITION.stop - POSITION.start)
-        for slot, _ in zip(SUBSTITUTES_USED, job["substitutes"]):
+        for slot, calls in zip(SUBSTITUTES_USED, self.calls_noted):
             self.progress[slot] = 0  # top-level calls are no exercise's
+            calls.clear()
         code = _code_of(target)
         is_own = code is not None and code.co_filename.startswith(STUDENT_PREFIX)
         self.channel.reply(
@@ -139,6 +140,9 @@ class Server:
             text = to_json(reply)
         self.channel.send(REPLY, text.encode())
 
+    def calls_made(self) -> None:
+        self.channel.reply({"calls": self.calls_noted})
+
     def inspect(self, modules: dict[str, bytes], function: str, *arguments: Any) -> None:
         """Call `module.function` of `inspection`, sent along so that no start pays for it."""
         for name, code in modules.items():
@@ -176,9 +180,10 @@ class Server:
 
     def _add_substitutes(self, loader: Loader, exercises: list[str], has_solutions: bool) -> None:
         peer = Peer(self.partner, []) if has_solutions else None
+        self.calls_noted: list[list[Any]] = [[] for _ in exercises]
         for number, (exercise, slot) in enumerate(zip(exercises, SUBSTITUTES_USED)):
             module, name = exercise.split(".")
-            ask = partial(peer.call, number) if peer else None
+            ask = partial(peer.call, number) if peer else partial(noting, self.calls_noted[number])
             file = loader.job["aliases"].get(module, module)
             make = partial(substitute_for, name, ask, self.progress, slot)
             loader.substitutes.setdefault(file, {})[name] = make

@@ -11,13 +11,14 @@ from collections.abc import Callable, Collection, MutableSequence
 from functools import cache, partial
 from struct import Struct
 from types import FunctionType
-from typing import Any
+from typing import Any, NoReturn
 
 from .calls import function_from, function_sources
 from .channel import ENTERED, MAX_FRAME, RELAY, RETURNED, Channel, to_json
 from .values import decode, encode
 
 _MAX_REMEMBERED = 16 << 20
+_MOST_CALLS_NOTED = 100
 
 # A fit asks for one float after another, and writing those as text would triple the cost.
 _FLOAT_CALL, _FLOAT_ANSWER = Struct("=cHd"), Struct("=cd")
@@ -109,10 +110,17 @@ class Peer:
         return decode(data)
 
 
+def noting(calls: list[Any], /, *args: Any, **kwargs: Any) -> NoReturn:
+    """Stands where the solution process would, to keep the first calls' arguments instead."""
+    if len(calls) < _MOST_CALLS_NOTED and not kwargs:
+        calls.append([encode(each) for each in args])
+    raise NoAnswer
+
+
 def substitute_for(
-    name: str, ask: Callable[..., Any] | None, marks: MutableSequence[int], slot: int, own: Any
+    name: str, ask: Callable[..., Any], marks: MutableSequence[int], slot: int, own: Any
 ) -> Callable[..., Any]:
-    """What replaces the student's `own` function. With nobody to `ask`, it only marks its use."""
+    """What replaces the student's `own` function. That answers where `ask` cannot."""
     if own is not None and not callable(own):
         return own  # type: ignore[no-any-return]
 
@@ -120,13 +128,12 @@ def substitute_for(
 
     def substitute(*args: Any, **kwargs: Any) -> Any:
         marks[slot] = ENTERED
-        if ask:
-            try:
-                answer = ask(*args, **kwargs)
-            except NoAnswer:
-                pass
-            else:
-                return answer if type(answer) is float else _dressed(answer, args, named_tuples())
+        try:
+            answer = ask(*args, **kwargs)
+        except NoAnswer:
+            pass
+        else:
+            return answer if type(answer) is float else _dressed(answer, args, named_tuples())
         if own is None:
             raise NameError(f"name {name!r} is not defined")
         answer = own(*args, **kwargs)
