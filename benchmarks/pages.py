@@ -14,13 +14,17 @@ import sys
 import time
 import zipfile
 from pathlib import Path
+from unittest.mock import patch
 
 from playwright.sync_api import sync_playwright
 
 from grader import cli
+from grader.classroom.batch import Batch
 from tests.submissions.samples import RIGHT, SUBMISSIONS, entries
 
-MODULES = ["metrics", "imbalance"]
+MODULES = ["metrics", "logistic"]
+EXERCISES = ["metrics", "sigmoid", "add_bias", "predict_proba", "predict", "likelihood", "nll"]
+VERSIONS = 80  # of the homework, so that most students' code need not be run again
 MARKUP = "# </pre><img src=x onerror=alert(1)><script>alert(2)</script>\n"
 NAMES = ["doe", "roe", "josé", "nguyễn", "vanderberghemontgomerysmith", "li"]
 OTHER_FAULTS = [
@@ -32,11 +36,12 @@ OTHER_FAULTS = [
 
 
 def write_download(path, count):
-    bugs = entries("bugs", "common")
+    bugs = [b for b in entries("bugs", "common") if {*b["exercise"].split(".")} & {*EXERCISES}]
     with zipfile.ZipFile(path, "w") as archive:
         for number in range(1, count + 1):
             rng = random.Random(number)
             prefix = f"{rng.choice(NAMES)}{number}_{'LATE_' if rng.random() < 0.05 else ''}{number}"
+            rng.seed(rng.randrange(VERSIONS))
             for index, module in enumerate(MODULES):
                 text = MARKUP + (SUBMISSIONS / RIGHT[0] / f"{module}.py").read_text("utf-8")
                 own = [bug["code"] for bug in bugs if bug["exercise"].startswith(module)]
@@ -45,8 +50,20 @@ def write_download(path, count):
                     text += "\n\n" + rng.choices(own, [1 / n for n in range(1, len(own) + 1)])[0]
                 if module == "metrics" and rng.random() < 0.08:
                     text += "\n\n" + rng.choice(OTHER_FAULTS)
-                data = text.encode("utf-16" if rng.random() < 0.007 else "utf-8")
+                data = text.encode("utf-16" if rng.random() < 0.01 else "utf-8")
                 archive.writestr(f"{prefix}_{90000 + 2 * number + index}_{module}.py", data)
+
+
+def once_for_each_version(grade):
+    reports = {}
+
+    def remembered(batch, files, exercises):
+        key = (*(file.data for file in files.sources), len(exercises))
+        if key not in reports:
+            reports[key] = grade(batch, files, exercises)
+        return reports[key]
+
+    return remembered
 
 
 def leaks(out):
@@ -95,10 +112,11 @@ def browse(page, out, width):
 def main(folder, count):
     out = folder / "results"
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "course.toml").write_text(f"[homeworks.hw1]\nexercises = {MODULES}\n")
+    (folder / "course.toml").write_text(f"[homeworks.hw1]\nexercises = {EXERCISES}\n")
     write_download(folder / "class.zip", count)
     arguments = ["grade", folder / "class.zip", "--out", out, "--course", folder]
-    cli.main([*map(str, arguments), "--homework", "hw1"])
+    with patch.object(Batch, "_grade", once_for_each_version(Batch._grade)):
+        cli.main([*map(str, arguments), "--homework", "hw1", "--jobs", "1"])
     secrets, leaked = leaks(out)
     print(f"Of {secrets} secret calls and the staff pages, {leaked} files for students show any.")
     with sync_playwright() as driver:

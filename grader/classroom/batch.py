@@ -10,11 +10,11 @@ from grader.classroom.gradebook import Standing
 from grader.classroom.groups import findings_in
 from grader.classroom.names import one_line
 from grader.classroom.publishing import Run, publish
-from grader.classroom.regrading import Regrader, Stored, is_same_work, work_digest
+from grader.classroom.regrading import ClassBanks, Regrader, Stored, is_same_work, work_digest
+from grader.classroom.reruns import step_back
 from grader.classroom.roster import Entry
 from grader.classroom.scoring import Grade, Ties, Work, answers_in, chosen_files
 from grader.classroom.summary import Outcome
-from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.failure import Failure
@@ -27,7 +27,7 @@ from grader.views.html import template
 
 class Batch:
     def __init__(
-        self, entries: Sequence[Entry], banks: Banks, keys: dict[str, str], run: Run
+        self, entries: Sequence[Entry], banks: ClassBanks, keys: dict[str, str], run: Run
     ) -> None:
         self._entries = entries
         self._banks = banks
@@ -84,21 +84,29 @@ class Batch:
         stored = Stored(run.results.stored_report(entry.students[0].file))
         before, earlier = dict(stored.facts), stored.report.rescored(self._points)
         work, code, ran_code = self._work(entry, stored)
-        if is_same_work(before.get("work"), work.digest):
+        is_same = is_same_work(before.get("work"), work.digest)
+        if is_same:
             before["work"] = work.digest
+        else:  # what is noted when work arrives holds for as long as that work does
+            upload = max((part.order for part in entry.parts), default=0)
+            stored.facts |= {
+                "upload": upload,
+                "step_back": step_back(earlier, work.report, 0 < upload < before.get("upload", 0)),
+                "after_final": run.was_revealed,
+            }
+        work = work._replace(step_back=stored.facts.get("step_back", ""))
         answers = answers_in(work.report, code)
         ties = Ties(before, work.digest, answers)
         grades = [
             run.scorer.grade(each, work, ties, run.standings.get(each.name, Standing()))
             for each in entry.students
         ]
-        is_new = before.get("work") != work.digest
-        is_after_final = run.was_revealed if is_new else before.get("after_final", False)
-        stored.facts |= {"answers": answers, "judged": ties.judged, "after_final": is_after_final}
+        stored.facts |= {"answers": answers, "judged": ties.judged}
         stored.save()
+        is_after_final = stored.facts.get("after_final", False)
         outcome = publish(run, index, entry, work, code, grades, is_after_final)
         scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
-        is_rescored = not is_new and any(
+        is_rescored = is_same and any(
             scores.get(each.id, each.score) != each.score for each in work.report.exercises
         )
         return outcome._replace(ran_code=ran_code, is_rescored=is_rescored)
@@ -119,7 +127,13 @@ class Batch:
         report = stored.report.rescored(self._points)
         named = named_in(report.review, files)
         rivals = [file.path for file in named if len(named) > 1 or file in files.others]
-        work = Work(digest, report, list(findings_in(report)), rivals, entry.doubt)
+        work = Work(
+            digest,
+            report,
+            list(findings_in(report, self._banks.listed_mistakes)),
+            rivals,
+            entry.doubt,
+        )
         return work, Code.of(files, report, self._run.modules), ran_code
 
     def _unmarked(self, index: int, error: Exception) -> Outcome:

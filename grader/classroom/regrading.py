@@ -5,7 +5,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +21,7 @@ from grader.sandbox.launcher import ENGINE
 from grader.storage import freeze, write_atomically
 from grader.submission.files import File, Files, Unreadable
 
-_FACTS = ("work", "conditions", "keys", "answers", "judged", "after_final")
+_FACTS = ("work", "conditions", "keys", "answers", "judged", "upload", "step_back", "after_final")
 _NO_EFFECT = ("definitions", "stubs", "homeworks", "points", "manual", "reveal_fix")
 
 
@@ -63,6 +63,13 @@ class ClassBanks(Banks):
             exercise.id: _digest([own[each] for each in (exercise.id, *exercise.needs)])
             for exercise in self.course.selected
         }
+
+    @cached_property
+    def listed_mistakes(self) -> set[str]:
+        """The sentences that the course's authors wrote."""
+        banks = self._loaded.values()
+        mistakes = {sentence for bank in banks for sentence, _ in bank.mistakes}
+        return mistakes | {sentence for bank in banks for _, sentence in bank.symptoms}
 
     @property
     def has_public_cases_only(self) -> bool:

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from pathlib import PurePosixPath
-from typing import NoReturn
 
 from grader.classroom.names import some_of
 from grader.classroom.results import Results
 from grader.classroom.roster import Student
 from grader.course.course import Course
 from grader.errors import UsageError
+from grader.grading.compilation import NOT_HANDED_IN
+from grader.report import Report
 
 _ON_PURPOSE = "To replace them on purpose, add --replace."
 
@@ -41,29 +42,49 @@ def require_same_exercises(
         )
 
 
-def keeps_whole_points(results: Results, course: Course) -> bool:
+def keeps_whole_points(results: Results, course: Course, notices: list[str]) -> bool:
     """Results from before there was partial credit go on without it, unless it is asked for."""
     facts, homework = results.facts, course.table.get("homeworks", {}).get(course.homework, {})
     is_old = facts.get("whole_points", "exercises" in facts)
     if not is_old or "partial_credit" in course.table | homework:
         return False
     course.settings = course.settings._replace(partial_credit=False)
+    notices.append(
+        "These results were first graded without partial credit, and stay so. To give it, set "
+        "`partial_credit = true` in course.toml."
+    )
     return True
 
 
-def missing_students(results: Results, students: Sequence[Student]) -> list[str]:
-    """Those who have results in the folder, and are not among `students`."""
-    paths = map(PurePosixPath, results.outputs())
-    stems = {path.stem for path in paths if path.suffix == ".json"}
-    identities = results.facts.get("students", {})
-    present = {student.identity for student in students}
-    by_stem = {student.file: student.identity for student in students}
-    return sorted(stem for stem in stems if identities.get(stem, by_stem.get(stem)) not in present)
+def require_everybody(
+    results: Results, students: Sequence[Student], may_drop: bool, notices: list[str]
+) -> None:
+    stems = {path.stem for path in map(PurePosixPath, results.outputs()) if path.suffix == ".json"}
+    identities = {student.file: student.identity for student in students}
+    present = set(identities.values())
+    identities |= results.facts.get("students", {})
+    missing = sorted(stem for stem in stems if identities.get(stem) not in present)
+    if missing and not may_drop:
+        raise UsageError(
+            f"{results.folder} holds results for students who are not in this download: "
+            f"{some_of(missing)}. To add late work, put it beside the rest, or download the whole "
+            "class again. To drop them on purpose, add --replace."
+        )
+    if missing:
+        notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")
 
 
-def refuse_to_drop(results: Results, missing: Sequence[str]) -> NoReturn:
-    raise UsageError(
-        f"{results.folder} holds results for students who are not in this download: "
-        f"{some_of(missing)}. To add late work, put it beside the rest, or download the whole "
-        "class again. To drop them on purpose, add --replace."
-    )
+def step_back(earlier: Report, now: Report, is_older_upload: bool) -> str:
+    """Why new work may be the wrong download rather than a resubmission, if it may."""
+    absent = " ".join(note for note in now.notes if note.startswith(NOT_HANDED_IN))
+    earned = {result.id for result in earlier.exercises if result.score}
+    gone = [
+        result.name
+        for result in now.exercises
+        if result.id in earned and (result.status == "todo" or f" {result.module}.py" in absent)
+    ]
+    if gone:
+        return f"The last run's work earned points for {some_of(gone, 5)}, which this lacks."
+    if is_older_upload and (now.score or 0) < (earlier.score or 0):
+        return "The last run graded a later upload, which scored more than this one."
+    return ""

@@ -39,6 +39,7 @@ class Work(NamedTuple):
     findings: Sequence[Finding] = ()
     rivals: Sequence[str] = ()  # files among which staff may choose
     doubt: str = ""  # about whose it is
+    step_back: str = ""  # why it may be older than the work that it replaced
 
 
 def token(student: Student, work: str, subject: str) -> str:
@@ -138,6 +139,8 @@ class Scorer:
             is_doubted(one_line(" ".join(report.review), 1500), "", choices)
         if work.doubt and student.name not in self.decisions.rows:
             is_doubted(work.doubt, work.doubt)
+        if work.step_back:
+            is_doubted(work.step_back, work.step_back)
         if standing.match.doubt:
             row = f"row.{quoted(student.name)} = "
             lines = [f"{row}{quoted(standing.match.guess or 'ID')}", f"{row}[]"]

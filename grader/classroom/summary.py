@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.code import Listing
-from grader.classroom.groups import Finding
+from grader.classroom.groups import Finding, kind_of_input
 from grader.classroom.names import some_of, without_accents
 from grader.classroom.roster import Student
 from grader.classroom.scoring import Grade
@@ -58,7 +58,7 @@ class Group:
     def __init__(self, id: str) -> None:
         self.id = id
         self.anchor = id.rpartition("/")[2]
-        self.members: dict[Student, str] = {}  # each with the first exercise that it hits
+        self.members: list[Student] = []
         self.costs: dict[str, float] = {}  # by exercise
         self.samples: list[tuple[Finding, Sample]] = []
         self._inputs: Counter[str] = Counter()
@@ -66,18 +66,14 @@ class Group:
     def add(self, finding: Finding, sample: Sample, rows: Sequence[Row], maximum: int) -> None:
         lost = sum(maximum - (row.grade.scores[finding.exercise] or 0) for row in rows)
         self.costs[finding.exercise] = self.costs.get(finding.exercise, 0) + lost * finding.share
-        if rows[0].student in self.members:
+        if self.members[-1:] == [rows[-1].student]:  # another failure of the same submission
             return
-        self.members |= {row.student: finding.exercise for row in rows}
-        only_when = re.search(
-            r"only when [^\n]*?\.(?= |$)", str(finding.failure and finding.failure.only_when)
-        )
-        self._inputs[only_when[0] if only_when else ""] += len(rows)
-        ranked = sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank)
-        texts = [[each.text for each in pair[1].listings] for pair in ranked]
-        self.samples = [pair for i, pair in enumerate(ranked) if texts[i] not in texts[:i]][
-            :SAMPLES
-        ]
+        self.members += (row.student for row in rows)
+        self._inputs[kind_of_input(finding.failure)] += len(rows)
+        by_code: dict[str, tuple[Finding, Sample]] = {}
+        for pair in sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank):
+            by_code.setdefault("".join(each.text for each in pair[1].listings), pair)
+        self.samples = list(by_code.values())[:SAMPLES]
 
     @property
     def example(self) -> Finding:
@@ -94,7 +90,9 @@ class Group:
             who = "It fails" if count == len(self.members) else f"For {count} of them it fails"
             return f"{who} {words}"
         failure = self.example.failure
-        return f"It fails the check “{failure.check}”." if failure and failure.call else ""
+        if not (failure and failure.call):
+            return ""
+        return f"It fails the check “{failure.check}”, on no one kind of input."
 
 
 class Rate(NamedTuple):
@@ -152,7 +150,7 @@ class Summary:
         )
         self.groups = {group.id: group for group in largest}
         for group in largest:
-            group.members = {s: group.members[s] for s in sorted(group.members, key=_alphabetical)}
+            group.members.sort(key=_alphabetical)
         modules: dict[tuple[Student, ...], list[str]] = {}
         for (module, _), students in sorted(self._answers.items()):
             if len(students) > 1:

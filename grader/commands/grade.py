@@ -2,7 +2,6 @@
 
 import shlex
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
 
 from grader import __version__
@@ -12,12 +11,12 @@ from grader.classroom.copying import Originals
 from grader.classroom.export import Export
 from grader.classroom.gradebook import Gradebook
 from grader.classroom.matching import Matcher
-from grader.classroom.names import some_of
+from grader.classroom.notes import notices_of, terminal_lines
 from grader.classroom.one_student import rerun_one
-from grader.classroom.publishing import AFTER_FINAL, Run, outputs_of
+from grader.classroom.publishing import Run, outputs_of
 from grader.classroom.regrading import ClassBanks
 from grader.classroom.results import Results
-from grader.classroom.roster import Entry, read_roster
+from grader.classroom.roster import read_roster
 from grader.classroom.scoring import Scorer
 from grader.classroom.staff_pages import class_page, exercise_page_name, exercise_pages
 from grader.classroom.summary import Summary
@@ -42,89 +41,127 @@ def run(arguments: Namespace) -> int:
     results.read()
     if arguments.student:
         return _show_one(arguments, results)
-    course = Course(arguments.course, arguments.homework, arguments.only)
-    only = [] if arguments.only == [course.homework] else sorted(set(arguments.only))
-    if not arguments.replace:
-        reruns.require_same_exercises(results, course, only, arguments.practice)
-    points = {each.id: course.points[each.id] for each in course.selected}
-    summary = Summary(points | ({} if only else course.settings.manual), list(points))
-    gradebook = _gradebook(arguments, results, summary.max_score, course.homework)
-    knows = gradebook.matcher.knows if gradebook else None
-    roster = read_roster(arguments.submissions, course.modules, results.folder.resolve(), knows)
-    notices = roster.notices
-    if whole_points := reruns.keeps_whole_points(results, course):
-        notices.append(
-            "These results were first graded without partial credit, and stay so. To give it, "
-            "set `partial_credit = true` in course.toml."
-        )
-    if missing := reruns.missing_students(results, roster.students):
-        if not arguments.replace:
-            reruns.refuse_to_drop(results, missing)
-        notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")
-    decisions = overrides.read_decisions(
-        results.folder / overrides.FILE_NAME, course, summary.points, roster.students, notices
-    )
-    standings = gradebook.standings(roster.students, decisions.rows) if gradebook else {}
-    require_sound(course, building_progress())
-    banks = ClassBanks(course, official=not arguments.practice)
-    with Runner(banks) as runner:
-        if not arguments.unsafe_no_isolation:
-            runner.require_isolation()
-    # A gradebook has no cell to spare, so its name bears the stamp.
-    copy = f"gradebook{'-unsafe-no-isolation' if arguments.unsafe_no_isolation else ''}.csv"
-    written = [GRADES, PAGE, *([copy] if gradebook else []), *upload_names(roster.entries).values()]
-    modules: dict[str, list[str]] = {}
-    for exercise in course.selected:
-        modules.setdefault(exercise.module, []).append(exercise.name)
-
+    job = _Job(arguments, results)
     with results.locked():
-        was_revealed = bool(results.facts.get("revealed")) and not arguments.practice
-        keys = _load_banks(banks, results, arguments, notices)
-        removed = results.claim(
-            [*written, STUBS, *map(exercise_page_name, points)]
-            + [name for student in roster.students for name in outputs_of(student)]
+        job.grade()
+    statuses = {row.grade.status for row in job.summary.rows}
+    return 2 if "error" in statuses else 1 if statuses & {"unreadable", "needs_review"} else 0
+
+
+class _Job:
+    """Making one checks the call and all that it names, before the results are touched."""
+
+    def __init__(self, arguments: Namespace, results: Results) -> None:
+        self._arguments, self._results = arguments, results
+        self._course = course = Course(arguments.course, arguments.homework, arguments.only)
+        self._only = [] if arguments.only == [course.homework] else sorted(set(arguments.only))
+        if not arguments.replace:
+            reruns.require_same_exercises(results, course, self._only, arguments.practice)
+        points = {each.id: course.points[each.id] for each in course.selected}
+        written = {} if self._only else course.settings.manual
+        self.summary = Summary(points | written, list(points))
+        self._gradebook = book = _gradebook(
+            arguments, results, self.summary.max_score, course.homework
         )
-        if not gradebook and "gradebook.csv" in removed:
-            notices.append("gradebook.csv would be out of date, and was removed. Pass --gradebook.")
-        maxima = overrides.first_maxima(decisions, summary.points, results.facts.get("maxima", {}))
+        knows = book.matcher.knows if book else None
+        self._roster = read_roster(
+            arguments.submissions, course.modules, results.folder.resolve(), knows
+        )
+        students, self._notices = self._roster.students, self._roster.notices
+        self._whole_points = reruns.keeps_whole_points(results, course, self._notices)
+        reruns.require_everybody(results, students, arguments.replace, self._notices)
+        path = results.folder / overrides.FILE_NAME
+        self._decisions = overrides.read_decisions(
+            path, course, self.summary.points, students, self._notices
+        )
+        self._standings = book.standings(students, self._decisions.rows) if book else {}
+        require_sound(course, building_progress())
+        self._banks = ClassBanks(course, official=not arguments.practice)
+        with Runner(self._banks) as runner:
+            self._is_isolated = runner.isolation.holds
+            if not arguments.unsafe_no_isolation:
+                runner.require_isolation()
+        # A gradebook has no cell to spare, so its name bears the stamp.
+        stamp = "-unsafe-no-isolation" if arguments.unsafe_no_isolation else ""
+        self._import_name = f"gradebook{stamp}.csv"
+
+    def grade(self) -> None:
+        arguments, results, summary = self._arguments, self._results, self.summary
+        was_revealed = bool(results.facts.get("revealed")) and not arguments.practice
+        keys = _load_banks(self._banks, results, arguments, self._notices)
+        written = self._claim_files()
+        this = self._start(was_revealed)
+        entries = self._roster.entries
+        batch = Batch(entries, self._banks, keys, this)
+        ran, texts = _collect(batch, len(entries), arguments.jobs, summary)
+        self._write_class_files(this, texts)
+        results.remember(cases=results.facts.get("cases", {}) | keys)
+
+        figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
+        print(f"{figures.capitalize()}. Out of {counted(summary.max_score, 'point')}.")
+        print(f"Ran code for {ran} of {counted(len(entries), 'submission')}. {_mode(arguments)}")
+        for line in terminal_lines(this, summary, self._notices):
+            print(escaped(line))
+        print(f"Wrote {', '.join(written)}, students/ and staff/ in {results.folder}")
+
+    def _claim_files(self) -> list[str]:
+        """Returns the names of those that are about the whole class."""
+        written = [GRADES, PAGE, *([self._import_name] if self._gradebook else [])]
+        written += upload_names(self._roster.entries).values()
+        pages = [exercise_page_name(each.id) for each in self._course.selected]
+        own = [name for student in self._roster.students for name in outputs_of(student)]
+        removed = self._results.claim([*written, STUBS, *pages, *own])
+        if not self._gradebook and "gradebook.csv" in removed:
+            self._notices.append("gradebook.csv was out of date, and is gone. Pass --gradebook.")
+        return written
+
+    def _start(self, was_revealed: bool) -> Run:
+        arguments, results, course = self._arguments, self._results, self._course
+        points = self.summary.points
+        maxima = overrides.first_maxima(self._decisions, points, results.facts.get("maxima", {}))
         results.remember(
             version=__version__,
             homework=course.homework,
-            only=only,
-            exercises=list(points),
+            only=self._only,
+            exercises=[each.id for each in course.selected],
             practice=arguments.practice,
-            students={student.file: student.identity for student in roster.students},
+            students={student.file: student.identity for student in self._roster.students},
             maxima=maxima,
-            whole_points=whole_points,
-            gradebook=gradebook and gradebook.keep_in(results.private),
+            whole_points=self._whole_points,
+            gradebook=self._gradebook and self._gradebook.keep_in(results.private),
         )
-        this = Run(
-            course.homework or ", ".join(only or modules),
-            modules,
-            results,
-            Scorer(summary.points, decisions, maxima),
-            standings,
-            Originals(course, modules),
-            _command(arguments),
-            arguments.final,
-            was_revealed,
-            arguments.unsafe_no_isolation,
-            runner.isolation.holds,
+        modules: dict[str, list[str]] = {}
+        for exercise in course.selected:
+            modules.setdefault(exercise.module, []).append(exercise.name)
+        return Run(
+            title=course.homework or ", ".join(self._only or modules),
+            modules=modules,
+            results=results,
+            scorer=Scorer(points, self._decisions, maxima),
+            standings=self._standings,
+            originals=Originals(course, modules),
+            command=_command(arguments),
+            final=arguments.final,
+            was_revealed=was_revealed,
+            unsafe=arguments.unsafe_no_isolation,
+            isolated=self._is_isolated,
         )
-        batch = Batch(roster.entries, banks, keys, this)
-        ran, texts = _collect(batch, len(roster.entries), arguments.jobs, summary)
-        if gradebook:
-            results.write(copy, gradebook.for_import(standings, summary.final_scores(), notices))
-        _write_class_files(this, roster.entries, summary, texts, _mode(arguments), notices)
-        results.remember(cases=results.facts.get("cases", {}) | keys)
 
-    figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
-    print(f"{figures.capitalize()}. Out of {counted(summary.max_score, 'point')}.")
-    print(f"Ran code for {ran} of {counted(len(roster.entries), 'submission')}. {_mode(arguments)}")
-    _print_notes(this, summary, notices)
-    print(f"Wrote {', '.join(written)}, students/ and staff/ in {results.folder}")
-    statuses = {row.grade.status for row in summary.rows}
-    return 2 if "error" in statuses else 1 if statuses & {"unreadable", "needs_review"} else 0
+    def _write_class_files(self, this: Run, texts: dict[int, str]) -> None:
+        results, summary, notices = self._results, self.summary, self._notices
+        notices += notices_of(summary, self._decisions)
+        results.write(GRADES, summary.grades_csv())
+        if self._gradebook:
+            text = self._gradebook.for_import(self._standings, summary.final_scores(), notices)
+            results.write(self._import_name, text)
+        results.write(STUBS, this.originals.stubs.as_script())
+        for name, page in exercise_pages(this.title, summary, self._decisions.groups):
+            results.write(name, page)
+        write_uploads(results, self._roster.entries, summary.rows, texts)
+        mode = _mode(self._arguments)
+        results.write(
+            PAGE, class_page(this.title, mode, summary, notices, this.warnings, this.final)
+        )
 
 
 def _check_call(arguments: Namespace) -> None:
@@ -142,7 +179,7 @@ def _show_one(arguments: Namespace, results: Results) -> int:
         arguments.homework or facts.get("homework"),
         arguments.only or facts.get("only", []),
     )
-    reruns.keeps_whole_points(results, course)
+    reruns.keeps_whole_points(results, course, [])
     kept = facts.get("gradebook")
     knows = Matcher(Export(results.private / kept["file"], kept["column"])).knows if kept else None
     roster = read_roster(arguments.submissions, course.modules, results.folder.resolve(), knows)
@@ -201,68 +238,6 @@ def _collect(
         progress(len(texts), total)
     summary.finish()
     return ran, texts
-
-
-def _write_class_files(
-    this: Run,
-    entries: Sequence[Entry],
-    summary: Summary,
-    texts: dict[int, str],
-    mode: str,
-    notices: list[str],
-) -> None:
-    results, groups = this.results, this.scorer.decisions.groups
-    notices += (
-        f"The entry for the group {group} reaches nobody: no submission fails in that way now."
-        for group in groups
-        if group not in summary.groups
-    )
-    if after := [row.student.name for row in summary.rows if AFTER_FINAL in row.flags]:
-        notices.append(f"Graded after --final showed the secret cases: {some_of(after, 20)}.")
-    if summary.rescored:
-        names = some_of(sorted(summary.rescored), 20)
-        notices.append(f"The same work now gets another score than in the last run: {names}.")
-    results.write(GRADES, summary.grades_csv())
-    results.write(STUBS, this.originals.stubs.as_script())
-    for name, page in exercise_pages(this.title, summary, groups):
-        results.write(name, page)
-    write_uploads(results, entries, summary.rows, texts)
-    results.write(PAGE, class_page(this.title, mode, summary, notices, this.warnings, this.final))
-
-
-def _print_notes(this: Run, summary: Summary, notices: Sequence[str]) -> None:
-    def note(text: str) -> None:
-        print(f"  note: {escaped(text, 2000)}")
-
-    decisions, path = this.scorer.decisions, this.results.folder / overrides.FILE_NAME
-    if decisions.overrides:
-        applied = sum(
-            each in row.grade.applied
-            for row in summary.rows
-            for each in decisions.overrides.get(row.student.name, ())
-        )
-        print(f"Overrides applied: {applied}.")
-    for group in filter(None, map(summary.groups.get, decisions.groups)):
-        print(f"The comment on {group.id} reaches {counted(len(group.members), 'student')}.")
-    for text in [*this.warnings, *notices]:
-        note(text)
-    for row in summary.rows:
-        for text in (row.trouble, *row.flags):
-            if text not in ("", AFTER_FINAL):
-                note(f"{row.student.name}: {text}")
-    for modules, students in summary.identical:
-        note(f"Identical code in {', '.join(modules)}: {some_of([s.name for s in students])}.")
-    for question, students in summary.waiting().items():
-        print(
-            f"  needs review: no points yet for {question}, for "
-            f"{counted(len(students), 'student')}. {PAGE} has the entries to fill in."
-        )
-    doubted = [(row.student, doubt) for row in summary.rows for doubt in row.grade.doubts]
-    if doubted:
-        print(f"To settle each of these, paste one of its lines into {path}, and run again:")
-    for student, doubt in doubted:
-        print(f"  needs review: {student.name}: {escaped(doubt.reason)}")
-        print(*(f"      {line}" for line in doubt.lines), sep="\n")
 
 
 def _command(arguments: Namespace) -> str:

@@ -61,6 +61,25 @@ def test_a_folder_of_late_work_alone_is_refused(room):
     assert "Ran code for 1 of 2" in room.grade().out
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "reason"),
+    [
+        ("doe_11_950_other.py", "x = 1", "earned points for double; quadruple; steps"),
+        ("doe_11_900_sums.py", None, "graded a later upload"),
+    ],
+)
+def test_another_download_of_the_same_students_needs_review(room, name, text, reason):
+    (room.work / "doe_11_901_sums.py").write_text(room.right)
+    room.grade()
+    wrong = room.work.with_name("wrong")
+    wrong.mkdir()
+    (wrong / name).write_text(text or f"{room.right}def steps(n): return 1")
+    for _ in range(2):
+        assert reason in room.grade(work=wrong).out
+        assert room.statuses == {"doe": "needs_review"}
+    assert (room.grade().code, room.scores) == (0, {"doe": "30"})
+
+
 def test_a_namesake_does_not_make_a_student_missing(room):
     (room.work / "doe_11_901_sums.py").write_text(room.right)
     room.grade()
