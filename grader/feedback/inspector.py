@@ -31,8 +31,8 @@ _WORK_PER_REQUEST = 8000
 _RESTARTS = 2
 
 # The search is bounded by work. These only catch what work does not count, such as sleeping.
-_REQUEST_SECONDS = 0.6
-_ALL_SECONDS = 1.2
+_REQUEST_SECONDS = 0.5
+_ALL_SECONDS = 1.0
 _WALL_SECONDS = 30
 
 

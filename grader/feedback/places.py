@@ -19,7 +19,7 @@ FULL_WORK = 20_000_000
 BRIEF_WORK = 500_000
 MAX_PLACES = 3
 _WORK_FOR_THE_REST = 2_000_000  # once the search is over: other checks, other places, traps
-_CONFIRM_SECONDS = 0.8
+_CONFIRM_SECONDS = 0.6
 _SURVEYED = 2
 _AS_LIKELY = 0.8  # how much more another place may cost than the best
 

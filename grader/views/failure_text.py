@@ -5,7 +5,7 @@ from grader.views.paint import Paint, plain
 
 _WIDTH = 79
 _LABEL_WIDTH = 14
-_CONTEXT = 36  # characters of a long line that are kept on either side of its underlined part
+_LEAST_CONTEXT = 15  # characters of a long line that are kept beside its underlined part
 _TRACE_ROWS = 8
 
 
@@ -39,8 +39,11 @@ def failure_lines(failure: Failure, paint: Paint = plain) -> list[str]:
 def mark_lines(mark: Mark, paint: Paint = plain) -> list[str]:
     """The line of code with its location, and under it the underline with its note."""
     before, marked, after = mark["before"].lstrip(), mark["marked"], mark["after"]
-    before = before if len(before) <= _CONTEXT + 3 else f"...{before[-_CONTEXT:]}"
-    after = after if len(after) <= _CONTEXT + 3 else f"{after[:_CONTEXT]}..."
+    if len(before + marked + after) > _WIDTH - 4:
+        context = max(_LEAST_CONTEXT, _WIDTH - 10 - len(marked) - min(len(after), _LEAST_CONTEXT))
+        before = before if len(before) <= context + 3 else f"...{before[-context:]}"
+        context = max(_LEAST_CONTEXT, _WIDTH - 7 - len(before + marked))
+        after = after if len(after) <= context + 3 else f"{after[:context]}..."
     location, margin = f"  {mark['location']}", " " * 4
     if len(f"{location}   {before}{marked}{after}") <= _WIDTH:
         margin = " " * len(f"{location}   ")
