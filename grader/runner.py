@@ -1,8 +1,9 @@
 """The one way to grade: `Runner(banks).grade(path)` gives a `Report`."""
 
 import contextlib
+import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -96,7 +97,8 @@ class Runner:
     ) -> Report:
         """Grade `exercises`, by default the course's selected exercises.
 
-        Under a deadline, `on_result` can be called again for an exercise that got more time.
+        Under a deadline, `on_result` can be called again for an exercise that got more time
+        or a fuller explanation.
         `on_slow` hears where a call is that has been running for a second.
         """
         exercises = self.course.selected if exercises is None else exercises
@@ -115,20 +117,19 @@ class Runner:
             program.deadline += time.monotonic() - started  # that time is not the student's
             notice = _once_each(on_slow) if on_slow and not self.banks.is_official else None
             grading = Grading(program, self.banks, self._solutions, self.share, notice)
-            explain = self._explainer(grading)
-            for result in in_time_slices(grading, program, exercises):
-                results[result.id] = explain(result) if result.status == "failed" else result
+            for result in self._results(grading, exercises):
+                results[result.id] = result
                 if on_result:
-                    on_result(results[result.id])
+                    on_result(result)
         return self._report(program, modules, list(results.values()), files.notes)
 
-    def _explainer(self, grading: Grading) -> Callable[[Result], Result]:
-        shrinker = None
+    def _results(self, grading: Grading, exercises: Sequence[ExerciseInfo]) -> Iterator[Result]:
+        """A later result for an exercise replaces an earlier one."""
+        deadline, shrinker = grading.program.deadline, None
+        failed: dict[str, Result] = {}
 
-        def explain(result: Result) -> Result:
+        def with_feedback(result: Result, search: bool) -> Result:
             nonlocal shrinker
-            if not self.explain:
-                return result
             # Imported only now, since a right submission needs none of it.
             from grader.feedback.results import explained
             from grader.feedback.shrink import Shrinker
@@ -136,13 +137,23 @@ class Runner:
             shrinker = shrinker or (Shrinker(self.course) if self.shrink else None)
             exercise = self.course.exercises[result.id]
             try:
-                return retried(
-                    partial(explained, grading, exercise, shrinker, self.search, self.on_fix)
-                )
+                return retried(partial(explained, grading, exercise, shrinker, search, self.on_fix))
             except GraderFault as fault:
                 return grading.error(exercise, fault)
 
-        return explain
+        # Under a deadline, the search for places waits until every exercise has its points.
+        search_later = self.search and math.isfinite(deadline)
+        for result in in_time_slices(grading, grading.program, exercises):
+            failed.pop(result.id, None)
+            if result.status == "failed" and self.explain:
+                failed[result.id] = result
+                result = with_feedback(result, self.search and not search_later)
+            yield result
+        for result in failed.values() if search_later else ():
+            if time.monotonic() < deadline and result.id not in grading.unsettled:
+                searched = with_feedback(result, True)
+                if time.monotonic() < deadline:
+                    yield searched
 
     def _report(
         self, program: Program, modules: list[str], results: list[Result], file_notes: list[str]

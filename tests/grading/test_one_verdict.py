@@ -181,3 +181,13 @@ def test_an_earlier_exercise_is_named_only_on_evidence(
     result = in_kit(kit, contents, "predict_proba", logistic=code)
     assert result.failures[0].call
     assert result.blocked_by == (["logistic.sigmoid"] if is_named else [])
+
+
+def test_under_a_deadline_places_are_sought_after_all_the_points(contents, tmp_path):
+    (tmp_path / "course.toml").write_text("[limits]\nsubmission_seconds = 600\n")
+    files = Files.of(contents({"logistic": "def predict_proba(w, x): return sigmoid(-dot(w, x))"}))
+    heard = []
+    with Runner(Banks(Course(tmp_path, only=["predict_proba", "accuracy"]))) as runner:
+        runner.grade(files, on_result=heard.append)
+    has_place = [(each.name, any(f.places for f in each.failures)) for each in heard]
+    assert has_place == [("predict_proba", False), ("accuracy", False), ("predict_proba", True)]
