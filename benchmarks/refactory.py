@@ -132,7 +132,7 @@ def write_course(folder):
 
 
 def submissions(data, question, kind):
-    """{name: the text of questionN.py}, for `kind` "wrong" or "correct".
+    """{name: the text of questionN.py}, for `kind` "wrong", "correct" or "reference".
 
     What the original course gave every student, `global.py`, goes at the end.
     """
@@ -171,6 +171,9 @@ def grade(runner, question, options):
     module, counts, measured = f"question{question}", Counter(), []
     exercises = [each for each in runner.course.selected if each.module == module]
     found = submissions(options.data, question, "correct" if options.right else "wrong")
+    for code in submissions(options.data, question, "reference").values():
+        report = runner.grade(Files.of({f"{module}.py": code}), exercises)
+        print(f"{module}: the data's own solution scores {report.score} of {report.max_score}")
     with Meter(runner.course) as meter:
         for name, code in list(found.items())[:: options.every]:
             meter.latest.clear()

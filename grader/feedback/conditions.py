@@ -167,7 +167,8 @@ def _surprise(failing: int, included: float, passing: int) -> float:
 
 
 def _alone(one: Property) -> Condition:
-    return Condition(one.words, one.cost, one.holds, 0.35 if one.cost <= 1 else 0.6)
+    is_natural = one.cost <= 1 or one.names == (ANSWER,)
+    return Condition(one.words, one.cost, one.holds, 0.35 if is_natural else 0.6)
 
 
 def _joined(one: Property, other: Property, word: str) -> Condition:
