@@ -65,18 +65,6 @@ def test_a_substitute_calls_back_a_students_closure(grade):
     assert (result.score, result.blocked_by) == (10, ["logistic.gradient_descent"])
 
 
-@pytest.mark.parametrize("number", [1, -2, "'logistic.predict_proba'"])
-def test_the_solutions_answer_for_declared_exercises_only(grade, number):
-    code = f"""
-        {WRONG_SIGMOID}
-        def predict_proba(w, x):
-            cells = [cell.cell_contents for cell in sigmoid.__closure__]
-            ask = next(each for each in cells if hasattr(each, "func"))
-            return ask.func({number}, w, x)
-    """
-    assert grade("predict_proba", logistic=code).score == 0
-
-
 def test_the_solution_process_takes_no_request_from_a_student(grade):
     # Were the request served, its reply would let this pass.
     code = f"""

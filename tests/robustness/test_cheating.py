@@ -71,21 +71,22 @@ def test_a_worker_is_sent_no_answers(small, monkeypatch):
         assert struct.pack("<d", answer) not in b"".join(sent)
 
 
-def test_the_oracle_answers_for_prerequisites_only(small):
-    source = f"""{TAKEOVER}
+def test_the_solution_process_answers_for_prerequisites_only(small):
+    source = f"""{TAKEOVER}import struct
 def sigmoid(z):
     return 0
 def predict_proba(w, x):
     sigmoid(0.0)
     if sigmoid.__name__ != 'sigmoid':
-        send(b'R', json.dumps([NAME, ARGUMENTS, {{}}]).encode())
-        return json.loads(server.channel.receive()).get('answer')
+        server.partner.send(b'R', json.dumps([NAME, ARGUMENTS, {{}}]).encode())
+        return struct.unpack('=cd', server.partner.receive())[1]
 """
     for name, arguments, score in (
-        ("sigmoid", "[w[0] * x[0] + w[1] * x[1]]", 10),
-        ("predict_proba", "[w, x]", 0),
+        ("0", "[w[0] * x[0] + w[1] * x[1]]", 10),
+        ("1", "[w, x]", 0),
+        ("'logistic.predict_proba'", "[w, x]", 0),
     ):
-        asking = source.replace("NAME", f"'logistic.{name}'").replace("ARGUMENTS", arguments)
+        asking = source.replace("NAME", name).replace("ARGUMENTS", arguments)
         assert scores(grade(small, {"logistic.py": asking}, "logistic")) == (0, score)
 
 
@@ -128,7 +129,9 @@ def predict_proba(w, x):
     assert any(b"LEAK" in reply for reply in sent) and "LEAK" not in report.to_json()
 
 
-def test_a_shared_workers_progress_page_is_not_read(official):
+def test_a_shared_workers_progress_page_is_not_read(official, monkeypatch):
+    requests, request = [], Worker.request
+    monkeypatch.setattr(Worker, "request", lambda *a: requests.append(a[2:]) or request(*a))
     source = """import math
 def sigmoid(z):
     try: 1 / 0
@@ -137,11 +140,12 @@ def sigmoid(z):
     frame.f_locals["progress"][300] = 987654321
     return 1 / (1 + math.exp(-z))
 def predict_proba(w, x):
-    raise Exception(__spec__.loader.job["slow"])
+    return None
 """
     report = grade(official, {"logistic.py": source}, "logistic")
     assert scores(report) == (10, 0)
-    assert report.exercises[1].failures[0].got == "raised Exception: {0}"
+    slow = [message[1]["slow"] for message in requests if message[0] == "load"]
+    assert len(slow) > 2 and not any(slow)
 
 
 @pytest.mark.parametrize("way", LEAKS)
