@@ -20,6 +20,8 @@ from playwright.sync_api import sync_playwright
 
 from grader import cli
 from grader.classroom.batch import Batch
+from grader.course.banks import Banks
+from grader.course.course import Course
 from tests.submissions.samples import RIGHT, SUBMISSIONS, entries
 
 MODULES = ["metrics", "logistic"]
@@ -30,12 +32,23 @@ NAMES = ["doe", "roe", "josé", "nguyễn", "vanderberghemontgomerysmith", "li"]
 OTHER_FAULTS = [
     "def precision(y_true, y_pred):\n    return (\n",
     "def recall(y_true, y_pred):\n    raise NotImplementedError\n",
-    "def accuracy(y_true, y_pred):\n    n = len(y_true)\n"
-    "    return sum(a == b for a, b in zip(y_true, y_pred)) / n + (n == 7 and sum(y_true) == 1)\n",
 ]
 
 
+def fault_on_a_secret_case(folder):
+    course = Course(folder)
+    batches = Banks(course, official=True)[course.find_one("accuracy")].batches
+    public = [case[0][0] for batch in batches if not batch.secret for case in batch.cases]
+    secret = (case[0][0] for batch in batches if batch.secret for case in batch.cases)
+    y_true, y_pred = next(case for case in secret if case not in public and len(case[0]) < 15)
+    return (
+        "def accuracy(t, p):\n    wrong = (t, p) == " + repr((y_true, y_pred)) + "\n"
+        "    return sum(a == b for a, b in zip(t, p)) / len(t) - wrong\n"
+    )
+
+
 def write_download(path, count):
+    faults = [*OTHER_FAULTS, fault_on_a_secret_case(path.parent)]
     bugs = [b for b in entries("bugs", "common") if {*b["exercise"].split(".")} & {*EXERCISES}]
     with zipfile.ZipFile(path, "w") as archive:
         for number in range(1, count + 1):
@@ -49,7 +62,7 @@ def write_download(path, count):
                 if rng.random() < 0.4:  # a few mistakes are common, and most are rare
                     text += "\n\n" + rng.choices(own, [1 / n for n in range(1, len(own) + 1)])[0]
                 if module == "metrics" and rng.random() < 0.08:
-                    text += "\n\n" + rng.choice(OTHER_FAULTS)
+                    text += "\n\n" + rng.choice(faults)
                 data = text.encode("utf-16" if rng.random() < 0.01 else "utf-8")
                 archive.writestr(f"{prefix}_{90000 + 2 * number + index}_{module}.py", data)
 

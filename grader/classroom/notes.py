@@ -8,6 +8,8 @@ from grader.classroom.publishing import AFTER_FINAL, Run
 from grader.classroom.summary import Summary
 from grader.views.html import counted
 
+_MOST_LISTED = 10
+
 
 def notices_of(summary: Summary, decisions: Decisions) -> Iterator[str]:
     """Those that only the whole class shows."""
@@ -36,9 +38,11 @@ def terminal_lines(run: Run, summary: Summary, notices: Sequence[str]) -> Iterat
     for row in summary.rows:
         texts = (text for text in (row.trouble, *row.flags) if text not in ("", AFTER_FINAL))
         yield from (f"  note: {row.student.name}: {text}" for text in texts)
-    for modules, students in summary.identical:
+    for modules, students in summary.identical[:_MOST_LISTED]:
         names = some_of([student.name for student in students])
         yield f"  note: Identical code in {', '.join(modules)}: {names}."
+    if len(summary.identical) > _MOST_LISTED:
+        yield "  note: The class page lists more identical code."
     for question, students in summary.waiting().items():
         yield (
             f"  needs review: no points yet for {question}, for "

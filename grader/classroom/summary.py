@@ -16,7 +16,6 @@ from grader.classroom.scoring import Grade
 from grader.report import Status
 from grader.views.html import number
 
-SAMPLES = 2
 # Also after a semicolon, at which spreadsheets split cells in many countries.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
 
@@ -37,6 +36,10 @@ class Sample(NamedTuple):
     student: Student
     listings: list[Listing]
     locations: list[str]
+
+    @property
+    def texts(self) -> list[str]:
+        return [listing.text for listing in self.listings]
 
 
 class Outcome(NamedTuple):
@@ -70,10 +73,9 @@ class Group:
             return
         self.members += (row.student for row in rows)
         self._inputs[kind_of_input(finding.failure)] += len(rows)
-        by_code: dict[str, tuple[Finding, Sample]] = {}
-        for pair in sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank):
-            by_code.setdefault("".join(each.text for each in pair[1].listings), pair)
-        self.samples = list(by_code.values())[:SAMPLES]
+        first, *others = sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank)
+        others.sort(key=lambda pair: pair[1].texts == first[1].texts)  # other code, if there is any
+        self.samples = [first, *others[:1]]
 
     @property
     def example(self) -> Finding:
@@ -90,9 +92,7 @@ class Group:
             who = "It fails" if count == len(self.members) else f"For {count} of them it fails"
             return f"{who} {words}"
         failure = self.example.failure
-        if not (failure and failure.call):
-            return ""
-        return f"It fails the check “{failure.check}”, on no one kind of input."
+        return f"It fails the check “{failure.check}”." if failure and failure.call else ""
 
 
 class Rate(NamedTuple):
