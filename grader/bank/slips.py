@@ -1,5 +1,6 @@
 """Mistakes that any exercise invites, made from its solution: no author has to list them."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import accumulate, combinations
@@ -62,16 +63,17 @@ def is_table(values: Sequence[Any]) -> bool:
 def slips(
     exercise: "Exercise", siblings: Sequence["Exercise"], cases: list[list[Step]]
 ) -> Iterator[tuple[Callable[..., Any], str]]:
-    if isinstance(exercise.solution, type) or len(cases) < _ENOUGH_CASES:
+    if isinstance(exercise.solution, type):
         return
-    names = parameters_of(exercise)
     for sibling in siblings:
         if is_lookalike(sibling, exercise):
             yield (
                 _on_its_own_arguments(sibling),
                 f"That is what `{sibling.name}` {_ANOTHER_EXERCISE}",
             )
-    quoted, columns = [f"`{name}`" for name in names], arguments_in(cases)
+    if len(cases) < _ENOUGH_CASES:
+        return
+    quoted, columns = [f"`{name}`" for name in parameters_of(exercise)], arguments_in(cases)
     for kind in (_loop_slips, _pairing_slips, _value_slips):
         for change, sentence in kind(quoted, columns):
             yield _changed(exercise.solution, change), sentence
@@ -79,7 +81,8 @@ def slips(
 
 def is_lookalike(other: "Exercise", exercise: "Exercise") -> bool:
     """Whether another exercise has the same parameters, but for one at the end."""
-    if other is exercise or isinstance(other.solution, type) or other.cases < _ENOUGH_CASES:
+    is_too_slow = other.cases < _ENOUGH_CASES <= exercise.cases  # as a fit is, for so many cases
+    if other is exercise or isinstance(other.solution, type) or is_too_slow:
         return False
     theirs, names = parameters_of(other), parameters_of(exercise)
     return theirs in (names, names[:-1]) or theirs[:-1] == names
@@ -87,9 +90,13 @@ def is_lookalike(other: "Exercise", exercise: "Exercise") -> bool:
 
 def _on_its_own_arguments(sibling: "Exercise") -> Callable[..., Any]:
     theirs = parameters_of(sibling)
-    return lambda *args, **kwargs: sibling.solution(
-        *args[: len(theirs)], **{name: kwargs[name] for name in kwargs if name in theirs}
-    )
+
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # the input was not made for it
+            known = {name: value for name, value in kwargs.items() if name in theirs}
+            return sibling.solution(*args[: len(theirs)], **known)
+
+    return answer
 
 
 def _changed(solution: Callable[..., Any], change: Change) -> Callable[..., Any]:

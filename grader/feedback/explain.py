@@ -17,7 +17,7 @@ from grader.feedback.fingerprints import fingerprint
 from grader.feedback.render import call_text, expected_text, got_text
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.grading.stops import how_slow, is_slow, likely_cause, what_happened, what_to_look_for
+from grader.grading.stops import how_slow, likely_cause, what_happened, what_to_look_for
 from grader.report import Problem, escaped
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
@@ -34,7 +34,7 @@ _UNREPEATABLE = (
 )
 _EARLIER_CASES_TO_TRY = 4
 _CASES_TO_CHOOSE_FROM = 20
-_SHORT_CALL = 80  # characters; a search for a smaller input costs far more than it would save
+_SHORT_CALL = 100  # characters; a search for a smaller input costs far more than it would save
 
 
 class Shown(NamedTuple):
@@ -73,7 +73,7 @@ class Explainer:
         assert stop
         index = stop.progress[CASE]
         is_known = 0 <= index < batch.size
-        cause = self._slowness(outcome) if is_known and is_slow(stop) else likely_cause(stop)
+        cause = (is_known and self._slowness(outcome)) or likely_cause(stop)
         failure = Failure(
             batch.check,
             f"{self.exercise.name} {what_happened(stop)}",
@@ -89,7 +89,7 @@ class Explainer:
         )
         return Shown(failure, outcome, _whole_case(batch, index) if is_known else None)
 
-    def _slowness(self, outcome: CheckResult) -> str:
+    def _slowness(self, outcome: CheckResult) -> str | None:
         """The practice cases share one limit, and so do the secret ones."""
         assert outcome.stop
         sharing = [each for each in self.run.bank.batches if each.secret == outcome.batch.secret]

@@ -56,10 +56,11 @@ class Comparison:
                 our_crashes += 1
             else:
                 spare -= 1
-        # Where one way to write a mistake crashes, another may run on, so a few are excused.
+        # Where one way to write a mistake crashes, another may run on, so such cases are excused
+        # if the others are more.
         if len(shared) >= max(ENOUGH_FAILURES, 2 * their_crashes):
             either -= their_crashes
-        if len(set(shared) - self._raising) >= max(ENOUGH_FAILURES, 2 * our_crashes):
+        if len(set(shared) - self._raising) >= max(ENOUGH_FAILURES, our_crashes):
             either -= our_crashes
         return shared, either
 

@@ -1,7 +1,6 @@
-"""Let Hypothesis search the student's function for a smaller failing input. No score uses this."""
+"""Search the student's function for a smaller failing input. No score uses this."""
 
 import contextlib
-import time
 from typing import TYPE_CHECKING, Any
 
 from grader.course.course import Course
@@ -16,39 +15,39 @@ from grader.worker.values import Raised
 if TYPE_CHECKING:
     from grader.authoring import Check, Exercise
 
-SECONDS_PER_FAILURE = 0.6
-SECONDS_PER_SUBMISSION = 3.0
-_MAX_DRAWS = 200
-_SHARE_FOR_DRAWING = 0.6
+_FAILURES_PER_SUBMISSION = 3
+_WORKER_SECONDS = 1.0
 
 
 class Shrinker:
-    """Budgets count this process's CPU time, so that a busy machine finds the same input."""
+    """Budgets count inputs, not time, so that every run finds the same one."""
 
     def __init__(self, course: Course) -> None:
         self._course = course
-        self._seconds_left = SECONDS_PER_SUBMISSION
+        self._failures_left = _FAILURES_PER_SUBMISSION
 
     def __call__(
         self, info: ExerciseInfo, run: ExerciseRun, known: CheckResult
     ) -> CheckResult | None:
         """The smallest failure like `known` that turns up, if any is as small."""
-        if self._seconds_left <= 0:
+        if not self._failures_left or len(known.batch.cases[0]) > 1:  # a script seldom shrinks
             return None
+        self._failures_left -= 1
         exercise = self._course.definitions()[info.id]
         check = next((c for c in exercise.all_checks if c.name == known.batch.check), None)
         if check is None:
             return None
         examples = [case for batch in run.bank.batches[:1] for case in batch.cases]
-        started = time.process_time()
+        tries = exercise.cases  # an author asks for few cases where each is dear
         with contextlib.suppress(Unloadable), contextlib.closing(run.open_session()) as session:
-            session.allow(2 * SECONDS_PER_FAILURE)
+            session.allow(_WORKER_SECONDS)
             search = _Search(exercise, check, session, known)
-            search.draw(started + _SHARE_FOR_DRAWING * SECONDS_PER_FAILURE)
-            # Only `expect` can tell whether an input that no strategy drew is within the contract.
+            # Trimming is several times quicker than Hypothesis, and finds inputs as small. But
+            # only `expect` can tell whether an input that no strategy drew is within the contract.
             if check.expect or exercise.expect:
-                search.trim(examples, started + SECONDS_PER_FAILURE)
-            self._seconds_left -= time.process_time() - started
+                search.trim(examples, tries)
+            else:
+                search.draw(tries)
             return search.smallest()
         return None
 
@@ -68,13 +67,13 @@ class _Search:
         self._session = session
         self._known = known
         self._found: list[CheckResult] = []
-        self._until = 0.0
+        self._tries_left = 0
         self._is_over = False
 
     def smallest(self) -> CheckResult | None:
         return min(reversed(self._found), key=_size, default=None)
 
-    def draw(self, until: float) -> None:
+    def draw(self, tries: int) -> None:
         from grader.authoring.cases import steps_of
         from grader.bank.draw import explore
 
@@ -82,36 +81,32 @@ class _Search:
             if self._fails(steps_of(case)):
                 raise _StillFails
 
-        self._until = until
+        self._tries_left = tries
         if self._check.inputs is not None:
             # It ends in the failure itself, or in Hypothesis finding that unrepeatable.
             with contextlib.suppress(Exception):
-                explore(self._check.inputs, visit, 0, _MAX_DRAWS)
+                explore(self._check.inputs, visit, 0, tries)
 
-    def trim(self, examples: list[list[Step]], until: float) -> None:
+    def trim(self, examples: list[list[Step]], tries: int) -> None:
         from grader.bank.draw import Enough
         from grader.feedback.trim import trim
 
-        self._until = until
-        starts = [self._known, *filter(None, [self.smallest()])]
-        for [step, *more] in (start.batch.cases[0] for start in sorted(starts, key=_size)):
-            if not more:
-                with contextlib.suppress(Enough):
-                    trim(
-                        step[0],
-                        [case[0][0] for case in examples],
-                        lambda args, step=step: self._fails([(args, *step[1:])]),  # type: ignore[misc]
-                    )
+        self._tries_left = tries
+        step = self._known.batch.cases[0][0]
+        ordinary = [case[0][0] for case in examples]
+        with contextlib.suppress(Enough):
+            trim(step[0], ordinary, lambda args: self._fails([(args, *step[1:])]))
 
     def _fails(self, steps: list[Step]) -> bool:
         from grader.bank.draw import Enough
 
-        if self._is_over or time.process_time() > self._until:
+        if self._is_over or not self._tries_left:
             raise Enough
+        self._tries_left -= 1
         self._builder.seen.clear()
         try:
             admitted = self._builder.admit(self._check, [steps])
-        except GraderFault:  # the oracle turned the input down
+        except GraderFault:  # the solution turned the input down
             return False
         if not admitted:
             return False

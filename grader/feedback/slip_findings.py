@@ -39,7 +39,8 @@ def of_mistake_and_slip(
             continue
         against = [against_mistake(sample, theirs) for sample in wrong]
         slip = find_slip(against, names, 1, _MISSES * len(wrong))
-        if not slip or not slip.count:
+        # In any order, the numbers of many mistakes are the same.
+        if not slip or not slip.count or (slip.layout and slip.layout.is_any_order):
             continue
         # The slip may merely undo the mistake, as dividing by n turns a count into a share.
         undone = sum(slip.explains(a._replace(got=s.want)) for a, s in zip(against, wrong))

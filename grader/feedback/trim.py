@@ -1,7 +1,4 @@
-"""The last step of shrinking: drop rows and columns, and swap numbers for simpler ones.
-
-Hypothesis shrinks the choices that built an input, which can leave rows that do not matter.
-"""
+"""Make a failing input smaller: drop rows and columns, and swap numbers for simpler ones."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

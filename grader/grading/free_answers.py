@@ -26,13 +26,14 @@ def is_free(bank: Bank, checked: CheckResult, wrong: list[Sample]) -> bool:
         samples = (sample_of(bank, checked, case) for case in reversed(range(len(answers))))
         if all(close([s.got], s.arguments[position : position + 1]) for s in samples):
             return True
+    near = bank.resemblance
     for theirs in _other_exercises(bank, checked.batch):
         # The other exercise turns some inputs down, and so has no answer for them.
         answered = [sample for sample in wrong if theirs.get(sample.case, True)]
         if (
             len(answered) > len(wrong) / 2
             and all(case in checked.wrong for case, answers in theirs.items() if answers)
-            and all(close(s.got, against_mistake(s, theirs).want) for s in answered)
+            and all(close(s.got, against_mistake(s, theirs).want, near, near) for s in answered)
         ):
             return True
     return False

@@ -1,6 +1,7 @@
 """The share of an exercise's points that an answer earns when it fails the main check."""
 
 import contextlib
+import math
 from typing import NamedTuple
 
 from grader.bank.judge import LAW, holds
@@ -17,10 +18,16 @@ HALF = 0.5
 MEMORISED = "It earns nothing, because it does well on the practice cases alone, not on new ones."
 _SLIP = "It earns half of the points, because a slip explains every wrong answer."
 
+# In standard errors: a drop on the secret cases that costs the points, and one that is reported.
+_SIGNIFICANT, _CERTAIN = 2.0, 4.0
+
 
 class Credit(NamedTuple):
     share: float = 0.0
     reason: str | None = None
+
+
+_FREE = Credit()
 
 
 def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str | None]:
@@ -31,20 +38,24 @@ def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str 
     secret = _secret_cases(run) if credit.share else None
     if not secret:
         return credit
-    if secret.stop:  # which says nothing about the answers
-        return Credit() if practice.passed else credit
+    if secret.stop:  # that earns nothing, as on a practice case, unless the hurry is ours
+        return credit if secret.stop.reason == "deadline" and not practice.passed else Credit()
     on_secret = Credit(HALF) if secret.passed else _credit(exercise, run.bank, secret)
-    if on_secret.share < credit.share / 2:
-        return 0.0, MEMORISED if _is_table(practice, secret) else None
+    drop = _drop(practice, secret)
+    is_beyond_chance = drop > _SIGNIFICANT or credit.reason == _SLIP or on_secret is _FREE
+    if on_secret.share < credit.share / 2 and is_beyond_chance:
+        return 0.0, MEMORISED if drop > _CERTAIN else None
     if practice.passed:
         return on_secret.share, "It earns part of the points, for the secret cases that are right."
     return credit  # so that a kit shows the official score
 
 
-def _is_table(practice: CheckResult, secret: CheckResult) -> bool:
-    """Staff are told of a table, so the gap must be one that chance cannot make."""
-    on_practice, on_secret = (len(each.wrong) / each.batch.size for each in (practice, secret))
-    return on_practice < 0.25 and on_secret > on_practice + 0.3
+def _drop(practice: CheckResult, secret: CheckResult) -> float:
+    """By how many standard errors more of the secret cases are wrong than of the practice ones."""
+    sizes = practice.batch.size, secret.batch.size
+    rate = (len(practice.wrong) + len(secret.wrong)) / sum(sizes)
+    error = math.sqrt(rate * (1 - rate) * (1 / sizes[0] + 1 / sizes[1]))
+    return (len(secret.wrong) / sizes[1] - len(practice.wrong) / sizes[0]) / error if error else 0.0
 
 
 def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
@@ -52,7 +63,7 @@ def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
         return Credit()
     wrong = wrong_samples(bank, checked)
     if is_free(bank, checked, wrong):
-        return Credit()
+        return _FREE
     if _is_slip(bank, checked, wrong, [] if exercise.is_class else exercise.parameters):
         return Credit(HALF, _SLIP)
     if share := HALF * share_beyond_free(bank, checked):

@@ -9,7 +9,6 @@ from grader.sandbox.worker import (
     MAX_THREADS,
     Stopped,
 )
-from grader.worker.channel import CASE
 
 OUT_OF_TIME = ("time", "sleep", "deadline")
 _WINDOWS_CRASH = 0xC0000000  # from here up, an exit status names a crash
@@ -54,22 +53,21 @@ def likely_cause(stop: Stopped) -> str | None:
     return None
 
 
-def is_slow(stop: Stopped) -> bool:
-    """Whether the time went on many calls that ended, rather than on one that did not."""
+def how_slow(stop: Stopped, finished: int, total: int) -> str | None:
+    """If the time went on many calls that ended, rather than on one that did not."""
+    if stop.reason != "time" or not finished or stop.step_seconds > stop.seconds / 2:
+        return None
     return (
-        stop.reason == "time" and stop.progress[CASE] > 0 and stop.step_seconds < stop.seconds / 2
-    )
-
-
-def how_slow(stop: Stopped, finished: int, total: int) -> str:
-    return (
-        f"It is too slow. It finished {finished} of the {total} calls that share the limit, so a "
-        f"call takes about {stop.seconds / finished:.2g} s, where {stop.seconds / total:.2g} s "
-        "would do. Look for more steps than are needed, or for work that a loop repeats."
+        f"It is too slow: it finished {finished} of the {total} calls that share the limit, at "
+        f"about {stop.seconds / finished:.2g} s each. Look for more steps than are needed, or for "
+        "work that a loop repeats."
     )
 
 
 def what_to_look_for(stop: Stopped) -> str | None:
     if stop.reason in ("time", "memory"):
-        return "Is there a loop that never ends? Check that every pass moves it towards its end."
+        return (
+            "This one call did not end. Is there a loop that never ends, or one with far more "
+            "passes than are needed?"
+        )
     return None

@@ -111,14 +111,14 @@ def test_a_bug_with_no_pattern_gets_no_diagnosis(grade, course):
 
 
 def test_an_unlisted_bug_is_shown_on_a_shrunk_input(grade, course):
-    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2 * (len(a) > 7)")
+    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2 * (len(a) > 11)")
     [unshrunk] = grade("l1_distance", **code).exercises
     with Runner(Banks(course), shrink=True) as shrinking:
         [result] = grade("l1_distance", using=shrinking).exercises
     [failure] = result.failures
     a, b = eval(failure.call, {"l1_distance": lambda a, b: (a, b)})
     assert failure.shrunk
-    assert len(a) == len(b) == 8
+    assert len(a) == len(b) == 12
     assert len(failure.call) < len(unshrunk.failures[0].call)
     assert float(failure.expected) == pytest.approx(reference.distances.l1_distance(a, b), abs=1e-6)
     assert result.score == unshrunk.score
