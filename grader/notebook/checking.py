@@ -138,7 +138,7 @@ class Session:
             # Two modules have it. This notebook is the one that it has more exercises of.
             found = [max(found, key=lambda e: sum(map(self._is_bound, course.modules[e.module])))]
         is_stale = self.history and name in self.history.ever_bound and not self._is_bound(name)
-        if is_stale and not isinstance(target, str):
+        if is_stale and getattr(target, "__module__", "") == "__main__":
             raise UsageError(
                 f"The cell that defined {name} has been changed or deleted, so a saved notebook "
                 f"would not have it. Run a cell that defines {name}."
@@ -178,10 +178,12 @@ class Session:
     def _notes(self, report: Report) -> Iterator[str]:
         for result in report.exercises:
             runs = self.history.cells_binding(result.name) if self.history else []
-            if len(numbers := [f"[{run.number}]" for run in runs if run.cell_id]) > 1:
+            header = re.compile(rf"(?m)^(?:def|class) +{result.name}\b")
+            numbers = [f"[{run.number}]" for run in runs if run.cell_id and header.search(run.text)]
+            if len(numbers) > 1:
                 yield (
                     f"Cells {' and '.join(numbers)} each define `{result.name}`. The last that you "
-                    "ran counts here, but the lowest counts in the saved notebook. Keep only one."
+                    "ran counts here, but the saved notebook may use another. Keep only one."
                 )
         if failed := [result.name for result in report.exercises if result.status == "failed"]:
             has_hint = self.shell and self.shell.user_ns.get("hint") is hint

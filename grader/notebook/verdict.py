@@ -22,6 +22,7 @@ _STYLE = """
 .grader-check p { margin: .3em 0 !important }
 .grader-check * { box-sizing: border-box }
 .grader-check code, .grader-check pre, .grader-check tr { background: none !important; overflow: visible !important }
+.grader-check code { padding: 0 !important }
 .grader-check .failure h3 { margin: 0 !important }
 .grader-check span.passed { color: var(--good) }
 .grader-check span.failed { color: var(--bad) }

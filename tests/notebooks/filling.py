@@ -23,7 +23,7 @@ def fill(notebook, solution):
         for cell in code
         if re.search(r"(?m)^ +raise NotImplementedError", cell.source)
     }
-    for node in ast.parse(text).body[1:]:
+    for node in ast.parse(text).body:
         source = ast.get_source_segment(text, node)
         if getattr(node, "name", None) in stubs:
             stubs[node.name].source = source
