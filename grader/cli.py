@@ -1,6 +1,7 @@
 """The command line. It only parses: each command's code is imported when it is called."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -77,6 +78,7 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
             # Inside a Python string such an escape means the same, so calls stay pasteable.
             stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+    atexit.register(gc.freeze)  # or Python would search all objects for cycles as it ends
     arguments = parser().parse_args(argv)
     try:
         if kit:

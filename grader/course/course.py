@@ -4,6 +4,7 @@ import copy
 import json
 import math
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,7 +88,7 @@ class Course:
         self.table = read_table(file) if file.exists() else {}
         return None
 
-    @property
+    @cached_property
     def modules(self) -> dict[str, list[str]]:
         """The names of each module's exercises."""
         modules: dict[str, list[str]] = {}

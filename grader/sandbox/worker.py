@@ -60,13 +60,13 @@ def shaped(data: Any, shape: Any) -> bool:
     if isinstance(shape, type):
         return type(data) is shape
     if isinstance(shape, dict):
-        return type(data) is dict and all(shaped(data.get(key), shape[key]) for key in shape)
+        return type(data) is dict and all(map(shaped, map(data.get, shape), shape.values()))
     if type(data) is not list:
         return False
     if isinstance(shape, tuple):
         return len(data) == len(shape) and all(map(shaped, data, shape))
-    if isinstance(shape[0], type):
-        return {shape[0]}.issuperset(map(type, data))
+    if not data or isinstance(shape[0], type):
+        return not data or {shape[0]}.issuperset(map(type, data))
     return all(shaped(item, shape[0]) for item in data)
 
 
