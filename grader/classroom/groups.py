@@ -11,12 +11,22 @@ from typing import NamedTuple
 
 from grader.failure import Failure
 from grader.grading.attempts import LOAD_CHECK
+from grader.grading.points import HALF
 from grader.report import Report, Result, names_of
 
 UNWRITTEN = "Not written yet."
 _LONGEST_IN_TITLE = 50
 _LOCATION = re.compile(r"[^\s(]+(?::\d+|, cell \d+(?:, line \d+)?)|\b(?:on )?line \d+")
-_OWN_NAME = re.compile(r"`[^`]*`|'\w+'")
+_OWN_WORDS = re.compile(r"\w+\(\)|\d+")
+_ITEM = re.compile(r"[\w.+-]+")
+# Exceptions that have one cause, whatever the input and the student's own names.
+_TELLING_ERRORS = {
+    "^raised NameError": "It uses a name that is not defined.",
+    "'NoneType'": "It uses a value that is None.",
+    r"'(int|float)' (object )?is not iterable|concatenate \w+ \(not .(int|float)": (
+        "It uses a single number where a list is needed."
+    ),
+}
 
 
 class Finding(NamedTuple):
@@ -40,15 +50,10 @@ def findings_in(report: Report, listed: Collection[str]) -> Iterator[Finding]:
                     scope = result.module
             elif result.blocked_by and not report.prerequisite_credit:
                 key = title = f"It calls {names_of(result.blocked_by)}, which must be put right."
-            elif failure.diagnosis:
-                title = _LOCATION.sub("a line", failure.diagnosis)
-                key = title if title in listed else _OWN_NAME.sub("", title)
-            elif (failure.got or "").startswith("no answer"):  # a hang or a crash, on any input
-                key = title = f"{failure.summary.partition(' (')[0]}."
+            elif failure.diagnosis and (failure.diagnosis in listed or not failure.fingerprint):
+                key = title = _LOCATION.sub("a line", failure.diagnosis)
             else:
-                # Code that fails on one kind of input alone is not like code that fails on all.
-                key = f"{failure.check} {failure.fingerprint} {kind_of_input(failure)}"
-                title = _behaviour(failure)
+                key, title = _behaviour(result, failure)
             yield Finding(_id(scope, key), result.id, title, failure, 1 / len(result.failures))
 
 
@@ -74,10 +79,25 @@ def _load_failure(result: Result, failure: Failure) -> str:
     return re.split(r"(?<=\.) ", summary)[0].rstrip(".") + (f": {cause[0]}." if cause else ".")
 
 
-def _behaviour(failure: Failure) -> str:
+def _behaviour(result: Result, failure: Failure) -> tuple[str, str]:
+    """What the members share, and that in words."""
     call, got = failure.call or "", failure.got or ""
-    if not call or len(call) > _LONGEST_IN_TITLE or "\n" in call:
-        return f"{failure.summary}."
-    if got.startswith("raised ") or len(got) > _LONGEST_IN_TITLE:
-        return f"{failure.summary} on `{call}`."
-    return f"`{call}` gives `{got}`."
+    is_short = 0 < len(call) <= _LONGEST_IN_TITLE and "\n" not in call
+    if got.startswith("no answer"):  # a hang or a crash, on any input
+        summary = failure.summary.partition(" (")[0]
+        return summary, f"{summary}."
+    if got.startswith("raised "):
+        for pattern, title in _TELLING_ERRORS.items():
+            if re.search(pattern, got):
+                return pattern, title
+        # Where the message does not tell the cause, the input does.
+        key = _OWN_WORDS.sub("", got) if got.startswith("raised TypeError") else failure.summary
+        return f"{key} {call}", f"{failure.summary} on `{call}`." if is_short else failure.summary
+    items = [_ITEM.findall(text) for text in (got, failure.expected or "")]
+    if items[0] != items[1] and sorted(items[0]) == sorted(items[1]):
+        return "order", "The right items are there, in another order."
+    # Code that is right on most inputs is not like code that is wrong on most.
+    is_mostly_right = result.partial_share >= HALF / 2 or next(iter(result.checks.values()), False)
+    key = f"{failure.check} {failure.fingerprint} {is_mostly_right}"
+    is_short = is_short and len(got) <= _LONGEST_IN_TITLE
+    return key, f"`{call}` gives `{got}`." if is_short else f"{failure.summary}."

@@ -68,7 +68,9 @@ class ClassBanks(Banks):
     def listed_mistakes(self) -> set[str]:
         """The sentences that the course's authors wrote."""
         banks = self._loaded.values()
-        mistakes = {sentence for bank in banks for sentence, _ in bank.mistakes}
+        mistakes = {
+            sentence for bank in banks for sentence, _ in bank.mistakes[: bank.listed_mistakes]
+        }
         return mistakes | {sentence for bank in banks for _, sentence in bank.symptoms}
 
     @property

@@ -65,6 +65,7 @@ class Group:
         self.costs: dict[str, float] = {}  # by exercise
         self.samples: list[tuple[Finding, Sample]] = []
         self._inputs: Counter[str] = Counter()
+        self._diagnoses: set[str | None] = set()
 
     def add(self, finding: Finding, sample: Sample, rows: Sequence[Row], maximum: int) -> None:
         lost = sum(maximum - (row.grade.scores[finding.exercise] or 0) for row in rows)
@@ -73,6 +74,7 @@ class Group:
             return
         self.members += (row.student for row in rows)
         self._inputs[kind_of_input(finding.failure)] += len(rows)
+        self._diagnoses.add(finding.failure.diagnosis if finding.failure else None)
         first, *others = sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank)
         others.sort(key=lambda pair: pair[1].texts == first[1].texts)  # other code, if there is any
         self.samples = [first, *others[:1]]
@@ -82,13 +84,19 @@ class Group:
         return self.samples[0][0]
 
     @property
+    def title(self) -> str:
+        """The diagnosis, if all members were given the same."""
+        [diagnosis, *others] = self._diagnoses
+        return diagnosis if diagnosis and not others else self.example.title
+
+    @property
     def cost(self) -> float:
         return sum(self.costs.values())
 
     @property
     def kind_of_input(self) -> str:
         words, count = max(self._inputs.items(), key=lambda item: (item[1], item[0]))
-        if words:
+        if words and 3 * count >= len(self.members):
             who = "It fails" if count == len(self.members) else f"For {count} of them it fails"
             return f"{who} {words}"
         failure = self.example.failure
