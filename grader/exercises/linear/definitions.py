@@ -141,7 +141,7 @@ EXERCISES = [
             (fits.STEEP_ROWS, fits.STEEP_LABELS, 2),
             ([[(i - 8) / 8, 1.0] for i in range(16)], [i // 6 for i in range(16)], 3),
         ],
-        cases=10,
+        cases=12,
         expect=fits.expect_one_vs_rest_fit,
         checks=[
             in_a_row(

@@ -240,7 +240,7 @@ EXERCISES = [
                 3,
             ),
         ],
-        cases=8,
+        cases=11,
         expect=fits.expect_multinomial_fit,
         checks=[
             in_a_row(fits.multiclass_rows, cases=1),
