@@ -25,6 +25,8 @@ from grader.classroom.batch import Batch
 from grader.runner import Runner
 
 COURSE = """
+partial_credit = false  # so that each planted score is plain
+
 [homeworks.hw]
 exercises = ["accuracy", "error_rate", "precision"]
 points = { accuracy = 1, error_rate = 2, precision = 4 }

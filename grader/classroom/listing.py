@@ -26,6 +26,10 @@ class OnDisk(NamedTuple):
         return self.path.name
 
     @property
+    def parent(self) -> str:
+        return self.path.parent.name
+
+    @property
     def is_folder(self) -> bool:
         return os.path.isdir(self.path)
 
@@ -51,6 +55,7 @@ class InZip(NamedTuple):
     name: str
     archive: Path
     members: list[zipfile.ZipInfo]  # named from this item down; a file's one member is ""
+    parent: str = ""
 
     @property
     def is_folder(self) -> bool:
@@ -63,7 +68,7 @@ class InZip(NamedTuple):
             name, _, rest = path.partition("/")
             if name and not _is_litter(name):
                 below.setdefault(name, []).append(_renamed(member, rest))
-        return [InZip(name, self.archive, below[name]) for name in sorted(below)]
+        return [InZip(name, self.archive, below[name], self.name) for name in sorted(below)]
 
     def as_folder(self) -> Files:
         notes: list[str] = []

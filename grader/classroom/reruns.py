@@ -60,10 +60,12 @@ def require_everybody(
     results: Results, students: Sequence[Student], may_drop: bool, notices: list[str]
 ) -> None:
     stems = {path.stem for path in map(PurePosixPath, results.outputs()) if path.suffix == ".json"}
-    identities = {student.file: student.identity for student in students}
-    present = set(identities.values())
-    identities |= results.facts.get("students", {})
-    missing = sorted(stem for stem in stems if identities.get(stem) not in present)
+    now = {student.file: student.identity for student in students}
+    earlier = now | results.facts.get("students", {})
+    # A student's files are renamed when a namesake joins the class.
+    renamed = {identity for stem, identity in now.items() if stem not in stems}
+    kept = {stem for stem in now if earlier[stem] == now[stem]}
+    missing = sorted(stem for stem in stems - kept if earlier.get(stem) not in renamed)
     if missing and not may_drop:
         raise UsageError(
             f"{results.folder} holds results for students who are not in this download: "

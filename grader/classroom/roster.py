@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -226,7 +227,10 @@ def _from_gradescope(
 def _named(entries: list[Entry], notices: list[str]) -> list[Entry]:
     pairs = [(student, entry) for entry in entries for student in entry.students]
     given = [one_line(student.name) or "unnamed" for student, _ in pairs]
-    details = [s.id or s.email or "".join(p.item.name for p in e.parts[:1]) for s, e in pairs]
+    items = [entry.parts[0].item if entry.parts else None for _, entry in pairs]
+    counts = Counter(item.name for item in items if item)
+    places = [item and (item.parent if counts[item.name] > 1 else item.name) for item in items]
+    details = [s.id or s.email or place or "" for (s, _), place in zip(pairs, places)]
     names = distinct(given, list(map(one_line, details)))
     notices += (
         f"More than one submission bears the name {plain}; one is graded as {name}."

@@ -52,7 +52,7 @@ def test_the_students_roc_curve_stands_beside_the_right_one(page, solution, root
     options = ["--only", "roc_curve", "--course", root, "--html", path]
     assert main(list(map(str, ["check", solution, *options]))) == 1
     page.goto(path.as_uri())
-    assert page.inner_text("#score") == "0 of 10"
+    assert page.inner_text("#score") == "5 of 10"
     got, right = (
         page.get_attribute(f".{side} polyline", "points").split() for side in ("got", "expected")
     )

@@ -139,6 +139,11 @@ def test_sections_hold_students_and_students_hold_copies(read, names, students):
     assert not any(entry.doubt for entry in roster.entries)
 
 
+def test_namesakes_in_two_sections_are_told_apart(read):
+    roster = read("sec1/a/knn.py", "sec2/a/knn.py")
+    assert [student.name for student in roster.students] == ["a (sec1)", "a (sec2)"]
+
+
 def test_folders_that_may_be_sections_are_a_doubt(read):
     roster = read("x/a/knn.py", "x/b/knn.py", "y/a/knn.py", "y/b/knn.py")
     assert ["each look like a whole submission" in e.doubt for e in roster.entries] == [True, True]
