@@ -125,6 +125,11 @@ class Explainer:
             index = self._smallest(outcome.batch, finding.cases if finding else _typical(outcome))
         alone, stale = self._reproduce(outcome, index)
         if stale and not (diagnosis and diagnosis.is_listed):
+            # The first failure is the nearest to the call that left something behind.
+            if not alone and index != (first := min(outcome.wrong)):
+                script, cause = self._reproduce(outcome, first)
+                if script and cause:
+                    index, alone, stale = first, script, cause
             diagnosis = finding = Finding(stale, [index])
         elif finding and alone and not stale and not _repeats(alone, outcome, index):
             alone = None  # the finding is true of the answer that it gave among the others

@@ -65,7 +65,7 @@ def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) ->
             return bool(options) and type(options[0]) is list and value in options[0]
 
         if all(offers(sample, sample.want) for sample in wrong + right):
-            cases = [sample.case for sample in wrong if not offers(sample, sample.got)]
+            cases = [s.case for s in wrong if s.got is not None and not offers(s, s.got)]
             if len(cases) >= 0.9 * len(wrong):
                 sentence = f"The answer must be one of the items of `{name}`, and this is not."
                 return Finding(sentence, cases)

@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+from functools import partial
 from typing import NamedTuple
 
 from grader.bank.judge import LAW, holds
@@ -11,7 +12,7 @@ from grader.grading.free_answers import is_free, order_is_the_task, share_beyond
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import Sample, against_mistake, map_numbers, wrong_samples
-from grader.grading.slips import find_slip, nearly_all
+from grader.grading.slips import Slip, find_slip, nearly_all
 from grader.worker.values import Raised
 
 HALF = 0.5
@@ -86,23 +87,29 @@ def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[
         theirs = checked.batch.mistaken[number]
         if theirs and find_slip([against_mistake(s, theirs) for s in answered], names, 1, misses):
             return True
-    return any(_shows(bank, each, answered, names, misses) for each in bank.near_symptoms)
+    return bool(bank.near_symptoms) and _has_marked_symptom(bank, answered, names, misses)
 
 
-def _shows(bank: Bank, symptom: str, wrong: list[Sample], names: list[str], misses: int) -> bool:
-    """Whether the answers have the symptom, as they are or once a factor is taken out."""
-    if nearly_all(lambda s: holds(bank, symptom, s.got, s.want, *s.arguments), wrong, misses):
-        return True
+def _has_marked_symptom(bank: Bank, wrong: list[Sample], names: list[str], misses: int) -> bool:
+    """Whether the answers have one, as they are or once a factor is taken out."""
+
+    def has(symptom: str, slip: Slip | None, s: Sample) -> bool:
+        got = s.got
+        if slip and (factor := slip.factor):
+            if slip.explains(s):
+                return True
+            got = map_numbers(lambda x: x / factor.on(s), got)
+        return holds(bank, symptom, got, s.want, *s.arguments)
+
+    few = wrong[:: len(wrong) // 20 + 1]
     # The factor shows on the answers that the symptom all but spares.
-    slip = find_slip(wrong, names, misses=len(wrong) / 2)
-    if not slip or not (factor := slip.factor) or slip.layout:
-        return False
-
-    def is_explained(s: Sample) -> bool:
-        got = map_numbers(lambda x: x / factor.on(s), s.got)
-        return slip.explains(s) or holds(bank, symptom, got, s.want, *s.arguments)
-
-    return nearly_all(is_explained, wrong, misses)
+    slip = find_slip(few, names, misses=len(few) / 2)
+    slips = [None, slip] if slip and slip.factor and not slip.layout else [None]
+    return any(
+        nearly_all(partial(has, symptom, each), wrong, misses)
+        for symptom in bank.near_symptoms
+        for each in slips
+    )
 
 
 def _secret_cases(run: ExerciseRun) -> CheckResult | None:

@@ -9,7 +9,7 @@ from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from grader.answers import close, is_number
-from grader.grading.samples import Sample, map_numbers, numbers_in
+from grader.grading.samples import Sample, leaves, map_numbers, numbers_in
 
 SMALL_ERROR = 1e-3
 ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
@@ -196,7 +196,8 @@ def _digits(wrong: list[Sample]) -> int | None:
 def _factors(wrong: list[Sample], names: list[str], digits: int | None) -> list[Factor]:
     """Factors that fit the largest answers, which rounding and small errors blur least."""
     spread = wrong[:: len(wrong) // 25 + 1]
-    measured = [(_magnitude(s.got), _magnitude(s.want), s) for s in spread]
+    alike = (s for s in spread if type(s.got) is dict or len(leaves(s.got)) == len(leaves(s.want)))
+    measured = [(_magnitude(s.got), _magnitude(s.want), s) for s in alike]
     usable = [each for each in measured if 0 < each[0] < math.inf and 0 < each[1] < math.inf]
     probes = sorted(usable, key=lambda each: each[0])[-_PROBES:]
     # A constant can be fitted to any one answer, so an unusual one needs several.
