@@ -1,4 +1,4 @@
-"""Run all nine generated notebooks in a real kernel, untouched and then filled in.
+"""Run all nine generated notebooks in a real kernel: untouched, filled in, and with bugs.
 
 python -m benchmarks.notebooks [--keep DIR]
 """
@@ -11,13 +11,18 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from datetime import datetime
 from pathlib import Path
 
 import nbformat
+import psutil
+from nbformat.v4 import new_code_cell
 
+from grader.course.banks import Banks
+from grader.course.course import Course
 from grader.exercises import MODULES
-from tests.notebooks.filling import PLAIN_LOOPS, fill, pictures, read, run, shown, starting
+from grader.runner import Runner
+from tests.notebooks.filling import PLAIN_LOOPS, client_for, fill, pictures, read, shown, starting
+from tests.submissions.samples import entries, graded
 
 ROOT = Path(__file__).parent.parent
 
@@ -28,10 +33,19 @@ def grader(*words, folder):
     subprocess.run(command, cwd=folder, env=environment, check=True, stdout=subprocess.DEVNULL)
 
 
-def seconds(cell):
-    times = cell.metadata.execution
-    start, end = times["iopub.status.busy"], times["iopub.status.idle"]
-    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()
+def run(notebook, folder):
+    """Run it, and note in each cell's metadata the CPU seconds of the kernel and its workers."""
+    client = client_for(notebook, folder)
+
+    def count(cell, sign):
+        kernel = psutil.Process(client.km.provisioner.pid)
+        # A worker's time goes to the fork server, which is the kernel's child, when it ends.
+        seconds = sum(sum(each.cpu_times()[:4]) for each in (kernel, *kernel.children()))
+        cell.metadata["cpu"] = cell.metadata.get("cpu", 0) + sign * seconds
+
+    client.on_cell_execute = lambda cell, **_: count(cell, -1)
+    client.on_cell_executed = lambda cell, **_: count(cell, +1)
+    return client.execute()
 
 
 def run_untouched(path):
@@ -41,7 +55,7 @@ def run_untouched(path):
 
 
 def run_filled(path):
-    """The seconds of each exercise's check, and of the lab, and the lab's number of pictures."""
+    """Save it so, and return the cells of its exercises' checks, and those of its lab."""
     notebook = run(fill(read(path), PLAIN_LOOPS / f"{path.stem}.py"), path.parent)
     nbformat.write(notebook, path)
     *checks, whole = starting(notebook, "check(")
@@ -51,9 +65,33 @@ def run_filled(path):
         if example.source.startswith("%%example"):
             assert f"text\n{shown(example)}```" in after.source, shown(example)
     lab = starting(notebook, "%%lab")
-    drawn = sum(len(pictures(cell)) for cell in lab)
-    assert drawn and not any("stopped" in shown(cell) for cell in lab), path
-    return list(map(seconds, checks)), sum(map(seconds, lab)), drawn
+    assert any(map(pictures, lab)) and not any("stopped" in shown(cell) for cell in lab), path
+    return checks, lab
+
+
+def run_with_bugs(path, runner):
+    """Redefine each exercise with its first sample bug. It must get the score that a file gets."""
+    notebook, bugs = read(path), {}
+    for bug in entries("bugs", "common"):
+        if bug["exercise"].startswith(f"{path.stem}."):
+            bugs.setdefault(bug["exercise"].partition(".")[2], bug)
+    code = [c for c in starting(notebook, "") if not c.source.startswith(("%%", "check("))]
+    notebook.cells = code[:]
+    for name, bug in bugs.items():
+        [right] = (c for c in code if c.source.startswith((f"def {name}(", f"class {name}:")))
+        notebook.cells += map(new_code_cell, [bug["code"], f"check({name})", right.source])
+    checks = starting(run(notebook, path.parent), "check(")
+    for cell, bug in zip(checks, bugs.values(), strict=True):
+        assert f": {graded(runner, bug).score} of 10 points, failed" in shown(cell), shown(cell)
+    return checks
+
+
+def summarise(what, cells):
+    times = [round(1000 * cell.metadata.cpu) for cell in cells]
+    print(
+        f"{len(times)} {what}: median {statistics.median(times):.0f} ms of CPU, slowest "
+        f"{max(times)} ms; {sum(time <= 200 for time in times)} within 200 ms."
+    )
 
 
 def main(folder):
@@ -61,16 +99,17 @@ def main(folder):
     paths = [folder / "kit" / "notebooks" / f"{module}.ipynb" for module in MODULES]
     for path in paths:
         run_untouched(path)
-    print("Untouched, all nine show 'to do', with no traceback. Filled in:")
-    print("module       checks  median ms  slowest ms  lab s  pictures")
-    every = []
-    for path in paths:
-        checks, lab, drawn = run_filled(path)
-        every += checks
-        times = f"{1000 * statistics.median(checks):9.0f}  {1000 * max(checks):10.0f}"
-        print(f"{path.stem:12} {len(checks):6}  {times}  {lab:5.1f}  {drawn:8}", flush=True)
-    quick = sum(each <= 0.2 for each in every)
-    print(f"Median {1000 * statistics.median(every):.0f} ms; {quick} of {len(every)} in 200 ms.")
+    print("Untouched, all nine show 'to do', with no traceback.")
+    passing, failing = [], []
+    with Runner(Banks(Course(ROOT)), explain=False) as runner:
+        for path in paths:
+            checks, lab = run_filled(path)
+            passing += checks
+            failing += run_with_bugs(path, runner)
+            seconds, drawn = sum(c.metadata.cpu for c in lab), sum(len(pictures(c)) for c in lab)
+            print(f"{path.stem:12} passes. Lab: {seconds:.1f} s of CPU, pictures: {drawn}.")
+    summarise("passing checks", passing)
+    summarise("failing checks, each with the score that its file gets", failing)
 
     shutil.copytree(folder / "kit", folder / "class" / "whole_kit")
     shutil.copytree(folder / "kit" / "notebooks", folder / "class" / "notebooks_alone")
@@ -79,7 +118,8 @@ def main(folder):
         rows = list(csv.DictReader(file))
     for row in rows:
         print(f"grader grade, {row['student']}: {row['score']}, {row['status']}")
-    assert [(row["score"], row["status"]) for row in rows] == [(str(10 * len(every)), "graded")] * 2
+    full_marks = str(10 * len(passing)), "graded"
+    assert [(row["score"], row["status"]) for row in rows] == [full_marks] * 2
 
 
 if __name__ == "__main__":

@@ -34,8 +34,12 @@ def fill(notebook, solution):
 
 def run(notebook, folder):
     """In a real kernel. A cell that raises fails the run."""
+    return client_for(notebook, folder).execute()
+
+
+def client_for(notebook, folder):
     resources = {"metadata": {"path": str(folder)}}
-    return NotebookClient(notebook, timeout=120, resources=resources).execute()
+    return NotebookClient(notebook, timeout=120, resources=resources)
 
 
 def shown(cell):

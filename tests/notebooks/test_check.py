@@ -154,3 +154,9 @@ def test_a_slow_experiment_is_left_out_but_a_slow_table_is_not(kernel):
     kernel.run(f"%%time\n{slow}    SAME[i, i] = 1", "b")
     kernel.run(slow.replace(" i ", " j ") + "    1 / (1 - j)", "c")
     assert kernel.run("r = check(accuracy); r.score, r.report.problems") == "(10, [])"
+
+
+def test_a_check_works_after_the_graders_processes_were_killed(kernel):
+    kernel.run(RIGHT, "a")
+    kernel.run("import psutil\nfor child in psutil.Process().children():\n    child.kill()", "b")
+    assert kernel.run("check(accuracy)", deleted=["b"], cell="c") == PASSED
