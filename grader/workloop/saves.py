@@ -10,7 +10,7 @@ from grader.errors import UsageError
 from grader.kit.work import files_at, work_paths
 from grader.submission.files import File, Files, Unreadable
 
-_PAUSE = 0.015  # seconds between looks, at the least
+_PAUSE = 0.01  # seconds between looks, at the least
 _IDLE_SHARE = 20  # in a large folder, the pause is this many times as long as a look
 _QUIET = 0.005  # an editor saves in several steps; this long without one ends it
 _READ_ANYWAY = 0.5  # some drives keep a file's time only to the nearest 2 s
