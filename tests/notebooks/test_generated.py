@@ -119,10 +119,12 @@ def test_filled_in_it_passes_draws_and_gets_that_score_as_a_file(kit, runner):
     assert (report.score, report.problems, report.review) == (80, [], [])
 
 
-@pytest.mark.parametrize("source", ["upload", "url", "git", "nothing"])
+@pytest.mark.parametrize("source", ["upload", "url", "git", "folder", "nothing"])
 def test_the_first_cell_fetches_the_kit_on_an_imitation_of_colab(source, fresh_kit, tmp_path):
     archive = fresh_kit.with_name(f"{fresh_kit.name}.zip")
     address = archive.as_uri() if source == "url" else ""
+    if source == "folder":
+        address = str(shutil.copytree(fresh_kit, tmp_path / "drive"))
     if source == "git":
         address = shutil.copytree(fresh_kit, tmp_path / "repository").as_uri()
         identity = ["-c", "user.name=T", "-c", "user.email=t@example.org"]
