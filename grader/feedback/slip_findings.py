@@ -17,7 +17,7 @@ _SMALL_ERRORS = (
 
 def of_slip(wrong: list[Sample], right: list[Sample], names: list[str]) -> Finding | None:
     slip = find_slip(wrong, names, misses=_MISSES * len(wrong))
-    if slip and not slip.count:  # the answers are wrong, but perhaps only just
+    if slip and not slip.parts:  # the answers are wrong, but perhaps only just
         is_near = all(close(s.got, s.want, SMALL_ERROR, SMALL_ERROR) for s in wrong)
         slip = Slip(is_approximate=True) if is_near else None
     if not slip or not _is_borne_out(slip, wrong, right):
@@ -40,7 +40,7 @@ def of_mistake_and_slip(
         against = [against_mistake(sample, theirs) for sample in wrong]
         slip = find_slip(against, names, 1, _MISSES * len(wrong))
         # In any order, the numbers of many mistakes are the same.
-        if not slip or not slip.count or (slip.layout and slip.layout.is_any_order):
+        if not slip or not slip.parts or (slip.layout and slip.layout.is_any_order):
             continue
         # The slip may merely undo the mistake, as dividing by n turns a count into a share.
         undone = sum(slip.explains(a._replace(got=s.want)) for a, s in zip(against, wrong))
@@ -64,7 +64,7 @@ def _is_borne_out(slip: Slip, wrong: list[Sample], right: list[Sample]) -> bool:
         return False
     if slip.factor or slip.digits is not None:
         if len(wrong) < ENOUGH_FAILURES:
-            return slip.count == 1 and not slip.factor
+            return slip.parts == 1 and not slip.factor
         return nearly_all(slip.explains, right, 0.2 * (len(wrong) + len(right)))
     return True
 
@@ -78,7 +78,7 @@ def _showing(slip: Slip, wrong: list[Sample]) -> list[int]:
 
 
 def _sentence(slip: Slip) -> str:
-    if slip.count > 1:
+    if slip.parts > 1:
         advice = [_SUM_OR_MEAN] if slip.factor and _is_by_one_size(slip.factor) else []
         advice += [_SMALL_ERRORS] if slip.is_approximate else []
         return " ".join([f"Two things are wrong: the answer is {_what(slip)}.", *advice])

@@ -85,7 +85,7 @@ class Slip(NamedTuple):
     is_approximate: bool = False
 
     @property
-    def count(self) -> int:
+    def parts(self) -> int:
         is_inexact = self.digits is not None or self.is_approximate
         return bool(self.factor) + bool(self.layout) + is_inexact
 
@@ -152,8 +152,8 @@ def find_slip(
         for precision, layout, factor in product(dict.fromkeys(precisions), layouts, factors)
         if _leaves_enough(precision[0], abs(factor.constant) if factor else 1)
     ]
-    for slip in sorted(slips, key=lambda each: each.count):
-        if slip.count <= most and nearly_all(slip.explains, wrong[::-1], misses):
+    for slip in sorted(slips, key=lambda each: each.parts):
+        if slip.parts <= most and nearly_all(slip.explains, wrong[::-1], misses):
             return slip
     return None
 
@@ -234,7 +234,9 @@ def _magnitude(value: Any) -> float:
 def _shapes(samples: list[Sample], names: list[str]) -> Iterator[Factor]:
     """The factors with a constant of 1. Of sizes that are always equal, only the first is used."""
     sizes: dict[tuple[int, ...], Size] = {}
-    for position, name in enumerate(names):
+    # Beside no list, a whole number is the data rather than a count of it.
+    has_lists = any(type(value) in (list, tuple, str) for value in samples[-1].arguments)
+    for position, name in enumerate(names if has_lists else []):
         values = [sample.arguments[position : position + 1] for sample in samples]
         if all(each and (type(each[0]) in (int, list, tuple, str)) for each in values):
             size = Size(position, name if type(values[0][0]) is int else f"len({name})")

@@ -23,6 +23,9 @@ def evens(items):
 
 def ranked(items):
     return sorted(items)
+
+def double(x):
+    return 2 * x
 """
 DEFINITIONS = """
 from hypothesis import strategies as st
@@ -36,6 +39,7 @@ EXERCISES = [
     Exercise(lists.count_below, inputs=st.tuples(item, items), cases=100),
     Exercise(lists.evens, inputs=st.tuples(items), always_try=[([],)], cases=100, cpu_seconds=0.3),
     Exercise(lists.ranked, inputs=st.tuples(items), cases=100),
+    Exercise(lists.double, inputs=st.tuples(st.integers(1, 500)), cases=30),
 ]
 """
 
@@ -134,6 +138,11 @@ def test_a_slow_answer_is_told_how_slow_and_an_endless_one_is_not(own_course):
 def test_where_the_order_is_the_task_a_wrong_order_is_no_slip(own_course):
     assert own_course("def ranked(items): return items[::-1]").score == 0
     assert own_course("def ranked(items): return sorted(items)[::-1]").score == 5
+
+
+def test_a_number_that_counts_nothing_is_no_factor(own_course):
+    result = own_course("def double(x): return x * x")
+    assert (result.score, result.failures[0].diagnosis) == (0, None)
 
 
 def test_the_same_wrong_behaviour_has_the_same_fingerprint(own_course):
