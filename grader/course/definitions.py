@@ -75,9 +75,15 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
             always_forbid=list(exercise.forbid),
             always_arrays=exercise.arrays,
         )
-    listings = [str(sys.modules[entry].__file__) for entry in entries]
+    listings = [file for entry in entries for file in _listing_files(sys.modules[entry])]
     every = {__file__, index.__file__, *listings}.union(*files.values())
     return CourseIndex(exercises, solutions), sorted(every)
+
+
+def _listing_files(module: ModuleType) -> Iterator[str]:
+    yield str(module.__file__)
+    for name in () if hasattr(module, "EXERCISES") else module.MODULES:
+        yield from _listing_files(sys.modules[f"{module.__name__}.{name}"])
 
 
 def _helper(module: ModuleType, exercise: Exercise, modules: Collection[str]) -> tuple[str, str]:
