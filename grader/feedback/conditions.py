@@ -140,7 +140,7 @@ def _halves(
 ) -> Iterator[tuple[Property, Property]]:
     """A property of failing cases alone, and one of the rest, unless those are a few strays."""
     for one in candidates:
-        if one.cost <= 1 and not any(map(one.holds, passing)) and any(map(one.holds, failing)):
+        if one.cost <= 1.5 and not any(map(one.holds, passing)) and any(map(one.holds, failing)):
             rest = [each for each in failing if not one.holds(each)]
             for other in candidates:
                 if all(map(other.holds, rest)) and (
@@ -168,7 +168,7 @@ def _surprise(failing: int, included: float, passing: int) -> float:
 
 def _alone(one: Property) -> Condition:
     is_natural = one.cost <= 1 or one.names == (ANSWER,)
-    return Condition(one.words, one.cost, one.holds, 0.35 if is_natural else 0.6)
+    return Condition(one.words, one.cost, one.holds, 0.25 if is_natural else 0.5)
 
 
 def _joined(one: Property, other: Property, word: str) -> Condition:
@@ -177,7 +177,7 @@ def _joined(one: Property, other: Property, word: str) -> Condition:
         return Condition(
             words, cost + _COST_OF_AND, lambda x: one.holds(x) and other.holds(x), 0.75
         )
-    return Condition(words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 0.65)
+    return Condition(words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 0.5)
 
 
 def _log_choose(total: float, count: int) -> float:

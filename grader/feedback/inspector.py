@@ -23,7 +23,8 @@ SHOWN: Case = (0, 0)
 # Each after those that it imports.
 _MODULES = (
     *("functions", "source", "edits", "expression_edits", "value_edits", "statement_edits"),
-    *("statement_traps", "expression_traps", "rewriting", "watching", "ranking", "requests"),
+    *("statement_traps", "expression_traps", "observed_traps"),
+    *("rewriting", "watching", "ranking", "requests"),
 )
 _ATTEMPT = {"outcomes": [[int]], "answers": [list], "work": int}
 _WORK_TO_JUDGE = 800

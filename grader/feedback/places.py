@@ -15,8 +15,8 @@ from grader.sandbox.worker import Stopped
 from grader.worker.values import Raised
 
 # Work is counted in nodes of the syntax tree that are run. A million take about 10 ms.
-FULL_WORK = 20_000_000
-BRIEF_WORK = 500_000
+FULL_WORK = 17_000_000
+BRIEF_WORK = 450_000
 MAX_PLACES = 3
 _WORK_FOR_THE_REST = 2_000_000  # once the search is over: other checks, other places, traps
 _CONFIRM_SECONDS = 0.6

@@ -98,7 +98,7 @@ def _of_number(start: str, lift: Callable[[Any], Any], has_fractions: bool) -> O
             ),
         ]
     for rank, size in enumerate((10, 100, 700, 10**6, 1e100)):
-        cost, limit = 3 + rank, f"{size:g}".replace("+0", "").replace("+", "")
+        cost, limit = 3.0 + rank, f"{size:g}".replace("+0", "").replace("+", "")
         tests += [
             (cost, f"above {limit}", f"a number above {limit}", lambda x, size=size: x > size),
             (cost, f"below -{limit}", f"a number below -{limit}", lambda x, size=size: x < -size),

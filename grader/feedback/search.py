@@ -14,7 +14,7 @@ Item = TypeVar("Item")
 # Edits are compiled in lots, so that a likely one is found before the rest are paid for.
 _LOTS = (30, 90, 250, 550, 900)
 _PAIRS = (200, 1500, 5000)
-WORK_TO_VERIFY = 12_000_000  # for running candidates on all the cases, beyond the search's own
+WORK_TO_VERIFY = 12_000_000  # for edits that pass the shown call, beyond the search's own
 _MOST_STARTS = 80
 _MIXED_CASES = 14
 _ALIKE_STARTS = 3  # of the edits that give one and the same wrong answer
@@ -87,19 +87,18 @@ class Search:
         """Each candidate comes with the case that is likeliest to rule it out."""
         self._inspector.try_all([(each, [(case, self.allowed(case))]) for each, case in lot])
         left = [each for each, case in lot if self._outcome(each, case).is_right]
+        # What has come so far may well be right, so it is not dropped for want of work.
+        had = self._inspector.work_left
+        self._inspector.work_left += self._reserve
         for cases in self._mixed[:1], self._mixed[1:4]:
             left = self._try(left, cases)
-        for candidate in left:
-            if self.survives(candidate, self._telling[:4], self._mixed):
-                # One that has come so far is likely to be right, so it may draw on the reserve.
-                grant, self._reserve = self._reserve, 0
-                had = self._inspector.work_left
-                self._inspector.work_left += grant
-                is_right = self.survives(candidate, spread(self._all, 40), self._all)
-                self._reserve = max(0, self._inspector.work_left - had)
-                self._inspector.work_left -= self._reserve
-                if is_right:
-                    yield candidate
+        for each in left:
+            if self.survives(
+                each, self._telling[:4], self._mixed, spread(self._all, 40), self._all
+            ):
+                yield each
+        self._reserve = max(0, self._inspector.work_left - had)
+        self._inspector.work_left -= self._reserve
 
     def passes_too(self, candidate: Candidate) -> bool:
         """Whether a candidate of the latest lot, which a likelier one came before, passes all."""

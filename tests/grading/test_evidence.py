@@ -187,6 +187,23 @@ def test_an_endless_loop_gets_its_place(own, monkeypatch):
     assert failure.trace[-1]["line"] == 0
 
 
+def test_a_loop_is_called_stuck_only_if_a_pass_changes_nothing(own, monkeypatch):
+    monkeypatch.setattr("grader.grading.program.Program.seconds_for", lambda *_: 0.2)
+    monkeypatch.setattr(inspector, "_ALL_SECONDS", 10.0)
+    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 5.0)
+    monkeypatch.setattr("grader.feedback.evidence.FULL_WORK", 100_000)
+    stuck = "def search(x, seq):\n    while len(seq) < 50:\n        n = 3\n    return n * 9 - x\n"
+    assert "repeats for ever" in own("search", stuck).diagnosis
+    entered_again = """
+    def search(x, seq):
+        for n in [7, 7, 7]:
+            while n < 0:
+                n = n - 2
+        return n * x - 30 + len(seq) ** 2
+    """
+    assert own("search", entered_again).marks == []
+
+
 @pytest.mark.parametrize(
     "harm",
     [
@@ -280,6 +297,8 @@ def test_a_condition_speaks_for_its_own_check_where_another_fails_otherwise(buil
             "found",
             "counts as false when it is 0",
         ),
+        ("n = 7\nfor i in len(seq):\n    n += x * 3\nreturn n", "len(seq)", "does not count"),
+        ("count = 7 * x\nreturn cont * 3 - 9", "cont", "only `count` has a value"),
         (  # with more mistakes than the search can mend
             "n = 5\nfor y in [x, *seq]:\n    n =+ 2\nreturn n * x - 30 + len(seq) ** 2",
             "n =+ 2",

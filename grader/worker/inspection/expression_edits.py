@@ -55,7 +55,9 @@ def inner_options(node: Any, context: Context) -> Options:
     match node:
         case ast.Constant(value):
             yield from _constants(value, context)
-            if type(value) in (int, float):  # where a least or a greatest value starts
+            if (
+                type(value) is int or type(value) is float
+            ):  # where a least or a greatest value starts
                 is_start = isinstance(context.parents.get(node), ast.Assign)
                 for rank, sign in enumerate(("-", "") if value <= 0 else ("", "-")):
                     yield (2.0 if is_start else 4.5) + rank, edits.CONSTANT, f"float('{sign}inf')"

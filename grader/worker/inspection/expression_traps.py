@@ -85,6 +85,12 @@ def _never_meant(node: Any, context: Context) -> Meanings:
                     f"Round brackets call, and `{name}` is no function. An index has square ones."
                 )
                 yield sentence, edits.BRACKETS, f"{name}[{text(index)}]"
+        case ast.Attribute(owner, method) if context.shape(owner)[:1] == "L" and hasattr(
+            list, method
+        ):
+            if isinstance(parent, (ast.Assign, ast.Return)):
+                sentence = f"Without brackets after it, `{method}` is only named, and never called."
+                yield sentence, edits.FUNCTION, f"{text(node)}()"
         case ast.Subscript(ast.Attribute(owner, method), argument) if (
             context.shape(owner)[:1] == "L"
         ):
@@ -141,46 +147,6 @@ def _zero_is_false(node: Any, context: Context) -> Iterator[Trap]:
     if _may_be_none(name, context):
         sentence = f"`{name}` counts as false when it is 0 or empty, and not only when it is None."
         yield Trap(marked, sentence, replacing(0.8, edits.CONDITION, marked, new), False)
-
-
-def raised_traps(raising: Any, error: str, context: Context) -> Iterator[Trap]:
-    """The trap that the node `raising` has just fallen into, with the exception `error`."""
-    function = context.function
-    used = raising.func if isinstance(raising, ast.Call) else raising
-    name, is_unbound = getattr(used, "id", ""), error.startswith("UnboundLocalError")
-    stores = (
-        [
-            each
-            for each in function.nodes
-            if getattr(each, "id", "") == name and type(each.ctx) is ast.Store
-        ]
-        if name
-        else []
-    )
-    live: Any = function.live
-    is_called = getattr(context.parents.get(used), "func", None) is used
-    is_hiding = stores or name in function.parameters
-    if is_called and is_hiding and (is_unbound or "not callable" in error):
-        if callable(live.__globals__.get(name, live.__builtins__.get(name))):
-            sentence = (
-                f"Your variable `{name}` hides the function `{name}` in the whole of "
-                f"`{function.name}`, so `{name}(...)` cannot be called there."
-            )
-            yield Trap(stores[0] if stores else used, sentence)
-    elif is_unbound and stores and all(_is_left_behind(each, used, context) for each in stores):
-        sentence = (
-            f"Only the loop gives `{name}` a value. For this input the loop makes no pass, so "
-            f"`{name}` does not exist after it."
-        )
-        yield Trap(used, sentence)
-
-
-def _is_left_behind(store: Any, use: Any, context: Context) -> bool:
-    """Whether `store` is the variable of a loop that always runs, and has ended, before `use`."""
-    outers = context.function.ancestors(store)
-    loop = next(each for each in outers if not isinstance(each, ast.Tuple))
-    is_before = isinstance(loop, ast.For) and (loop.end_lineno or 0) < use.lineno
-    return is_before and context.parents[loop] is context.function.node
 
 
 def _needs_order(node: Any, context: Context) -> bool:

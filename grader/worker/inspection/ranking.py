@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from . import edits
 from .edits import Change, Context, Edit, Trap, replacing
 from .expression_edits import inner_options
-from .expression_traps import expression_traps, raised_traps
+from .expression_traps import expression_traps
+from .observed_traps import endless_loop, raised_traps
 from .source import Function
 from .statement_edits import is_inert, missing_statements, statement_edits
 from .statement_traps import statement_traps
@@ -80,6 +81,8 @@ class Suspects:
         if self._raised and self._raised[0] is function:
             _, raising, error = self._raised
             self.traps += [(function, each) for each in raised_traps(raising, error, context)]
+        if self._failing[0].stuck in function.parents:
+            self.traps.append((function, endless_loop(self._failing[0].stuck)))
         fragile = {
             outer
             for node in function.nodes

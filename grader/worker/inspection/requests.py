@@ -22,7 +22,7 @@ from .source import Function, reachable
 from .watching import Survey, Trace
 
 # Work is counted in nodes of the syntax tree that were run, so that it repeats on any machine.
-WORK_PER_CALL = 900
+WORK_PER_CALL = 600
 WORK_PER_EDIT = 2500  # to compile it
 _WORK_OF_A_STALL = 5_000_000
 _NUMPY_FACTOR = 10
@@ -243,7 +243,7 @@ def attempt(
         for case, allowed in cases:
             result, spent = _bench.run(case, min(allowed, max(0, budget - work) + 10_000))
             text = to_json(result[0]) if result and (may_change or not result[1]) else ""
-            work += spent + 10 * len(text)
+            work += spent + (10 * len(text) if len(text) > 600 else 600)
             if not 0 < len(text) < _LONGEST_ANSWER:
                 outcome.append(NO_ANSWER)
                 break

@@ -101,8 +101,8 @@ def reachable(
     """
     current = [each for each in student_functions() if _is_current(each)]
     roots = [each for each in current if _is_part_of(each, target, name)]
-    is_other = lambda each: each.__code__.co_qualname.partition(".")[0] in other_exercises  # noqa: E731
-    own = _named_by(roots, [each for each in current if not is_other(each)])
+    others = [f for f in current if f.__code__.co_qualname.partition(".")[0] in other_exercises]
+    own = _named_by(roots, [each for each in current if each not in others])
 
     @cache
     def parsed(file: str) -> tuple[list[Any], list[bytes]]:

@@ -192,10 +192,11 @@ def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
         guard = Change(first, f"if len({sized[0]}) != len({sized[1]}): raise ValueError", BEFORE)
         yield Edit(3.0, edits.GUARD, raising or first, (guard,), BEFORE)
     for node in function.nodes:
-        if isinstance(node, ast.AugAssign) and isinstance(target := node.target, ast.Name):
-            for value in ("0", "[]") if context.is_undefined(target) else ():
-                start = Change(first, f"{target.id} = {value}", BEFORE)
-                yield Edit(1.0, edits.MISSING_STEP, target, (start,), BEFORE)
+        match node:
+            case ast.AugAssign(ast.Name() as used) | ast.Attribute(ast.Name() as used, "append"):
+                for value in ("0", "[]") if context.is_undefined(used) else ():
+                    start = Change(first, f"{used.id} = {value}", BEFORE)
+                    yield Edit(1.0, edits.MISSING_STEP, used, (start,), BEFORE)
 
 
 def _copies(first: Any, context: Context) -> Iterator[Edit]:

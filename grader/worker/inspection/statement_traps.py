@@ -108,7 +108,7 @@ def _discarded(name: str) -> str:
 def _is_backwards(node: Any, context: Context) -> bool:
     """Whether it is written `x =+ 1` or `x =- 1`. But `x=-1` is only written tightly."""
     line, start = context.function.lines[node.value.lineno - 1], node.value.col_offset
-    return line[: start + 1].endswith((b"=+", b" =-"))
+    return bool(line[: start + 1].endswith((b"=+", b" =-")))
 
 
 def _resizes(body: list[ast.stmt], name: str) -> bool:

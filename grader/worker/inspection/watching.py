@@ -16,6 +16,7 @@ from .source import LOOPS, Function
 
 _MOST_LINES_SURVEYED = 600
 _MOST_LINES_TRACED = 150
+_PURE = frozenset({"len", "range", "max", "min", "abs", "sum", "int", "print", "enumerate", "zip"})
 _LETTERS = {int: "i", bool: "i", float: "f", str: "s", set: "S", frozenset: "S"}
 
 Position = tuple[str, int]  # a file and a line
@@ -52,13 +53,24 @@ class Survey:
         self.lines: set[Position] = set()
         self.is_complete = True
         self.raised: tuple[Function, Any, str] | None = None  # with the node and the message
+        self.stuck: Any = None  # a `while` that has made a pass which changed nothing
         self._functions = functions
         self._left = _MOST_LINES_SURVEYED
+        self._whiles: dict[Position, Any] = {
+            (function.code.co_filename, node.lineno): node
+            for function in functions
+            for node in function.nodes
+            if isinstance(node, ast.While)
+        }
+        self._states: dict[tuple[FrameType, Any], str] = {}
         _watched(self._on_event, run)
 
     def _on_event(self, frame: FrameType, event: str, value: Any) -> Any:
         if event == "line":
-            self.lines.add((frame.f_code.co_filename, frame.f_lineno))
+            position = frame.f_code.co_filename, frame.f_lineno
+            self.lines.add(position)
+            if self._whiles and not self.stuck:
+                self._note_pass(frame, position)
             self._left -= 1
             if self._left < 0:
                 self.is_complete = False
@@ -73,6 +85,19 @@ class Survey:
         else:
             self._note_shapes(frame)
         return self._on_event
+
+    def _note_pass(self, frame: FrameType, position: Position) -> None:
+        """A loop is stuck if its plain variables are all that it uses, and a pass changes none."""
+        for owner, loop in list(self._states):
+            if owner is frame and not loop.lineno <= position[1] <= loop.end_lineno:
+                del self._states[owner, loop]  # it has ended
+        if (loop := self._whiles.get(position)) and loop.end_lineno > loop.lineno:
+            state = repr(encode(_variables(frame)))
+            outside = set(names_in([loop])).difference(frame.f_code.co_varnames, frame.f_locals)
+            is_plain = "'opaque'" not in state and outside <= _PURE
+            if is_plain and self._states.get((frame, loop)) == state:
+                self.stuck = loop
+            self._states[frame, loop] = state
 
     def _note_shapes(self, frame: FrameType) -> None:
         if function := _home(frame, self._functions):
