@@ -17,6 +17,8 @@ from grader.worker.values import Raised
 
 HALF = 0.5
 MEMORISED = "It earns nothing, because it does well on the practice cases alone, not on new ones."
+_BY_SECRET_CASES = "It earns part of the points, for the secret cases that are right."
+_WORSE = "It earns no partial credit, because it does far worse on the secret cases."
 _SLIP = "It earns half of the points, because a slip explains every wrong answer."
 
 # In standard errors: a drop on the secret cases that costs the points, and one that is reported.
@@ -45,9 +47,11 @@ def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str 
     drop = _drop(practice, secret)
     is_beyond_chance = drop > _SIGNIFICANT or credit.reason == _SLIP or on_secret is _FREE
     if on_secret.share < credit.share / 2 and is_beyond_chance:
-        return 0.0, MEMORISED if drop > _CERTAIN else None
+        # With few cases, even the largest possible drop is only three or four standard errors.
+        is_total = practice.passed and len(secret.wrong) == secret.batch.size and drop > 3
+        return 0.0, MEMORISED if drop > _CERTAIN or is_total else _WORSE
     if practice.passed:
-        return on_secret.share, "It earns part of the points, for the secret cases that are right."
+        return Credit(on_secret.share, _BY_SECRET_CASES) if on_secret.share else Credit()
     return credit  # so that a kit shows the official score
 
 
