@@ -6,6 +6,7 @@ import re
 import statistics
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from grader.classroom.code import Listing
@@ -16,6 +17,7 @@ from grader.classroom.scoring import Grade
 from grader.report import Status
 from grader.views.html import number
 
+_CANDIDATES = 4  # for a sample, of each variety
 # Also after a semicolon, at which spreadsheets split cells in many countries.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
 
@@ -55,6 +57,13 @@ class Outcome(NamedTuple):
     is_rescored: bool = False  # whether the same work got another score than in the last run
 
 
+class Variety(NamedTuple):
+    """What sets some members of a group apart from the others."""
+
+    diagnosis: str
+    kind_of_input: str
+
+
 class Group:
     """Students whose code fails in the same way."""
 
@@ -63,9 +72,8 @@ class Group:
         self.anchor = id.rpartition("/")[2]
         self.members: list[Student] = []
         self.costs: dict[str, float] = {}  # by exercise
-        self.samples: list[tuple[Finding, Sample]] = []
-        self._inputs: Counter[str] = Counter()
-        self._diagnoses: set[str | None] = set()
+        self._varieties: Counter[Variety] = Counter()
+        self._candidates: dict[Variety, list[tuple[Finding, Sample]]] = {}
 
     def add(self, finding: Finding, sample: Sample, rows: Sequence[Row], maximum: int) -> None:
         lost = sum(maximum - (row.grade.scores[finding.exercise] or 0) for row in rows)
@@ -73,11 +81,20 @@ class Group:
         if self.members[-1:] == [rows[-1].student]:  # another failure of the same submission
             return
         self.members += (row.student for row in rows)
-        self._inputs[kind_of_input(finding.failure)] += len(rows)
-        self._diagnoses.add(finding.failure.diagnosis if finding.failure else None)
-        first, *others = sorted([*self.samples, (finding, sample)], key=lambda pair: pair[1].rank)
-        others.sort(key=lambda pair: pair[1].texts == first[1].texts)  # other code, if there is any
-        self.samples = [first, *others[:1]]
+        failure = finding.failure
+        variety = Variety((failure and failure.diagnosis) or "", kind_of_input(failure))
+        self._varieties[variety] += len(rows)
+        candidates = [*self._candidates.get(variety, ()), (finding, sample)]
+        self._candidates[variety] = sorted(candidates, key=lambda pair: pair[1].rank)[:_CANDIDATES]
+
+    @cached_property
+    def samples(self) -> list[tuple[Finding, Sample]]:
+        """Two that are unlike, so that a comment which fits both is likely to fit the rest."""
+        commonest = sorted(self._varieties, key=lambda each: (-self._varieties[each], each))
+        first, *alike = self._candidates[commonest[0]]
+        others = [*(self._candidates[each][0] for each in commonest[1:]), *alike]
+        others.sort(key=lambda pair: pair[1].texts == first[1].texts)
+        return [first, *others[:1]]
 
     @property
     def example(self) -> Finding:
@@ -86,7 +103,7 @@ class Group:
     @property
     def title(self) -> str:
         """The diagnosis, if all members were given the same."""
-        [diagnosis, *others] = self._diagnoses
+        diagnosis, *others = {variety.diagnosis for variety in self._varieties}
         return diagnosis if diagnosis and not others else self.example.title
 
     @property
@@ -95,7 +112,8 @@ class Group:
 
     @property
     def kind_of_input(self) -> str:
-        words, count = max(self._inputs.items(), key=lambda item: (item[1], item[0]))
+        counts = Counter(each.kind_of_input for each in self._varieties.elements())
+        words, count = max(counts.items(), key=lambda item: (item[1], item[0]))
         if words and 3 * count >= len(self.members):
             who = "It fails" if count == len(self.members) else f"For {count} of them it fails"
             return f"{who} {words}"

@@ -114,3 +114,12 @@ def test_the_class_page(page, room):
                 page.locator(link).first.click()
         assert odd.format(3).strip() in page.inner_text(":target .code mark")
         assert odd.format(3).strip() in page.inner_text("#code")
+
+    # Nothing is cut off or scrolls inside the class page, on a phone or on paper.
+    page.goto(index)
+    scrolling = "all => all.filter(each => getComputedStyle(each).overflowY == 'auto').length"
+    for width, media in ((390, "screen"), (1280, "print")):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(media=media)
+        assert page.locator("main *").evaluate_all(scrolling) == 0
+        assert page.locator("td[title=steps]:visible").count() == 4
