@@ -227,11 +227,11 @@ class Grading:
         result = self._result(exercise, status=status, cases=run.bank.size, checks=run.checks)
         if run.main_passed or not self.course.settings.partial_credit:
             return result
-        from grader.grading.points import MEMORISED, partial_share
+        from grader.grading.points import partial_share
 
         share, reason = partial_share(exercise, run)
         result = result._replace(partial_share=share)
-        is_worth_saying = result.score or reason == MEMORISED
+        is_worth_saying = result.score or not share  # a small share can round down to nothing
         return result._replace(notes=[reason]) if reason and is_worth_saying else result
 
     def _to_do(self, exercise: ExerciseInfo) -> Attempt:
