@@ -88,14 +88,15 @@ def test_the_first_releases_results_keep_their_homework_overrides_and_rules(room
     room.course, room.work, room.out = (stored / name for name in ("course", "class", "results"))
     assert "pass --homework hw1." in room.grade().err
     with open(room.work / "late" / "sums.py", "a") as file:
-        file.write("# Handed in again.\n")
+        file.write("def double(x): return -2 * x\n")
     room.grade("--homework", "hw1")
     assert room.statuses == {"late": "needs_review", "right": "graded", "wrong": "graded"}
     assert "first graded without partial credit" in room.grade("--homework", "hw1").out
-    assert room.scores["wrong"] == "20"
+    assert room.rows["late"]["sums.double"] == "0"
     settings = room.course / "course.toml"
     settings.write_text(f"partial_credit = true\n{settings.read_text()}")
-    assert "another score than in the last run: wrong." in room.grade("--homework", "hw1").out
+    assert "another score than in the last run: late" in room.grade("--homework", "hw1").out
+    assert room.rows["late"]["sums.double"] == "2"
 
 
 def test_a_set_score_is_reviewed_once_its_maximum_changes(room):
