@@ -45,10 +45,11 @@ def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str 
         return credit if secret.stop.reason == "deadline" and not practice.passed else Credit()
     on_secret = Credit(HALF) if secret.passed else _credit(exercise, run.bank, secret)
     drop = _drop(practice, secret)
-    is_beyond_chance = drop > _SIGNIFICANT or credit.reason == _SLIP or on_secret is _FREE
-    if on_secret.share < credit.share / 2 and is_beyond_chance:
+    none_is_right = len(secret.wrong) == secret.batch.size
+    is_no_chance = drop > _SIGNIFICANT or credit.reason == _SLIP or on_secret is _FREE
+    if on_secret.share < credit.share / 2 and (is_no_chance or none_is_right):
         # With few cases, even the largest possible drop is only three or four standard errors.
-        is_total = practice.passed and len(secret.wrong) == secret.batch.size and drop > 3
+        is_total = practice.passed and none_is_right and drop > 3
         return 0.0, MEMORISED if drop > _CERTAIN or is_total else _WORSE
     if practice.passed:
         return Credit(on_secret.share, _BY_SECRET_CASES) if on_secret.share else Credit()
