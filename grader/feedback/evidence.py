@@ -101,8 +101,7 @@ class _Evidence:
     def add_place(self, shown_work: int, work: int, forbidden: list[str]) -> Fix | None:
         fix, places, trap = Finder(self._inspector, self._goal, shown_work).find(work, forbidden)
         failure, marks = self.failure, fix.marks if fix else []
-        is_whole_cause = fix and len(fix.kinds) == 1 and not self.is_listed
-        if trap and (is_whole_cause or not failure.diagnosis):
+        if trap and not self.is_listed:
             failure = failure._replace(diagnosis=trap.sentence, clue=None)
             marks = marks or [trap.mark]
         marked = {mark["location"] for mark in marks}

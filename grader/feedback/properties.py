@@ -168,7 +168,9 @@ def _of_items(name: str, take: Callable[[Any], Any], item: str, items: list[Any]
     def steps(xs: Any) -> Any:
         return pairwise(take(xs))
 
-    yield 0.3, f"two {item}s of {name} are equal", lambda xs: most(xs) > 1
+    is_binary = all(type(each) in (int, str, bool) for each in items) and len(set(items)) <= 2
+    # Among labels of two kinds, a repeat only means that there are several.
+    yield 6 if is_binary else 0.3, f"two {item}s of {name} are equal", lambda xs: most(xs) > 1
     yield 1.5, f"no two {item}s of {name} are equal", lambda xs: not xs or most(xs) == 1
     yield 2.5, f"three {item}s of {name} are equal", lambda xs: most(xs) > 2
     yield 1, f"all the {item}s of {name} are equal", lambda xs: xs and _are_equal(take(xs))
@@ -179,7 +181,7 @@ def _of_items(name: str, take: Callable[[Any], Any], item: str, items: list[Any]
     yield 1.5, f"{name} is not in rising order", lambda xs: any(a > b for a, b in steps(xs))
     yield 1.5, f"{name} is not in falling order", lambda xs: any(a < b for a, b in steps(xs))
     yield 3, f"{name} has more than two different {item}s", lambda xs: len(_counts(take(xs))) > 2
-    if all(type(each) in (int, str, bool) for each in items) and len(set(items)) <= 2:
+    if is_binary:
         for option in sorted(set(items), key=repr):
             yield 0.5, f"{name} holds no {option!r}", lambda xs, x=option: x not in take(xs)
             yield 1.5, f"{name} holds a {option!r}", lambda xs, x=option: x in take(xs)
@@ -200,7 +202,7 @@ def _of_two(one: set[type], other: set[type], others: list[Any], is_first: bool)
     if is_sized:
         yield 1.5, "{} is shorter than {}", lambda a, b: len(a) < len(b)
         yield 4, "{} has no item of {}", lambda a, b: not any(x in b for x in a)
-        yield 2, "{} has an item that {} lacks", lambda a, b: any(x not in b for x in a)
+        yield 5, "{} has an item that {} lacks", lambda a, b: any(x not in b for x in a)
     if is_sized and is_first:
         yield 1, "{} and {} differ in length", lambda a, b: len(a) != len(b)
         yield 2, "{} and {} share an item", lambda a, b: any(x in b for x in a)

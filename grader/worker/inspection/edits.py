@@ -118,7 +118,7 @@ class Context:
         return [name for name in dict.fromkeys(names) if name != "self"]
 
     def is_undefined(self, node: ast.Name) -> bool:
-        live: Any = self.function.live
+        live = self.function.live
         return not (
             node.id in self.first_bound
             or node.id in live.__globals__

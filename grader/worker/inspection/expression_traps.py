@@ -145,7 +145,8 @@ def _zero_is_false(node: Any, context: Context) -> Iterator[Trap]:
         case _ if not _is_test(node, context):
             return
     if _may_be_none(name, context):
-        sentence = f"`{name}` counts as false when it is 0 or empty, and not only when it is None."
+        zero = "empty" if context.shape(node).startswith(("L", "s", "S", "D")) else "0"
+        sentence = f"`{name}` counts as false when it is {zero}, just as if it had no value."
         yield Trap(marked, sentence, replacing(0.8, edits.CONDITION, marked, new), False)
 
 
@@ -163,7 +164,7 @@ def _is_test(node: Any, context: Context) -> bool:
 
 
 def _may_be_none(name: str, context: Context) -> bool:
-    """Whether None is its default, or it is assigned None or a lookup, or is a number passed in."""
+    """Whether None is its default, or it is assigned None or a lookup, or is a number."""
     arguments = context.function.node.args
     defaults = [
         *zip(reversed(arguments.args), reversed(arguments.defaults)),
@@ -173,7 +174,6 @@ def _may_be_none(name: str, context: Context) -> bool:
     for node in context.function.nodes:
         if isinstance(node, ast.Assign) and name in names_in(node.targets):
             sources.append(node.value)
-    is_given = name in context.function.parameters or name.startswith("self.")
-    return (is_given and context.function.shapes.get(name) in ("i", "f")) or any(
+    return context.function.shapes.get(name) in ("i", "f") or any(
         word in context.text(source) for source in sources for word in ("None", ".get(")
     )

@@ -9,13 +9,28 @@ from typing import Any
 from .edits import Context, Trap
 
 
+def hidden_function(raising: Any, error: str, context: Context) -> Trap | None:
+    """The variable that hides the function whose call, `raising`, has raised `error`."""
+    callee = raising.func if isinstance(raising, ast.Call) else raising
+    name, live = getattr(callee, "id", ""), context.function.live
+    is_called = getattr(context.parents[callee], "func", None) is callee
+    is_hidden = error.startswith("UnboundLocalError") or "not callable" in error
+    outer = live.__globals__.get(name, live.__builtins__.get(name))
+    if not (is_called and is_hidden and name in context.first_bound and callable(outer)):
+        return None
+    sentence = (
+        f"Your variable `{name}` hides the function `{name}` in the whole of "
+        f"`{context.function.name}`, so `{name}(...)` cannot be called there."
+    )
+    return Trap([*_stores(name, context), callee][0], sentence)
+
+
 def raised_traps(raising: Any, error: str, context: Context) -> Iterator[Trap]:
     """The node `raising` has raised the exception `error`."""
-    yield from _of_a_name(
-        raising.func if isinstance(raising, ast.Call) else raising, error, context
-    )
     text, is_no_sequence = context.text, "object is not iterable" in error and "None" not in error
     match raising:
+        case ast.Name():
+            yield from _of_a_name(raising, error, context)
         case ast.AugAssign(target, ast.Add(), value) if is_no_sequence:
             sentence = f"`+=` adds to the list `{text(target)}` each item of what follows it, and "
             yield Trap(value, f"{sentence}this is a single value with no items.")
@@ -29,25 +44,16 @@ def raised_traps(raising: Any, error: str, context: Context) -> Iterator[Trap]:
             yield Trap(items, sentence)
 
 
-def _of_a_name(used: Any, error: str, context: Context) -> Iterator[Trap]:
-    if not isinstance(used, ast.Name):
-        return
-    function, name = context.function, used.id
-    live: Any = function.live
-    uses = [each for each in function.nodes if isinstance(each, ast.Name) and each.id == name]
-    stores = [each for each in uses if isinstance(each.ctx, ast.Store)]
+def _stores(name: str, context: Context) -> list[ast.Name]:
+    names = (each for each in context.function.nodes if isinstance(each, ast.Name))
+    return [each for each in names if each.id == name and isinstance(each.ctx, ast.Store)]
+
+
+def _of_a_name(used: ast.Name, error: str, context: Context) -> Iterator[Trap]:
+    name, live, stores = used.id, context.function.live, _stores(used.id, context)
     is_unbound = error.startswith("UnboundLocalError")
     is_called = getattr(context.parents[used], "func", None) is used
-    hides = name in context.first_bound and callable(
-        (live.__builtins__ | live.__globals__).get(name)
-    )
-    if is_called and hides and (is_unbound or "not callable" in error):
-        sentence = (
-            f"Your variable `{name}` hides the function `{name}` in the whole of "
-            f"`{function.name}`, so `{name}(...)` cannot be called there."
-        )
-        yield Trap(stores[0] if stores else used, sentence)
-    elif is_unbound and stores and all(_is_left_behind(each, used, context) for each in stores):
+    if is_unbound and stores and all(_is_left_behind(each, used, context) for each in stores):
         sentence = (
             f"Only the loop gives `{name}` a value. For this input the loop makes no pass, so "
             f"`{name}` does not exist after it."

@@ -10,7 +10,7 @@ from . import edits
 from .edits import Change, Context, Edit, Trap, replacing
 from .expression_edits import inner_options
 from .expression_traps import expression_traps
-from .observed_traps import endless_loop, raised_traps
+from .observed_traps import endless_loop, hidden_function, raised_traps
 from .source import Function
 from .statement_edits import is_inert, missing_statements, statement_edits
 from .statement_traps import statement_traps
@@ -80,6 +80,9 @@ class Suspects:
         context, raising = Context(function), None
         if self._raised and self._raised[0] is function:
             _, raising, error = self._raised
+            if hidden := hidden_function(raising, error, context):
+                self.traps.append((function, hidden))
+                return  # the cure is a new name, and any other edit would only get round it
             self.traps += [(function, each) for each in raised_traps(raising, error, context)]
         if self._failing[0].stuck in function.parents:
             self.traps.append((function, endless_loop(self._failing[0].stuck)))

@@ -24,7 +24,7 @@ class Function:
     """One function's tree and text. `shapes` is filled in by watching it run."""
 
     def __init__(self, live: FunctionType, node: Any, lines: list[bytes]) -> None:
-        self.live = live
+        self.live: Any = live
         self.code = live.__code__
         self.node = node
         self.lines = lines

@@ -115,6 +115,8 @@ def _numeric_steps(node: Any, cost: float, is_whole: bool, context: Context) -> 
         yield step, edits.OFF_BY_ONE, f"{atom} {sign} 1"
     if is_bound:
         yield 3.0, edits.SIGN, f"-{atom}"
+        if (start := getattr(parent, "lower", None)) and start is not node:  # a length for an end
+            yield 2.0, edits.INDEX, f"{context.atom(start)} + {atom}"
         if shape != "i":
             yield 2.5, edits.MISSING_STEP, f"int({text})"
         return
