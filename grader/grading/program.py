@@ -89,7 +89,7 @@ class Program(Compilation):
             "name": name,
             "fatal": self._fatal,
             "slow": set(),
-            "hurry": any(self._hit_by(module).is_out_of_time for module in modules),
+            "skip_long": any(self._hit_by(module).is_out_of_time for module in modules),
         }
         return job, self._imports(names) & sys.stdlib_module_names
 
@@ -111,7 +111,7 @@ class Program(Compilation):
                 continue
             self.slow_statements.update(filter(None, worker.progress()[SLOW_STATEMENTS.start :]))
             self._loaded_before.add(self.layout.aliases[exercise.module])
-            if not loaded["skipped"] or job["hurry"]:
+            if not loaded["skipped"] or job["skip_long"]:
                 self._note_problems(loaded["problems"])
             self.note_debugger_calls(loaded["debugger"])
             return self._session(exercise, worker, loaded, job)
@@ -128,7 +128,7 @@ class Program(Compilation):
         while not hit.hopeless:
             job = self._job_for(exercise, quickly=True)
             job |= {"substitutes": substitutes, "has_solutions": bool(start_solutions)}
-            job |= {"fatal": fatal, "hurry": hit.is_out_of_time}
+            job |= {"fatal": fatal, "skip_long": hit.is_out_of_time}
             try:
                 worker, loaded = self._load(exercise, job, start_solutions and start_solutions())
             except Stopped as stop:
@@ -242,8 +242,8 @@ class Program(Compilation):
         if cell := summary.get("in_text_cells", {}).get(exercise.name):
             return Unloadable(headline, "Its code is in a text cell. Make that a code cell.", cell)
         exercises = {each.name for each in self._course.exercises.values()}
-        spare = [name for name in summary["bound"][:2000] if name not in exercises]
-        near = did_you_mean(exercise.name, spare).replace("Did you mean", "Is it misspelt as")
+        others = [name for name in summary["bound"][:2000] if name not in exercises]
+        near = did_you_mean(exercise.name, others).replace("Did you mean", "Is it misspelt as")
         return Unloadable(headline + near)
 
     def _file_of(self, exercise: ExerciseInfo) -> str:

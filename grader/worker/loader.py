@@ -41,7 +41,7 @@ class Loader:
     name       the exercise being graded
     fatal      statement number: why it ended an earlier worker
     slow       numbers of the statements to run only if this exercise can depend on them
-    hurry      whether to treat as slow every statement that looks as if it could be
+    skip_long  whether to treat as slow every statement that looks as if it could be
     """
 
     def __init__(
@@ -201,7 +201,7 @@ class Loader:
             if not self._execute(first + position, statement, namespace):
                 failed += [(first + position, statement, each) for each in self.problems[problems:]]
                 if kind == DEFINITION:
-                    keeper.forget(names)  # no earlier definition stands in for a broken one
+                    keeper.forget(names)  # a broken definition does not fall back on an earlier one
             keeper.after(names, is_stub=position in unit["stubs"])
             for name, make in substitutes.items():
                 if namespace.get(name) is not before[name]:
@@ -221,14 +221,14 @@ class Loader:
     def _substitutes_in(self, file: str) -> dict[str, Callable[[Any], Any]]:
         """An exercise has its substitute in the file that it is borrowed from, too."""
         found = dict(self.substitutes.get(file, {}))
-        for borrower, homes in self.job.get("borrowed", {}).items():
+        for borrower, homes in self.job["borrowed"].items():
             theirs = self.substitutes.get(borrower, {})
             found |= {name: theirs[name] for name in theirs if homes.get(name) == file}
         return found
 
     def _borrow(self, file: str, namespace: dict[str, Any]) -> None:
         """Take the exercises whose work lies in another file, once that has been loaded."""
-        for name, home in self.job.get("borrowed", {}).get(file, {}).items():
+        for name, home in self.job["borrowed"].get(file, {}).items():
             source = vars(self.module(home))
             if home in self._loaded and name in source:
                 own, namespace[name] = namespace.get(name), source[name]
@@ -282,7 +282,7 @@ class Loader:
 
     def _is_needless(self, number: int, statement: Statement) -> bool:
         is_slow = number in self.job["slow"] or (
-            self.job["hurry"] and self._dependencies.may_be_long(statement)
+            self.job["skip_long"] and self._dependencies.may_be_long(statement)
         )
         return is_slow and not self._dependencies.needs(statement)
 

@@ -84,9 +84,10 @@ def main(packages, folder, options):
             worker.allow(60)
             worker.request({}, "compile", "probes.py", STUDENT, "")
             job = {"files": {"probes": (0, worker.receive(CODE))}, "module": "probes"}
-            job |= {"name": "attempt", "aliases": {}, "seeded": False, "hurry": False}
+            job |= {"name": "attempt", "aliases": {}, "borrowed": {}, "forbid": {}}
+            job |= dict.fromkeys(("seeded", "skip_long", "has_solutions", "arrays"), False)
             job |= dict.fromkeys(
-                ("packages", "allowed", "exercises", "fatal", "slow", "helpers"), ()
+                ("packages", "allowed", "exercises", "fatal", "slow", "substitutes"), ()
             )
             assert worker.request({}, "load", job)["problems"] == []
             answers = worker.request({}, "run", freeze(calls), None, False)["answers"]
