@@ -104,7 +104,9 @@ def publish(
         run.results.write(names.source, code.as_script() if len(rows) == 1 else "")
         if student.platform == "canvas":
             text = feedback_text(shown, heading)
-    findings = [(_brief(each), sample_of(each, code, rows[0].student)) for each in work.findings]
+    findings = [
+        (_without_details(each), sample_of(each, code, rows[0].student)) for each in work.findings
+    ]
     statuses = {} if report.refused else {each.id: each.status for each in report.exercises}
     return Outcome(index, rows, statuses, findings, digests, text)
 
@@ -151,11 +153,11 @@ def _for_students(report: Report, is_final: bool) -> Report:
     return report if is_final else report.redacted()
 
 
-def _brief(finding: Finding) -> Finding:
+def _without_details(finding: Finding) -> Finding:
     """The main process keeps these, so they lose what only a student's own page shows."""
     failure = finding.failure
-    brief = failure and failure._replace(trace=None, listing=[], curves=None, printed=None)
-    return finding._replace(failure=brief)
+    short = failure and failure._replace(trace=None, listing=[], curves=None, printed=None)
+    return finding._replace(failure=short)
 
 
 def _trouble(report: Report) -> str:

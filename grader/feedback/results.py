@@ -32,7 +32,7 @@ def explained(
     if not run:
         return result
     program = grading.program
-    _spare_slow_statements(program, exercise, run)
+    _skip_slow_statements(program, exercise, run)
     failures, causes = [], []
     for shown in Explainer(exercise, run, program.left_undefined, shrink).shown():
         guilty = at_fault(grading, exercise, run, shown)
@@ -50,7 +50,7 @@ def explained(
     return result._replace(failures=failures, notes=[*result.notes, note], blocked_by=causes)
 
 
-def _spare_slow_statements(program: Program, exercise: ExerciseInfo, run: ExerciseRun) -> None:
+def _skip_slow_statements(program: Program, exercise: ExerciseInfo, run: ExerciseRun) -> None:
     """Explaining loads the code several times, so leave out what changes none of the answers."""
     if not program.slow_statements or any(each.stop for each in run.outcomes):
         return

@@ -73,8 +73,8 @@ class Compilation:
         self._compiled: dict[str, _Compiled] = {}  # the files in use, by their import names
         self._needed: dict[str, list[str]] = {}
         self._compile_seconds = 0.0
-        self._spare: Worker | None = None
-        self._is_spare_clean = False
+        self._shared: Worker | None = None
+        self._has_only_compiled = False
         self._name_counts = Counter(file.name for file in files.sources)
 
     @cached_property
@@ -95,16 +95,16 @@ class Compilation:
         return {self.shown_as[name]: escaped(self.layout.files[name].path) for name in names}
 
     def close(self) -> None:
-        if self._spare:
-            self._spare.close()
+        if self._shared:
+            self._shared.close()
 
     def shared_worker(self) -> Worker:
         """The worker that compiled, or one like it. Student code may have run in it since."""
-        self._is_spare_clean = False
-        if not (self._spare and self._spare.is_running):
-            self._spare = self._sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
-        self._spare.deadline = self.deadline
-        return self._spare
+        self._has_only_compiled = False
+        if not (self._shared and self._shared.is_running):
+            self._shared = self._sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
+        self._shared.deadline = self.deadline
+        return self._shared
 
     def compile(self, modules: Iterable[str]) -> None:
         """Compile these modules' files, and every file that they may import."""
@@ -251,10 +251,10 @@ class Compilation:
 
     def _compile_once(self, request: tuple[str, bytes, bool]) -> _Kept:
         if not (kept := _kept.pop(request, None)):
-            if not self._is_spare_clean:
+            if not self._has_only_compiled:
                 self.close()  # what compiling tells is shown, so its worker must have run no code
             worker = self.shared_worker()
-            self._is_spare_clean = True
+            self._has_only_compiled = True
             worker.allow(COMPILE_SECONDS)
             summary = worker.request(_SUMMARY, "compile", *request)
             kept = _Kept(summary, worker.receive(CODE), worker.cpu_spent())

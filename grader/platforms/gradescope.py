@@ -31,11 +31,12 @@ class Gradescope(Platform):
 
     def instructions(self, plan: Plan) -> list[str]:
         minutes = math.ceil((plan.seconds + SPARE_SECONDS) / 60)
-        installed = [f"setup.sh installs {' '.join(plan.requirements)}."] * bool(plan.requirements)
-        return [
-            f"Upload it under Configure Autograder, with a timeout of at least {minutes} minutes.",
-            *installed,
+        lines = [
+            f"Upload it under Configure Autograder, with a timeout of at least {minutes} minutes."
         ]
+        if plan.requirements:
+            lines.append(f"setup.sh installs {' '.join(plan.requirements)}.")
+        return lines
 
     def progress(self, report: Report) -> None:
         self.write_results(results_of(report, _UNFINISHED))

@@ -17,9 +17,9 @@ def helpers_of(
     files: Files, chosen: Sequence[File], modules: Collection[str]
 ) -> Iterator[tuple[str, File, list[File]]]:
     """Each import name, its file, and the files that could as well be meant. The nearest first."""
-    spare = [f for f in files.sources if f not in chosen and not module_named_by(f, modules)]
+    unchosen = [f for f in files.sources if f not in chosen and not module_named_by(f, modules)]
     versions: dict[str, list[File]] = {}
-    for file in spare:
+    for file in unchosen:
         versions.setdefault(_wanted_as(file) + file.suffix, []).append(file)
     homes = list(dict.fromkeys(f"{file.folder}/".lstrip("/") for file in chosen))
     marks = {added_to(file) for file in chosen}
@@ -37,23 +37,23 @@ def helpers_of(
             if other is not file and not replaces(file, other) and not is_set_aside(other)
         ]
 
-    spare.sort(key=rank)
+    unchosen.sort(key=rank)
     reached = set()
     # Files beside `assignments/` are importable too when a student works from there.
     for prefix in dict.fromkeys([*homes, *(home[: home[:-1].rfind("/") + 1] for home in homes)]):
         inside = (file for file in files.sources if file.path.startswith(prefix))
         # A folder with its own copy of a module is another solution, not a helper.
         solutions = {_top(f, prefix) for f in inside if f.stem in modules and prefix not in homes}
-        for file in spare:
+        for file in unchosen:
             if file.path.startswith(prefix) and _top(file, prefix) not in solutions:
                 reached.add(file)
                 folders = file.path[len(prefix) : -len(file.name)].replace("/", ".")
-                used = _or_staffs_choice(file, spare, files)
+                used = _or_staffs_choice(file, unchosen, files)
                 yield folders + _wanted_as(file), used, rivals(used)
-    for file in spare:
+    for file in unchosen:
         if file not in reached:
             yield _wanted_as(file), file, rivals(file)
-    for file in spare:
+    for file in unchosen:
         if original_stem(file) != _wanted_as(file):
             yield original_stem(file), file, rivals(file)
 

@@ -141,8 +141,8 @@ class _Locator:
             return None
         exercises = {name for each in self._modules.values() for name in each}
         for file in unnamed[:10]:
-            spare = sorted(self._definitions[file] - exercises)[:200]
-            if any(did_you_mean(name, spare) for name in names):
+            others = sorted(self._definitions[file] - exercises)[:200]
+            if any(did_you_mean(name, others) for name in names):
                 return file
         return None
 
@@ -194,8 +194,8 @@ class _Locator:
 
     def _note_missing(self, module: str, unread: list[Doubt]) -> None:
         used = {self.layout.files[name] for name in self.layout.aliases.values()}
-        spare = [f.name for f in self._sources if not self._named[f] and f not in used]
-        near = did_you_mean(f"{module}.py", spare[:200])
+        unused = [f.name for f in self._sources if not self._named[f] and f not in used]
+        near = did_you_mean(f"{module}.py", unused[:200])
         self.layout.missing[module] = (
             unread[0].sentence if unread else f"{module}.py is missing.{near}"
         )

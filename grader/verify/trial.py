@@ -18,8 +18,8 @@ from grader.parallel import in_parallel
 from grader.runner import Runner
 from grader.submission.files import Files
 from grader.verify.audit import first_failure
+from grader.verify.called import Function, Marks
 from grader.verify.mutants import Mutant, mutants_of
-from grader.verify.reach import Function, Marks
 
 FRESH_SEEDS = (1, 2)
 SLOWDOWN = 10  # a mutant may take this many times as long as the original

@@ -22,7 +22,8 @@ class Dependencies:
         actions = []
         for statement in statements:
             code, kind, names, _ = statement
-            actions += [statement] * (kind == ACTION)
+            if kind == ACTION:
+                actions.append(statement)
             for name in names:
                 self._uses.setdefault(name, set()).update(_names(code, *_USES))
             is_class = any(each.opname == "LOAD_BUILD_CLASS" for each in _instructions(code))

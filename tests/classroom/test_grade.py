@@ -125,7 +125,7 @@ def test_partial_credit_regrades_and_the_new_scores_are_named(room):
     assert room.scores == {"a": "30", "b": "25"}
 
 
-def test_stored_inputs_survive_a_corrected_oracle(room):
+def test_stored_inputs_survive_a_corrected_solution(room):
     room.hand_in("old")
     room.hand_in("new", "def double(x): return 2 * x + 1000")
     room.grade("--only", "double")
@@ -212,7 +212,8 @@ def test_a_fault_is_no_zero_and_is_retried(room, monkeypatch, fault):
 
 def test_a_killed_run_resumes(room):
     for number in range(10):
-        room.hand_in(f"s{number}", "def steps(n):\n    while True: pass" * (number in (4, 5, 6)))
+        hangs = number in (4, 5, 6)
+        room.hand_in(f"s{number}", "def steps(n):\n    while True: pass" if hangs else "")
     command = [sys.executable, "-B", "-m", "grader", *room.arguments("--jobs", 2)]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
         while process.poll() is None and not (room.out / "students" / "s2.html").exists():

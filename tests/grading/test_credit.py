@@ -49,7 +49,7 @@ def test_an_exercises_own_bug_still_costs_it(grade):
     assert (result.score, result.credited) == (0, True)
 
 
-def test_an_equivalent_exercise_is_never_supplied(grade):
+def test_an_equivalent_exercise_never_gets_a_substitute(grade):
     code = "def sensitivity(a, b): return 0.5\ndef recall(a, b): return sensitivity(a, b)"
     assert grade("recall", metrics=code).score == 0
 
@@ -100,13 +100,13 @@ def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
     assert (result.score, result.blocked_by, result.notes) == (0, [], [])
 
 
-def test_a_supplied_predict_agrees_with_the_students_own_score_at_the_cut(grade):
+def test_a_substitute_for_predict_agrees_with_the_students_own_score_at_the_cut(grade):
     # plain_loops takes tau from a running sum, where the solution's `predict` sums exactly.
     [result] = grade("TunedLogisticClassifier", logistic=WRONG_PREDICT).exercises
     assert (result.score, result.blocked_by) == (10, ["logistic.predict"])
 
 
-def test_a_supplied_predict_may_also_choose_the_cut(grade):
+def test_a_substitute_for_predict_may_also_choose_the_cut(grade):
     code = """
         from fractions import Fraction
 
@@ -132,7 +132,7 @@ def test_a_supplied_predict_may_also_choose_the_cut(grade):
     assert (result.score, result.blocked_by) == (10, ["logistic.predict"])
 
 
-def test_a_supplied_answer_has_the_fields_of_the_students_named_tuple(grade):
+def test_a_substitutes_answer_has_the_fields_of_the_students_named_tuple(grade):
     selection = """
         import collections
         Stats = collections.namedtuple("Stats", "means stds")

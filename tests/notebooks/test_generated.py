@@ -31,7 +31,7 @@ def generated(course, files, module):
     return [cell.source for cell in notebook.cells]
 
 
-def outline(course, lesson, pattern=r"^#+ (?:Exercise: )?`?(\w+)"):
+def headings(course, lesson, pattern=r"^#+ (?:Exercise: )?`?(\w+)"):
     files = {"assignments/metrics.py": STUB.encode(), "docs/lessons/metrics.md": lesson.encode()}
     cells = generated(course, files, "metrics")
     return [
@@ -74,13 +74,13 @@ def test_a_built_in_notebook_has_its_exercises_in_the_lesson_and_ends_with_its_l
     ],
 )
 def test_an_exercise_follows_the_text_that_teaches_it(course, lesson, order):
-    found = [word for word in outline(course, lesson) if word not in ("Put", "Your")]
+    found = [word for word in headings(course, lesson) if word not in ("Put", "Your")]
     assert found == order.split()
 
 
 def test_a_mark_with_no_such_exercise_is_refused(course):
     with pytest.raises(UsageError, match=r"metrics\.md.*Did you mean `recall`"):
-        outline(course, "# T\n<!-- exercises: recal -->")
+        headings(course, "# T\n<!-- exercises: recal -->")
 
 
 def test_all_of_a_stub_reaches_the_notebook_in_order(course):

@@ -1,4 +1,4 @@
-"""Run by the template process, so that the suite's coverage includes the workers'."""
+"""Run by the fork server, so that the suite's coverage includes the workers'."""
 
 import contextlib
 import os

@@ -44,7 +44,10 @@ FORGERIES = {
     "millions of lists": ("send(b'A', b'[' + b'[],' * 2_000_000 + b'[]]')", GARBLED),
     "a 4 GB frame": ("os.write(server.channel._descriptor, b'A\\xff\\xff\\xff\\xff')", GARBLED),
     "code": ("send(b'C', b'')", GARBLED),
-    "an unasked question for the oracle": ("""send(b'R', b'["metrics.accuracy"]')""", GARBLED),
+    "an unasked question for the solution process": (
+        """send(b'R', b'["metrics.accuracy"]')""",
+        GARBLED,
+    ),
     "half a frame": (f"os.write(server.channel._descriptor, b'A\\0'); \n{SPIN}", "out of time"),
     "hanging up": (f"os.close(server.channel._descriptor)\n{SPIN}", "closed its channel"),
     "false progress": ("server.progress[0] = -2**63; os._exit(0)", "exit at once"),

@@ -32,7 +32,7 @@ def project(root, tmp_path, monkeypatch):
     # Banks are shared with other tests; what is remembered about projects is not.
     cache = tmp_path / "cache"
     cache.mkdir()
-    for name in ("banks", "outlines"):
+    for name in ("banks", "indexes"):
         (cache_folder() / name).mkdir(parents=True, exist_ok=True)
         (cache / name).symlink_to(cache_folder() / name)
     monkeypatch.setenv("GRADER_CACHE", str(cache))
