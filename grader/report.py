@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 from grader.failure import Failure
 from grader.storage import require_format
+from grader.wording import listed
 
 FORMAT = 1
 MAIN_PERCENT = 60
@@ -23,8 +24,7 @@ def escaped(text: str, limit: int = 2000) -> str:
 
 def names_of(exercises: Iterable[str]) -> str:
     """These ids in a sentence: "`a`, `b` and `c`"."""
-    *firsts, last = (f"`{each.partition('.')[2]}`" for each in exercises)
-    return f"{', '.join(firsts)} and {last}" if firsts else last
+    return listed(each.partition(".")[2] for each in exercises)
 
 
 class Result(NamedTuple):

@@ -12,11 +12,11 @@ from typing import Any, NamedTuple
 
 from grader.classroom.export import IDENTITY, MODIFIED, NAME, Export, title_of, value_of
 from grader.classroom.matching import Match, Matcher
-from grader.classroom.names import one_line, some_of
+from grader.classroom.names import one_line
 from grader.classroom.roster import Student
 from grader.errors import UsageError, did_you_mean
 from grader.storage import write_atomically
-from grader.views.html import number
+from grader.wording import number, some_of
 
 _ASSIGNMENT = re.compile(r"(?!course total)(?:assignment: )?(.*) \((?:\d+|real)\)")
 _LEFT_ALONE = {"EX": "excused", "N/A": "not assigned"}

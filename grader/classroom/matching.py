@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from grader.classroom.export import ACCOUNT, IDENTITY, NAME, Export
-from grader.classroom.names import some_of, without_accents
+from grader.classroom.names import without_accents
 from grader.classroom.roster import Student
 from grader.errors import UsageError
+from grader.wording import some_of
 
 _DROPPED_BY_MOODLE = re.compile(r"&?amp;|[&<>\"|':\\/`]")
 _GROUP_NAME = re.compile(r"\d|team|group|grup|equip")

@@ -22,11 +22,6 @@ def without_accents(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def some_of(names: Sequence[str], most: int = 10) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return "; ".join(names[:most]) + more
-
-
 def distinct(names: Sequence[str], details: Sequence[str]) -> list[str]:
     """Namesakes are told apart by their detail, such as an id, and failing that by a number."""
     counts = Counter(names)

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from grader.classroom.names import some_of
 from grader.classroom.overrides import FILE_NAME, Decisions
 from grader.classroom.publishing import AFTER_FINAL, Run
 from grader.classroom.summary import Summary
-from grader.views.html import counted
+from grader.wording import counted, some_of
 
 _MOST_LISTED = 10
 

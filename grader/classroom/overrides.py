@@ -12,7 +12,7 @@ from grader.classroom.roster import Student
 from grader.course.course import Course
 from grader.course.settings import Rule, check_keys, read_toml
 from grader.errors import UsageError, did_you_mean
-from grader.views.html import number
+from grader.wording import number
 
 FILE_NAME = "overrides.toml"
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from grader.classroom.names import some_of
 from grader.classroom.results import Results
 from grader.classroom.roster import Student
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.grading.compilation import NOT_HANDED_IN
 from grader.report import Report
+from grader.wording import some_of
 
 _ON_PURPOSE = "To replace them on purpose, add --replace."
 

@@ -12,7 +12,7 @@ from grader.classroom.overrides import Decisions, Override, maximum_key, quoted
 from grader.classroom.roster import Student
 from grader.report import Report
 from grader.submission.files import Files
-from grader.views.html import number
+from grader.wording import number
 
 Status = Literal["graded", "overridden", "needs_review", "unreadable", "error"]
 

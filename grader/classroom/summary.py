@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from grader.classroom.code import Listing
 from grader.classroom.groups import Finding, kind_of_input
-from grader.classroom.names import some_of, without_accents
+from grader.classroom.names import without_accents
 from grader.classroom.roster import Student
 from grader.classroom.scoring import Grade
 from grader.report import Status
-from grader.views.html import number
+from grader.wording import number, some_of
 
 _CANDIDATES = 4  # for a sample, of each variety
 # Also after a semicolon, at which spreadsheets split cells in many countries.

@@ -18,6 +18,7 @@ from grader.platforms.platform import PLAN_FILE, Platform
 from grader.storage import write_atomically
 from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
+from grader.wording import counted
 
 MAX_PUBLIC_BYTES = 10 << 20  # Classroom 50's limit on the compressed download
 
@@ -51,10 +52,9 @@ def run(arguments: Namespace) -> int:
         for path, data in own.items():
             write_atomically(out / path, data)
 
-    count = len(course.selected)
     points = sum(course.points[exercise.id] for exercise in course.selected)
     print(
-        f"Wrote {out}: {count} exercise{'' if count == 1 else 's'}, {points} points, "
+        f"Wrote {out}: {counted(len(course.selected), 'exercise')}, {points} points, "
         f"at most {plan.seconds:g} s for a submission."
     )
     if platform.is_public:

@@ -26,8 +26,8 @@ from grader.errors import UsageError
 from grader.report import escaped
 from grader.runner import Runner
 from grader.verify.quick import require_sound
-from grader.views.html import counted
 from grader.views.terminal import ProgressLine, building_progress
+from grader.wording import counted
 
 GRADES = "grades.csv"
 PAGE = "index.html"
@@ -99,7 +99,7 @@ class _Job:
 
         figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
         print(f"{figures.capitalize()}. Out of {counted(summary.max_score, 'point')}.")
-        print(f"Ran code for {ran} of {counted(len(entries), 'submission')}. {_mode(arguments)}")
+        print(f"Ran code for {ran:,} of {counted(len(entries), 'submission')}. {_mode(arguments)}")
         for line in terminal_lines(this, summary, self._notices):
             print(escaped(line))
         print(f"Wrote {', '.join(written)}, students/ and staff/ in {results.folder}")

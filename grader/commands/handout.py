@@ -12,8 +12,8 @@ from grader.handout.leaks import find_leaks
 from grader.handout.lessons import DOCUMENTS, PICTURES
 from grader.kit.edition import Edition
 from grader.verify.quick import require_sound
-from grader.verify.view import counted
 from grader.views.terminal import building_progress
+from grader.wording import counted
 
 _MAX_LISTED = 20
 

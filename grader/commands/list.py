@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from grader.course.course import Course
 from grader.report import escaped
+from grader.wording import counted
 
 
 def run(arguments: Namespace) -> int:
@@ -27,6 +28,6 @@ def run(arguments: Namespace) -> int:
     width = max((len(name) for name, _, _ in rows), default=0)
     for name, points, remark in rows:
         print(escaped(f"{name:<{width}}  {points:>3}  {remark}".rstrip(), 1000))
-    count, total = len(course.selected), sum(points for _, points, _ in rows)
-    print(f"{count} exercise{'' if count == 1 else 's'}, {total} points.")
+    total = sum(points for _, points, _ in rows)
+    print(f"{counted(len(course.selected), 'exercise')}, {total} points.")
     return 0

@@ -4,13 +4,14 @@ import ast
 import re
 import sys
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.course.settings import Limits, Settings
+from grader.wording import listed
 from grader.worker.channel import PACKAGE
 
 HEADING = "This course's own rules"
@@ -53,7 +54,7 @@ def _on_names(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
         chosen = [each for each in exercises if name in each.forbid]
         forbidden.setdefault(_where(chosen, exercises), []).append(name)
     for place, names in forbidden.items():
-        yield _Rule(f"In {place}, do not use {_listed(names, 'or')}.", imports)
+        yield _Rule(f"In {place}, do not use {listed(names, 'or')}.", imports)
     if forbidden:
         yield _Rule(
             "An answer that calls one of these is wrong, also under another name or through a "
@@ -62,10 +63,10 @@ def _on_names(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
         )
     allowed = {*course.settings.allow_imports, *("numpy" for each in exercises if each.arrays)}
     if packages := sorted(allowed - sys.stdlib_module_names):
-        sentence = f"You may also import {_listed(packages)}."
+        sentence = f"You may also import {listed(packages)}."
         yield _Rule(sentence, imports, r",? and nothing else( \(no numpy\))?")
     if helpers := dict.fromkeys(f"{name}.py" for each in exercises for name in each.helpers):
-        yield _Rule(f"You may import from {_listed(helpers)}, which you need not hand in.")
+        yield _Rule(f"You may import from {listed(helpers)}, which you need not hand in.")
 
 
 def _on_calls(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
@@ -117,7 +118,7 @@ def _on_limits(limits: Limits) -> Iterator[_Rule]:
 
 
 def _where(chosen: list[ExerciseInfo], every: list[ExerciseInfo]) -> str:
-    return "every exercise" if len(chosen) == len(every) > 1 else _listed(e.name for e in chosen)
+    return "every exercise" if len(chosen) == len(every) > 1 else listed(e.name for e in chosen)
 
 
 def _amended(rule: _Rule, bullet: re.Match[str]) -> str:
@@ -131,11 +132,6 @@ def _amended(rule: _Rule, bullet: re.Match[str]) -> str:
 
 def _bullet(text: str) -> str:
     return textwrap.fill(text, 100, initial_indent="    * ", subsequent_indent="      ") + "\n"
-
-
-def _listed(names: Iterable[str], last: str = "and") -> str:
-    *others, final = (f"`{name}`" for name in names)
-    return f"{', '.join(others)} {last} {final}" if others else final
 
 
 def _with_section(source: str, section: str) -> str:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from grader.report import Report, Result
-from grader.views.text import result_text
+from grader.views.text import points_text, result_text
 
 _MARKS = {"passed": "✓", "failed": "✗", "todo": "○", "error": "?"}
 _STATES = {"passed": "passed", "failed": "failed", "todo": "to do", "error": "not graded"}
@@ -61,7 +61,7 @@ class Verdict:
         if len(results) > 1:
             parts[0] += "".join(f"\n  {r.name}: {_STATES[r.status]}" for r in results)
         for result in self._explained():
-            heading = f"-- {result.name}: {_points(result)}\n" if len(results) > 1 else ""
+            heading = f"-- {result.name}: {points_text([result])}\n" if len(results) > 1 else ""
             parts.append(heading + result_text(result))
         return "\n\n".join([*parts, *self.notes])
 
@@ -80,7 +80,7 @@ class Verdict:
             pieces.append(f"<p>{' '.join(chips)}</p>")
         for result in self._explained():
             if len(results) > 1:
-                pieces.append(f"<p><b>{escape(result.name)}</b>: {_points(result)}</p>")
+                pieces.append(f"<p><b>{escape(result.name)}</b>: {points_text([result])}</p>")
             pieces += (parts.failure(failure) for failure in result.failures)
             pieces += (f"<p>{parts.prose(note)}</p>" for note in result.notes)
         pieces += (f'<p class="note">{parts.prose(note)}</p>' for note in self.notes)
@@ -108,10 +108,6 @@ class Verdict:
         counts = [f"{statuses.count(s)} {word}" for s, word in _STATES.items() if s in statuses]
         states = ", ".join(counts) if len(results) > 1 else _STATES[statuses[0]]
         return f"{self.score} of {self.max_score} points, {states}"
-
-
-def _points(result: Result) -> str:
-    return f"{result.score or 0} of {result.max_score}"
 
 
 def html_parts() -> Any:

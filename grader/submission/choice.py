@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from grader.submission.files import File
 from grader.submission.names import is_set_aside, replaces
+from grader.wording import some_of
 from grader.worker.channel import PACKAGE
 
 # What compiling a file tells; with True, its fingerprints too. Source is parsed in a worker only.
@@ -91,7 +92,8 @@ def choose(
     doubts = [
         Doubt(
             f"{home.path} and {rival.path} could each be {module}.py, and differ in "
-            f"{_listed(differing)}. {home.path} was graded. Hand in only one.",
+            f"{some_of([f'`{name}`' for name in differing], 3, ', ')}. "
+            f"{home.path} was graded. Hand in only one.",
             differing,
             always=ranks[home] == ranks[rival]._replace(is_minor=ranks[home].is_minor),
         )
@@ -125,8 +127,3 @@ def _differ(name: str, home: File, rival: File, read: Read) -> bool:
         return False
     first, second = (read(file, True)["fingerprints"].get(name) for file in (home, rival))
     return first is None or first != second
-
-
-def _listed(names: Sequence[str]) -> str:
-    shown = ", ".join(f"`{name}`" for name in names[:3])
-    return f"{shown} and {len(names) - 3} more" if len(names) > 3 else shown

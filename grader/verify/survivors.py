@@ -2,8 +2,8 @@
 
 from grader.report import escaped
 from grader.verify.trial import FRESH_SEEDS, SLOWDOWN, Trial, Verdict
-from grader.verify.view import counted
 from grader.views.paint import Paint
+from grader.wording import counted
 
 
 def survivor_lines(trial: Trial, verdicts: list[Verdict], paint: Paint) -> list[str]:

@@ -11,10 +11,7 @@ from grader.verify.audit import Audit
 from grader.verify.branches import Branch
 from grader.verify.cases import is_costly
 from grader.views.paint import Paint
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+from grader.wording import counted
 
 
 def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:

@@ -4,13 +4,20 @@ import contextlib
 import os
 import re
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import islice
 from pathlib import Path
 
 from grader.report import Report
 from grader.views.failure_text import failure_lines
 from grader.views.fitting import fitted
-from grader.views.text import next_step, remarks, result_text, score_text
+from grader.views.text import (
+    by_cause,
+    by_module,
+    next_step,
+    points_text,
+    remarks,
+    score_text,
+)
 
 _MAX_SUMMARY_BYTES = 1_000_000
 _MAX_MESSAGE_BYTES = 4000
@@ -39,16 +46,13 @@ def publish(report: Report, submission: Path) -> None:
 def markdown(report: Report, max_bytes: int) -> str:
     """Students' text stands in code blocks only, where GitHub renders nothing and tags nobody."""
     table = ["| Module | Points | Passed |", "|---|--:|--:|"]
-    for module, group in groupby(report.exercises, lambda result: result.module):
-        results = list(group)
-        points = f"{sum(r.score or 0 for r in results)} of {sum(r.max_score for r in results)}"
+    for module, results in by_module(report.exercises):
         passed = f"{sum(r.status == 'passed' for r in results)} of {len(results)}"
-        table.append(f"| `{module}` | {points} | {passed} |")
-    alike: dict[str, list[str]] = {}
-    for result in report.exercises:
-        if result.failures or result.notes:
-            alike.setdefault(result_text(result), []).append(f"`{result.id}`")
-    sections = {", ".join(names): text for text, names in alike.items()}
+        table.append(f"| `{module}` | {points_text(results)} | {passed} |")
+    sections = {
+        ", ".join(f"`{result.id}`" for result in results): text
+        for text, results in by_cause(report).items()
+    }
     if notes := remarks(report):
         sections = {"Notes": "\n".join(notes)} | sections
     parts = [f"## {score_text(report)}", "\n".join(table), _inline(next_step(report.exercises))]

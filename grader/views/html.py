@@ -3,7 +3,6 @@
 import math
 from collections.abc import Collection, Mapping, Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,7 +10,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.report import Report, Result, escaped
-from grader.views.text import next_step, remarks, result_text
+from grader.views.text import by_module, next_step, remarks, result_text
+from grader.wording import counted, number
 
 _PLOT_SIZE = 200
 _LARGEST_PLOTTED = 1e9
@@ -53,15 +53,6 @@ class Card(NamedTuple):
         return [result.id for result in self.results]
 
 
-def number(value: float | None) -> str:
-    """A score as people write it: 8, 7.5, or nothing."""
-    return "" if value is None else f"{value:.2f}".rstrip("0").rstrip(".")
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{number(count)} {noun}{'' if count == 1 else 's'}"
-
-
 @cache
 def template(name: str) -> jinja2.Template:
     return _environment().get_template(f"{name}.html")
@@ -81,7 +72,7 @@ def report_page(report: Report, heading: Heading | None = None, homework: str = 
     return template("report").render(
         heading=heading,
         report=report,
-        modules=[(name, list(group)) for name, group in groupby(results, lambda r: r.module)],
+        modules=by_module(results),
         cards=cards,
         anchors={each: card.ids[0] for card in cards for each in card.ids},
         written=_written(report, heading),

@@ -2,13 +2,14 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 from grader.grading.attempts import LOAD_CHECK
 from grader.report import Report, Result, names_of
 from grader.views.failure_text import failure_lines
 from grader.views.paint import Paint, plain
+from grader.wording import some_of
 
 _BAR_WIDTH = 20
 
@@ -50,13 +51,29 @@ def remarks(report: Report) -> list[str]:
     return report.review + report.notes + skipped
 
 
+def by_module(results: Iterable[Result]) -> list[tuple[str, list[Result]]]:
+    return [(module, list(group)) for module, group in groupby(results, lambda each: each.module)]
+
+
+def by_cause(report: Report, paint: Paint = plain) -> dict[str, list[Result]]:
+    """One cause, such as a missing file, is said once for all the exercises that it hits."""
+    alike: dict[str, list[Result]] = {}
+    for result in report.exercises:
+        if result.failures or result.notes:
+            alike.setdefault(result_text(result, paint), []).append(result)
+    return alike
+
+
+def points_text(results: Sequence[Result], separator: str = " of ") -> str:
+    score = sum(result.score or 0 for result in results)
+    return f"{score}{separator}{sum(result.max_score for result in results)}"
+
+
 def module_lines(report: Report, paint: Paint = plain) -> list[str]:
     width = max((len(result.module) for result in report.exercises), default=0)
     lines = []
-    for module, group in groupby(report.exercises, lambda result: result.module):
-        results = list(group)
-        score = sum(result.score or 0 for result in results)
-        points = f"{score}/{sum(result.max_score for result in results)}"
+    for module, results in by_module(report.exercises):
+        points = points_text(results, "/")
         counts = [
             paint(style, f"{count} {word}")
             for status, word, style in (
@@ -98,16 +115,8 @@ def next_step(results: Sequence[Result]) -> str:
 def report_text(report: Report, paint: Paint = plain) -> str:
     sections = ["\n".join([paint("bold", score_text(report)), *module_lines(report, paint)])]
     sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in remarks(report)))
-    # One cause, such as a missing file, is said once for all the exercises that it hits.
-    alike: dict[str, list[Result]] = {}
-    for result in report.exercises:
-        if result.failures or result.notes:
-            alike.setdefault(result_text(result, paint), []).append(result)
-    for text, results in alike.items():
-        names = ", ".join(result.id for result in results[:4])
-        more = f" and {len(results) - 4} more" if len(results) > 4 else ""
-        score = sum(result.score or 0 for result in results)
-        title = f"{names}{more}: {score} of {sum(result.max_score for result in results)}"
+    for text, results in by_cause(report, paint).items():
+        title = f"{some_of([result.id for result in results], 4, ', ')}: {points_text(results)}"
         sections.append(f"{paint('bold', f'-- {title}')}\n{text}")
     sections.append(next_step(report.exercises))
     return "\n\n".join(filter(None, sections)) + "\n"

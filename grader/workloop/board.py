@@ -8,6 +8,7 @@ from grader.report import Result
 from grader.views.paint import Paint
 from grader.views.terminal import slow_text
 from grader.views.text import bar, result_text
+from grader.wording import some_of
 
 CHECKING = "Checking"
 
@@ -101,8 +102,7 @@ class Board:
         others = [exercise for exercise in self._unfinished() if exercise is not current]
         lines = []
         if failing := [b.name for b in others if self._status(b) in ("failed", "error")]:
-            more = f" and {len(failing) - 3} more" if len(failing) > 3 else ""
-            lines.append(f"{paint('bad', 'Also failing:')} {', '.join(failing[:3])}{more}")
+            lines.append(f"{paint('bad', 'Also failing:')} {some_of(failing, 3, ', ')}")
         if others and self._status(others[0]):
             lines.append(f"After this: {others[0].name} in {others[0].module}.py")
         return lines
