@@ -13,6 +13,7 @@ from pathlib import Path
 from grader import __version__
 from grader.commands.options import DEFAULT_WORK, IS_FULL_COURSE, command, output, submission
 from grader.errors import GraderFault, UsageError
+from grader.submission.files import Unreadable
 from grader.worker import ALLOCATIONS_PER_COLLECTION
 
 _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or a grader fault."
@@ -90,7 +91,7 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
         return 130
     except BrokenPipeError:  # as in `grader check | head`
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    except (UsageError, OSError) as error:
+    except (UsageError, Unreadable, OSError) as error:
         print(f"grader: {error}", file=sys.stderr)
     except GraderFault as fault:
         print(f"grader: a fault of the grader's, not of the submission: {fault}", file=sys.stderr)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from grader.classroom.listing import Item, is_link
+from grader.submission.files import MAX_FILE_BYTES, SOURCES
 from grader.worker.channel import PACKAGE
 
 _SECTION = re.compile(r"(?i)(sec|sect|section|class|tutorial|recitation)([ _-]?\d\w*|[ _-]\w+)")
@@ -13,12 +14,11 @@ _OWN_FOLDER = re.compile(
     rf"(?i).*({PACKAGE}|old|new|final|backup|copy|attempt|draft|version|kit|work|solution|"
     r"submission|handout|original|src|code|test|notebook).*|(v|hw|q|part|try)[ _-]?\d+"
 )
-_SUFFIXES = (".py", ".ipynb", ".zip")
 _ENOUGH_TO_BE_SURE = 4
 
 
 def is_one_submission(items: Sequence[Item], modules: Collection[str]) -> bool:
-    own = {PACKAGE, *(f"{module}{suffix}" for module in modules for suffix in (".py", ".ipynb"))}
+    own = {PACKAGE, *(f"{module}{suffix}" for module in modules for suffix in SOURCES)}
     return (
         2 * sum(item.name in own for item in items)
         > sum(item.is_folder and item.name != PACKAGE for item in items)
@@ -82,4 +82,4 @@ def _are_submissions(items: Sequence[Item], modules: Collection[str]) -> bool:
 
 
 def _is_work(item: Item) -> bool:
-    return os.path.splitext(item.name)[1].lower() in _SUFFIXES and not item.is_folder
+    return os.path.splitext(item.name)[1].lower() in MAX_FILE_BYTES and not item.is_folder

@@ -21,7 +21,7 @@ from grader.report import escaped
 from grader.runner import Runner
 from grader.sandbox.launcher import ENGINE
 from grader.storage import freeze, write_atomically
-from grader.submission.files import Files, Unreadable
+from grader.submission.files import Files
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
 from grader.worker.channel import PACKAGE
@@ -61,10 +61,7 @@ def run(arguments: Namespace) -> int:
 def _own_files(path: Path) -> Files:
     if path.suffix.lower() == ".zip":
         raise UsageError(_NO_ZIPS)
-    try:
-        return files_at(path)
-    except Unreadable as error:
-        raise UsageError(str(error)) from None
+    return files_at(path)
 
 
 def _folder_of(path: Path) -> Path:

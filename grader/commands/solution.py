@@ -11,7 +11,6 @@ from grader.errors import UsageError
 from grader.grading.compilation import Compilation
 from grader.kit.work import files_at
 from grader.runner import Runner
-from grader.submission.files import Unreadable
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
 from grader.workloop.model_answer import model_answer, own_answer, side_by_side
@@ -22,10 +21,7 @@ def run(arguments: Namespace) -> int:
     exercise = course.find_one(arguments.id)
     if course.is_packed:
         raise UsageError("This copy holds no solutions; that needs the full course.")
-    try:
-        files = files_at(path)
-    except Unreadable as error:
-        raise UsageError(str(error)) from None
+    files = files_at(path)
     with Runner(Banks(course)) as runner:
         report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
         with contextlib.closing(Compilation(files, course, runner.sandbox)) as compilation:

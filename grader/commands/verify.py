@@ -8,7 +8,7 @@ from pathlib import Path
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.submission.files import Files, Unreadable
+from grader.submission.files import Files
 from grader.verify.audit import audit
 from grader.verify.view import audit_lines
 from grader.views.terminal import ProgressLine, building_progress, paint_for
@@ -42,10 +42,7 @@ def _files_to_mutate(course: Course, path: Path | bool) -> Files:
         return course.solution_files()
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
-    try:
-        return Files.at(path)
-    except Unreadable as error:
-        raise UsageError(str(error)) from None
+    return Files.at(path)
 
 
 def _try_mutants(banks: Banks, files: Files) -> int:

@@ -3,10 +3,9 @@
 import os
 from pathlib import Path
 
-from grader.errors import UsageError
 from grader.kit.edition import LAUNCHER, is_kit
 from grader.kit.folder import UPDATES
-from grader.submission.files import MAX_ENTRIES, Files, Unreadable, is_clutter, on_disk
+from grader.submission.files import MAX_ENTRIES, SOURCES, Files, Unreadable, is_clutter, on_disk
 
 SUBMISSION = "submission.zip"
 _WORK_FOLDERS = ("assignments/", "notebooks/")
@@ -14,7 +13,7 @@ _NOT_WORK = {"grader", "docs", "labs", "build", UPDATES, LAUNCHER, SUBMISSION}
 
 
 def is_source(name: str) -> bool:
-    return name.lower().endswith((".py", ".ipynb"))
+    return name.lower().endswith(SOURCES)
 
 
 def work_paths(root: Path) -> dict[str, Path]:
@@ -50,10 +49,7 @@ def work_files(root: Path) -> Files:
 
 def submission_at(path: Path) -> Path | Files:
     """What to grade for `path`. In the kit that a command runs in, that is the work alone."""
-    try:
-        return work_files(path) if path == Path() and is_kit(path) else path
-    except Unreadable as error:
-        raise UsageError(str(error)) from None
+    return work_files(path) if path == Path() and is_kit(path) else path
 
 
 def files_at(path: Path) -> Files:

@@ -61,6 +61,13 @@ class File:
         except Exception as error:  # a damaged zip can raise nearly anything
             raise Unreadable(f"{self.path} cannot be read: {error}.") from None
 
+    def data_or_nothing(self) -> bytes:
+        """For a look inside. If the file matters, grading says why it cannot be read."""
+        try:
+            return self.data
+        except Unreadable:
+            return b""
+
 
 class Files:
     """The files of one submission, with notes on whatever was passed over.

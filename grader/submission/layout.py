@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from grader.errors import did_you_mean
 from grader.submission.choice import Choice, Doubt, Read, choose
-from grader.submission.files import ARCHIVES, DOCUMENTS, SOURCES, File, Files, Unreadable
+from grader.submission.files import ARCHIVES, DOCUMENTS, SOURCES, File, Files
 from grader.submission.helpers import helpers_of
 from grader.submission.names import is_named_in, is_set_aside, module_named_by, original_stem
 from grader.worker.channel import PACKAGE
@@ -240,15 +240,8 @@ class _Locator:
         return any(names & {*self._read(f, False)["defined"]} for f in self._files_named(module))
 
 
-def _data(file: File) -> bytes:
-    try:
-        return file.data
-    except Unreadable:
-        return b""
-
-
 def _definitions(file: File) -> set[str]:
-    data = _data(file)
+    data = file.data_or_nothing()
     # Apart, since a pattern that starts with a plain word is many times quicker.
     patterns = [rb"def[ \t]+(\w+)", rb"class[ \t]+(\w+)"]
     if file.suffix == ".py" and b"lambda" in data:
@@ -259,7 +252,7 @@ def _definitions(file: File) -> set[str]:
 
 def _may_be_unreadable(file: File) -> bool:
     """A quick look, which spares compiling every script."""
-    head = _data(file)[:1000]
+    head = file.data_or_nothing()[:1000]
     is_odd = b"\0" in head or b"coding" in head or head.lstrip().startswith((b"{", b"<"))
     return file.suffix != ".py" or is_odd or (file.size > 0 and not head)
 

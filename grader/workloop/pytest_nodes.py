@@ -1,6 +1,5 @@
 """A submission as pytest's tree. None of these is a Python collector, so nothing is imported."""
 
-import contextlib
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -89,8 +88,6 @@ class ExerciseItem(pytest.Item):
 
 def _line_of(exercise: ExerciseInfo, file: File | None) -> int:
     """Counted from 0, for an editor's link to the definition."""
-    with contextlib.suppress(Unreadable):
-        pattern = rb"(?m)^(?:def|class) +%s\b" % exercise.name.encode()
-        if file and (found := re.search(pattern, file.data)):
-            return file.data.count(b"\n", 0, found.start())
-    return 0
+    data = file.data_or_nothing() if file else b""
+    found = re.search(rb"(?m)^(?:def|class) +%s\b" % exercise.name.encode(), data)
+    return data.count(b"\n", 0, found.start()) if found else 0

@@ -6,9 +6,8 @@ import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from grader.errors import UsageError
 from grader.kit.work import files_at, work_paths
-from grader.submission.files import File, Files, Unreadable
+from grader.submission.files import Files, Unreadable
 
 _PAUSE = 0.01  # seconds between looks, at the least
 _IDLE_SHARE = 20  # in a large folder, the pause is this many times as long as a look
@@ -27,10 +26,10 @@ class Snapshot:
         self.refusal = ""
         try:
             self.files = files_at(path)
-        except (Unreadable, UsageError, OSError) as error:
+        except (Unreadable, OSError) as error:
             self.refusal = str(error)
         sources = self.files.sources if self.files else []
-        self.contents = {file.path: _content(file) for file in sources}
+        self.contents = {file.path: file.data_or_nothing() for file in sources}
 
     def differs_from(self, other: "Snapshot") -> bool:
         return (self.contents, self.refusal) != (other.contents, other.refusal)
@@ -42,13 +41,6 @@ class Snapshot:
             if text != (before := earlier.contents.get(path, b"")):
                 edited |= {name for name, _ in _definitions(text) - _definitions(before)}
         return edited
-
-
-def _content(file: File) -> bytes:
-    try:
-        return file.data
-    except Unreadable:  # grading reports it, if the file matters
-        return b""
 
 
 def _definitions(text: bytes) -> set[tuple[str, bytes]]:
