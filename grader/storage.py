@@ -1,8 +1,11 @@
 """Files that the grader keeps: written whole or not at all, and marked with their format."""
 
+import hashlib
+import io
 import marshal
 import os
 import sys
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -20,6 +23,32 @@ def freeze(data: Any) -> bytes:
 
 
 thaw = marshal.loads
+
+
+def digest(content: str | bytes, length: int = 24) -> str:
+    """Stored files hold these, so what is hashed, and the length, must not change."""
+    data = content.encode() if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:length]
+
+
+def zipped(
+    files: Mapping[str, bytes],
+    date: tuple[int, int, int, int, int, int] = (1980, 1, 1, 0, 0, 0),
+    comment: bytes = b"",
+) -> bytes:
+    """The same files give the same bytes. A file that starts with `#!` is executable."""
+    import stat
+    import zipfile
+
+    with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
+        archive.comment = comment
+        for name, data in files.items():
+            member = zipfile.ZipInfo(name, date)
+            member.create_system = 3  # Unix, even when written on Windows, or the mode is ignored
+            mode = 0o755 if data.startswith(b"#!") else 0o644
+            member.external_attr = (stat.S_IFREG | mode) << 16
+            archive.writestr(member, data, zipfile.ZIP_DEFLATED)
+    return stream.getvalue()
 
 
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:

@@ -1,13 +1,13 @@
 """Notes on code that cannot be so alike by chance. They change no score."""
 
 import contextlib
-import hashlib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from grader.classroom.code import Code, Listing, bare, definitions_in
 from grader.course.course import Course
 from grader.errors import UsageError
+from grader.storage import digest
 
 # In characters of a module's answers, without `def` lines, comments, docstrings and spaces.
 # Short right functions are often the same to the letter.
@@ -45,7 +45,7 @@ class Originals:
             if is_most and sum(len(own[name]) for name in same) >= LIKE_THE_SOLUTION:
                 notes.append(f"In {module}, this is the solutions' own code: {', '.join(same)}.")
             elif sum(map(len, own.values())) >= LIKE_ANOTHER:
-                digests[module] = hashlib.sha256(ascii(own).encode()).hexdigest()[:24]
+                digests[module] = digest(ascii(own))
         return notes, digests
 
 

@@ -4,7 +4,6 @@ A group's id comes from one submission's report alone, so a later submission tha
 joins the same group.
 """
 
-import hashlib
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
@@ -13,6 +12,7 @@ from grader.failure import Failure
 from grader.grading.attempts import LOAD_CHECK
 from grader.grading.points import HALF
 from grader.report import Report, Result, names_of
+from grader.storage import digest
 
 UNWRITTEN = "Not written yet."
 _LONGEST_IN_TITLE = 50
@@ -69,7 +69,7 @@ def scope_of(group: str) -> str:
 
 
 def _id(scope: str, key: str) -> str:
-    return f"{scope}/{hashlib.sha256(ascii(key).encode()).hexdigest()[:8]}"
+    return f"{scope}/{digest(ascii(key), 8)}"
 
 
 def _load_failure(result: Result, failure: Failure) -> str:

@@ -1,12 +1,12 @@
 """Names from downloads are untrusted: make them printable, distinct and safe as file names."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
 from grader.report import escaped
+from grader.storage import digest
 
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|(com|lpt)[\d¹²³]) *(\.|$)")
 _MAX_FILE_BYTES = 120
@@ -40,8 +40,7 @@ def file_names(names: Sequence[str]) -> list[str]:
     taken = {_folded(stem) for stem, plain in zip(stems, is_plain) if plain}
     for index, name in enumerate(names):
         if not is_plain[index]:
-            tag = hashlib.sha256(name.encode()).hexdigest()[:8]
-            stem = f"{stems[index]}-{tag}"
+            stem = f"{stems[index]}-{digest(name, 8)}"
             while _folded(stem) in taken:
                 stem += "_"
             taken.add(_folded(stem))

@@ -18,7 +18,7 @@ from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import GraderFault, UsageError
 from grader.report import Report
 from grader.sandbox.launcher import ENGINE
-from grader.storage import freeze, write_atomically
+from grader.storage import digest, freeze, write_atomically
 from grader.submission.files import File, Files, Unreadable
 
 _FACTS = ("work", "conditions", "keys", "answers", "judged", "upload", "step_back", "after_final")
@@ -163,22 +163,22 @@ def is_same_work(stored: str | None, work: str) -> bool:
 
 
 def _content(files: Sequence[File], start: str = "") -> str:
-    digest = hashlib.sha256(start.encode())
+    hashed = hashlib.sha256(start.encode())
     for file in files:
         try:
             data = file.data
         except Unreadable as error:
             data = ascii(error).encode()
-        digest.update(ascii((file.path, len(data))).encode())
-        digest.update(data)
-    return digest.hexdigest()
+        hashed.update(ascii((file.path, len(data))).encode())
+        hashed.update(data)
+    return hashed.hexdigest()
 
 
 def _warmed(bank: Bank) -> str:
     """The bank's digest. Its answers are thawed here, so that the forks share them."""
     for batch in bank.batches:
         _ = batch.examples
-    return hashlib.sha256(freeze(bank.data | {"key": ""})).hexdigest()
+    return digest(freeze(bank.data | {"key": ""}), 64)
 
 
 @cache
@@ -190,4 +190,4 @@ def _engine() -> str:
 
 
 def _digest(*values: object) -> str:
-    return hashlib.sha256(ascii(values).encode()).hexdigest()[:24]
+    return digest(ascii(values))

@@ -1,14 +1,13 @@
 """The results folder: one run at a time, and no file touched that the grader did not write."""
 
 import contextlib
-import hashlib
 import json
 from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
-from grader.storage import require_format, write_atomically
+from grader.storage import digest, require_format, write_atomically
 
 FORMAT = 1
 PRIVATE = ".private"
@@ -111,4 +110,4 @@ class Results:
 
 
 def _line(name: str, data: bytes) -> str:
-    return f"{hashlib.sha256(data).hexdigest()[:24]} {name}"
+    return f"{digest(data)} {name}"

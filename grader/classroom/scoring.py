@@ -1,6 +1,5 @@
 """One student's grade of record: the report, the staff's decisions, and whatever is in doubt."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -11,6 +10,7 @@ from grader.classroom.names import one_line
 from grader.classroom.overrides import Decisions, Override, maximum_key, quoted
 from grader.classroom.roster import Student
 from grader.report import Report
+from grader.storage import digest
 from grader.submission.files import Files
 from grader.wording import number
 
@@ -44,7 +44,7 @@ class Work(NamedTuple):
 
 def token(student: Student, work: str, subject: str) -> str:
     """Names a decision about this very work, so that it lapses when the work changes."""
-    return hashlib.sha256(ascii((student.identity, work, subject)).encode()).hexdigest()[:10]
+    return digest(ascii((student.identity, work, subject)), 10)
 
 
 def chosen_files(
@@ -65,7 +65,7 @@ def answers_in(report: Report, code: Code) -> dict[str, str]:
         definition = code.definitions.get(result.name)
         behaviour = (result.status, result.checks, [each.fingerprint for each in result.failures])
         text = ascii((definition and bare(definition.text), behaviour))
-        digests[result.id] = hashlib.sha256(text.encode()).hexdigest()[:12]
+        digests[result.id] = digest(text, 12)
     return digests
 
 

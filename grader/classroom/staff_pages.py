@@ -1,6 +1,5 @@
 """The pages that staff read. Those under `staff/` show secret cases and students' code."""
 
-import hashlib
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from grader.classroom.roster import Student
 from grader.classroom.scoring import Work
 from grader.classroom.summary import Row, Sample, Summary
 from grader.failure import Failure
+from grader.storage import digest
 from grader.views.html import Heading, template
 from grader.views.text import remarks
 
@@ -24,7 +24,7 @@ def exercise_page_name(exercise: str) -> str:
 
 
 def sample_of(finding: Finding, code: Code, student: Student) -> Sample:
-    rank = hashlib.sha256(student.name.encode()).hexdigest()
+    rank = digest(student.name)
     if not finding.failure:
         return Sample(rank, student, [], [])
     locations = _faulty_places([finding.failure])

@@ -1,7 +1,5 @@
 """The feedback as one zip for each platform, named so that it finds every file's student."""
 
-import io
-import zipfile
 from collections.abc import Iterable, Mapping, Sequence
 
 from grader.classroom.names import one_line
@@ -9,6 +7,7 @@ from grader.classroom.publishing import outputs_of
 from grader.classroom.results import Results
 from grader.classroom.roster import Entry
 from grader.classroom.summary import Row
+from grader.storage import zipped
 
 # Canvas shows the file under the name of the student's upload, such as knn.py, so it is plain text.
 _ENDINGS = {"canvas": "_feedback.txt", "moodle": "_assignsubmission_file_feedback.html"}
@@ -26,16 +25,14 @@ def write_uploads(
     """`texts` is by entry. Feedback whose score may yet change is left out."""
     held_back = {row.student for row in rows if row.grade.status in ("needs_review", "error")}
     for platform, name in upload_names(entries).items():
-        data = io.BytesIO()
-        with zipfile.ZipFile(data, "w") as archive:
-            for index, entry in enumerate(entries):
-                student = entry.students[0]
-                if student.platform != platform or not entry.prefix or student in held_back:
-                    continue
-                page = results.folder / outputs_of(student).page
-                content = texts[index].encode() if platform == "canvas" else page.read_bytes()
-                # Moodle passes over a name that starts like a hidden file's.
-                stem = one_line(entry.prefix, 1000).replace("\\", "").lstrip(".~")
-                member = zipfile.ZipInfo(stem + _ENDINGS[platform])
-                archive.writestr(member, content, zipfile.ZIP_DEFLATED, compresslevel=1)
-        results.write(name, data.getvalue())
+        files = {}
+        for index, entry in enumerate(entries):
+            student = entry.students[0]
+            if student.platform != platform or not entry.prefix or student in held_back:
+                continue
+            page = results.folder / outputs_of(student).page
+            content = texts[index].encode() if platform == "canvas" else page.read_bytes()
+            # Moodle passes over a name that starts like a hidden file's.
+            stem = one_line(entry.prefix, 1000).replace("\\", "").lstrip(".~")
+            files[stem + _ENDINGS[platform]] = content
+        results.write(name, zipped(files))

@@ -1,11 +1,8 @@
 """`grader bundle`: write a platform's autograder."""
 
-import io
 import json
 import shutil
-import stat
 import tempfile
-import zipfile
 from argparse import Namespace
 from pathlib import Path
 
@@ -15,7 +12,7 @@ from grader.platforms.contents import engine_files, plan_for
 from grader.platforms.gradescope import Gradescope
 from grader.platforms.job import PLATFORMS
 from grader.platforms.platform import PLAN_FILE, Platform
-from grader.storage import write_atomically
+from grader.storage import write_atomically, zipped
 from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
 from grader.wording import counted
@@ -41,9 +38,9 @@ def run(arguments: Namespace) -> int:
     engine = engine_files(platform, course, plan, building_progress())
     if is_zip:
         inside = {f"{platform.engine_folder}/{path}": data for path, data in engine.items()}
-        write_atomically(out, _zipped(own | inside), mode=0o600)
+        write_atomically(out, zipped(own | inside), mode=0o600)
     else:
-        if platform.is_public and len(_zipped(own | engine)) > MAX_PUBLIC_BYTES:
+        if platform.is_public and len(zipped(own | engine)) > MAX_PUBLIC_BYTES:
             raise UsageError(
                 f"The bundle would exceed the platform's limit of {MAX_PUBLIC_BYTES >> 20} MiB. "
                 "Choose fewer exercises with --homework or --only."
@@ -83,19 +80,6 @@ def _require_own_folder(out: Path, platform: Platform) -> None:
             f"{out} is neither an empty folder nor an earlier {platform.name} bundle. "
             "Choose another --out."
         )
-
-
-def _zipped(files: dict[str, bytes]) -> bytes:
-    """With no dates in it, so that the same course gives the same bytes."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w") as archive:
-        for path, data in files.items():
-            entry = zipfile.ZipInfo(path)
-            entry.create_system = 3  # Unix, even when written on Windows, or the mode is ignored
-            mode = 0o755 if data.startswith(b"#!") else 0o644
-            entry.external_attr = (stat.S_IFREG | mode) << 16
-            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
-    return buffer.getvalue()
 
 
 def _replace_folder(folder: Path, files: dict[str, bytes]) -> None:

@@ -1,8 +1,7 @@
 """`python grade.py submit`: write the zip to hand in, and grade that very zip."""
 
-import io
 import sys
-import zipfile
+import time
 from argparse import Namespace
 from pathlib import Path
 
@@ -13,8 +12,8 @@ from grader.kit.edition import Edition
 from grader.kit.folder import Folder
 from grader.kit.work import SUBMISSION, work_paths
 from grader.report import escaped
-from grader.storage import write_atomically
-from grader.submission.files import MAX_FILE_BYTES, MEGABYTE, Unreadable
+from grader.storage import write_atomically, zipped
+from grader.submission.files import MAX_FILE_BYTES, MEGABYTE
 from grader.views.terminal import paint_for
 from grader.views.text import report_text, score_text
 
@@ -22,12 +21,8 @@ from grader.views.text import report_text, score_text
 def run(arguments: Namespace) -> int:
     course = Course(None, arguments.homework)
     paths = _to_hand_in(Path())
-    with zipfile.ZipFile(
-        stream := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, strict_timestamps=False
-    ) as archive:
-        for name, path in paths.items():
-            archive.write(path, name)
-    write_atomically(Path(SUBMISSION), stream.getvalue())
+    files = {name: path.read_bytes() for name, path in paths.items()}
+    write_atomically(Path(SUBMISSION), zipped(files, time.localtime()[:6]))
     report = graded(course, Path(SUBMISSION))
     paint = paint_for(sys.stdout)
     print(report_text(report, paint))
@@ -42,10 +37,7 @@ def _to_hand_in(kit: Path) -> dict[str, Path]:
     if not (edition := Edition.of(kit)):
         raise UsageError("Run this in a kit, as: python grade.py submit")
     folder = Folder(kit)
-    try:
-        paths = work_paths(kit)
-    except Unreadable as error:
-        raise UsageError(str(error)) from None
+    paths = work_paths(kit)
     for name in edition.starters.keys() & paths.keys():
         if name.endswith(".ipynb") and folder.is_untouched(name):
             del paths[name]

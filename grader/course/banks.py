@@ -2,7 +2,6 @@
 
 import contextlib
 import copy
-import hashlib
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -13,7 +12,7 @@ from grader.bank.model import Bank
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
-from grader.storage import cache_folder, write_atomically, write_cached
+from grader.storage import cache_folder, digest, write_atomically, write_cached
 
 OFFICIAL_FOLDER = ".grader"
 _KEEP_CACHED_SECONDS = 90 * 24 * 3600
@@ -167,7 +166,7 @@ class Banks:
 
 def secret_id(secret: str) -> str:
     """Tells secrets apart without giving one away."""
-    return hashlib.sha256(f"id of {secret}".encode()).hexdigest()[:16]
+    return digest(f"id of {secret}", 16)
 
 
 def _secret_in(folder: Path) -> str:

@@ -1,8 +1,10 @@
 """What is known of a course's exercises without importing their definitions."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
+
+from grader.storage import digest
 
 
 class ExerciseInfo(NamedTuple):
@@ -47,8 +49,4 @@ class CourseIndex(NamedTuple):
 
 
 def digest_of(paths: list[str]) -> str:
-    digest = hashlib.sha256()
-    for path in paths:
-        with open(path, "rb") as file:
-            digest.update(file.read() + b"\0")
-    return digest.hexdigest()[:24]
+    return digest(b"".join(Path(path).read_bytes() + b"\0" for path in paths))

@@ -1,18 +1,17 @@
 """Keep a course's index, so that grading imports neither Hypothesis nor the course."""
 
 import contextlib
-import hashlib
 import json
 from pathlib import Path
 
 from grader.course.index import CourseIndex, digest_of
-from grader.storage import cache_folder, write_cached
+from grader.storage import cache_folder, digest, write_cached
 
 
 def index_of(root: Path, entries: list[str]) -> CourseIndex:
     # The built-in course is the same from every folder, so they share one entry.
     home = "" if all(entry.startswith("grader.") for entry in entries) else str(root)
-    name = hashlib.sha256(repr((__file__, home, entries)).encode()).hexdigest()[:24]
+    name = digest(repr((__file__, home, entries)))
     path = cache_folder() / "indexes" / f"{name}.json"
     with contextlib.suppress(OSError, ValueError, KeyError):
         cached = json.loads(path.read_bytes())

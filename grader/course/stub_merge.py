@@ -1,11 +1,10 @@
 """Lay the stubs of replaced exercises over the built-in stub of their module."""
 
 import ast
-import hashlib
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.storage import cache_folder, write_atomically
+from grader.storage import cache_folder, digest, write_atomically
 
 
 def merged(own: Path, built_in: Path, names: list[str], replaced: list[str]) -> Path:
@@ -20,7 +19,7 @@ def merged(own: Path, built_in: Path, names: list[str], replaced: list[str]) -> 
     others = [text for key, text in ours.items() if key not in usual and key != "docstring:"]
     rest = [ours.get(key, text) for key, text in usual.items() if key != "docstring:"]
     text = "\n\n\n".join(filter(None, [*heading, *others, *rest])) + "\n"
-    path = cache_folder() / "stubs" / hashlib.sha256(text.encode()).hexdigest()[:24] / own.name
+    path = cache_folder() / "stubs" / digest(text) / own.name
     if not path.exists():
         write_atomically(path, text)
     return path

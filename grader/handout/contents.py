@@ -22,10 +22,11 @@ from grader.handout.labs import lab_files
 from grader.handout.lessons import LESSONS, lessons_for
 from grader.handout.notebooks import notebook_files
 from grader.kit import libraries
-from grader.kit.edition import EDITED_FOLDERS, Edition, digest
+from grader.kit.edition import EDITED_FOLDERS, Edition
 from grader.kit.safety_copies import OPENED
 from grader.kit.work import SUBMISSION
 from grader.notebook.lab_files import lab_name
+from grader.storage import digest
 from grader.worker.channel import PACKAGE
 
 _WORKFLOW = PACKED.parent / "platforms" / "templates" / "handout-workflow.yml"

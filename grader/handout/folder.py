@@ -1,8 +1,6 @@
 """Write the kit on the staff's machine: a folder, and a zip that is safe to unpack over work."""
 
-import io
 import time
-import zipfile
 from pathlib import Path
 
 from grader.course.banks import OFFICIAL_FOLDER
@@ -12,7 +10,7 @@ from grader.handout.lessons import LESSONS
 from grader.kit.edition import EDITION, Edition, is_engine
 from grader.kit.folder import MANIFEST, Changes, Folder
 from grader.kit.safety_copies import OPENED
-from grader.storage import write_atomically
+from grader.storage import write_atomically, zipped
 
 _OUR_ZIP = b"Written by grader handout. Unzip it, and run: python grade.py"
 
@@ -57,12 +55,10 @@ class KitFolder(Folder):
         path = self.path.resolve().with_name(f"{top}.zip")
         if path.exists() and not (path.is_file() and path.read_bytes().endswith(_OUR_ZIP)):
             return None
-        with zipfile.ZipFile(stream := io.BytesIO(), "w") as archive:
-            archive.comment = _OUR_ZIP
-            for name, data in (files | {EDITION: edition.to_bytes()}).items():
-                if name not in edition.starters:
-                    member = zipfile.ZipInfo(f"{top}/{name}", time.localtime(edition.written)[:6])
-                    member.external_attr = 0o100644 << 16
-                    archive.writestr(member, data, zipfile.ZIP_DEFLATED)
-        write_atomically(path, stream.getvalue())
+        members = {
+            f"{top}/{name}": data
+            for name, data in (files | {EDITION: edition.to_bytes()}).items()
+            if name not in edition.starters
+        }
+        write_atomically(path, zipped(members, time.localtime(edition.written)[:6], _OUR_ZIP))
         return path

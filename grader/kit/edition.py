@@ -1,12 +1,11 @@
 """What one run of `grader handout` put into a kit. It travels inside the engine."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.errors import UsageError
-from grader.storage import require_format
+from grader.storage import digest, require_format
 
 EDITION = "grader/packed/kit.json"
 FORMAT = 1
@@ -55,10 +54,6 @@ def is_kit(folder: Path) -> bool:
 
 def is_engine(name: str) -> bool:
     return name == LAUNCHER or name.startswith("grader/")
-
-
-def digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:24]
 
 
 def matches(data: bytes, *digests: str | None) -> bool:

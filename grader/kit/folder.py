@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition, digest, is_engine, matches
-from grader.storage import require_format, write_atomically
+from grader.kit.edition import EDITION, Edition, is_engine, matches
+from grader.storage import digest, require_format, write_atomically
 
 MANIFEST = ".kit.json"
 FORMAT = 1

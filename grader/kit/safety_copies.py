@@ -9,9 +9,9 @@ import time
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition, digest
+from grader.kit.edition import EDITION, Edition
 from grader.kit.folder import MANIFEST, Folder
-from grader.storage import cache_folder, write_atomically
+from grader.storage import cache_folder, digest, write_atomically
 
 # Unzipping over a kit leaves this file there, and a folder that was made anew lacks it.
 OPENED = ".kit-opened"

@@ -5,10 +5,10 @@ from itertools import count
 from pathlib import Path
 
 from grader.kit.additions import with_new_exercises
-from grader.kit.edition import EDITION, Edition, digest, is_engine
+from grader.kit.edition import EDITION, Edition, is_engine
 from grader.kit.folder import UPDATES, Folder
 from grader.kit.work import is_source, work_paths
-from grader.storage import write_atomically
+from grader.storage import digest, write_atomically
 
 
 def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[str]:

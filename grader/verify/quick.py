@@ -1,7 +1,6 @@
 """The audits that `handout`, `bundle` and `grade` run first, on the exercises that have changed."""
 
 import copy
-import hashlib
 import os
 from pathlib import Path
 
@@ -11,7 +10,7 @@ from grader.course.course import Course
 from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import UsageError
 from grader.report import escaped
-from grader.storage import cache_folder, write_cached
+from grader.storage import cache_folder, digest, write_cached
 from grader.verify import findings
 
 # Where one of these fails, a right answer can lose points or a wrong one can earn them.
@@ -67,5 +66,5 @@ def _mark_of(exercise: ExerciseInfo, course: Course) -> Path:
         stub = ""
     keys = [course.exercises[each].key for each in (exercise.id, *exercise.needs)]
     basis = (__version__, exercise.id, keys, stub, course.settings.limits)
-    name = hashlib.sha256(ascii((basis, course.settings.allow_imports)).encode()).hexdigest()[:24]
+    name = digest(ascii((basis, course.settings.allow_imports)))
     return cache_folder() / "audits" / name

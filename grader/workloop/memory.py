@@ -1,10 +1,9 @@
 """What is remembered about a project. It lies elsewhere, so no submission can plant it."""
 
-import hashlib
 import os
 from pathlib import Path
 
-from grader.storage import cache_folder
+from grader.storage import cache_folder, digest
 from grader.worker.channel import PACKAGE
 
 
@@ -15,5 +14,5 @@ def project_folder() -> Path:
 
 
 def memory_folder() -> Path:
-    name = hashlib.sha256(os.fsencode(project_folder())).hexdigest()[:24]
+    name = digest(os.fsencode(project_folder()))
     return cache_folder() / "projects" / name

@@ -2,7 +2,8 @@ import pytest
 
 from grader.errors import UsageError
 from grader.handout.folder import KitFolder
-from grader.kit.edition import Edition, digest
+from grader.kit.edition import Edition
+from grader.storage import digest
 
 
 def write(folder, course, files):

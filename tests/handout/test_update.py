@@ -8,10 +8,11 @@ from pathlib import Path
 import pytest
 
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition, digest
+from grader.kit.edition import EDITION, Edition
 from grader.kit.folder import Folder
 from grader.kit.source import read_kit
 from grader.kit.update import update
+from grader.storage import digest
 
 WORK = (
     "import math\ndef sigmoid(z):  # mine\n    return 0.5 + 0.5 * math.tanh(z / 2)\n"
