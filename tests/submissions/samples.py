@@ -5,6 +5,7 @@ import tomllib
 from pathlib import Path
 from unittest.mock import patch
 
+from grader.grading.attempts import Grading
 from grader.submission.files import Files
 
 SUBMISSIONS = Path(__file__).resolve().parent
@@ -41,7 +42,12 @@ def diagnoses(result):
 
 
 def assert_is_caught_as_recorded(runner, bug):
-    with patch.object(runner, "search", False):  # the search for places has tests of its own
+    # Places have tests of their own, and the earlier exercises are known to be right. Grading
+    # those again, and trying the shared worker first, would nearly double the time.
+    with (
+        patch.multiple(runner, search=False, share=False),
+        patch.object(Grading, "broken_needs", return_value=[]),
+    ):
         result = graded(runner, bug)
     assert result.status == "failed"
     assert result.score < result.max_score
