@@ -40,8 +40,7 @@ def load(workspace: Workspace, files: Files, module: str, mute: bool = False) ->
             contextlib.redirect_stdout(io.StringIO()),
         ):
             loader = Loader(job, names, [0] * (PROGRESS_SIZE // 8))
-            loaded = loader.module(module)
-            loader.finish_imports()
+            loaded = loader.load(module)
             for name, text in loader.sources.items():  # for tracebacks
                 linecache.cache[name] = len(text), None, text.splitlines(keepends=True), name
             return loaded

@@ -157,6 +157,20 @@ def place(file_name: str, line: int | None) -> str:
     return f"{file_name.removeprefix(STUDENT_PREFIX)}{separator}{line}"
 
 
+def student_stack(frame: FrameType | None) -> list[FrameType]:
+    """The student's own frames, from this one outwards."""
+    stack = []
+    while frame:
+        if frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+            stack.append(frame)
+        frame = frame.f_back
+    return stack
+
+
+def innermost_place(stack: list[FrameType]) -> str:
+    return place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
+
+
 def encode_error(error: BaseException) -> dict[str, list[str]]:
     """The exception, with the innermost line of the student's own code."""
     location = function = ""

@@ -14,7 +14,7 @@ from collections.abc import Callable, Iterator
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
-from .calls import STUDENT_PREFIX, place
+from .calls import STUDENT_PREFIX, innermost_place, student_stack
 from .channel import PACKAGE
 
 
@@ -71,12 +71,12 @@ class Watch:
                     self.used(name, frame)
 
     def used(self, name: str, frame: FrameType | None, origin: str = "") -> None:
-        stack = list(_students_frames(frame))
+        stack = student_stack(frame)
         callers = {each.f_code.co_qualname.partition(".")[0] for each in stack}
         if "<module>" in callers or not callers.isdisjoint(self._forbidden[name]):
             return
         if not (stack and stack[0].f_code.co_filename in self._given):
-            self._on_use(name, _place_of(stack) or origin)
+            self._on_use(name, innermost_place(stack) or origin)
 
     def shown(self, value: Any, path: str = "") -> Any:
         """`value` as the student's code sees it. `path` is the dotted name that led to it."""
@@ -106,7 +106,7 @@ class _Tripwire:
 
     def __init__(self, watch: Watch, name: str, real: Any) -> None:
         self._watch, self._name, self._real = watch, name, real
-        self._origin = _place_of(list(_students_frames(sys._getframe())))  # as in `f = math.dist`
+        self._origin = innermost_place(student_stack(sys._getframe()))  # as in `f = math.dist`
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         self._watch.used(self._name, sys._getframe(), self._origin)
@@ -187,14 +187,3 @@ def _words_in(compiled: Any) -> Iterator[str]:
 
 def _is_students(frame: FrameType) -> bool:
     return frame.f_code.co_filename.startswith(STUDENT_PREFIX)
-
-
-def _students_frames(frame: FrameType | None) -> Iterator[FrameType]:
-    while frame:
-        if _is_students(frame):
-            yield frame
-        frame = frame.f_back
-
-
-def _place_of(stack: list[FrameType]) -> str:
-    return place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""

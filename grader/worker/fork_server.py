@@ -101,9 +101,8 @@ def _receive(control: _socket.socket) -> Any:
             MESSAGE_SIZE, _socket.CMSG_LEN(12), _socket.MSG_WAITALL
         )
         if len(data) == MESSAGE_SIZE:
-            return marshal.loads(data), memoryview(extras[0][2]).cast(
-                "i"
-            ).tolist() if extras else []
+            descriptors = memoryview(extras[0][2]).cast("i").tolist() if extras else []
+            return marshal.loads(data), descriptors
     return None
 
 

@@ -82,7 +82,13 @@ class Loader:
         __import__(f"{PACKAGE}.{name}")
         return sys.modules[f"{PACKAGE}.{name}"]
 
-    def finish_imports(self) -> None:
+    def load(self, name: str) -> ModuleType:
+        """The module, ready to be called."""
+        module = self.module(name)
+        self._finish_imports()
+        return module
+
+    def _finish_imports(self) -> None:
         for file, namespace in list(self._loaded.items()):
             self._borrow(file, namespace)
         # A file that a function imports is loaded now, so that no call pays for its top level.

@@ -16,7 +16,7 @@ from typing import Any, NoReturn
 
 from .arrays import taking_arrays
 from .batches import replay, take_over_chance
-from .calls import STUDENT_PREFIX, encode_error, place
+from .calls import STUDENT_PREFIX, encode_error, innermost_place, place, student_stack
 from .channel import (
     CASE,
     CODE,
@@ -84,8 +84,7 @@ class Server:
         self.watch_methods = self._watch_forbidden(job, loader)
         if job["seeded"]:
             take_over_chance()
-        namespace = vars(loader.module(job["module"]))
-        loader.finish_imports()
+        namespace = vars(loader.load(job["module"]))
         target = self.target = namespace.get(job["name"])
         if job["arrays"] and callable(target):
             self.target = taking_arrays(target)
@@ -203,13 +202,9 @@ class Server:
 
 def _position(frame: FrameType | None) -> tuple[str, int]:
     """The student's innermost line, and how deep their deepest recursion is."""
-    stack = []
-    while frame:
-        if frame.f_code.co_filename.startswith(STUDENT_PREFIX):
-            stack.append(frame)
-        frame = frame.f_back
-    location = place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
-    return location, max(Counter(each.f_code for each in stack).values(), default=0)
+    stack = student_stack(frame)
+    depth = max(Counter(each.f_code for each in stack).values(), default=0)
+    return innermost_place(stack), depth
 
 
 def _code_of(target: Any) -> CodeType | None:

@@ -6,7 +6,6 @@ import math
 import pdb
 import random
 import sys
-import tokenize
 import traceback
 from pathlib import Path
 from types import FrameType
@@ -17,7 +16,7 @@ from grader.worker.calls import STUDENT_PREFIX
 from grader.worker.channel import PROGRESS_SIZE
 from grader.worker.console import Console
 from grader.worker.loader import Loader
-from grader.worker.notebooks import read_cells
+from grader.worker.notebooks import CannotRead, read_cells, read_script
 
 _HELP = "n next line   s step in   p NAME print   ll list   c continue   q quit"
 
@@ -65,7 +64,7 @@ def _load(job: dict[str, Any], module: str) -> Any:
     loader.skip_debugger = console.skip_debugger
     random.seed(0)
     try:
-        return loader.module(module)
+        return loader.load(module)
     finally:
         sys.stdin, sys.stdout, sys.stderr, sys.breakpointhook, pdb.set_trace = usual
         loader.skip_debugger = None
@@ -101,7 +100,6 @@ def _parts(name: str, data: bytes) -> dict[str, str]:
     try:
         if name.lower().endswith(".ipynb"):
             return {f", cell {n}": text for n, (_, text) in enumerate(read_cells(data), 1)}
-        head = data[:1000].decode("utf-8", "replace").encode()
-        return {"": data.decode(tokenize.detect_encoding(io.BytesIO(head).readline)[0], "replace")}
-    except Exception:  # then it did not compile either, and has no line to show
+        return {"": read_script(data)}
+    except CannotRead:  # then it did not compile either, and has no line to show
         return {}

@@ -35,6 +35,14 @@ def test_it_stops_in_the_students_function_and_asks_once(project, debug):
     assert "(Pdb)" in again and "Type yes" not in again
 
 
+def test_files_that_import_each_other_are_loaded_as_in_grading(project, debug):
+    helper = "from linear import START\ndef dot(w, x):\n    return START + 0.5\n"
+    (project.assignments / "helpers.py").write_text(helper)
+    (project.assignments / "linear.py").write_text(UNTIDY + "START = 0\n")
+    in_debugger = debug("yes\nc\n").stdout.partition("(Pdb)")[2]
+    assert in_debugger and "NameError" not in in_debugger
+
+
 def test_nothing_runs_unconfined_without_a_yes(project, debug, tmp_path, runner):
     if not runner.isolation.holds:
         pytest.skip("grading itself is not confined here")
