@@ -12,7 +12,6 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 
-from grader.course.course import PACKED
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.notebook.cells import Cell, notebook_bytes
@@ -76,10 +75,6 @@ def _shell() -> Any:
 
 @cache
 def _session() -> "Session":
-    if PACKED.exists():
-        from grader.kit.start import open_kit
-
-        open_kit(PACKED.parent.parent)
     return Session(Workspace(), _shell())
 
 

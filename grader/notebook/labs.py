@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.notebook.cells import script_cells
@@ -139,10 +139,6 @@ def _listed(results: Sequence[Result]) -> str:
 def run_script(path: Path, course: Course | None = None) -> int:
     """Run a lab's file, save its pictures, and return the exit code."""
     try:
-        if PACKED.exists():
-            from grader.kit.start import open_kit
-
-            open_kit(PACKED.parent.parent)
         workspace = Workspace(course)
     except UsageError as error:
         print(f"grader: {error}", file=sys.stderr)

@@ -11,6 +11,7 @@ from grader.course.course import PACKED, Course
 from grader.course.index import ExerciseInfo
 from grader.course.settings import FILE_NAME
 from grader.errors import GraderFault
+from grader.kit.start import open_kit
 from grader.kit.work import is_source, work_paths
 from grader.report import Report
 from grader.runner import Runner
@@ -27,6 +28,8 @@ class Workspace:
             f for f in (here, *here.parents) if (f / PACKAGE).is_dir() or (f / FILE_NAME).exists()
         )
         self.root = PACKED.parent.parent if PACKED.exists() else next(marked, here)
+        if PACKED.exists():
+            open_kit(self.root)
         self.course = course or Course(None if PACKED.exists() else self.root)
         self.extra_folders = [] if PACKED.exists() else [self.root / "notebooks", self.root, here]
         self._runner: Runner | None = None
