@@ -22,6 +22,10 @@ def escaped(text: str, limit: int = 2000) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
+def one_line(text: str, limit: int = 300) -> str:
+    return escaped(text.replace("\t", "    ").replace("\n", " "), limit)
+
+
 def names_of(exercises: Iterable[str]) -> str:
     """These ids in a sentence: "`a`, `b` and `c`"."""
     return listed(each.partition(".")[2] for each in exercises)

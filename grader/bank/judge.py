@@ -10,13 +10,13 @@ from grader.worker.values import ITSELF, Raised
 LAW = -1
 
 # What a judge raises when an answer has the wrong type or shape.
-_WRONG_SHAPE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
+WRONG_SHAPE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
 def holds(bank: Bank, judge: str, *arguments: Any) -> bool:
     try:
         return bool(bank.function(judge)(*arguments))
-    except _WRONG_SHAPE:
+    except WRONG_SHAPE:
         return False
 
 

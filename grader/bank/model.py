@@ -81,6 +81,9 @@ class Batch:
         excerpt.expected = [[self.expected[case][step] for case, step in steps]]
         return excerpt
 
+    def whole_case(self, index: int) -> "Batch":
+        return self.excerpt([(index, step) for step in range(len(self.cases[index]))], True)
+
 
 class Bank:
     def __init__(self, data: dict[str, Any]) -> None:
@@ -100,6 +103,12 @@ class Bank:
     @property
     def size(self) -> int:
         return sum(batch.size for batch in self.batches)
+
+    @property
+    def listed_sentences(self) -> list[str]:
+        """Those that the exercise's author wrote."""
+        of_mistakes = [sentence for sentence, _ in self.mistakes[: self.listed_mistakes]]
+        return of_mistakes + [sentence for _, sentence in self.symptoms]
 
     def without_secrets(self) -> "Bank":
         return Bank(self.data | {"batches": [b.data for b in self.batches if not b.secret]})

@@ -67,11 +67,7 @@ class ClassBanks(Banks):
     @cached_property
     def listed_mistakes(self) -> set[str]:
         """The sentences that the course's authors wrote."""
-        banks = self._loaded.values()
-        mistakes = {
-            sentence for bank in banks for sentence, _ in bank.mistakes[: bank.listed_mistakes]
-        }
-        return mistakes | {sentence for bank in banks for _, sentence in bank.symptoms}
+        return {sentence for bank in self._loaded.values() for sentence in bank.listed_sentences}
 
     @property
     def has_public_cases_only(self) -> bool:

@@ -11,7 +11,7 @@ from grader.answers import close
 from grader.authoring import Check, Exercise, Expectation, Replacement, Unfair, raises, relatively
 from grader.authoring.cases import steps_of
 from grader.bank.build import Builder
-from grader.bank.judge import LAW, wrong_step
+from grader.bank.judge import LAW, WRONG_SHAPE, wrong_step
 from grader.bank.model import Batch
 from grader.errors import GraderFault, UsageError
 from grader.worker.batches import replay
@@ -122,7 +122,7 @@ def _expecting(
 def _is_judged_right(old: Expectation, answer: Any) -> bool:
     try:
         return bool(old.judge and old.judge(answer, *old.detail))
-    except (TypeError, ValueError, LookupError, AttributeError, ArithmeticError):
+    except WRONG_SHAPE:
         return False
 
 

@@ -11,7 +11,7 @@ from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.course.solutions import given_helpers
 from grader.grading.stops import what_happened
-from grader.report import Problem, escaped
+from grader.report import Problem, escaped, one_line
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
 from grader.submission.choice import Doubt
@@ -148,7 +148,7 @@ class Compilation:
     def hiding_raise(self, exercise: ExerciseInfo) -> str:
         """Where `raise NotImplementedError` stands above an answer, if it does."""
         places = self._summary(exercise.module, exercise.name).get("below_raise", {})
-        return one_line(str(places.get(exercise.name, "")), 300)
+        return one_line(str(places.get(exercise.name, "")))
 
     def may_run(self, exercise: ExerciseInfo) -> bool:
         bound = self._summary(exercise.module, exercise.name).get("bound", ())
@@ -228,7 +228,7 @@ class Compilation:
                     )
 
     def _shown(self, file: File) -> str:
-        return one_line(file.name if self._name_counts[file.name] <= 1 else file.path, 300)
+        return one_line(file.name if self._name_counts[file.name] <= 1 else file.path)
 
     def _summary_of(self, file: File, compare: bool) -> dict[str, Any]:
         return self._compile(file, compare).summary
@@ -284,12 +284,8 @@ class Compilation:
         return self._compiled[name].summary if name else {}
 
 
-def one_line(text: str, limit: int) -> str:
-    return escaped(text, limit).replace("\n", " ")
-
-
 def _problem(location: str, cause: str) -> Problem:
-    return Problem(one_line(location, 300), one_line(cause, 500))
+    return Problem(one_line(location), one_line(cause, 500))
 
 
 def _refusal(file: str, cause: str) -> dict[str, Any]:

@@ -10,9 +10,10 @@ from typing import Any
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import did_you_mean
-from grader.grading.compilation import PROBLEMS, Compilation, one_line
+from grader.grading.compilation import PROBLEMS, Compilation
 from grader.grading.session import SandboxedSession
 from grader.grading.stops import what_happened
+from grader.report import one_line
 from grader.sandbox.budget import LOADING_ALLOWANCE, RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
@@ -163,7 +164,7 @@ class Program(Compilation):
         return exercise.cpu_seconds * self._course.settings.limits.cpu_factor
 
     def note_debugger_calls(self, locations: list[str]) -> None:
-        self.debugger_calls.update(one_line(location, 300) for location in locations[:10])
+        self.debugger_calls.update(one_line(location) for location in locations[:10])
 
     def _hit_by(self, module: str) -> _LimitsHit:
         return self._limits_hit.setdefault(self.layout.aliases.get(module, ""), _LimitsHit())

@@ -14,6 +14,7 @@ from urllib.parse import unquote
 
 from grader.course.course import Course
 from grader.errors import UsageError, did_you_mean
+from grader.handout.lessons import LESSONS
 from grader.notebook.cells import Cell, notebook_bytes, script_cells
 from grader.notebook.lab_files import FOLDER as LABS
 from grader.notebook.lab_files import lab_name
@@ -21,7 +22,6 @@ from grader.submission.files import MEGABYTE
 from grader.worker.channel import PACKAGE
 
 FOLDER = "notebooks"
-_LESSONS = "docs/lessons"
 _LARGEST_EMBEDDED = MEGABYTE
 
 # Other fenced blocks are matched too, so that nothing inside one is taken for a heading or a mark.
@@ -115,7 +115,7 @@ class _Notebook:
 
     def _lesson(self) -> tuple[list[Cell], dict[str, int]]:
         """Its cells, and for each exercise that it marks, the index of the cell before the mark."""
-        path = f"{_LESSONS}/{self.module}.md"
+        path = f"{LESSONS}/{self.module}.md"
         text = self._read(path).lstrip() or f"# {self.module}"
         cells: list[Cell] = []
         marked: dict[str, int] = {}
@@ -142,7 +142,7 @@ class _Notebook:
         return _text(_LINK.sub(lambda link: self._target(link[0]), markdown))
 
     def _target(self, link: str) -> str:
-        path = posixpath.normpath(posixpath.join(_LESSONS, unquote(link)))
+        path = posixpath.normpath(posixpath.join(LESSONS, unquote(link)))
         if path not in self.kit:
             return link
         kind = mimetypes.guess_type(path)[0] or ""
@@ -152,7 +152,7 @@ class _Notebook:
         module = link.removesuffix(".md")
         if module in self.course.modules and f"{PACKAGE}/{module}.py" in self.kit:
             return f"{module}.ipynb"
-        return f"../{_LESSONS}/{link}"
+        return f"../{LESSONS}/{link}"
 
     def _read(self, path: str) -> str:
         try:

@@ -4,6 +4,7 @@ import ast
 import inspect
 import re
 import sys
+import tokenize
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache, partial
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import Any, NamedTuple
 
 from grader.authoring import Exercise
 from grader.course.course import PACKED
+from grader.worker.syntax import names_in_code
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -28,8 +30,8 @@ def private_passages(exercises: Iterable[Exercise], given: Collection[str]) -> l
     exercises = list(exercises)
     roots: list[tuple[Any, str]] = [(e.solution, f"the solution of {e.id}") for e in exercises]
     for each in exercises:
-        oracles = [each.expect, *(check.expect for check in each.checks)]
-        roots += [(oracle, f"the oracle of {each.id}") for oracle in oracles if oracle]
+        expects = [each.expect, *(check.expect for check in each.checks)]
+        roots += [(expect, f"the `expect` of {each.id}") for expect in expects if expect]
         roots += [(mistake, f"a known mistake for {each.id}") for mistake in each.mistakes]
     ours = {exercise.solution.__module__.partition(".")[0] for exercise in exercises}
     is_private = cache(partial(_is_private, ours=frozenset(ours)))
@@ -67,19 +69,12 @@ def _is_private(module: str | None, file: str, ours: frozenset[str]) -> bool:
 
 
 def _used_by(function: FunctionType) -> list[Any]:
-    names = set(_names_in(function.__code__))
+    names = set(names_in_code(function.__code__))
     used = [function.__globals__[name] for name in sorted(names & function.__globals__.keys())]
     for module in [each for each in used if isinstance(each, ModuleType)]:
         used += [vars(module)[name] for name in sorted(names & vars(module).keys())]
     used += inspect.getclosurevars(function).nonlocals.values() if function.__closure__ else ()
     return [*used, *(function.__defaults__ or ())]
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _names_in(constant)
 
 
 def _inside(value: Any, is_private: Callable[[str, str], bool]) -> list[Any]:
@@ -103,11 +98,12 @@ def _passages(code: CodeType, description: str, is_root: bool) -> Iterator[Passa
     lines, functions = _parsed(code.co_filename)
     for node in functions.get(code.co_firstlineno, ()):
         if isinstance(node, ast.Lambda):
-            pieces: list[tuple[Any, Any]] = [(node, node)]
+            first: Any = node
+            last: Any = node
         elif body := node.body[bool(ast.get_docstring(node)) :]:
             # The answer is worth as much without the input checks that come before it.
             start = next((n for n, each in enumerate(body) if not _is_input_check(each)), 0)
-            pieces = [(body[start], body[-1])]
+            first, last = body[start], body[-1]
         else:
             continue
         variables = frozenset(
@@ -116,12 +112,11 @@ def _passages(code: CodeType, description: str, is_root: bool) -> Iterator[Passa
             if isinstance(each, ast.arg)
             or (isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store))
         )
-        for first, last in pieces:
-            span = lines[first.lineno - 1 : last.end_lineno]
-            span[-1] = span[-1][: last.end_col_offset]
-            span[0] = span[0][first.col_offset :]
-            name = getattr(node, "name", "") if is_root else ""
-            yield Passage(description, name, b"\n".join(span).decode(), variables)
+        span = lines[first.lineno - 1 : last.end_lineno]
+        span[-1] = span[-1][: last.end_col_offset]
+        span[0] = span[0][first.col_offset :]
+        name = getattr(node, "name", "") if is_root else ""
+        yield Passage(description, name, b"\n".join(span).decode(), variables)
 
 
 def _is_input_check(node: ast.stmt) -> bool:
@@ -133,8 +128,6 @@ def _is_input_check(node: ast.stmt) -> bool:
 @cache
 def _parsed(file: str) -> tuple[list[bytes], dict[int, list[Function]]]:
     """A file's lines, and its functions by the line that their code starts at."""
-    import tokenize
-
     with tokenize.open(file) as stream:
         text = stream.read()
     functions: dict[int, list[Function]] = {}

@@ -65,7 +65,7 @@ class Trial:
         # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
         started = time.monotonic()
         outcomes = list(
-            self._outcomes(marked, self.banks, exercise, 2 * self._full_seconds(exercise))
+            self._outcomes(marked, self.banks, exercise, 2 * marked.seconds_for(exercise))
         )
         self._seconds[exercise.id] = SLOWDOWN * (time.monotonic() - started)
         printed = (text for each in outcomes for text in each.replies.printed.values())
@@ -122,7 +122,7 @@ class Trial:
         program, banks = self._program(runner, {mutant.file: source}), runner.banks
         for exercise in self.reaching(mutant):
             seconds = min(
-                max(self._seconds[exercise.id], _LEAST_SECONDS), self._full_seconds(exercise)
+                max(self._seconds[exercise.id], _LEAST_SECONDS), program.seconds_for(exercise)
             )
             caught = Verdict(mutant, exercise.id, seed=banks.seed)
             try:
@@ -139,9 +139,6 @@ class Trial:
         files = Files.of(contents)
         files.is_exact = self._is_exact
         return Program(files, self.course, runner.sandbox)
-
-    def _full_seconds(self, exercise: ExerciseInfo) -> float:
-        return exercise.cpu_seconds * self.course.settings.limits.cpu_factor
 
     @staticmethod
     def _outcomes(

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TextIO
 
-from grader.report import escaped
+from grader.report import one_line
 from grader.views.paint import Paint, coloured, plain
 from grader.views.text import bar
 
@@ -54,7 +54,7 @@ def building_progress() -> ProgressLine:
 
 
 def slow_text(exercise_id: str, location: str) -> str:
-    name, where = exercise_id.partition(".")[2], escaped(location, 300).replace("\n", " ")
+    name, where = exercise_id.partition(".")[2], one_line(location)
     return f"{name} is still running, at {where}. Is there a loop that never ends?"
 
 

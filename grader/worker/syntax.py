@@ -60,6 +60,11 @@ def scopes(code: CodeType) -> Iterator[CodeType]:
             yield from scopes(constant)
 
 
+def names_in_code(code: CodeType) -> list[str]:
+    """The global and attribute names that it uses, in nested functions too."""
+    return [name for scope in scopes(code) for name in scope.co_names]
+
+
 def imported_names(scope: CodeType) -> list[str]:
     """Every name in a scope that imports: quick to find, and one too many does no harm."""
     imports = _IMPORT_NAME in scope.co_code[::2] or "__import__" in scope.co_names
