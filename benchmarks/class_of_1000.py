@@ -10,7 +10,6 @@ import csv
 import io
 import json
 import random
-import resource
 import subprocess
 import sys
 import tempfile
@@ -20,6 +19,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
+from benchmarks.timing import cpu_used
 from grader import cli
 from grader.classroom.batch import Batch
 from grader.runner import Runner
@@ -104,7 +104,7 @@ def arguments(work: Path, out: Path, jobs: int) -> list[str]:
 
 def grade(work: Path, out: Path, jobs: int = 2, kill_after: int = 0) -> Run:
     command = [sys.executable, "-m", "grader", *arguments(work, out, jobs)]
-    started, cpu_before = time.monotonic(), children_cpu()
+    started, cpu_before = time.monotonic(), cpu_used(own=False)
     peaks: dict[int, float] = {}
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as main:
         while main.poll() is None:
@@ -114,12 +114,8 @@ def grade(work: Path, out: Path, jobs: int = 2, kill_after: int = 0) -> Run:
             if kill_after and len(list(out.glob("students/*.json"))) >= kill_after:
                 main.kill()
             time.sleep(0.05)
-    seconds, cpu = time.monotonic() - started, children_cpu() - cpu_before
+    seconds, cpu = time.monotonic() - started, cpu_used(own=False) - cpu_before
     return Run(seconds, cpu, peaks.pop(main.pid, 0), max(peaks.values(), default=0))
-
-
-def children_cpu() -> float:
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
 
 def peak_megabytes(pid: int) -> float:
@@ -134,9 +130,9 @@ def overhead(work: Path, out: Path) -> float:
         def call(*args: Any) -> Any:
             if sign > 0:
                 spent.append(0)
-            started = time.process_time()
+            started = cpu_used()
             result = method(*args)
-            spent[-1] += sign * (time.process_time() - started)
+            spent[-1] += sign * (cpu_used() - started)
             return result
 
         return call

@@ -37,9 +37,8 @@ def wrong_everywhere(folder, kind):
 def slow_everywhere(folder, course):
     wrapped = dict.fromkeys(course.modules, SLOWLY)
     for exercise in course.selected:
-        wrapped[exercise.module] += f"{exercise.name} = _slowed({exercise.name})\n" * (
-            not exercise.is_class
-        )
+        if not exercise.is_class:
+            wrapped[exercise.module] += f"{exercise.name} = _slowed({exercise.name})\n"
     copy_of_solution(folder, wrapped)
 
 

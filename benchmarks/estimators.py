@@ -8,11 +8,9 @@ turns. scikit-learn gets one thread, since idle threads would count against its 
 
 import json
 import os
-import resource
 import subprocess
 import sys
 import tempfile
-import time
 import tracemalloc
 import warnings
 from pathlib import Path
@@ -22,7 +20,8 @@ import numpy as np
 from sklearn import datasets, neighbors  # noqa: F401  (loads the thread pools that are limited)
 from threadpoolctl import threadpool_limits
 
-ROOT = Path(__file__).resolve().parent.parent
+from benchmarks.timing import ROOT, cpu_used
+
 ROUNDS = 5
 Data = dict[str, Any]
 
@@ -146,10 +145,10 @@ class Prepared:
         """CPU time of one run, averaged over as many as fill 50 ms."""
         runs = 1
         while True:
-            start = time.process_time()
+            start = cpu_used()
             for _ in range(runs):
                 exec(self.code, self.names)
-            if (spent := time.process_time() - start) >= 0.05:
+            if (spent := cpu_used() - start) >= 0.05:
                 return spent / runs
             runs *= 4
 
@@ -172,10 +171,9 @@ def process_seconds(side: Side, data_file: Path) -> float:
         "PYTHONDONTWRITEBYTECODE": "",
         "PYTHONPYCACHEPREFIX": str(data_file.parent),
     }
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    before = cpu_used(own=False)
     subprocess.run(command, check=True, cwd=ROOT, env=environment)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return cpu_used(own=False) - before
 
 
 def measure(task: Task) -> tuple[float, float]:

@@ -56,7 +56,7 @@ def main():
                 costly += 1
                 print(f"{solution}, {target.id} {how}: {', '.join(lost)}", flush=True)
     print(f"{len(runs)} runs on {len(targets)} exercises: {costly} cost another exercise points.")
-    print(f"Supplied answers saved an exercise {credited} times.")
+    print(f"Substitutes saved an exercise {credited} times.")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,9 @@ import json
 import os
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
-from benchmarks.timing import ROOT, compile_as_installed, copy_of_solution, measure
+from benchmarks.timing import ROOT, compile_as_installed, copy_of_solution, cpu_used, measure
 from grader.bank.draw import Enough, explore
 from grader.course.banks import Banks
 from grader.course.course import Course
@@ -124,7 +123,7 @@ def write_peers(folder, banks, exercises):
 def drawing_time(course, banks):
     """What Hypothesis takes to draw as many cases as the bank holds, with nothing done to them."""
     exercises = course.definitions()
-    started = time.process_time()
+    started = cpu_used()
     for exercise in course.selected:
         sizes = {batch.check: batch.size for batch in banks[exercise].batches}
         for check in exercises[exercise.id].all_checks:
@@ -141,7 +140,7 @@ def drawing_time(course, banks):
                 0,
                 30 * left[0],
             )
-    return time.process_time() - started
+    return cpu_used() - started
 
 
 def row(work, ours, peer, theirs, target):

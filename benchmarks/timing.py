@@ -20,8 +20,10 @@ def compile_as_installed():
         compileall.compile_dir(ROOT / package, quiet=1)
 
 
-def cpu_used():
-    usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+def cpu_used(own=True):
+    """Seconds so far: those of every child process that has ended, and this process's own."""
+    whose = [resource.RUSAGE_CHILDREN, resource.RUSAGE_SELF] if own else [resource.RUSAGE_CHILDREN]
+    usages = map(resource.getrusage, whose)
     return sum(usage.ru_utime + usage.ru_stime for usage in usages)
 
 
