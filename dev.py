@@ -3,7 +3,7 @@
 python dev.py demo              grade the sample submission
 python dev.py learn [FOLDER]    take the course, in a folder away from the solutions
 python dev.py solution ID       there, show the model answer to an exercise that you have passed
-python dev.py test [OPTIONS]    run the tests; the options go to pytest
+python dev.py test [OPTIONS]    run the tests; the options, such as --cov, go to pytest
 python dev.py lint              ruff, mypy and the import rules
 """
 
@@ -73,7 +73,7 @@ def solution(*arguments: str) -> int:
 def test(*options: str) -> int:
     install("test")
     run("grader", "check", "reference", quiet=True)  # draws the cases once, for every test process
-    return run("pytest", "--cov", "--numprocesses=auto", "--dist=loadfile", *options)
+    return run("pytest", "--numprocesses=auto", "--dist=loadfile", *options)
 
 
 def lint() -> int:

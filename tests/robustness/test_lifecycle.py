@@ -17,7 +17,7 @@ from tests.robustness.kit import COURSE, RIGHT, SPIN, doing, write
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 FORKLESS = """import functools, sys
-from grader.runner import runner
+from grader import runner
 runner.Sandbox = functools.partial(runner.Sandbox, fork=False)
 from grader.cli import main
 sys.exit(main())"""

@@ -33,7 +33,7 @@ def measured_sandbox(**options):
 
 @pytest.fixture(scope="module")
 def unguarded(small):
-    with Runner(small.banks, sandbox=measured_sandbox(confine=False)) as runner:
+    with Runner(small.banks, search=False, sandbox=measured_sandbox(confine=False)) as runner:
         yield runner
 
 
