@@ -11,8 +11,9 @@ import csv
 import re
 from pathlib import Path
 
-from benchmarks.refactory import submissions, write_course
+from benchmarks.refactory import submissions
 from grader import cli
+from tests.grading.small_course import write_course
 
 COMMENTS = 5
 

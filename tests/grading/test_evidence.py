@@ -5,7 +5,6 @@ import textwrap
 
 import pytest
 
-from benchmarks.refactory import write_course
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.feedback import inspector
@@ -17,6 +16,7 @@ from grader.views.failure_text import failure_lines
 from grader.views.html import report_page
 from grader.views.junit import junit_xml
 from grader.views.text import report_text
+from tests.grading.small_course import write_course
 from tests.submissions.samples import SUBMISSIONS
 
 STRICT = """
