@@ -9,11 +9,11 @@ import warnings
 
 import pytest
 
-from grader.worker.inspection.functions import scopes
 from grader.worker.inspection.ranking import Suspects
 from grader.worker.inspection.rewriting import edited, switched
 from grader.worker.inspection.source import Function
 from grader.worker.inspection.watching import Survey
+from grader.worker.syntax import scopes
 from reference import knn, selection
 
 UNUSUAL = '''

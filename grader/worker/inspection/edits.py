@@ -127,6 +127,9 @@ class Context:
             or node.id in self.visible(node)
         )
 
+    def is_called(self, node: Any) -> bool:
+        return getattr(self.parents[node], "func", None) is node
+
     def loop_around(self, node: Any) -> Any:
         """The innermost loop whose body holds `node`, if any."""
         for outer in self.function.ancestors(node):

@@ -85,7 +85,7 @@ def inner_options(node: Any, context: Context) -> Options:
             yield from _calls(node, context)
         case ast.Subscript():
             yield from _subscripts(node, context)
-        case ast.Attribute(_, name) if not _is_callee(node, context):
+        case ast.Attribute(_, name) if not context.is_called(node):
             if name in edits.IN_PLACE or name in (
                 "copy",
                 "pop",
@@ -261,10 +261,6 @@ def _subscripts(node: ast.Subscript, context: Context) -> Options:
 
 def _is_assigned_to(name: str, node: Any, context: Context) -> bool:
     return name in map(context.text, getattr(context.parents[node], "targets", ()))
-
-
-def _is_callee(node: Any, context: Context) -> bool:
-    return getattr(context.parents[node], "func", None) is node
 
 
 def _swaps(parts: list[str]) -> Iterator[list[str]]:

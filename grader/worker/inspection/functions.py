@@ -4,7 +4,6 @@ from __future__ import annotations
 import __future__
 
 import gc
-from collections.abc import Iterator
 from types import CodeType, FunctionType
 from typing import Any
 
@@ -27,13 +26,6 @@ def address(function: FunctionType) -> tuple[str, int, str]:
     """What a function is known by in another worker."""
     code = function.__code__
     return code.co_filename, code.co_firstlineno, code.co_qualname
-
-
-def scopes(code: CodeType) -> Iterator[CodeType]:
-    yield code
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from scopes(constant)
 
 
 def install(function: FunctionType, module: Any) -> None:

@@ -13,7 +13,7 @@ def hidden_function(raising: Any, error: str, context: Context) -> Trap | None:
     """The variable that hides the function whose call, `raising`, has raised `error`."""
     callee = raising.func if isinstance(raising, ast.Call) else raising
     name, live = getattr(callee, "id", ""), context.function.live
-    is_called = getattr(context.parents[callee], "func", None) is callee
+    is_called = context.is_called(callee)
     is_hidden = error.startswith("UnboundLocalError") or "not callable" in error
     outer = live.__globals__.get(name, live.__builtins__.get(name))
     if not (is_called and is_hidden and name in context.first_bound and callable(outer)):
@@ -52,7 +52,7 @@ def _stores(name: str, context: Context) -> list[ast.Name]:
 def _of_a_name(used: ast.Name, error: str, context: Context) -> Iterator[Trap]:
     name, live, stores = used.id, context.function.live, _stores(used.id, context)
     is_unbound = error.startswith("UnboundLocalError")
-    is_called = getattr(context.parents[used], "func", None) is used
+    is_called = context.is_called(used)
     if is_unbound and stores and all(_is_left_behind(each, used, context) for each in stores):
         sentence = (
             f"Only the loop gives `{name}` a value. For this input the loop makes no pass, so "

@@ -142,8 +142,7 @@ def _is_editable(node: Any, context: Context) -> bool:
         return False
     if isinstance(node, ast.Tuple) and any(isinstance(each, ast.Slice) for each in node.elts):
         return False
-    is_callee = getattr(parent, "func", None) is node
-    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and not is_callee
+    return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and not context.is_called(node)
 
 
 def _misspellings(context: Context) -> Iterator[Edit]:
@@ -154,7 +153,7 @@ def _misspellings(context: Context) -> Iterator[Edit]:
             uses.setdefault(node.id, []).append(node)
     namespace = context.function.live.__globals__
     for wrong, nodes in uses.items():
-        is_called = getattr(context.parents[nodes[0]], "func", None) is nodes[0]
+        is_called = context.is_called(nodes[0])
         functions = (name for name in namespace if name[:3] == wrong[:3] or name[-3:] == wrong[-3:])
         names = list(functions) if is_called else context.visible(nodes[0])
         if is_called and "math" in namespace:

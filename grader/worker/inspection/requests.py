@@ -14,8 +14,9 @@ from ..batches import replay
 from ..calls import SEEDS_PER_CASE
 from ..channel import CASE, to_json
 from ..console import MAX_PRINTED
+from ..syntax import names_in_code
 from .edits import REPLACE
-from .functions import address, install, scopes
+from .functions import address, install
 from .ranking import Suspects
 from .rewriting import SPEND, edited, switched, switches
 from .source import Function, reachable
@@ -53,7 +54,7 @@ class _Bench:
         self._is_seeded = job["seeded"]
         self._batches = batches
         self._resets = _resets(self.functions)
-        names = {name for each in self.functions for name in _names(each)}
+        names = {name for each in self.functions for name in names_in_code(each.code)}
         values = (each.live.__globals__.get(name) for each in self.functions for name in names)
         is_numpy = any(value is sys.modules.get("numpy", self) for value in values)
         self._factor = _NUMPY_FACTOR if is_numpy else 1
@@ -83,10 +84,10 @@ class _Bench:
                 edits = {each: self.edits[each].edit for each in wanted}
                 for number, edit in edits.items():
                     self.switches[number] = function.live.__globals__, switches(number, edit)
-                self.turn(wanted, False)
+                self.switch(wanted, False)
                 install(function.live, switched(function, edits))
 
-    def turn(self, numbers: list[int], is_on: bool) -> None:
+    def switch(self, numbers: list[int], is_on: bool) -> None:
         for number in numbers:
             namespace, names = self.switches[number]
             for name in names:
@@ -128,10 +129,6 @@ def _one_case(calls: bytes, index: int, steps: int | None) -> bytes:
     return marshal.dumps([_cases_in(calls)[index][:steps]], 2)  # this version shares no objects
 
 
-def _names(function: Function) -> list[str]:
-    return [name for scope in scopes(function.code) for name in scope.co_names]
-
-
 def _resets(functions: list[Function]) -> list[Callable[[], object]]:
     """What empties the caches and tables that one edit's answers could stay in."""
 
@@ -142,7 +139,7 @@ def _resets(functions: list[Function]) -> list[Callable[[], object]]:
 
     resets: dict[int, Callable[[], object]] = {}
     for function in functions:
-        named = map(function.live.__globals__.get, _names(function))
+        named = map(function.live.__globals__.get, names_in_code(function.code))
         for value in (
             *named,
             *(function.live.__defaults__ or ()),
@@ -239,7 +236,7 @@ def attempt(
         if len(numbers) > 1 and _clash(numbers):
             outcome.append(NO_ANSWER)
             continue
-        _bench.turn(numbers, True)
+        _bench.switch(numbers, True)
         for case, allowed in cases:
             result, spent = _bench.run(case, min(allowed, max(0, budget - work) + 10_000))
             text = to_json(result[0]) if result and (may_change or not result[1]) else ""
@@ -248,7 +245,7 @@ def attempt(
                 outcome.append(NO_ANSWER)
                 break
             outcome.append(answers.setdefault(text, (len(answers), result[0]))[0])
-        _bench.turn(numbers, False)
+        _bench.switch(numbers, False)
     server.progress[CASE] = 0
     return {"outcomes": outcomes, "answers": [each for _, each in answers.values()], "work": work}
 

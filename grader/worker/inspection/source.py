@@ -10,7 +10,8 @@ from typing import Any
 
 from ..calls import place
 from ..parsing import statements
-from .functions import scopes, student_functions
+from ..syntax import names_in_code
+from .functions import student_functions
 
 MAX_FUNCTIONS = 30
 
@@ -120,7 +121,7 @@ def reachable(
 def _named_by(first: list[FunctionType], among: list[FunctionType]) -> list[FunctionType]:
     found = first[:]
     for function in found:
-        names = {each for scope in scopes(function.__code__) for each in scope.co_names}
+        names = set(names_in_code(function.__code__))
         values = [each for each in map(function.__globals__.get, names) if callable(each)]
         found += [
             other
