@@ -5,7 +5,6 @@ python -m benchmarks.bundles --hangs    sleepers, under Gradescope's real deadli
 """
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.timing import cpu_used
 from grader.course.course import Course
 from tests.platforms import samples
 from tests.platforms.hosts import HOSTS, Gradescope, grades_in
@@ -24,9 +24,9 @@ SLEEPER = "\ndef {name}(*arguments, **options):\n    __import__('time').sleep(10
 
 @contextmanager
 def timed(label: str) -> Iterator[None]:
-    started, before = time.monotonic(), sum(os.times()[:4])
+    started, before = time.monotonic(), cpu_used()
     yield
-    wall, cpu = time.monotonic() - started, sum(os.times()[:4]) - before
+    wall, cpu = time.monotonic() - started, cpu_used() - before
     print(f"{label:<40}{wall:7.2f} s wall {cpu:7.2f} s CPU", flush=True)
 
 

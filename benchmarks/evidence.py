@@ -11,13 +11,13 @@ if it holds of that seed's failures too.
 
 import argparse
 import statistics
-import time
 import tomllib
 from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
+from benchmarks.timing import cpu_used
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.failure import Failure
@@ -88,9 +88,9 @@ class Meter:
             mock.patch.object(places, "passed_with", wraps=passed_with) as confirming,
             mock.patch.object(evidence, "only_when", wraps=conditions.only_when) as deriving,
         ):
-            started = time.process_time()
+            started = cpu_used()
             failure = self._with_evidence(shown, exercise, run, *more)
-            seconds = time.process_time() - started + sum(in_workers)
+            seconds = cpu_used() - started + sum(in_workers)
         fix = confirming.call_args.args[0] if failure.places else None
         bank, check = self._fresh[exercise], shown.checked.batch.check
         batches = [each for each in bank.batches if each.check in (check, bank.checks[0])]
@@ -103,7 +103,7 @@ class Meter:
             condition_holds = all(
                 not each.stop
                 and all(map(condition.holds, conditions.samples(exercise, each, signatures)[0]))
-                for each in ExerciseRun(bank, run.open_session, run.seconds).outcomes
+                for each in ExerciseRun(bank, run.open_session, run.seconds).checked
                 if is_of_all or each.batch.check == check
             )
         measured = Measured(failure, fix, place_holds, condition_holds, seconds)

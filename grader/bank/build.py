@@ -199,13 +199,13 @@ class Builder:
         def on_the_rest(mistake: Callable[..., Any], tried: list[Batch]) -> list[Any]:
             return [self._try(mistake, b) if b in tried else ({}, False) for b in batches[1:]]
 
-        outcomes = []
+        trials = []
         for mistake in self.exercise.mistakes:
             first = self._try(mistake, batches[0])
             # A mistake that is plain on ordinary inputs is diagnosed there.
             is_plain = len(first[0]) >= _PLAIN_FAILURES
             tried = batches if not is_plain else ordinary if mistake in self.exercise.slips else []
-            outcomes.append([first, *on_the_rest(mistake, tried)])
+            trials.append([first, *on_the_rest(mistake, tried)])
         general = conventions.breaches(self.exercise)
         if not self.exercise.in_place:  # a slip hands the solution a copy
             general += slips(self.exercise, siblings, batches[0].cases)
@@ -219,14 +219,14 @@ class Builder:
             if distinct > (0 if is_another_exercise(sentence) else 1):
                 sentences.append(sentence)
                 tried = ordinary if is_another_exercise(sentence) else []
-                outcomes.append([(wrong, False), *on_the_rest(slip, tried)])
+                trials.append([(wrong, False), *on_the_rest(slip, tried)])
         for position, batch in enumerate(batches):
-            batch.data["mistaken"] = freeze([outcome[position][0] for outcome in outcomes])
+            batch.data["mistaken"] = freeze([trial[position][0] for trial in trials])
         checks = list(dict.fromkeys(batch.check for batch in batches))
         if conventions.has_arguments_to_keep(batches[0].cases):
             checks.append(UNCHANGED_CHECK)
         only_changes = [
-            any(changed for _, changed in outcome) and not outcome[0][0] for outcome in outcomes
+            any(changed for _, changed in trial) and not trial[0][0] for trial in trials
         ]
         return Bank(
             self.bank.data

@@ -8,7 +8,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from grader.bank.model import UNCHANGED_CHECK, Batch
+from grader.bank.model import UNCHANGED_CHECK
 from grader.course.index import ExerciseInfo
 from grader.feedback.explain import Shown
 from grader.grading.attempts import Grading
@@ -28,7 +28,7 @@ Calls = list[list[Any]]  # the positional arguments of each
 def at_fault(grading: Grading, exercise: ExerciseInfo, run: ExerciseRun, shown: Shown) -> list[str]:
     if shown.checked.batch.secret or not (broken := grading.broken_needs(exercise)):
         return []
-    if not (case := shown.case or _changing_case(shown.checked)):
+    if not (case := shown.case or shown.checked.changing_case()):
         return []
     try:
         session = grading.program.open_with_substitutes(exercise, broken)
@@ -45,9 +45,9 @@ def at_fault(grading: Grading, exercise: ExerciseInfo, run: ExerciseRun, shown: 
         if not (theirs := grading.attempt_at(need).run):  # still to do, or it cannot be loaded
             return True
         if mark == ENTERED:  # the call ended inside it
-            return any(ending in _endings(each) for each in _practice(theirs))
+            return any(ending in _endings(each) for each in theirs.practice)
         if shown.failure.check == UNCHANGED_CHECK:
-            return any(each.replies.changed for each in _practice(theirs))
+            return any(each.replies.changed for each in theirs.practice)
         info = grading.course.exercises[need]
         return _answers_wrongly(info, theirs, calls.get(need, []), shown.checked)
 
@@ -67,7 +67,7 @@ def _answers_wrongly(
     named = [
         {f"`{name}`": value for name, value in zip(earlier.parameters, each)} for each in calls
     ]
-    for checked in _practice(run):
+    for checked in run.practice:
         if not (wrong := [*_endings(checked)].count(_RETURNED)):
             continue
         cases = enumerate(checked.batch.cases)
@@ -78,7 +78,7 @@ def _answers_wrongly(
         if condition and ANSWER not in condition.words:
             if any(map(condition.holds, named)):
                 return True
-        elif checked is run.outcomes[0] or checked.batch.check == here.batch.check:
+        elif checked is run.main or checked.batch.check == here.batch.check:
             # If the inputs that it gets wrong are of no one kind, they must be common enough.
             failing = 1.0 if here.stop else len(here.wrong) / here.batch.size
             if wrong / checked.batch.size >= failing / 2:
@@ -93,20 +93,9 @@ def _calls_made(session: SandboxedSession) -> list[Calls]:
     return []
 
 
-def _changing_case(checked: CheckResult) -> Batch | None:
-    for index in checked.replies.changed:
-        return checked.batch.excerpt([(index, n) for n in range(len(checked.batch.cases[index]))])
-    return None
-
-
-def _practice(run: ExerciseRun) -> list[CheckResult]:
-    return [each for each in run.outcomes if not each.batch.secret]
-
-
 def _endings(checked: CheckResult) -> Iterator[str]:
     """How each wrong case ended: in an exception of some name, with an answer, or not at all."""
     if checked.stop:
         yield _STOPPED
-    for index, step in checked.wrong.items():
-        answer = checked.answers(index)[step]
+    for answer in map(checked.wrong_answer, checked.wrong):
         yield answer.kinds[0] if type(answer) is Raised else _RETURNED

@@ -45,7 +45,7 @@ def condition_of(
         return None
     failing, passing = samples(exercise, failed, signatures)
     # Another check's inputs differ in many ways at once, so they are used only for want of better.
-    for other in run.outcomes if failed is not run.outcomes[0] else ():
+    for other in run.checked if failed is not run.main else ():
         if other.passed and not other.batch.secret and other.batch.check != STATELESS_CHECK:
             passing += samples(exercise, other, signatures)[1]
     if len(passing) < _FEWEST_OTHERS:
@@ -61,7 +61,7 @@ def only_when(
 ) -> str | None:
     if not (condition := condition_of(exercise, run, failed, signatures)):
         return None
-    practice = [each for each in run.outcomes if not each.batch.secret]
+    practice = run.practice
     is_all_run = len(practice) == sum(not batch.secret for batch in run.bank.batches)
     if is_all_run and not any(each.stop for each in practice):
         failing = (

@@ -5,18 +5,17 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.bank.judge import LAW
-from grader.bank.model import Bank, Batch
 from grader.course.index import ExerciseInfo
 from grader.failure import Failure, Line, TraceRow
 from grader.feedback.conditions import Signatures, only_when
 from grader.feedback.explain import Shown
 from grader.feedback.inspector import SHOWN, Inspector, OutOfWork
-from grader.feedback.places import BRIEF_WORK, FULL_WORK, Finder, Fix, Goal, goal_of, one_line
+from grader.feedback.places import FULL_WORK, SHORT_WORK, Finder, Fix, Goal, goal_of
 from grader.feedback.render import literal
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import ExerciseRun
+from grader.report import one_line
 from grader.sandbox.worker import Stopped
-from grader.storage import freeze
 from grader.worker.values import Malformed, decode
 
 _START = {"functions": [(str, [str])], "listings": [[(str, int, str)]]}
@@ -42,7 +41,8 @@ def with_evidence(
 
     `on_fix` is told the change, which the failure never holds. It also calls for a full search.
     """
-    if shown.checked.batch.secret or not (case := shown.case or _changing_case(shown)):
+    case = shown.case or (shown.checked.changing_case() if shown.checked.passed else None)
+    if shown.checked.batch.secret or not case:
         return shown.failure
     goal = goal_of(shown, run, program.seconds_for(exercise) / exercise.cpu_seconds)
     batches = [case, *goal.needed, *goal.others]
@@ -52,7 +52,7 @@ def with_evidence(
         with contextlib.suppress(Stopped, Unloadable, OutOfWork):
             shown_work = evidence.add_trace()
             if shown_work is not None and not is_inherited:
-                work = BRIEF_WORK if evidence.is_listed and not on_fix else FULL_WORK
+                work = SHORT_WORK if evidence.is_listed and not on_fix else FULL_WORK
                 fix = evidence.add_place(shown_work, work, list(exercise.forbid))
                 if fix and on_fix:
                     on_fix(exercise, fix)
@@ -63,7 +63,9 @@ def with_evidence(
 class _Evidence:
     def __init__(self, shown: Shown, goal: Goal, inspector: Inspector) -> None:
         self.failure = shown.failure
-        self.is_listed = _is_listed(shown.failure.diagnosis or "", goal.run.bank)
+        self.is_listed = any(
+            each in (shown.failure.diagnosis or "") for each in goal.run.bank.listed_sentences
+        )
         self.signatures: Signatures = {}
         self._shown, self._goal, self._inspector = shown, goal, inspector
         self._listings: list[list[Line]] = []
@@ -113,21 +115,6 @@ class _Evidence:
         listing = failure.listing + helpers
         self.failure = failure._replace(marks=marks, places=places, listing=listing)
         return fix
-
-
-def _changing_case(shown: Shown) -> Batch | None:
-    """The smallest case in which an argument was changed, if nothing else is wrong with any."""
-    batch, changed = shown.checked.batch, shown.checked.replies.changed
-    if not (changed and shown.checked.passed):
-        return None
-    index = min(changed, key=lambda index: len(freeze(batch.cases[index])))
-    return batch.excerpt([(index, step) for step in range(len(batch.cases[index]))], True)
-
-
-def _is_listed(diagnosis: str, bank: Bank) -> bool:
-    """Whether it holds a sentence that the exercise's author wrote."""
-    sentences = [each[0] for each in bank.mistakes[: bank.listed_mistakes]]
-    return any(each in diagnosis for each in sentences + [words for _, words in bank.symptoms])
 
 
 def _trace(rows: list[Any]) -> list[TraceRow] | None:

@@ -1,6 +1,5 @@
 """Turn a failed run into failures that a student can reproduce and act on."""
 
-import contextlib
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -15,7 +14,6 @@ from grader.feedback.exceptions import cause_of
 from grader.feedback.finding import Finding
 from grader.feedback.fingerprints import fingerprint
 from grader.feedback.render import call_text, expected_text, got_text
-from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.stops import how_slow, likely_cause, what_happened, what_to_look_for
 from grader.report import Problem, escaped
@@ -61,19 +59,19 @@ class Explainer:
 
     def shown(self) -> list[Shown]:
         """One for each failed check. If the main check failed, the others do not matter yet."""
-        failed = [outcome for outcome in self.run.outcomes if not outcome.passed]
+        failed = [each for each in self.run.checked if not each.passed]
         if not self.run.main_passed:
-            failed = [o for o in failed if o.batch.check == self.run.bank.checks[0]]
+            failed = [each for each in failed if each.batch.check == self.run.bank.checks[0]]
         shown = [self._stopped(each) if each.stop else self._wrong(each) for each in failed]
-        changing = [outcome for outcome in self.run.outcomes if outcome.replies.changed]
+        changing = [each for each in self.run.checked if each.replies.changed]
         return shown + [Shown(self._changed(each), each, None) for each in changing[:1]]
 
-    def _stopped(self, outcome: CheckResult) -> Shown:
-        stop, batch = outcome.stop, outcome.batch
+    def _stopped(self, checked: CheckResult) -> Shown:
+        stop, batch = checked.stop, checked.batch
         assert stop
         index = stop.progress[CASE]
         is_known = 0 <= index < batch.size
-        cause = (is_known and self._slowness(outcome)) or likely_cause(stop)
+        cause = (is_known and self._slowness(checked)) or likely_cause(stop)
         failure = Failure(
             batch.check,
             f"{self.exercise.name} {what_happened(stop)}",
@@ -85,63 +83,63 @@ class Explainer:
             clue=None if cause else what_to_look_for(stop),
             printed=escaped(stop.printed, 600) or None,
             secret=batch.secret,
-            fingerprint=fingerprint(outcome),
+            fingerprint=fingerprint(checked),
         )
-        return Shown(failure, outcome, _whole_case(batch, index) if is_known else None)
+        return Shown(failure, checked, batch.whole_case(index) if is_known else None)
 
-    def _slowness(self, outcome: CheckResult) -> str | None:
+    def _slowness(self, checked: CheckResult) -> str | None:
         """The practice cases share one limit, and so do the secret ones."""
-        assert outcome.stop
-        sharing = [each for each in self.run.bank.batches if each.secret == outcome.batch.secret]
+        assert checked.stop
+        sharing = [each for each in self.run.bank.batches if each.secret == checked.batch.secret]
         cases = [case for batch in sharing for case in batch.cases]
-        done = sum(batch.size for batch in sharing[: sharing.index(outcome.batch)])
-        finished = sum(map(len, cases[: done + outcome.stop.progress[CASE]]))
-        return how_slow(outcome.stop, finished, sum(map(len, cases)))
+        done = sum(batch.size for batch in sharing[: sharing.index(checked.batch)])
+        finished = sum(map(len, cases[: done + checked.stop.progress[CASE]]))
+        return how_slow(checked.stop, finished, sum(map(len, cases)))
 
-    def _changed(self, outcome: CheckResult) -> Failure:
-        index = self._smallest(outcome.batch, list(outcome.replies.changed))
-        step, position = outcome.replies.changed[index]
+    def _changed(self, checked: CheckResult) -> Failure:
+        index = self._smallest(checked.batch, list(checked.replies.changed))
+        step, position = checked.replies.changed[index]
         names = [] if self.exercise.is_class else self.exercise.parameters
         argument = f"`{names[position]}`" if position < len(names) else f"argument {position + 1}"
         return Failure(
             UNCHANGED_CHECK,
             f"{self.exercise.name} changed its argument",
-            call=self._call(outcome.batch, index, LAW if self.exercise.is_class else step),
+            call=self._call(checked.batch, index, LAW if self.exercise.is_class else step),
             expected=f"{argument} is the same after the call",
             got=f"{argument} was changed",
             location=escaped(self.run.location, 300) or None,
             diagnosis=f"The caller's {argument} is changed in place. Build a new list instead; "
             "assigning a list to another name does not copy it, nor does copying it copy its rows.",
-            secret=outcome.batch.secret,
+            secret=checked.batch.secret,
         )
 
-    def _wrong(self, outcome: CheckResult) -> Shown:
-        examination = Examination(self.exercise, self.run, outcome)
+    def _wrong(self, checked: CheckResult) -> Shown:
+        examination = Examination(self.exercise, self.run, checked)
         diagnosis = examination.diagnosis()
         finding = diagnosis or examination.clue()
         if diagnosis:
-            index = self._clearest(outcome.batch, diagnosis, examination)
+            index = self._clearest(checked.batch, diagnosis, examination)
         else:
-            index = self._smallest(outcome.batch, finding.cases if finding else _typical(outcome))
-        alone, stale = self._reproduce(outcome, index)
+            index = self._smallest(checked.batch, finding.cases if finding else _typical(checked))
+        alone, stale = self._reproduce(checked, index)
         if stale and not (diagnosis and diagnosis.is_listed):
             # The first failure is the nearest to the call that left something behind.
-            if not alone and index != (first := min(outcome.wrong)):
-                script, cause = self._reproduce(outcome, first)
+            if not alone and index != (first := min(checked.wrong)):
+                script, cause = self._reproduce(checked, first)
                 if script and cause:
                     index, alone, stale = first, script, cause
             diagnosis = finding = Finding(stale, [index])
-        elif finding and alone and not stale and not _repeats(alone, outcome, index):
+        elif finding and alone and not stale and not _repeats(alone, checked, index):
             alone = None  # the finding is true of the answer that it gave among the others
-        failure = self._describe(alone, 0) if alone else self._describe(outcome, index)
-        case = alone.batch if alone else _whole_case(outcome.batch, index)
+        failure = self._describe(alone, 0) if alone else self._describe(checked, index)
+        case = alone.batch if alone else checked.batch.whole_case(index)
         if diagnosis:
             failure = failure._replace(diagnosis=escaped(diagnosis.sentence), clue=None)
         elif finding and not (failure.diagnosis or failure.clue):
             failure = failure._replace(clue=finding.sentence)
         elif alone and (shrunk := self._shrunk(alone, failure)):
             failure, case = self._describe(shrunk, 0)._replace(shrunk=True), shrunk.batch
-        return Shown(failure._replace(fingerprint=fingerprint(outcome)), outcome, case)
+        return Shown(failure._replace(fingerprint=fingerprint(checked)), checked, case)
 
     def _shrunk(self, known: CheckResult, failure: Failure) -> CheckResult | None:
         length = len(failure.call or "")
@@ -151,9 +149,9 @@ class Explainer:
         is_shorter = shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) < length
         return shrunk if is_shorter else None
 
-    def _reproduce(self, outcome: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
+    def _reproduce(self, checked: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
         """The shortest script that fails in a fresh worker too, and whether state is to blame."""
-        batch, step = outcome.batch, outcome.wrong[index]
+        batch, step = checked.batch, checked.wrong[index]
         whole = [(index, number) for number in range(len(batch.cases[index]))]
         is_one_call = step != LAW and not self.exercise.is_class
         if alone := self._fails(batch, [whole[step]] if is_one_call else whole, step == LAW):
@@ -170,22 +168,16 @@ class Explainer:
     def _fails(
         self, batch: Batch, steps: list[tuple[int, int]], law: bool = False
     ) -> CheckResult | None:
-        with (
-            contextlib.suppress(Unloadable),
-            contextlib.closing(self.run.open_session()) as session,
-        ):
-            session.allow(self.run.seconds)
-            outcome = CheckResult(self.run.bank, batch.excerpt(steps, law), session, trace=True)
-            return outcome if outcome.wrong else None
-        return None
+        checked = self.run.afresh(batch.excerpt(steps, law), trace=True)
+        return checked if checked and checked.wrong else None
 
-    def _describe(self, outcome: CheckResult, index: int) -> Failure:
-        batch, step = outcome.batch, outcome.wrong[index]
-        answers, expected = outcome.answers(index), batch.expected[index][step]
+    def _describe(self, checked: CheckResult, index: int) -> Failure:
+        batch, step = checked.batch, checked.wrong[index]
+        answers, expected = checked.answers(index), batch.expected[index][step]
         answer = answers[step]
         method = batch.cases[index][step][3]
         name = f"{self.exercise.name}.{method}" if method else self.exercise.name
-        returns = outcome.replies.returns
+        returns = checked.replies.returns
         location = returns[step] if len(returns) == len(answers) else self.run.location
         digits = None if got_text(answer) == got_text(expected.example) else 6
         failure = Failure(
@@ -194,7 +186,7 @@ class Explainer:
             call=self._call(batch, index, step),
             expected=expected_text(expected, digits),
             got=got_text(answer, digits),
-            printed=escaped(outcome.replies.printed.get(index, ""), 600) or None,
+            printed=escaped(checked.replies.printed.get(index, ""), 600) or None,
             secret=batch.secret,
             curves=self._curves(expected.example, answer),
         )
@@ -253,20 +245,15 @@ class Explainer:
         return {"axes": self.exercise.curve, "expected": _points(expected), "got": _points(got)}
 
 
-def _whole_case(batch: Batch, index: int) -> Batch:
-    return batch.excerpt([(index, step) for step in range(len(batch.cases[index]))], True)
-
-
-def _typical(outcome: CheckResult) -> list[int]:
+def _typical(checked: CheckResult) -> list[int]:
     """An exception says more than a wrong value, unless it is only a rare side effect."""
-    raising = {i for i, step in outcome.wrong.items() if type(outcome.answers(i)[step]) is Raised}
-    is_usual = 4 * len(raising) >= len(outcome.wrong)
-    return [index for index in outcome.wrong if (index in raising) == is_usual]
+    raising = {index for index in checked.wrong if type(checked.wrong_answer(index)) is Raised}
+    is_usual = 4 * len(raising) >= len(checked.wrong)
+    return [index for index in checked.wrong if (index in raising) == is_usual]
 
 
 def _repeats(alone: CheckResult, among: CheckResult, index: int) -> bool:
-    here, there = alone.answers(0)[alone.wrong[0]], among.answers(index)[among.wrong[index]]
-    return got_text(here) == got_text(there)
+    return got_text(alone.wrong_answer(0)) == got_text(among.wrong_answer(index))
 
 
 def _points(answer: Any) -> list[list[float]]:

@@ -12,7 +12,7 @@ def fingerprint(checked: CheckResult) -> str:
     if checked.stop:
         behaviour: object = (checked.stop.reason, checked.stop.status, checked.stop.name)
     else:
-        case, step = next(iter(checked.wrong.items()))
-        answer = checked.answers(case)[step]
+        case = next(iter(checked.wrong))
+        answer = checked.wrong_answer(case)
         behaviour = (case, answer.kinds[0] if type(answer) is Raised else literal(answer, 5))
     return f"{zlib.crc32(ascii(behaviour).encode()):08x}"

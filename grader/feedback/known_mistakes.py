@@ -44,9 +44,9 @@ class Comparison:
         only_ours = wrong.keys() - theirs.keys()
         either = len(both) + len(only_theirs) + len(only_ours)
         shared, our_crashes, their_crashes = [], len(only_ours & self._raising), 0
-        spare = len(both) + our_crashes - least * either
+        misses_left = len(both) + our_crashes - least * either
         for case in both:
-            if spare < 0:
+            if misses_left < 0:
                 return [], either
             if self.is_same(case, theirs[case]):
                 shared.append(case)
@@ -55,7 +55,7 @@ class Comparison:
             elif case in self._raising:
                 our_crashes += 1
             else:
-                spare -= 1
+                misses_left -= 1
         # Where one way to write a mistake crashes, another may run on, so such cases are excused
         # if the others are more.
         if len(shared) >= max(ENOUGH_FAILURES, 2 * their_crashes):
@@ -90,7 +90,7 @@ class Comparison:
 
 def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding | None, float]:
     """The known mistake that the answers bear out, if any, and how far they agree."""
-    bank, main, failing = run.bank, run.outcomes[0], comparison.checked
+    bank, main, failing = run.bank, run.main, comparison.checked
     candidates = []
     for number, (sentence, _) in enumerate(bank.mistakes):
         shared, either = comparison.agreement(number, _RIVAL_AGREEMENT)
@@ -110,7 +110,11 @@ def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding |
     if len({finding.sentence for _, _, finding in leaders}) > 1:
         # The other checks tell apart mistakes that look alike on this one, but a practice
         # failure's diagnosis must not draw on secret cases.
-        usable = [o for o in run.outcomes if not o.stop and o.batch.secret <= failing.batch.secret]
+        usable = [
+            each
+            for each in (run.checked if failing.batch.secret else run.practice)
+            if not each.stop
+        ]
         others = [comparison if each is failing else Comparison(bank, each) for each in usable]
         agreement, _, best = max(leaders, key=lambda each: _overall(others, each[1]))
     rival = max((a for a, _, d in candidates if d.sentence != best.sentence), default=0.0)

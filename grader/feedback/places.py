@@ -10,13 +10,13 @@ from grader.feedback.inspector import SHOWN, Candidate, Inspector, OutOfWork, co
 from grader.feedback.search import WORK_TO_VERIFY, Search, spread
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.report import escaped
+from grader.report import one_line
 from grader.sandbox.worker import Stopped
 from grader.worker.values import Raised
 
 # Work is counted in nodes of the syntax tree that are run. A million take about 10 ms.
 FULL_WORK = 17_000_000
-BRIEF_WORK = 450_000
+SHORT_WORK = 450_000
 MAX_PLACES = 3
 _WORK_FOR_THE_REST = 2_000_000  # once the search is over: other checks, other places, traps
 _CONFIRM_SECONDS = 0.6
@@ -57,7 +57,7 @@ class Goal(NamedTuple):
 
 
 def goal_of(shown: Shown, run: ExerciseRun, cpu_factor: float) -> Goal:
-    checked, practice = shown.checked, [each for each in run.outcomes if not each.batch.secret]
+    checked, practice = shown.checked, run.practice
     # While the main check fails, the others may pass by luck, or may not have been run.
     sound = [each.batch for each in practice if each.passed and run.main_passed]
     needed = list(dict.fromkeys([checked.batch, *sound]))
@@ -103,7 +103,7 @@ class Finder:
         places = [mark["location"] for mark in fix.marks]
         with contextlib.suppress(OutOfWork):
             passes_all = search.survives(found, self._others)
-            if len(found) == 1 and work > BRIEF_WORK:
+            if len(found) == 1 and work > SHORT_WORK:
                 self._add_other_places(places, found[0], edits)
         inspector.close()
         if not (confirmed := self._confirmed(fix, passes_all)):
@@ -196,10 +196,6 @@ def passed_with(
                 break
             passed.append(check)
     return passed
-
-
-def one_line(text: str) -> str:
-    return escaped(text.replace("\t", "    ").replace("\n", " "), 300)
 
 
 def _trap(reply: list[Any]) -> Trap:

@@ -8,6 +8,8 @@ from functools import partial
 from itertools import pairwise, permutations
 from typing import Any, NamedTuple
 
+from grader.bank.judge import WRONG_SHAPE
+
 Arguments = dict[str, Any]  # by the words for each, such as "`seq`"
 # A cost, which is higher for what is less natural or more likely to fit by chance; words; a test.
 Options = Iterator[tuple[float, str, Callable[..., Any]]]
@@ -17,7 +19,6 @@ _NUMBERS = (int, float, bool)
 _SEQUENCES = (list, tuple)
 _SIZED = (list, tuple, str, set, frozenset, dict)
 _FEW = 4
-_OTHER_TYPE = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
 
 
 class Property(NamedTuple):
@@ -29,7 +30,7 @@ class Property(NamedTuple):
     def holds(self, arguments: Arguments) -> bool:
         try:
             return bool(self.test(*map(arguments.__getitem__, self.names)))
-        except _OTHER_TYPE:
+        except WRONG_SHAPE:
             return False
 
 

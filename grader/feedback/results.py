@@ -52,14 +52,13 @@ def explained(
 
 def _skip_slow_statements(program: Program, exercise: ExerciseInfo, run: ExerciseRun) -> None:
     """Explaining loads the code several times, so leave out what changes none of the answers."""
-    if not program.slow_statements or any(each.stop for each in run.outcomes):
+    if not program.slow_statements or any(each.stop for each in run.checked):
         return
     open_quickly = partial(program.open, exercise, quickly=True)
     with contextlib.suppress(Unloadable), contextlib.closing(open_quickly()) as session:
         session.allow(run.seconds)
         if all(
             CheckResult(run.bank, each.batch, session).replies.answers == each.replies.answers
-            for each in run.outcomes
-            if not each.batch.secret
+            for each in run.practice
         ):
             run.open_session = open_quickly

@@ -111,19 +111,19 @@ class _Search:
         if not admitted:
             return False
         batch = self._builder.batch(self._check, admitted)
-        outcome = CheckResult(self._builder.bank, batch, self._session, trace=True)
-        self._is_over = outcome.stop is not None
+        checked = CheckResult(self._builder.bank, batch, self._session, trace=True)
+        self._is_over = checked.stop is not None
         # The search must not wander off to another bug than the one that was diagnosed.
-        if outcome.wrong and _symptom(outcome) == _symptom(self._known):
-            self._found.append(outcome)
+        if checked.wrong and _symptom(checked) == _symptom(self._known):
+            self._found.append(checked)
             return True
         return False
 
 
-def _size(outcome: CheckResult) -> int:
-    return len(repr(outcome.batch.cases))
+def _size(checked: CheckResult) -> int:
+    return len(repr(checked.batch.cases))
 
 
-def _symptom(outcome: CheckResult) -> str:
-    answer = outcome.answers(0)[outcome.wrong[0]]
+def _symptom(checked: CheckResult) -> str:
+    answer = checked.wrong_answer(0)
     return answer.kinds[0] if type(answer) is Raised else "a wrong value"

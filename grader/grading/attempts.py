@@ -37,7 +37,7 @@ class Attempt(NamedTuple):
 
     @property
     def has_stopped(self) -> bool:
-        return bool(self.run and self.run.outcomes[0].stop)
+        return bool(self.run and self.run.main.stop)
 
 
 def retried(work: Callable[[], Value]) -> Value:
@@ -164,9 +164,8 @@ class Grading:
             return Attempt(self._result(exercise, failures=[failure]))
         if self._is_unwritten(exercise, run):
             return self._to_do(exercise)
-        for checked in run.outcomes:
-            if not checked.batch.secret:
-                program.note_debugger_calls(checked.replies.debugger)
+        for checked in run.practice:
+            program.note_debugger_calls(checked.replies.debugger)
         own = Attempt(self._judged(exercise, run), run)
         # Graded later, it would have been tried without these statements. Order must not matter.
         if own.result.status == "failed" and len(program.slow_statements) > slow_before:
@@ -218,7 +217,7 @@ class Grading:
     ) -> ExerciseRun:
         seconds = self.program.seconds_for(exercise)
         run = ExerciseRun(self._banks[exercise], open_session, seconds, stop_early)
-        if any(each.stop and each.stop.reason == "deadline" for each in run.outcomes):
+        if any(each.stop and each.stop.reason == "deadline" for each in run.checked):
             self.unsettled.add(exercise.id)
         return run
 
@@ -241,11 +240,11 @@ class Grading:
 
     def _is_unwritten(self, exercise: ExerciseInfo, run: ExerciseRun) -> bool:
         """Whether every ordinary call ends at a `raise NotImplementedError` of its own."""
-        main = run.outcomes[0]
+        main = run.main
         if len(main.wrong) < main.batch.size:
             return False
         others = {each.name for each in self.course.exercises.values()} - {exercise.name}
-        answers = (main.answers(index)[step] for index, step in main.wrong.items())
+        answers = map(main.wrong_answer, main.wrong)
         return all(
             type(each) is Raised
             and each.kinds[0] == "NotImplementedError"
@@ -266,8 +265,8 @@ def _fit(attempt: Attempt) -> tuple[int, ...]:
     """Code that is given the form which it was not written for mostly raises, or is wrong."""
     if not attempt.run or attempt.has_stopped:
         return (0,)  # between an answer that mostly raises and one that mostly returns
-    main = attempt.run.outcomes[0]
-    raised = sum(type(main.answers(index)[step]) is Raised for index, step in main.wrong.items())
+    main = attempt.run.main
+    raised = sum(type(main.wrong_answer(index)) is Raised for index in main.wrong)
     return 1 if raised < main.batch.size / 2 else -1, -len(main.wrong), -raised
 
 

@@ -1,6 +1,5 @@
 """The share of an exercise's points that an answer earns when it fails the main check."""
 
-import contextlib
 import math
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +8,6 @@ from grader.bank.judge import LAW, holds
 from grader.bank.model import Bank
 from grader.course.index import ExerciseInfo
 from grader.grading.free_answers import is_free, order_is_the_task, share_beyond_free
-from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import Sample, against_mistake, map_numbers, wrong_samples
 from grader.grading.slips import Slip, find_slip, nearly_all
@@ -35,13 +33,13 @@ _FREE = Credit()
 
 def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str | None]:
     """From 0 to 0.5, for a run whose main check failed, and a sentence that says why."""
-    practice = run.outcomes[0]
+    practice = run.main
     # If the practice cases pass, it was a secret one that failed.
     credit = Credit(HALF) if practice.passed else _credit(exercise, run.bank, practice)
     secret = _secret_cases(run) if credit.share else None
     if not secret:
         return credit
-    if secret.stop:  # that earns nothing, as on a practice case, unless the hurry is ours
+    if secret.stop:  # that earns nothing, as on a practice case, unless our deadline caused it
         return credit if secret.stop.reason == "deadline" and not practice.passed else Credit()
     on_secret = Credit(HALF) if secret.passed else _credit(exercise, run.bank, secret)
     drop = _drop(practice, secret)
@@ -121,10 +119,7 @@ def _secret_cases(run: ExerciseRun) -> CheckResult | None:
     """How the main check's secret cases go, if the bank has any."""
     main = run.bank.checks[0]
     batch = next((each for each in run.bank.batches if each.secret and each.check == main), None)
-    known = next((each for each in run.outcomes if each.batch is batch), None)
+    known = next((each for each in run.checked if each.batch is batch), None)
     if known or not batch:
         return known
-    with contextlib.suppress(Unloadable), contextlib.closing(run.open_session()) as session:
-        session.allow(run.seconds)
-        return CheckResult(run.bank, batch, session)
-    return None
+    return run.afresh(batch)

@@ -1,10 +1,12 @@
 """Replay one bank against one exercise, and judge every answer."""
 
+import contextlib
 from collections.abc import Callable
 from typing import Any
 
 from grader.bank.judge import wrong_step
 from grader.bank.model import UNCHANGED_CHECK, Bank, Batch
+from grader.grading.program import Unloadable
 from grader.grading.session import Replies, Session
 from grader.grading.stops import OUT_OF_TIME
 from grader.sandbox.worker import Stopped
@@ -50,6 +52,14 @@ class CheckResult:
     def answers(self, index: int) -> list[Any]:
         return [decode(answer) for answer in self.replies.answers[index]]
 
+    def wrong_answer(self, index: int) -> Any:
+        """That of the case's first wrong step; where only the law is broken, of its last."""
+        return decode(self.replies.answers[index][self.wrong[index]])
+
+    def changing_case(self) -> Batch | None:
+        """The smallest case in which an argument was changed, if there is one."""
+        return self.batch.whole_case(min(self.replies.changed)) if self.replies.changed else None
+
 
 class ExerciseRun:
     """Practice cases all come first, so nothing that they print or raise can hold a secret one."""
@@ -66,7 +76,7 @@ class ExerciseRun:
         self.bank = bank
         self.open_session = open_session
         self.seconds = seconds
-        self.outcomes: list[CheckResult] = []
+        self.checked: list[CheckResult] = []
         self.checks = dict.fromkeys(bank.checks, True)
         self._session: Session | None = open_session()
         self.location = self._session.location
@@ -78,12 +88,28 @@ class ExerciseRun:
         finally:
             if self._session:
                 self._session.close()
-        if any(outcome.replies.changed for outcome in self.outcomes):
+        if any(each.replies.changed for each in self.checked):
             self.checks[UNCHANGED_CHECK] = False
+
+    @property
+    def main(self) -> CheckResult:
+        """How the main check's practice cases went."""
+        return self.checked[0]
+
+    @property
+    def practice(self) -> list[CheckResult]:
+        return [each for each in self.checked if not each.batch.secret]
 
     @property
     def main_passed(self) -> bool:
         return self.checks[self.bank.checks[0]]
+
+    def afresh(self, batch: Batch, trace: bool = False) -> CheckResult | None:
+        """How a batch goes in a new worker; None if the code does not load there."""
+        with contextlib.suppress(Unloadable), contextlib.closing(self.open_session()) as session:
+            session.allow(self.seconds)
+            return CheckResult(self.bank, batch, session, trace)
+        return None
 
     def _replay(self, batches: list[Batch]) -> None:
         if self._session and batches:
@@ -92,12 +118,12 @@ class ExerciseRun:
             if not self._session:
                 self._session = self.open_session()
                 self._session.allow(self.seconds)
-            outcome = CheckResult(self.bank, batch, self._session)
-            self.outcomes.append(outcome)
-            self.checks[batch.check] &= outcome.passed
-            if outcome.stop:
+            checked = CheckResult(self.bank, batch, self._session)
+            self.checked.append(checked)
+            self.checks[batch.check] &= checked.passed
+            if checked.stop:
                 self._session = None
-            is_late = outcome.stop and outcome.stop.reason in OUT_OF_TIME
-            if is_late or (not self.main_passed and (outcome.stop or self._stop_early)):
+            is_late = checked.stop and checked.stop.reason in OUT_OF_TIME
+            if is_late or (not self.main_passed and (checked.stop or self._stop_early)):
                 self.checks |= {later.check: False for later in batches[position:]}
                 return

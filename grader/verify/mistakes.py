@@ -18,7 +18,7 @@ from grader.worker.values import Raised
 def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iterator[Finding]:
     for mistake, (sentence, only_changes) in zip(exercise.mistakes, bank.mistakes):
         run = run_locally(bank, mistake)
-        if error := _constant_error(run.outcomes[0]):
+        if error := _constant_error(run.main):
             trouble = f"raises on every ordinary case, so it seems to be broken: {error}"
         elif all(run.checks.values()):
             trouble = "loses no points. Add a case to `always_try` on which it goes wrong."
@@ -36,7 +36,7 @@ def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iter
 
 
 def _constant_error(main: CheckResult) -> Raised | None:
-    answers = [main.answers(index)[step] for index, step in main.wrong.items()]
+    answers = [main.wrong_answer(index) for index in main.wrong]
     is_constant = len(answers) == main.batch.size and all(type(a) is Raised for a in answers)
     return answers[0] if is_constant else None
 

@@ -64,11 +64,11 @@ class Trial:
         marked.compile([exercise.module])
         # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
         started = time.monotonic()
-        outcomes = list(
-            self._outcomes(marked, self.banks, exercise, 2 * marked.seconds_for(exercise))
+        replayed = list(
+            self._replayed(marked, self.banks, exercise, 2 * marked.seconds_for(exercise))
         )
         self._seconds[exercise.id] = SLOWDOWN * (time.monotonic() - started)
-        printed = (text for each in outcomes for text in each.replies.printed.values())
+        printed = (text for each in replayed for text in each.replies.printed.values())
         self._calls[exercise.id] = self.marks.called(printed)
 
     def mutants(self) -> list[Mutant]:
@@ -126,10 +126,10 @@ class Trial:
             )
             caught = Verdict(mutant, exercise.id, seed=banks.seed)
             try:
-                for outcome in self._outcomes(program, banks, exercise, seconds):
-                    if not outcome.passed or outcome.replies.changed:
-                        timed_out = bool(outcome.stop and outcome.stop.reason in OUT_OF_TIME)
-                        return caught._replace(check=outcome.batch.check, timed_out=timed_out)
+                for checked in self._replayed(program, banks, exercise, seconds):
+                    if not checked.passed or checked.replies.changed:
+                        timed_out = bool(checked.stop and checked.stop.reason in OUT_OF_TIME)
+                        return caught._replace(check=checked.batch.check, timed_out=timed_out)
             except Unloadable:
                 return caught
         return Verdict(mutant)
@@ -141,15 +141,15 @@ class Trial:
         return Program(files, self.course, runner.sandbox)
 
     @staticmethod
-    def _outcomes(
+    def _replayed(
         program: Program, banks: Banks, exercise: ExerciseInfo, seconds: float
     ) -> Iterator[CheckResult]:
         bank = banks[exercise]
         with contextlib.closing(program.open(exercise)) as session:
             session.allow(seconds)
             for batch in bank.batches:
-                yield (outcome := CheckResult(bank, batch, session))
-                if outcome.stop:
+                yield (checked := CheckResult(bank, batch, session))
+                if checked.stop:
                     return
 
 

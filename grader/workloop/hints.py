@@ -8,6 +8,7 @@ from grader.course.banks import Banks, Progress
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
+from grader.report import one_line
 from grader.runner import Runner
 from grader.storage import write_atomically
 from grader.submission.files import Files
@@ -81,8 +82,6 @@ def _about_the_code(fix: "Fix", may_reveal: bool, paint: Paint) -> list[str]:
 def change_lines(fix: "Fix", paint: Paint = plain) -> list[str]:
     """The lines that go and those that come, each with its neighbours."""
     import difflib
-
-    from grader.feedback.places import one_line
 
     lines = []
     for *_, old, new in fix.sources:

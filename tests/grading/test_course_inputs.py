@@ -213,6 +213,6 @@ def test_every_mistake_marked_as_a_slip_earns_half_or_passes_the_main_check(runn
         info = course.exercises[exercise.id]
         for slip in (each for each in exercise.slips if each in exercise.mistakes):
             run = run_locally(runner.banks[info], slip)
-            if not run.outcomes[0].passed and partial_share(info, run)[0] != 0.5:
+            if not run.main.passed and partial_share(info, run)[0] != 0.5:
                 short.append((exercise.id, exercise.mistakes[slip]))
     assert short == []
