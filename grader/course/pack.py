@@ -1,10 +1,13 @@
 """A copy of the engine with a course inside it as data. Handouts and bundles are built on this."""
 
 import json
+import sys
+from collections.abc import Iterable
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import PACKED, PACKED_FILE, PACKED_FORMAT
 from grader.course.index import CourseIndex
+from grader.errors import UsageError
 
 
 def pack(
@@ -32,6 +35,21 @@ def pack(
     }
     packed[PACKED_FILE] = json.dumps(description, indent=1).encode()
     return _engine_files() | {f"grader/{PACKED.name}/{path}": data for path, data in packed.items()}
+
+
+def distributions_of(allowed: Iterable[str]) -> dict[str, list[str]]:
+    """For each allowed module outside the standard library, what pip installs to provide it."""
+    if not (names := sorted(set(allowed) - sys.stdlib_module_names)):
+        return {}
+    from importlib.metadata import packages_distributions
+
+    providers = packages_distributions()
+    if missing := [name for name in names if name not in providers]:
+        raise UsageError(
+            f"The course allows `{missing[0]}`, but no installed package provides it. "
+            "Install it with pip, so that a kit or a bundle can ask for the same one."
+        )
+    return {name: providers[name] for name in names}
 
 
 def _engine_files() -> dict[str, bytes]:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import sys
 import time
 from pathlib import Path
 from string import Template
@@ -12,10 +11,9 @@ from grader import __version__
 from grader.course.banks import Banks, Progress
 from grader.course.course import PACKED, Course
 from grader.course.index import ExerciseInfo
-from grader.course.pack import pack
+from grader.course.pack import distributions_of, pack
 from grader.course.rules_text import with_rules
 from grader.course.settings import settings_from
-from grader.errors import UsageError
 from grader.handout.due import due_table, marked
 from grader.handout.engine import without_staff_code
 from grader.handout.labs import lab_files
@@ -144,14 +142,4 @@ def _allowed_libraries(course: Course) -> dict[str, str]:
     """Each module outside the standard library that students may import, and its distribution."""
     settings = [settings_from(course.table, each) for each in (None, *course.settings.homeworks)]
     names = {name for each in (course.settings, *settings) for name in each.allow_imports}
-    if not (names := names - sys.stdlib_module_names):
-        return {}
-    from importlib.metadata import packages_distributions
-
-    providers = packages_distributions()
-    if missing := sorted(names - providers.keys()):
-        raise UsageError(
-            f"The course allows `{missing[0]}`, but no installed package provides it, "
-            "so the kit cannot list it for students to install."
-        )
-    return {name: providers[name][0] for name in sorted(names)}
+    return {name: providers[0] for name, providers in distributions_of(names).items()}

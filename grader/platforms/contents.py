@@ -2,13 +2,11 @@
 
 import json
 import math
-import sys
 from importlib import metadata
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
-from grader.course.pack import pack
-from grader.errors import UsageError
+from grader.course.pack import distributions_of, pack
 from grader.platforms.platform import PLAN_FILE, SPARE_SECONDS, Plan, Platform
 
 
@@ -41,12 +39,5 @@ def engine_files(
 
 def _requirements(allowed: list[str]) -> list[str]:
     """Pinned to what is installed here, so that the platform's scores are `grader grade`'s."""
-    names = [name for name in allowed if name not in sys.stdlib_module_names]
-    providers = metadata.packages_distributions() if names else {}
-    for name in names:
-        if name not in providers:
-            raise UsageError(
-                f"The course allows `{name}`, but no installed distribution provides it. "
-                "Install it with pip, so that the bundle can ask for the same version."
-            )
-    return sorted({f"{d}=={metadata.version(d)}" for name in names for d in providers[name]})
+    names = {name for providers in distributions_of(allowed).values() for name in providers}
+    return sorted(f"{name}=={metadata.version(name)}" for name in names)
