@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from grader.authoring import Exercise
 from grader.course.course import PACKED
-from grader.worker.syntax import names_in_code
+from grader.worker.syntax import first_line, names_in_code
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -133,6 +133,5 @@ def _parsed(file: str) -> tuple[list[bytes], dict[int, list[Function]]]:
     functions: dict[int, list[Function]] = {}
     for node in ast.walk(ast.parse(text)):
         if isinstance(node, Function):
-            start = (getattr(node, "decorator_list", None) or [node])[0]
-            functions.setdefault(start.lineno, []).append(node)
+            functions.setdefault(first_line(node), []).append(node)
     return text.encode().split(b"\n"), functions

@@ -8,6 +8,8 @@ import json
 import re
 from collections.abc import Collection
 
+from grader.worker.syntax import first_line
+
 
 def with_new_exercises(
     name: str, mine: bytes, starter: bytes, exercises: Collection[str], other_work: str
@@ -50,8 +52,7 @@ def _missing_code(
             if node.names:
                 blocks.append(ast.unparse(node))
     for node in new:
-        first = min(each.lineno for each in (node, *node.decorator_list))
-        blocks.append("\n".join(lines[first - 1 : node.end_lineno]))
+        blocks.append("\n".join(lines[first_line(node) - 1 : node.end_lineno]))
     return "".join(f"\n\n{block}\n" for block in blocks), [node.name for node in new]
 
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from grader.worker.syntax import first_line
+
 _START = "_marked = vars(__import__('sys')).setdefault('_marked', set())"
 _MARK = "{0} in _marked or _marked.add({0}) or print('<{0}>', end='')"
 _END = "_marked.clear()"  # what is printed while a file loads is not kept
@@ -26,7 +28,7 @@ class Marks:
         for top in tree.body:
             for node in top.body if isinstance(top, ast.ClassDef) else [top]:
                 if isinstance(node, ast.FunctionDef):
-                    first = min([node.lineno, *(each.lineno for each in node.decorator_list)])
+                    first = first_line(node)
                     lines = range(first, (node.end_lineno or first) + 1)
                     node.body[:0] = ast.parse(_MARK.format(len(self.functions))).body
                     self.functions.append(Function(file, getattr(top, "name", ""), lines))

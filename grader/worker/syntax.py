@@ -53,6 +53,11 @@ def package_of(single_import: Any) -> str:
     return name.partition(".")[0]
 
 
+def first_line(node: Any) -> int:
+    """Where a statement starts, with its decorators."""
+    return min(int(each.lineno) for each in (node, *getattr(node, "decorator_list", ())))
+
+
 def scopes(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:

@@ -10,6 +10,7 @@ from grader.report import escaped
 from grader.submission.files import File
 from grader.views.paint import Paint
 from grader.worker.notebooks import read_cells
+from grader.worker.syntax import first_line
 from grader.workloop.wrapping import columns
 
 _DOCSTRING = re.compile(r'(?ms)(?<=:\n)[ \t]+r?""".*?"""\n+')
@@ -30,8 +31,7 @@ def model_answer(course: Course, exercise: ExerciseInfo) -> list[str]:
         shown += [each for each in dict.fromkeys(used) if each in helpers]
     blocks = []
     for node in dict.fromkeys(nodes[name] for name in shown):
-        first = min(each.lineno for each in (node, *getattr(node, "decorator_list", ())))
-        blocks.append("\n".join(lines[first - 1 : node.end_lineno]))
+        blocks.append("\n".join(lines[first_line(node) - 1 : node.end_lineno]))
     return _DOCSTRING.sub("", "\n\n".join(blocks) + "\n").splitlines()
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..calls import place
 from ..parsing import statements
-from ..syntax import names_in_code
+from ..syntax import first_line, names_in_code
 from .functions import student_functions
 
 MAX_FUNCTIONS = 30
@@ -158,14 +158,11 @@ def _is_part_of(function: FunctionType, value: Any, name: str = "") -> bool:
 
 
 def _definition(trees: list[Any], function: FunctionType) -> Any:
-    line, name = function.__code__.co_firstlineno, function.__code__.co_name
+    line, _ = wanted = function.__code__.co_firstlineno, function.__code__.co_name
     for tree in trees:
         if isinstance(tree, ast.stmt) and line <= (tree.end_lineno or 0):
             for node in ast.walk(tree):
-                if isinstance(node, (ast.FunctionDef, ast.Lambda)):
-                    first = min(
-                        each.lineno for each in [node, *getattr(node, "decorator_list", ())]
-                    )
-                    if first == line and getattr(node, "name", "<lambda>") == name:
-                        return node
+                is_function = isinstance(node, (ast.FunctionDef, ast.Lambda))
+                if is_function and (first_line(node), getattr(node, "name", "<lambda>")) == wanted:
+                    return node
     return None
