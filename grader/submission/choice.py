@@ -85,7 +85,7 @@ def choose(
             continue
         home = homes[name] = _definer(name, holders, module, read)
         for rival in holders:
-            is_serious = rival in named or not ranks[rival].is_minor
+            is_serious = rival in named or rival.order > home.order or not ranks[rival].is_minor
             is_current = stale[rival] <= stale[home]
             if rival is not home and is_serious and is_current and _differ(name, home, rival, read):
                 disputed.setdefault((home, rival), []).append(name)

@@ -18,6 +18,7 @@ MAX_FILE_BYTES = {".py": 2 * MEGABYTE, ".ipynb": 50 * MEGABYTE, ".zip": 200 * ME
 SOURCES = (".py", ".ipynb")
 ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")  # these cannot be opened
 DOCUMENTS = (".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".json", "")
+SKETCHES = (".md", ".png", ".jpg", ".jpeg", ".heic")  # seldom code, whatever else is missing
 MAX_SOURCE_BYTES = 200 * MEGABYTE
 MAX_SOURCE_FILES = 2000
 MAX_ENTRIES = 100_000
@@ -25,7 +26,7 @@ MAX_FOLDER_DEPTH = 12
 MAX_ZIP_DEPTH = 2
 
 _CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
-_OF_INTEREST = {*MAX_FILE_BYTES, *ARCHIVES, *DOCUMENTS}
+_OF_INTEREST = {*MAX_FILE_BYTES, *ARCHIVES, *DOCUMENTS, *SKETCHES}
 _COURSE_FOLDERS = ("reference", "examples", "tests", "benchmarks")
 
 
@@ -139,6 +140,11 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
 
 
+def was_source(name: str) -> bool:
+    """As knn.py~, knn.pyc and knn.ipynb.crdownload were."""
+    return any(suffix in name.lower() for suffix in SOURCES)
+
+
 def _walk(root: Path, notes: list[str]) -> Iterator[File]:
     waiting = [""]
     seen = 0
@@ -171,7 +177,8 @@ def _walk(root: Path, notes: list[str]) -> Iterator[File]:
                     waiting.append(name + "/")
                 else:
                     notes.append(f"{name} is more than {MAX_FOLDER_DEPTH} folders deep; not read.")
-            if os.path.splitext(entry.name)[1].lower() in _OF_INTEREST and os.path.isfile(entry):
+            is_known = os.path.splitext(entry.name)[1].lower() in _OF_INTEREST
+            if (is_known or was_source(entry.name)) and os.path.isfile(entry):
                 yield on_disk(name, entry.path)
 
 
@@ -238,7 +245,7 @@ def _without_the_course(files: list[File]) -> list[File]:
         if any(file.folder == f"{root}reference" for file in files):
             folders |= {f"{root}{name}/" for name in _COURSE_FOLDERS}
     theirs = tuple(folders)
-    return [f for f in files if not f.path.startswith(theirs) and not _is_lab(f)]
+    return [f for f in files if not (f.path.startswith(theirs) or _is_lab(f) or _is_lesson(f))]
 
 
 def _lies_in(file: File, folder: str) -> bool:
@@ -247,6 +254,10 @@ def _lies_in(file: File, folder: str) -> bool:
 
 def _is_lab(file: File) -> bool:
     return _lies_in(file, "labs") and (file.name.endswith("_lab.py") or file.name == "lab_tools.py")
+
+
+def _is_lesson(file: File) -> bool:
+    return file.suffix in SKETCHES and "/docs/lessons/" in f"/{file.path}"
 
 
 def _within_limits(sources: list[File]) -> list[File]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from grader.errors import did_you_mean
 from grader.submission.choice import Choice, Doubt, Read, choose
-from grader.submission.files import ARCHIVES, DOCUMENTS, SOURCES, File, Files
+from grader.submission.files import ARCHIVES, DOCUMENTS, File, Files
 from grader.submission.helpers import helpers_of
+from grader.submission.lookalikes import bears_name, is_renamed_source, not_source, texts_defining
 from grader.submission.names import is_named_in, is_set_aside, module_named_by, original_stem
 from grader.worker.channel import PACKAGE
 
@@ -77,6 +78,15 @@ class _Locator:
         others = [f for f in self._sources if f not in named and self._may_hold(f, names)]
         if (preferred := self._files.preferred) and self._has_any(preferred, names):
             return self._only(preferred, module)
+        # With no other work on it, they are the work. Beside a stub, one may just share a name.
+        copies = [
+            file
+            for file in self._sources
+            if self._named[file] not in ("", module)
+            and len(self._definitions[file].intersection(names)) > bool(named)
+        ]
+        if copies and not others and not self._is_worked(module, None):
+            others = copies
         if len(named) == 1 and not others:
             return Choice({}, [], [])  # the plain case, which needs no look inside
         use = self._files.use
@@ -217,21 +227,28 @@ class _Locator:
             suspects += ((file, cause) for file in named if (cause := self._cause(file)))
         documents = [file for file in files.others if file.suffix in DOCUMENTS]
         suspects += (
-            (file, _not_source(file))
+            (file, not_source(file))
             for file in documents
-            if _is_renamed_source(file) and module_named_by(file, self._modules) in ("", module)
+            if is_renamed_source(file) and module_named_by(file, self._modules) in ("", module)
         )
         causes = [cause for file, cause in suspects if not is_set_aside(file)]
         causes += (why for path, why in files.unread if not path.endswith(ARCHIVES))
         # Backups, reports and data sets lie beside the code, so they count only in its place.
-        is_tidy = not (suspects or documents or files.unread or files.notes)
+        names = self._modules[module]
+        is_tidy = not (suspects or files.others or files.unread or files.notes)
         if not is_tidy and not self._is_worked(module, choice):
             causes += (cause for _, cause in (*suspects, *files.unread))
             causes += files.notes
-            causes += (_not_source(file) for file in documents if module_named_by(file, [module]))
+            alike = [file for file in files.others if bears_name(file, module, self._modules)]
+            causes += map(not_source, [*alike, *texts_defining(files.others, names)])
             if not has_work and not any(self._is_worked(each, None) for each in self._modules):
-                causes += (_not_source(f) for f in documents if f.suffix not in _DATA)
-        return [Doubt(cause, self._modules[module]) for cause in list(dict.fromkeys(causes))[:10]]
+                causes += (not_source(f) for f in documents if f.suffix not in _DATA)
+        # So does a later upload, unless it may well be a report or an export of the same code.
+        last = max((file.order for file in (*named, *choice.homes.values())), default=0)
+        later = [file for file in files.others if file.order > last and not is_set_aside(file)]
+        causes += (why for path, why in files.unread if any(path == f.path for f in later))
+        causes += map(not_source, texts_defining([f for f in later if f.suffix == ".txt"], names))
+        return [Doubt(cause, names) for cause in list(dict.fromkeys(causes))[:10]]
 
     def _is_worked(self, module: str, choice: Choice | None) -> bool:
         if choice and choice.homes:
@@ -255,14 +272,6 @@ def _may_be_unreadable(file: File) -> bool:
     head = file.data_or_nothing()[:1000]
     is_odd = b"\0" in head or b"coding" in head or head.lstrip().startswith((b"{", b"<"))
     return file.suffix != ".py" or is_odd or (file.size > 0 and not head)
-
-
-def _is_renamed_source(file: File) -> bool:
-    return file.suffix in (".txt", ".json") and any(s in file.stem.lower() for s in SOURCES)
-
-
-def _not_source(file: File) -> str:
-    return f"{file.path} was not read, since only .py and .ipynb files are. Hand in one of those."
 
 
 def _plainness(file: File, module: str) -> tuple[object, ...]:

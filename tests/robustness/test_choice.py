@@ -92,9 +92,14 @@ WORK_BEATS_A_STUB = {
         10, 10),
     "a star above the stub": case(
         {"metrics.py": "from work import *\n" + STUBS, "work.py": RIGHT}, 10, 10),
-    "a private copy in another module": case(
-        {"logistic.py": SIGMOID + ACCURACY}, 0, 0, "metrics.py is missing.",
-        "Not handed in: metrics.py."),
+    "the only work, in another module": case(
+        {"logistic.py": SIGMOID + ACCURACY}, 10, 0, "Used logistic.py for metrics.py."),
+    "all in another module, beside the stub": case(
+        KIT | {"assignments/logistic.py": SIGMOID + RIGHT}, 10, 10, "Used assignments/logistic.py"),
+    "a private copy beside the stub": case(
+        KIT | {"assignments/logistic.py": SIGMOID + ACCURACY}, 0, 0, "2 to do"),
+    "a private copy beside the work": case(
+        {"metrics.py": OLD, "logistic.py": SIGMOID + ACCURACY}, 0, 10, "wrong value"),
 }
 
 ONE_CANDIDATE = {
@@ -162,6 +167,9 @@ UNREADABLE = {
             {"metrics.py": STUBS, "metrics (1).py": RIGHT.encode("utf-16")}, "metrics (1).py"),
         ".py.txt": ({"metrics.py.txt": RIGHT}, "metrics.py.txt was not read"),
         ".txt beside the stub": ({"metrics.py": STUBS, "metrics.txt": RIGHT}, "metrics.txt"),
+        **{name: ({name: RIGHT}, f"{name} was not read") for name in (
+            "metrics.py~", "metrics.py (1)", "hw.ipynb.crdownload", "Metrics.PNG", "answers.txt")},
+        "a web page": ({"hw.html": "<b>def</b> <i>accuracy</i>(t, p)"}, "hw.html was not read"),
         "a PDF": ({"Metrics.pdf": "%PDF"}, "Metrics.pdf was not read"),
         "a cut-off notebook": (KIT | {"hw.ipynb": notebook(RIGHT)[:-9]}, "not valid JSON"),
         "an empty notebook file": ({"hw.ipynb": ""}, "not valid JSON"),
@@ -182,6 +190,9 @@ UNREADABLE = {
     "another module's": case({"metrics.py": OLD, "logistic.ipynb": "{"}, 0, 10, "wrong value"),
     "a report and data beside the code": case(
         {"metrics.py": OLD, "metrics.pdf": "", "data.tar.gz": ""}, 0, 10, "wrong value"),
+    "lessons and notes beside the kit": case(
+        KIT | {"docs/lessons/metrics.md": STUBS, "README.md": "accuracy", "logistic.py~": ""},
+        0, 0, "2 to do"),
     "a report beside another module": case(
         OTHER | {"report.pdf": ""}, 0, 0, "Not handed in: metrics.py."),
     "a lone file whose function is misspelt": case(
@@ -225,6 +236,10 @@ def uploads(*pairs):
         ([("metrics.py", RIGHT), ("metrics-1.py", STUBS)], (10, 10), False),
         ([("metrics.py", OLD), ("hw1.ipynb", notebook(RIGHT))], (10, 10), False),
         ([("metrics.py", RIGHT), ("notes.ipynb", notebook(OLD))], (0, 10), True),
+        ([("metrics.py", OLD), ("fix.py", ACCURACY)], (0, 10), True),
+        ([("metrics.py", OLD), ("metrics-1.txt", RIGHT)], (0, 10), True),
+        ([("metrics.py", OLD), ("fixed.rar", "Rar!")], (0, 10), True),
+        ([("metrics.py", OLD), ("metrics.html", OLD), ("essay.txt", "No.")], (0, 10), False),
         ([("a.zip", zipped({"metrics.py": OLD})), ("b.zip", zipped({"metrics.py": RIGHT}))],
          (10, 10), False),
         ([("metrics.py", USES_HELPER), ("helpers.py", BAD_RATIO), ("helpers-1.py", RATIO)],
