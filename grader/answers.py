@@ -21,7 +21,7 @@ def is_sequence(value: object) -> TypeGuard[list[Any]]:
 def close(got: Any, want: Any, relative: float = TOLERANCE, absolute: float = TOLERANCE) -> bool:
     """Whether `got` has the shape of `want`, with every number within either tolerance.
 
-    Where `want` is an int, a whole number must equal it.
+    Where `want` is an int, a whole number must equal it, and another must round to it.
 
     >>> close((1, 0.3333333), [True, 1 / 3])
     True
@@ -37,6 +37,8 @@ def close(got: Any, want: Any, relative: float = TOLERANCE, absolute: float = TO
         if kind is not float and _is_whole(got):
             return bool(got == want)
         gap = abs(got - want)
+        if kind is not float and gap >= 0.5 and abs(want) < _WHOLE_BY_ROUNDING:
+            return False
         return bool(gap <= absolute or got == want or gap <= relative * abs(want) < float("inf"))
     if kind in _SEQUENCES:
         if type(got) not in _SEQUENCES or len(got) != len(want):

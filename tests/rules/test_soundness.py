@@ -116,6 +116,8 @@ def test_a_bundle_holds_no_revealed_case(own_course, command, tmp_path):
     [
         (10_000_009, 10_000_000, False),
         (10_000_009.0, 10_000_000, False),
+        (10_000_000.5, 10_000_000, False),
+        (10_000_000.001, 10_000_000, True),
         ([{1: 10**30 + 1}], [{1: 10**30}], False),
         (10**30, 10**30, True),
         (3.0, 3, True),
