@@ -92,7 +92,7 @@ class Batch:
             stored.facts |= {
                 "upload": upload,
                 "step_back": step_back(earlier, work.report, 0 < upload < before.get("upload", 0)),
-                "after_final": run.was_revealed,
+                "after_final": run.was_revealed and not work.report.refused,
             }
         work = work._replace(step_back=stored.facts.get("step_back", ""))
         answers = answers_in(work.report, code)
@@ -132,7 +132,7 @@ class Batch:
             report,
             list(findings_in(report, self._banks.listed_mistakes)),
             rivals,
-            entry.doubt,
+            entry.doubt_about(files),
         )
         return work, Code.of(files, report, self._run.modules), ran_code
 

@@ -156,6 +156,6 @@ class Gradebook:
         if maximum not in (None, max_score) and not scale:
             raise UsageError(
                 f"{path}: the column is out of {shown}, and these exercises are out of "
-                f"{max_score}. Pass --scale, or change the points."
+                f"{max_score}. Pass --scale, or a new export if you have changed the points there."
             )
         return maximum

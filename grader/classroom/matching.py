@@ -100,9 +100,9 @@ class Matcher:
                 return Match(doubt=f"The name fits several groups: {some_of(groups)}.")
             return Match(frozenset(members))
         lines = self._candidates(student)
+        namesakes = self._find("letters", _letters(name))
+        guess = self._ids[min(namesakes)] if len(namesakes) == 1 else ""
         if not lines:
-            namesakes = self._find("letters", _letters(name))
-            guess = self._ids[min(namesakes)] if len(namesakes) == 1 else ""
             return Match(doubt="No row of the gradebook fits.", guess=guess)
         if len(lines) > 1:
             labels = [f"{self.labels[line]} ({self._ids[line]})" for line in sorted(lines)]
@@ -111,7 +111,7 @@ class Matcher:
         if self._agrees(student, line, is_group_work):
             return Match(frozenset(lines))
         doubt = f"In the gradebook, the id {student.id} belongs to {self.labels[line]}."
-        return Match(doubt=doubt, guess=self._ids[line])
+        return Match(doubt=doubt, guess=guess or self._ids[line])
 
     def _candidates(self, student: Student) -> set[int]:
         name = student.given_name

@@ -118,22 +118,28 @@ def read_decisions(
 
 
 def first_maxima(
-    decisions: Decisions, points: Mapping[str, int], earlier: Mapping[str, int]
+    decisions: Decisions,
+    students: Sequence[Student],
+    points: Mapping[str, int],
+    earlier: Mapping[str, int],
 ) -> dict[str, int]:
     """What each set score was out of when it was first applied, for the next run's `earlier`."""
-    now = {
-        maximum_key(name, each): each.out_of(points)
-        for name, overrides in decisions.overrides.items()
-        for each in overrides
-        if each.score is not None
-    }
-    now |= {
-        maximum_key(group, each._replace(exercise=exercise)): points[exercise]
+    entries = [
+        (student.identity, student.name, each)
+        for student in students
+        for each in decisions.overrides.get(student.name, ())
+    ]
+    entries += (
+        (group, group, each._replace(exercise=exercise))
         for group, each in decisions.groups.items()
         for exercise in _reached(group, points)
-        if each.score is not None
-    }
-    return {key: earlier.get(key, maximum) for key, maximum in now.items()}
+    )
+    maxima = {}
+    for owner, name, each in entries:
+        if each.score is not None:
+            key, first_releases = maximum_key(owner, each), maximum_key(name, each)
+            maxima[key] = earlier.get(key, earlier.get(first_releases, each.out_of(points)))
+    return maxima
 
 
 def maximum_key(owner: str, override: Override) -> str:
@@ -213,9 +219,6 @@ def _override(fields: dict[str, Any], course: Course) -> Override:
     check_keys(fields, _OVERRIDE, "")
     exercise = fields["exercise"].strip() if "exercise" in fields else None
     is_written = exercise in course.settings.manual
-    _require(fields, "student", "score" if is_written else "reason")
-    if ("score" in fields) == ("add" in fields):
-        raise UsageError("Give either `score` or `add`.")
     if exercise and not is_written:
         try:
             exercise = course.find_one(exercise).id
@@ -224,6 +227,9 @@ def _override(fields: dict[str, Any], course: Course) -> Override:
             raise UsageError(
                 f"There is no question `{exercise}`.{near}" if near else error
             ) from None
+    _require(fields, "student", "score" if is_written else "reason")
+    if ("score" in fields) == ("add" in fields):
+        raise UsageError("Give either `score` or `add`.")
     reason = one_line(fields.get("reason", ""), 2000)
     return Override(exercise, fields.get("score"), fields.get("add"), reason)
 

@@ -9,6 +9,7 @@ from grader.classroom.copying import Originals
 from grader.classroom.gradebook import Standing
 from grader.classroom.groups import Finding
 from grader.classroom.names import one_line
+from grader.classroom.overrides import Override
 from grader.classroom.results import Results
 from grader.classroom.roster import Entry, Student
 from grader.classroom.scoring import Grade, Scorer, Work
@@ -90,10 +91,11 @@ def publish(
         notes = [*run.warnings, trouble, *(doubt.reason for doubt in grade.doubts)]
         if grade.waiting:
             notes.append(f"No points yet for {', '.join(grade.waiting)}.")
-        notes += [*missing, standing.note, *map(str, grade.applied), *flags]
+        remarks = [*flags, *_cut_off(run.scorer.decisions.overrides.get(student.name, ()), report)]
+        notes += [*missing, standing.note, *map(str, grade.applied), *remarks]
         notes += [f"Handed in with {', '.join(partners)}."] if partners else []
         note = " ".join(filter(None, notes))
-        row = Row(student, grade, late, note, trouble or standing.note, flags)
+        row = Row(student, grade, late, note, trouble or standing.note, remarks)
         rows.append(row)
 
         names = outputs_of(student)
@@ -109,6 +111,16 @@ def publish(
     ]
     statuses = {} if report.refused else {each.id: each.status for each in report.exercises}
     return Outcome(index, rows, statuses, findings, digests, text)
+
+
+def _cut_off(overrides: Sequence[Override], report: Report) -> list[str]:
+    """An `add` on an exercise that has nearly all of its points may have been meant as a bonus."""
+    room = {each.id: each.max_score - (each.score or 0) for each in report.exercises}
+    return [
+        f"{each.exercise} stops at its maximum. For a bonus, use `add` on the total."
+        for each in overrides
+        if each.exercise in room and (each.add or 0) > room[each.exercise]
+    ]
 
 
 def _heading(run: Run, student: Student, grade: Grade, partners: Sequence[str]) -> Heading:

@@ -11,7 +11,7 @@ from typing import Any
 
 from grader.bank.model import Bank
 from grader.classroom.code import with_code
-from grader.classroom.results import Results
+from grader.classroom.results import PRIVATE, Results
 from grader.course.banks import OFFICIAL_FOLDER, Banks, Progress, secret_id
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo, digest_of
@@ -19,9 +19,10 @@ from grader.errors import GraderFault, UsageError
 from grader.report import Report
 from grader.sandbox.launcher import ENGINE
 from grader.storage import digest, freeze, write_atomically
-from grader.submission.files import File, Files, Unreadable
+from grader.submission.files import MAX_FILE_BYTES, File, Files, Unreadable
 
 _FACTS = ("work", "conditions", "keys", "answers", "judged", "upload", "step_back", "after_final")
+_MAX_COMPARED = 50
 _NO_EFFECT = ("definitions", "stubs", "homeworks", "points", "manual", "reveal_fix")
 
 
@@ -81,6 +82,20 @@ class ClassBanks(Banks):
         if exercise.id in self._faults:
             raise GraderFault(self._faults[exercise.id])
         super().build(exercise)
+
+
+def retire_unrecorded(course: Course, *folders: Path) -> None:
+    """The first release noted `--final` in the results alone, so look for those near the course."""
+    results = [*course.root.glob(f"*/{PRIVATE}"), *course.root.glob(f"*/*/{PRIVATE}")]
+    results += (each for folder in folders for each in folder.glob(f"*/{PRIVATE}"))
+    for private in results:
+        found = Results(private.parent)
+        with contextlib.suppress(UsageError, OSError):  # it says so itself when it is used
+            found.read()
+        if found.facts.get("revealed") and "draws" not in found.facts:
+            banks = Banks(course, official=True)
+            if banks.secret and found.facts.get("secret") == secret_id(banks.secret):
+                banks.retire(dict.fromkeys(found.facts.get("cases", ()), 0))
 
 
 class Stored:
@@ -150,7 +165,9 @@ class Regrader:
 def work_digest(files: Files) -> str:
     """Overrides are tied to this. Its first part is all that the first release stored."""
     renamed = with_code(files)[len(files.sources) :]
-    others = _digest(_content(renamed), [(file.path, file.size) for file in files.others])
+    # A written answer can change and keep its size. Data sets are not worth reading.
+    short = [file for file in files.others if file.size <= MAX_FILE_BYTES[".py"]][:_MAX_COMPARED]
+    others = _digest(_content(renamed + short), [(file.path, file.size) for file in files.others])
     return f"{_content(files.sources, ascii(files.notes))} {others}"
 
 

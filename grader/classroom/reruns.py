@@ -1,14 +1,17 @@
 """A results folder remembers its homework, its exercises and its students, and keeps them."""
 
+import csv
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
+from grader.classroom.names import file_names
 from grader.classroom.results import Results
-from grader.classroom.roster import Student
+from grader.classroom.roster import Entry
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.grading.compilation import NOT_HANDED_IN
 from grader.report import Report
+from grader.storage import write_atomically
 from grader.wording import some_of
 
 _ON_PURPOSE = "To replace them on purpose, add --replace."
@@ -57,23 +60,68 @@ def keeps_whole_points(results: Results, course: Course, notices: list[str]) -> 
 
 
 def require_everybody(
-    results: Results, students: Sequence[Student], may_drop: bool, notices: list[str]
+    results: Results, entries: Sequence[Entry], may_drop: bool, notices: list[str]
 ) -> None:
     stems = {path.stem for path in map(PurePosixPath, results.outputs()) if path.suffix == ".json"}
-    now = {student.file: student.identity for student in students}
-    earlier = now | results.facts.get("students", {})
+    now = {student.file: student.identity for entry in entries for student in entry.students}
+    earlier = now | _identities(results)
     # A student's files are renamed when a namesake joins the class.
     renamed = {identity for stem, identity in now.items() if stem not in stems}
     kept = {stem for stem in now if earlier[stem] == now[stem]}
     missing = sorted(stem for stem in stems - kept if earlier.get(stem) not in renamed)
-    if missing and not may_drop:
+    lost = missing
+    if "students" not in results.facts:
+        # The first release took `team_1` for `team`, and a section's folder for one student.
+        new = [p.item for e in entries if e.students[0].file not in stems for p in e.parts]
+        starts = {each for item in new for each in (item.parent, *_starts_of(item.name))}
+        lost = [stem for stem in missing if stem not in starts]
+    if lost and not may_drop:
         raise UsageError(
             f"{results.folder} holds results for students who are not in this download: "
-            f"{some_of(missing)}. To add late work, put it beside the rest, or download the whole "
+            f"{some_of(lost)}. To add late work, put it beside the rest, or download the whole "
             "class again. To drop them on purpose, add --replace."
         )
     if missing:
         notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")
+
+
+def _starts_of(name: str) -> list[str]:
+    return [name[:end] for end, letter in enumerate(name) if letter == "_"]
+
+
+def _identities(results: Results) -> dict[str, str]:
+    """By the stem of their files, who the last run's students were."""
+    if "students" in results.facts:
+        return dict(results.facts["students"])
+    grades = results.folder / "grades.csv"
+    if grades.name not in results.outputs() or not grades.is_file():
+        return {}
+    # The first release recorded this nowhere else.
+    with open(grades, newline="", encoding="utf-8", errors="replace") as file:
+        rows = [row for row in csv.DictReader(file) if row.get("student")]
+    stems = file_names([row["student"] for row in rows])
+    identities = (row.get("id") or row.get("email") for row in rows)
+    return {stem: identity for stem, identity in zip(stems, identities) if identity}
+
+
+def follow_renamings(results: Results, entries: Sequence[Entry]) -> None:
+    """What is known of a student's earlier work stays theirs when their name or team changes."""
+    identities = _identities(results)
+    places = {stem: stem for stem in identities} | results.facts.get("reports", {})
+    earlier = {identity: places[stem] for stem, identity in identities.items()}
+    moved = {}
+    for entry in entries:
+        own = entry.students[0].file
+        known = [earlier[each.identity] for each in entry.students if each.identity in earlier]
+        is_settled = places.get(own) == own and identities.get(own) == entry.students[0].identity
+        if known and not is_settled and results.stored_report(known[0]).exists():
+            moved[own] = results.stored_report(known[0]).read_bytes()
+    for stem, data in moved.items():
+        write_atomically(results.stored_report(stem), data, mode=0o600)
+    results.remember(
+        students={each.file: each.identity for entry in entries for each in entry.students},
+        reports={each.file: entry.students[0].file for entry in entries for each in entry.students},
+    )
 
 
 def step_back(earlier: Report, now: Report, is_older_upload: bool) -> str:

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from grader.classroom.names import distinct, file_names, one_line
 from grader.classroom.sections import is_one_submission, without_sections
 from grader.errors import UsageError
 from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, Files, Unreadable
+from grader.wording import some_of
 
 _MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assign(?:submission|feedback)_(?P<kind>[a-z]+)_?(?P<file>.*)",
@@ -52,6 +53,7 @@ class Entry(NamedTuple):
     late: bool | None = None  # None if the download does not say
     doubt: str = ""  # about whose work this is
     prefix: str = ""  # by which the platform knows a file of feedback for it
+    lies_in_download: bool = False  # though the platform did not name it
 
     def files(self) -> Files:
         folders = [part.item for part in self.parts if part.item.is_folder]
@@ -65,6 +67,19 @@ class Entry(NamedTuple):
             found = [f"Found: {part.name}." for part in self.parts[:3] if not folders]
             raise Unreadable(" ".join(["It holds no .py or .ipynb file.", *found, *files.notes]))
         return files
+
+    def doubt_about(self, files: Files) -> str:
+        """A folder or zip of the instructor's own may be a whole download, and no one student's."""
+        if self.doubt or self.students[0].platform != "folder":
+            return self.doubt
+        owners = {_owner(part) for file in files.sources for part in file.path.split("/")} - {""}
+        if len(owners) < (1 if self.lies_in_download else 2):
+            return ""
+        return one_line(
+            f"{self.parts[0].name} holds files that Canvas or Moodle named, for "
+            f"{some_of(sorted(owners), 3)}. Put them beside the other students' submissions.",
+            500,
+        )
 
     def _loose_files(self) -> Files:
         found = [part.item.as_file(part.name) for part in self.parts]
@@ -102,22 +117,22 @@ def read_roster(
         )
     notices: list[str] = []
     entries: list[Entry] = []
-    doubts: Mapping[str, str] = {}
-    if not _is_download(items):
-        items, doubts = without_sections(items, modules, notices)
+    items, doubts = without_sections(items, modules, notices, may_guess=not _is_download(items))
     if metadata := next((item for item in items if item.name == METADATA), None):
         entries, items = _from_gradescope(metadata, items, notices)
     elif _is_download(items):
         entries, items = _from_moodle(items)
         from_canvas, items = _from_canvas(items, modules, knows or (lambda name, user: False))
         entries += from_canvas
+    is_download = bool(entries)
     for item in items:
         stem, suffix = os.path.splitext(item.name)
         is_work = suffix.lower() in (*MAX_FILE_BYTES, *ARCHIVES) or stem.lower().endswith(".py")
         if item.is_folder or is_work or is_link(item):
             name = item.name if item.is_folder else stem.removesuffix(".py")
             doubt = doubts.get(item.name, "")
-            entries.append(Entry([Student(name)], [Part(item.name, item)], doubt=doubt))
+            entry = Entry([Student(name)], [Part(item.name, item)], doubt=doubt)
+            entries.append(entry._replace(lies_in_download=is_download))
         else:
             notices.append(f"{item.name} is not a submission, or not matched to a student.")
     if not entries:
@@ -138,6 +153,13 @@ def _is_named_by_platform(item: Item) -> bool:
     return bool(
         _MOODLE.fullmatch(item.name[:1000]) or (not item.is_folder and canvas.readings(item.name))
     )
+
+
+def _owner(name: str) -> str:
+    """Whose file or folder a platform would have named so, if any."""
+    if match := _MOODLE.fullmatch(name[:1000]):
+        return f"{match['name']} {match['id'] or ''}".strip()
+    return next((each.name for each in canvas.readings(name)), "")
 
 
 def _unwrapped(items: list[Item], modules: Collection[str]) -> list[Item]:
@@ -232,10 +254,13 @@ def _named(entries: list[Entry], notices: list[str]) -> list[Entry]:
     places = [item and (item.parent if counts[item.name] > 1 else item.name) for item in items]
     details = [s.id or s.email or place or "" for (s, _), place in zip(pairs, places)]
     names = distinct(given, list(map(one_line, details)))
+    namesakes: dict[str, list[str]] = {}
+    for plain, name in zip(given, names):
+        if plain != name:
+            namesakes.setdefault(plain, []).append(name)
     notices += (
-        f"More than one submission bears the name {plain}; one is graded as {name}."
-        for plain, name in zip(given, names)
-        if plain != name
+        f"More than one submission bears the name {plain}. They are graded as {some_of(found, 3)}."
+        for plain, found in namesakes.items()
     )
     students = (
         Student(name, student.platform, one_line(student.id), one_line(student.email), plain, file)

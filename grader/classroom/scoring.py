@@ -113,7 +113,7 @@ class Scorer:
         written = self.points.keys() - {result.id for result in report.exercises}
         own = []
         for override in self.decisions.overrides.get(student.name, ()):
-            reason = self._rescaled(student.name, override)
+            reason = self._rescaled(student.identity, override)
             # A penalty or a written answer's points stay in the provisional score.
             stays = override.exercise in written or (override.add and not override.exercise)
             if ties.has_changed(student, override):

@@ -8,7 +8,10 @@ from grader.classroom.listing import Item, is_link
 from grader.submission.files import MAX_FILE_BYTES, SOURCES
 from grader.worker.channel import PACKAGE
 
-_SECTION = re.compile(r"(?i)(sec|sect|section|class|tutorial|recitation)([ _-]?\d\w*|[ _-]\w+)")
+_SECTION = re.compile(
+    r"(?i)(sec|sect|section|class|tutorial|recitation)([ _-]?\d\w*|[ _-]\w+)"
+    r"|(late|late[ _-]?work|(late[ _-]?|re)?submissions)[ _-]?(\d+|\(\d+\))?"
+)
 # What a student calls the folders of one submission.
 _OWN_FOLDER = re.compile(
     rf"(?i).*({PACKAGE}|old|new|final|backup|copy|attempt|draft|version|kit|work|solution|"
@@ -27,10 +30,16 @@ def is_one_submission(items: Sequence[Item], modules: Collection[str]) -> bool:
 
 
 def without_sections(
-    items: Sequence[Item], modules: Collection[str], notices: list[str]
+    items: Sequence[Item], modules: Collection[str], notices: list[str], may_guess: bool
 ) -> tuple[list[Item], dict[str, str]]:
-    """The items, with each section's students in its place; and by name, the folders in doubt."""
-    inside = {item.name: _children(item) for item in items}
+    """The items, with each section's students in its place; and by name, the folders in doubt.
+
+    Without `may_guess`, only a folder's name makes it a section.
+    """
+    inside = {
+        item.name: _children(item) if may_guess or _SECTION.fullmatch(item.name) else []
+        for item in items
+    }
     alike = {
         name: [each.name for each in children]
         for name, children in inside.items()

@@ -6,6 +6,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
+from grader.classroom.regrading import retire_unrecorded
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.platforms.contents import engine_files, plan_for
@@ -33,6 +34,7 @@ def run(arguments: Namespace) -> int:
     if not course.selected:
         raise UsageError("The course has no exercises.")
     require_sound(course, building_progress(), is_exported=True)
+    retire_unrecorded(course)
     plan = plan_for(platform, course, arguments.unsafe_no_isolation)
     own = platform.own_files(course, plan, out)
     engine = engine_files(platform, course, plan, building_progress())

@@ -14,7 +14,7 @@ from grader.classroom.matching import Matcher
 from grader.classroom.notes import notices_of, terminal_lines
 from grader.classroom.one_student import rerun_one
 from grader.classroom.publishing import Run, outputs_of
-from grader.classroom.regrading import ClassBanks
+from grader.classroom.regrading import ClassBanks, retire_unrecorded
 from grader.classroom.results import Results
 from grader.classroom.roster import read_roster
 from grader.classroom.scoring import Scorer
@@ -69,13 +69,14 @@ class _Job:
         )
         students, self._notices = self._roster.students, self._roster.notices
         self._whole_points = reruns.keeps_whole_points(results, course, self._notices)
-        reruns.require_everybody(results, students, arguments.replace, self._notices)
+        reruns.require_everybody(results, self._roster.entries, arguments.replace, self._notices)
         path = results.folder / overrides.FILE_NAME
         self._decisions = overrides.read_decisions(
             path, course, self.summary.points, students, self._notices
         )
         self._standings = book.standings(students, self._decisions.rows) if book else {}
         require_sound(course, building_progress())
+        retire_unrecorded(course, results.folder.resolve().parent)
         self._banks = ClassBanks(course, official=not arguments.practice)
         with Runner(self._banks) as runner:
             self._is_isolated = runner.isolation.holds
@@ -90,6 +91,7 @@ class _Job:
         was_revealed = bool(results.facts.get("revealed")) and not arguments.practice
         keys = _load_banks(self._banks, results, arguments, self._notices)
         written = self._claim_files()
+        reruns.follow_renamings(results, self._roster.entries)
         this = self._start(was_revealed)
         entries = self._roster.entries
         batch = Batch(entries, self._banks, keys, this)
@@ -118,14 +120,15 @@ class _Job:
     def _start(self, was_revealed: bool) -> Run:
         arguments, results, course = self._arguments, self._results, self._course
         points = self.summary.points
-        maxima = overrides.first_maxima(self._decisions, points, results.facts.get("maxima", {}))
+        maxima = overrides.first_maxima(
+            self._decisions, self._roster.students, points, results.facts.get("maxima", {})
+        )
         results.remember(
             version=__version__,
             homework=course.homework,
             only=self._only,
             exercises=[each.id for each in course.selected],
             practice=arguments.practice,
-            students={student.file: student.identity for student in self._roster.students},
             maxima=maxima,
             whole_points=self._whole_points,
             gradebook=self._gradebook and self._gradebook.keep_in(results.private),

@@ -53,10 +53,15 @@ class Banks:
 
     def reveal(self) -> dict[str, int]:
         """Retire the selected exercises' secret cases. Returns the draws in use, for `keep`."""
-        for exercise in self.course.selected if self.is_official else ():
-            write_atomically(self._revealed / f"{exercise.id}-{self._draw(exercise)}", b"")
-        used = self.course.with_needs(self.course.selected) if self.is_official else []
-        return {exercise.id: self._draw(exercise) for exercise in used}
+        if not self.is_official:
+            return {}
+        self.retire({exercise.id: self._draw(exercise) for exercise in self.course.selected})
+        return {each.id: self._draw(each) for each in self.course.with_needs(self.course.selected)}
+
+    def retire(self, draws: Mapping[str, int]) -> None:
+        """Banks that are opened from now on pass over these draws."""
+        for exercise, draw in draws.items():
+            write_atomically(self._revealed / f"{exercise}-{draw}", b"")
 
     def _draw(self, exercise: ExerciseInfo) -> int:
         return self._draws.get(exercise.id, 0)

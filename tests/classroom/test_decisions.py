@@ -44,8 +44,33 @@ def test_no_exercise_goes_above_its_maximum_but_the_total_may(room):
     room.hand_in("a")
     room.hand_in("b")
     room.decide(override("a", "add = 5") + override("b", "add = 5", None))
-    room.grade()
+    run = room.grade()
     assert room.scores == {"a": "30", "b": "35"}
+    assert re.findall(r"note: (\w): sums.double stops at its maximum", run.out) == ["a"]
+
+
+@pytest.mark.parametrize("newcomer", ["doe_12_902_sums.py", "doeroe_11_950_sums.py"])
+def test_an_override_stays_tied_when_its_student_is_renamed(room, newcomer):
+    first = room.work / "doe_11_901_sums.py"
+    first.write_text(room.right + SQUARES)
+    room.decide(override("11", "score = 5"))
+    room.grade()
+    first.write_text(room.right)
+    (room.work / newcomer).write_text(room.right)
+    if "_11_" in newcomer:
+        first.unlink()
+    assert "The work has changed since this override" in room.grade().out
+    assert [row["status"] for row in room.rows.values() if row["id"] == "11"] == ["needs_review"]
+
+
+def test_a_written_answer_is_reviewed_when_it_changes_and_keeps_its_size(room):
+    room.settings("manual = { quiz = 5 }")
+    room.hand_in("a")
+    room.decide(override("a", "score = 0", "quiz"))
+    for answer, status in (("A", "graded"), ("B", "needs_review")):
+        (room.work / "a" / "quiz.txt").write_text(answer)
+        room.grade()
+        assert room.statuses == {"a": status}
 
 
 @pytest.mark.parametrize(("change", "kept"), [("add = 5", "30"), ("score = 5", "25")])

@@ -6,7 +6,9 @@ from datetime import UTC, datetime
 
 import pytest
 
+from grader.classroom.export import Export
 from grader.classroom.gradebook import Gradebook
+from grader.classroom.matching import Matcher
 from grader.classroom.roster import Student
 from grader.errors import UsageError
 
@@ -121,6 +123,13 @@ def test_a_doubtful_match_gives_nobody_a_grade(fill, students, doubt):
     done = fill(canvas(), dict.fromkeys(students, 9))
     assert done.grades("ID", "HW 1 (71)") == {}
     assert [doubt in each for each in done.doubts] == [True] * len(students)
+
+
+def test_the_offered_row_goes_by_the_name_where_the_id_is_a_strangers(tmp_path):
+    (tmp_path / "export.csv").write_text('Student,ID\n"Doe, Jane",11\n"Roe, Kim",12\n')
+    matcher = Matcher(Export(tmp_path / "export.csv", None))
+    [match] = matcher.match([student("doejane", "canvas", "12")], {}).values()
+    assert (match.lines, match.guess) == (frozenset(), "11")
 
 
 def test_staff_name_the_rows(fill):

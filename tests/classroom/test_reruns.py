@@ -1,5 +1,6 @@
 """A rerun destroys nothing."""
 
+import json
 import shutil
 import sys
 
@@ -120,6 +121,40 @@ def test_revealed_secret_cases_serve_their_own_results_only(room):
     room.out = room.out.with_name("resit")
     room.grade("--final")
     assert shown() != revealed
+
+
+def as_the_first_release_left_it(room):
+    record = room.out / ".private" / "results.json"
+    facts = json.loads(record.read_bytes())
+    kept = ("format", "secret", "maxima", "homework", "exercises", "revealed", "cases")
+    record.write_text(json.dumps({key: facts[key] for key in kept if key in facts}))
+    shutil.rmtree(room.course / ".grader" / "revealed", ignore_errors=True)
+
+
+def test_cases_that_the_first_release_revealed_are_not_used_again(room):
+    room.hand_in("a")
+    revealed = room.inputs(secret=True)
+    room.grade("--final", "--only", "double")
+    as_the_first_release_left_it(room)
+    room.out = room.out.with_name("resit")
+    room.grade("--only", "double")
+    assert room.inputs(secret=True).isdisjoint(revealed)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "code"),
+    [
+        ("team_1_4005_sums.py", "team_1_4005_9007_sums.py", 0),
+        ("jose_11_901_sums.py", "josé_11_901_sums.py", 0),
+        ("team_1_4005_sums.py", "teamwork_12_9007_sums.py", 2),
+    ],
+)
+def test_a_name_that_the_first_release_misread_is_no_missing_student(room, before, after, code):
+    (room.work / before).write_text(room.right)
+    room.grade()
+    as_the_first_release_left_it(room)
+    (room.work / before).rename(room.work / after)
+    assert room.grade().code == code
 
 
 def test_an_unsound_course_grades_nobody(room):

@@ -53,7 +53,8 @@ def test_one_entry_per_student(read):
         ("c", ""): None,
         (".d", ""): ["knn.py"],
     }
-    assert len(roster.notices) == 3
+    assert len(roster.notices) == 2
+    assert "They are graded as a (a); a (a.py)." in roster.notices[1]
     assert "read.me" in roster.notices[0]
 
 
@@ -129,6 +130,9 @@ def test_an_instructors_own_names_are_not_canvass(read, stems):
         (["Section 2/a.zip", "Section 2/b.py", "c/knn.py"], "abc"),
         (["mon/a/knn.py", "mon/b/knn.py", "tue/c/knn.py", "tue/d/knn.py"], "abcd"),
         (["sec1/a_11_901_knn.py", "sec2/b_12_902_knn.py"], "ab"),
+        (["a/knn.py", "Late work/b.py", "late/c/knn.py"], "abc"),
+        (["a_11_901_knn.py", "b_12_902_knn.py", "late/a_LATE_11_950_knn-1.py"], "ab"),
+        (["a_11_901_knn.py", "submissions (1)/b_LATE_12_950_knn.py"], "ab"),
         (["a/old/knn.py", "a/new/knn.py", "b/old/knn.py", "b/new/knn.py"], "ab"),
         (["a/x/knn.py", "a/y/knn.py", "b/knn.py"], "ab"),
     ],
@@ -147,6 +151,19 @@ def test_namesakes_in_two_sections_are_told_apart(read):
 def test_folders_that_may_be_sections_are_a_doubt(read):
     roster = read("x/a/knn.py", "x/b/knn.py", "y/a/knn.py", "y/b/knn.py")
     assert ["each look like a whole submission" in e.doubt for e in roster.entries] == [True, True]
+
+
+@pytest.mark.parametrize(
+    ("names", "doubted"),
+    [
+        (["a_11_901_knn.py", "friday/a_LATE_11_950_knn-1.py"], ["friday"]),
+        (["x/A_1_assignsubmission_file/knn.py", "x/B_2_assignsubmission_file_a.py", "c.py"], ["x"]),
+        (["a/a_11_901_knn.py", "b/hw_1_2027_knn.py"], []),
+    ],
+)  # fmt: skip
+def test_a_download_in_a_folder_is_no_student(read, names, doubted):
+    entries = read(*names).entries
+    assert [e.students[0].name for e in entries if e.doubt_about(e.files())] == doubted
 
 
 def test_a_zips_names_are_utf8_whether_or_not_it_says_so(tmp_path):
