@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import marshal
+import mmap
 import signal
 import sys
 from collections.abc import Callable
@@ -27,7 +28,10 @@ WORK_PER_CALL = 600
 WORK_PER_EDIT = 2500  # to compile it
 _WORK_OF_A_STALL = 5_000_000
 _NUMPY_FACTOR = 10
-_STALL_SECONDS = 0.05
+_SPARE_MEMORY = 48 << 20
+_WORK_OF_FILLING_IT = 1_500_000
+_STALL_SECONDS = 0.04
+_SECONDS_PER_WORK = 8e-8  # several times what it takes
 _LONGEST_ANSWER = 100_000
 NO_ANSWER = -1
 
@@ -58,6 +62,7 @@ class _Bench:
         values = (each.live.__globals__.get(name) for each in self.functions for name in names)
         is_numpy = any(value is sys.modules.get("numpy", self) for value in values)
         self._factor = _NUMPY_FACTOR if is_numpy else 1
+        self._ballast = _ballast()
         server.console.write(" " * MAX_PRINTED)  # so that no print is even formatted
         if hasattr(signal, "setitimer"):
             signal.signal(signal.SIGVTALRM, self._stall)
@@ -102,10 +107,12 @@ class _Bench:
             reset()
         self.left = start = allowed // self._factor
         result = None
-        with contextlib.suppress(_OutOfWork, MemoryError):
+        with contextlib.suppress(_OutOfWork):
             try:
-                _alarm(_STALL_SECONDS + allowed * 2e-7)
+                _alarm(_STALL_SECONDS + allowed * _SECONDS_PER_WORK)
                 result = next(replay(self.server.target, one, seeded))
+            except MemoryError:
+                self.left = -_WORK_OF_FILLING_IT
             finally:
                 _alarm(0)
         work = (
@@ -114,6 +121,25 @@ class _Bench:
             + (start - max(0, self.left)) * self._factor
         )
         return (result, work) if self.left >= 0 else (None, work - self.left)
+
+
+def _ballast() -> list[mmap.mmap]:
+    """Take up all but a little of the worker's address space, at no cost in memory.
+
+    An edit that doubles a list again and again then fails at once, and not after half a second.
+    """
+    if sys.platform != "linux":  # nowhere else is the address space limited
+        return []
+    import resource
+
+    size, taken = resource.getrlimit(resource.RLIMIT_AS)[0], []
+    with contextlib.suppress(OSError), mmap.mmap(-1, _SPARE_MEMORY):
+        while size > _SPARE_MEMORY // 8:
+            try:
+                taken.append(mmap.mmap(-1, size, mmap.MAP_PRIVATE, 0))
+            except OSError:
+                size //= 2
+    return taken
 
 
 def _alarm(seconds: float) -> None:
