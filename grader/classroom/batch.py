@@ -84,7 +84,11 @@ class Batch:
         stored = Stored(run.results.stored_report(entry.students[0].file))
         before, earlier = dict(stored.facts), stored.report.rescored(self._points)
         work, code, ran_code = self._work(entry, stored)
-        is_same = is_same_work(before.get("work"), work.digest)
+        scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
+        is_rescored = any(
+            scores.get(each.id, each.score) != each.score for each in work.report.exercises
+        )
+        is_same = is_same_work(before.get("work"), work.digest, bool(scores) and not is_rescored)
         if is_same:
             before["work"] = work.digest
         else:  # what is noted when work arrives holds for as long as that work does
@@ -105,11 +109,7 @@ class Batch:
         stored.save()
         is_after_final = stored.facts.get("after_final", False)
         outcome = publish(run, index, entry, work, code, grades, is_after_final)
-        scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
-        is_rescored = is_same and any(
-            scores.get(each.id, each.score) != each.score for each in work.report.exercises
-        )
-        return outcome._replace(ran_code=ran_code, is_rescored=is_rescored)
+        return outcome._replace(ran_code=ran_code, is_rescored=is_same and is_rescored)
 
     def _work(self, entry: Entry, stored: Stored) -> tuple[Work, Code, bool]:
         """Brings `stored` up to date. The last item says whether any code had to run."""

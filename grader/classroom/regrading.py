@@ -171,8 +171,10 @@ def work_digest(files: Files) -> str:
     return f"{_content(files.sources, ascii(files.notes))} {others}"
 
 
-def is_same_work(stored: str | None, work: str) -> bool:
-    return stored in (work, work.partition(" ")[0])
+def is_same_work(stored: str | None, work: str, scores_the_same: bool) -> bool:
+    """The first release counted some other files, so where its digest differs, the scores tell."""
+    is_first_releases = stored is not None and " " not in stored
+    return stored in (work, work.partition(" ")[0]) or (is_first_releases and scores_the_same)
 
 
 def _content(files: Sequence[File], start: str = "") -> str:

@@ -257,7 +257,7 @@ def _is_lab(file: File) -> bool:
 
 
 def _is_lesson(file: File) -> bool:
-    return file.suffix in SKETCHES and "/docs/lessons/" in f"/{file.path}"
+    return file.suffix not in SOURCES and "/docs/lessons/" in f"/{file.path}"
 
 
 def _within_limits(sources: list[File]) -> list[File]:

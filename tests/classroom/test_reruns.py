@@ -157,6 +157,20 @@ def test_a_name_that_the_first_release_misread_is_no_missing_student(room, befor
     assert room.grade().code == code
 
 
+@pytest.mark.parametrize(
+    ("extra", "status"), [("", "overridden"), ("def steps(n): return 1", "needs_review")]
+)
+def test_the_first_releases_overrides_hold_while_the_scores_do(room, extra, status):
+    room.hand_in("a")
+    room.grade()
+    path = room.out / ".private" / "reports" / "a.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"work": "0f" * 32}))
+    room.decide('[[override]]\nstudent = "a"\nscore = 9\nreason = "Late."')
+    room.hand_in("a", extra)
+    room.grade()
+    assert room.statuses == {"a": status}
+
+
 def test_an_unsound_course_grades_nobody(room):
     room.hand_in("a")
     (room.course / "assignments").mkdir()
