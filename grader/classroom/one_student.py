@@ -35,7 +35,7 @@ def rerun_one(wanted: str, roster: Roster, banks: Banks, results: Results, unsaf
     sys.stdout.write(report_text(report, paint_for(sys.stdout)))
     stored = Stored(results.stored_report(entry.students[0].file))
     earlier = {each.id: each.score for each in stored.report.rescored(points).exercises}
-    if not is_same_work(stored.facts.get("work", work), work):
+    if not is_same_work(stored.facts.get("work", work), work, scores_the_same=False):
         print("note: The results are of other work than this. Grade the class to update them.")
     elif changed := [r.id for r in report.exercises if earlier.get(r.id, r.score) != r.score]:
         print(f"note: The results hold another score for {', '.join(changed)}.")
