@@ -127,14 +127,24 @@ class Grading:
         return max(attempts, key=lambda each: (_merit(each.result), _fit(each), not each.on_lists))
 
     def _best(self, exercise: ExerciseInfo) -> Attempt:
-        # An earlier exercise that hangs would use up each caller's budget too, to no purpose.
-        known = (self._attempts.get(need) for need in exercise.needs)
-        may_hang = self.program.may_run(exercise) and any(a and a.has_stopped for a in known)
-        credited = self._with_substitutes(exercise) if may_hang else None
+        if self.program.is_stub(exercise):
+            return self._to_do(exercise)
+        can_run = self.program.may_run(exercise)
+        if can_run and (confirmed := self._confirmed(exercise)):
+            return confirmed
+        # Over an earlier exercise that is plainly broken, a run of its own code would most likely
+        # fail or hang, and no score is better than a pass with substitutes.
+        known = (self._attempts[need] for need in exercise.needs if need in self._attempts)
+        substitutes_first = (
+            can_run
+            and self.program.is_top_level_known(exercise.module)
+            and any(each.run and not each.run.main_passed for each in known)
+        )
+        credited = self._with_substitutes(exercise) if substitutes_first else None
         if credited and credited.status == "passed" and credited.blocked_by:
             return Attempt(_noted(credited))
         own = self._own(exercise)
-        if own.run and own.result.status == "failed" and not may_hang:
+        if own.run and own.result.status == "failed" and not substitutes_first:
             credited = self._with_substitutes(exercise)
         if credited and _merit(credited) > _merit(own.result):
             causes = credited.blocked_by or self.broken_needs(exercise)
@@ -144,13 +154,9 @@ class Grading:
 
     def _own(self, exercise: ExerciseInfo) -> Attempt:
         program = self.program
-        if program.is_stub(exercise):
-            return self._to_do(exercise)
         try:
             if not program.may_run(exercise):  # find out before paying for a bank
                 program.open(exercise).close()
-            elif confirmed := self._confirmed(exercise):
-                return confirmed
             slow_before = len(program.slow_statements)
             run = self._run(exercise, partial(self._open, exercise))
         except Unloadable as error:
@@ -176,7 +182,8 @@ class Grading:
         if not self._share or time.monotonic() > self.program.deadline:
             return None
         bank = self._banks[exercise]
-        if not confirms_pass(self.program, exercise, bank, self._slow_notice(exercise)):
+        is_suspect = any(each.result.status == "failed" for each in self._attempts.values())
+        if not confirms_pass(self.program, exercise, bank, is_suspect, self._slow_notice(exercise)):
             return None
         checks = dict.fromkeys(bank.checks, True)
         return Attempt(self._result(exercise, status="passed", cases=bank.size, checks=checks))

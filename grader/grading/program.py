@@ -138,11 +138,15 @@ class Program(Compilation):
             return self._session(exercise, worker, loaded, job)
         raise Unloadable(hit.hopeless)
 
+    def is_top_level_known(self, module: str) -> bool:
+        """Whether its top-level code has run in a worker of its own, or only defines things."""
+        has_run = self.layout.aliases[module] in self._loaded_before
+        return has_run or not self.acts_when_loaded(module)
+
     def can_share(self, module: str) -> bool:
         """Top-level code first runs in a worker of its own, so that a hang is paid for once."""
-        is_known = self.layout.aliases[module] in self._loaded_before
         return (
-            (is_known or not self.acts_when_loaded(module))
+            self.is_top_level_known(module)
             and not self._hit_by(module).hopeless
             and self.is_self_contained(module)
         )

@@ -7,36 +7,40 @@ exercise fails, and nothing is shown, because of what an earlier one left behind
 import contextlib
 from collections.abc import Callable
 
-from grader.bank.model import Bank
+from grader.bank.model import Bank, Batch
 from grader.course.index import ExerciseInfo
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import CheckResult
-from grader.grading.session import SandboxedSession
 from grader.sandbox.worker import Stopped
 
 _SHARE_OF_BUDGET = 1 / 8
 
 
 def confirms_pass(
-    program: Program, exercise: ExerciseInfo, bank: Bank, on_slow: Callable[[str], None] | None
+    program: Program,
+    exercise: ExerciseInfo,
+    bank: Bank,
+    is_suspect: bool,
+    on_slow: Callable[[str], None] | None,
 ) -> bool:
-    """Code that cannot share a worker is still spared its slow top-level statements."""
-    with contextlib.suppress(Stopped, Unloadable):
+    """With `is_suspect`, one case goes first, since a try that fails is time lost."""
+
+    def passes(batches: list[Batch]) -> bool:
         session = None
         if program.can_share(exercise.module):
             session = program.open_shared(exercise, _SHARE_OF_BUDGET)
-        elif program.slow_statements:
+        elif program.slow_statements:  # code that cannot share is still spared those
             session = program.open(exercise, quickly=True)
-        if session:
-            session.worker.on_slow = on_slow
-            session.allow(_SHARE_OF_BUDGET * program.seconds_for(exercise))
-            return _passes(session, bank)
-    return False
-
-
-def _passes(session: SandboxedSession, bank: Bank) -> bool:
-    for batch in sorted(bank.batches, key=lambda batch: batch.secret):
-        checked = CheckResult(bank, batch, session)
-        if not checked.passed or checked.replies.changed or checked.replies.debugger:
+        if not session:
             return False
-    return True
+        session.worker.on_slow = on_slow
+        session.allow(_SHARE_OF_BUDGET * program.seconds_for(exercise))
+        checks = (CheckResult(bank, batch, session) for batch in batches)
+        return all(c.passed and not (c.replies.changed or c.replies.debugger) for c in checks)
+
+    main = bank.batches[0]
+    with contextlib.suppress(Stopped, Unloadable):
+        if is_suspect and not passes([main.whole_case(main.size // 2)]):
+            return False
+        return passes(sorted(bank.batches, key=lambda batch: batch.secret))
+    return False
