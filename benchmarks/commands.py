@@ -1,6 +1,7 @@
 """Time each command on a small and a large input: python -m benchmarks.commands"""
 
 import json
+import random
 import shutil
 import tempfile
 from pathlib import Path
@@ -65,14 +66,25 @@ def main(folder):
     large_notebook(folder / "large.ipynb")
     for number in range(500):
         copy_of_solution(folder / "class" / f"student-{number}", {"metrics": f"N = {number}"})
+    bugs = [bug["code"] for bug in entries("bugs") if bug["exercise"].startswith("metrics.")]
+    for number in range(100):
+        two = {"metrics": "\n".join(random.Random(number).sample(bugs, 2))}
+        copy_of_solution(folder / "wrong" / f"student-{number}", two, SUBMISSIONS / "plain_loops")
     print("| Command | Input | Wall, s | CPU, s |\n|---|---|--:|--:|")
 
     def row(command, described, code=0, runs=3, **options):
         cpu, wall = measure(*command.split(), folder=folder, code=code, runs=runs, **options)
-        print(f"| `{command.partition(' --out')[0]}` | {described} | {wall:.2f} | {cpu:.2f} |")
+        print(
+            f"| `{command.partition(' --out')[0]}` | {described} | {wall:.2f} | {cpu:.2f} |",
+            flush=True,
+        )
 
     row("grader --help", "", runs=10)
-    row("grader hint nll", "", runs=10, GRADER_CACHE=str(folder / "cold"))
+    row("grader list", "", runs=10)
+    row("grader init new", "", before=lambda: shutil.rmtree(folder / "new", True))
+    row("grader hint nll common", "a wrong answer")
+    row("grader solution nll", "")
+    row("grader lab logistic", "", runs=1)
     row("grader check stubs", "untouched", 1, runs=10)
     row("grader check --only nll", "right", runs=10)
     row("grader check", "all 60 right, in plain loops")
@@ -86,6 +98,11 @@ def main(folder):
     row("grader verify --only metrics", "8 exercises")
     row("grader verify", "all 60", runs=1)
     row("grader handout kit", "all 60", before=lambda: shutil.rmtree(folder / "kit", True))
+    row("grader handout later --notebooks", "all 60", runs=1)
+    row("python -S kit/grade.py", "untouched", 1)
+    shutil.copytree(SUBMISSIONS / "plain_loops", folder / "kit/assignments", dirs_exist_ok=True)
+    row("python -S kit/grade.py submit", "all 60 right")
+    row("python -S kit/grade.py update later.zip", "all 60, gaining notebooks", runs=1)
     row("grader bundle gradescope --out a.zip", "all 60, drawing the secret cases", runs=1)
     row("grader bundle gradescope --out a.zip", "all 60")
     row("grader bundle prairielearn --out prairielearn", "all 60")
@@ -93,6 +110,8 @@ def main(folder):
     grade = "grader grade class --only metrics --out results"
     row(grade, "500 students", runs=1)
     row(grade, "the same again: pages only")
+    row(f"{grade} --student student-7", "one student again")
+    row("grader grade wrong --only metrics --out review", "100 students, two bugs each", runs=1)
 
 
 if __name__ == "__main__":
