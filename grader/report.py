@@ -42,6 +42,7 @@ class Result(NamedTuple):
     blocked_by: list[str] = []  # noqa: RUF012  (broken earlier exercises that its failures go through)
     credited: bool = False  # whether its points come from a run with substitutes for those
     partial_share: float = 0.0  # of the points, for an answer that fails the main check
+    file: str = ""  # that it was graded from, as locations call it
 
     @property
     def score(self) -> int | None:
@@ -62,6 +63,11 @@ class Result(NamedTuple):
     @property
     def name(self) -> str:
         return self.id.partition(".")[2]
+
+    @property
+    def where(self) -> str:
+        """The file in which to work on it."""
+        return self.file or f"{self.module}.py"
 
     def redacted(self) -> "Result":
         """With only the check's name left of each secret failure."""

@@ -118,7 +118,8 @@ class Runner:
             notice = _once_each(on_slow) if on_slow and not self.banks.is_official else None
             grading = Grading(program, self.banks, self._solutions, self.share, notice)
             for result in self._results(grading, exercises):
-                results[result.id] = result
+                file = program.file_of(self.course.exercises[result.id])
+                result = results[result.id] = result._replace(file=file)
                 if on_result:
                     on_result(result)
         return self._report(program, modules, list(results.values()), files.notes)

@@ -169,7 +169,7 @@ class Grading:
             )
             return Attempt(self._result(exercise, failures=[failure]))
         if self._is_unwritten(exercise, run):
-            return self._to_do(exercise)
+            return self._to_do(exercise, run)
         for checked in run.practice:
             program.note_debugger_calls(checked.replies.debugger)
         own = Attempt(self._judged(exercise, run), run)
@@ -240,10 +240,12 @@ class Grading:
         is_worth_saying = result.score or not share  # a small share can round down to nothing
         return result._replace(notes=[reason]) if reason and is_worth_saying else result
 
-    def _to_do(self, exercise: ExerciseInfo) -> Attempt:
-        where = self.program.hiding_raise(exercise)
-        note = f"Delete `raise NotImplementedError` ({where}). The code below it never runs."
-        return Attempt(self._result(exercise, status="todo", notes=[note] if where else []))
+    def _to_do(self, exercise: ExerciseInfo, run: ExerciseRun | None = None) -> Attempt:
+        note = self.program.stub_note(exercise)
+        if run and not note and not exercise.is_class:
+            where = escaped(run.main.wrong_answer(0).location, 300)
+            note = f"It still ends at `raise NotImplementedError` ({where}). Put a `return` there."
+        return Attempt(self._result(exercise, status="todo", notes=[note] if note else []))
 
     def _is_unwritten(self, exercise: ExerciseInfo, run: ExerciseRun) -> bool:
         """Whether every ordinary call ends at a `raise NotImplementedError` of its own."""

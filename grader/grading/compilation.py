@@ -33,7 +33,7 @@ _SUMMARY = {
     "unreadable": str,
     "doubts": [(str, str)],
     "stubs": dict,
-    "below_raise": dict,
+    "stub_notes": dict,
     "bound": [str],
     "defined": [str],
     "fingerprints": dict,
@@ -41,6 +41,8 @@ _SUMMARY = {
     "reaches_out": bool,
     "acts": bool,
     "in_text_cells": dict,
+    "indented": dict,
+    "cells": dict,
 }
 
 
@@ -145,10 +147,14 @@ class Compilation:
     def is_stub(self, exercise: ExerciseInfo) -> bool:
         return exercise.name in self._summary(exercise.module, exercise.name).get("stubs", ())
 
-    def hiding_raise(self, exercise: ExerciseInfo) -> str:
-        """Where `raise NotImplementedError` stands above an answer, if it does."""
-        places = self._summary(exercise.module, exercise.name).get("below_raise", {})
-        return one_line(str(places.get(exercise.name, "")))
+    def file_of(self, exercise: ExerciseInfo) -> str:
+        """What locations call the file that it is graded from; empty if there is none."""
+        return self.shown_as.get(self.layout.home(exercise.module, exercise.name), "")
+
+    def stub_note(self, exercise: ExerciseInfo) -> str:
+        """Why an answer that was written in or under its stub does not count, if there is one."""
+        notes = self._summary(exercise.module, exercise.name).get("stub_notes", {})
+        return one_line(str(notes.get(exercise.name, "")), 500)
 
     def may_run(self, exercise: ExerciseInfo) -> bool:
         bound = self._summary(exercise.module, exercise.name).get("bound", ())
@@ -180,6 +186,11 @@ class Compilation:
         return None
 
     def source_line(self, location: str) -> str | None:
+        cell, _, number = location.rpartition(", line ")
+        for unit in self._compiled.values() if number.isdecimal() and len(number) < 9 else ():
+            if text := unit.summary["cells"].get(cell):
+                quoted = "".join(str(text).split("\n")[int(number) - 1 : int(number)])
+                return escaped(quoted.strip(), 160) or None
         shown, _, number = location.rpartition(":")
         for name, file in self.layout.files.items():
             if (

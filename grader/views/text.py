@@ -106,15 +106,19 @@ def next_step(results: Sequence[Result]) -> str:
         ):
             return f"Next: hand in a {result.module}.py that can be loaded."
     first = (result.blocked_by or [result.id])[0]
-    module, _, name = first.partition(".")
+    name = first.partition(".")[2]
+    # An earlier exercise that is not being graded may lie in any file.
+    where = "".join(f" in {each.where}" for each in results if each.id == first)
     verb = "write" if result.status == "todo" else "fix"
     command = os.environ.get("GRADER_COMMAND", "grader")  # a kit's grade.py sets this
-    return f"Next: {verb} {name} in {module}.py. For a hint: {command} hint {name}"
+    return f"Next: {verb} {name}{where}. For a hint: {command} hint {name}"
 
 
 def report_text(report: Report, paint: Paint = plain) -> str:
     sections = ["\n".join([paint("bold", score_text(report)), *module_lines(report, paint)])]
-    sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in remarks(report)))
+    shown = {(each.location, each.got) for result in report.exercises for each in result.failures}
+    said = remarks(report._replace(problems=[p for p in report.problems if p not in shown]))
+    sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in said))
     for text, results in by_cause(report, paint).items():
         title = f"{some_of([result.id for result in results], 4, ', ')}: {points_text(results)}"
         sections.append(f"{paint('bold', f'-- {title}')}\n{text}")

@@ -7,6 +7,7 @@ import ast
 import builtins
 import marshal
 import re
+from itertools import pairwise
 from types import CodeType
 from typing import Any
 
@@ -14,6 +15,7 @@ from . import magics, newer_python, notebooks, syntax
 from .calls import STUDENT_PREFIX, place
 from .fingerprints import fingerprints
 from .parsing import UNREADABLE, Broken, statements
+from .wanted import attributes_wanted
 
 DEFINITION, IMPORT, CONSTANT, ACTION, INNER_IMPORT = range(5)
 GRADER = "grader"  # a notebook imports `check` from it, which does nothing while it is graded
@@ -22,6 +24,7 @@ GRADER = "grader"  # a notebook imports `check` from it, which does nothing whil
 Statement = tuple[CodeType | None, int, tuple[str, ...], str]
 
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
+_MOST_QUOTED = 300_000  # characters
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
 _FLAGS = __future__.annotations.compiler_flag
 
@@ -45,7 +48,7 @@ def compile_file(name: str, data: bytes, compare: bool = False) -> tuple[dict[st
         "statements": unit.statements,
         "sources": unit.sources,
         "stubs": unit.stub_positions,
-        "wanted": syntax.attributes_wanted(unit.nodes, unit.buried) if unit.rebinds else {},
+        "wanted": attributes_wanted(unit.nodes, unit.buried) if unit.rebinds else {},
         "ran_as_cells": unit.ran_as_cells,
     }
     return unit.summary(compare), marshal.dumps(compiled)
@@ -84,11 +87,12 @@ class _Unit:
         self.buried: set[str] = set()  # those of them whose names went to something unrelated
         self.stubs: dict[str, str] = {}  # name: location
         self.stub_positions: set[int] = set()
-        self.below_raise: dict[str, str] = {}  # name: where a `raise` hides its answer
+        self.stub_notes: dict[str, str] = {}  # name: why the answer in or under it is not run
         self.imports: set[str] = set()
         self.names_used: set[str] = set()
         self.reaches_out = self.acts = self.rebinds = self.ran_as_cells = False
         self.in_text_cells: dict[str, str] = {}
+        self.indented: dict[str, str] = {}  # name: where it is defined inside something else
         self._from_grader: set[str] = set()  # with the names that were computed from those
         self._guarded_imports: list[tuple[str, ast.stmt]] = []
 
@@ -99,7 +103,7 @@ class _Unit:
             "unreadable": self.unreadable,
             "doubts": self.doubts + ([["", lacking]] if lacking else []),
             "stubs": self.stubs,
-            "below_raise": self.below_raise,
+            "stub_notes": self.stub_notes,
             "bound": sorted(self.bindings),
             "defined": sorted(self.defined),
             "fingerprints": fingerprints(self.bindings) if compare else {},
@@ -107,7 +111,15 @@ class _Unit:
             "reaches_out": self.reaches_out,
             "acts": self.acts,
             "in_text_cells": self.in_text_cells,
+            "indented": self.indented,
+            "cells": self._cells(),
         }
+
+    def _cells(self) -> dict[str, str]:
+        """A cell's number is hard to find in a saved notebook, so failures quote their line."""
+        named = ((name.removeprefix(STUDENT_PREFIX), text) for name, text in self.sources.items())
+        cells = {name: text for name, text in named if ", cell " in name}
+        return cells if sum(map(len, [*cells, *cells.values()])) <= _MOST_QUOTED else {}
 
     def add_cell(self, name: str, text: str) -> None:
         cell = magics.as_python(text)
@@ -116,11 +128,20 @@ class _Unit:
     def add(self, name: str, text: str, is_main: bool = True) -> None:
         file_name = STUDENT_PREFIX + name
         self.sources[file_name] = text
-        for parsed in statements(text):
+        parts = statements(text)
+        for parsed in parts:
             if isinstance(parsed, Broken):
                 self._add_broken(file_name, parsed)
             else:
                 self._add_parsed(file_name, parsed, is_main and self.ran_as_cells)
+        for stub, below in pairwise(parts):
+            if not (isinstance(stub, ast.FunctionDef) and isinstance(below, ast.stmt)):
+                continue
+            if stub.name in self.stubs and syntax.is_unindented_body(stub, below):
+                self.stub_notes[stub.name] = (
+                    f"The code at {place(file_name, below.lineno)} is not indented, so it is no "
+                    f"part of `{stub.name}`."
+                )
 
     def add_guarded_imports(self) -> None:
         """A script's main guard does not run, but for an import that its functions rely on."""
@@ -129,6 +150,9 @@ class _Unit:
                 self._add_statement(file_name, node)
 
     def _add_parsed(self, file_name: str, node: ast.stmt, is_main: bool) -> None:
+        for inner in getattr(node, "body", ()):
+            if isinstance(inner, (ast.FunctionDef, ast.ClassDef)):
+                self.indented[inner.name] = place(file_name, inner.lineno)
         if isinstance(node, ast.If) and syntax.is_main_guard(node):
             for inner in node.body if is_main else node.orelse:
                 self._add_parsed(file_name, inner, is_main)
@@ -195,8 +219,9 @@ class _Unit:
             return  # the work above it stands
         self.stubs[name] = place(file_name, node.lineno)
         self.bindings[name] = [node]
-        if line := syntax.hiding_raise(node):
-            self.below_raise[name] = place(file_name, line)
+        if hidden := syntax.hidden_answer(node):
+            line, sentence = hidden
+            self.stub_notes[name] = sentence.format(place(file_name, line))
             self.defined.add(name)
 
     def _note_bindings(self, node: ast.stmt, kind: int, names: tuple[str, ...]) -> None:
@@ -215,7 +240,7 @@ class _Unit:
                     continue  # `accuracy = accuracy(y, p)` neither undoes one nor fills a stub
                 self.bindings.setdefault(name, []).append(node)
             self.stubs.pop(name, None)
-            self.below_raise.pop(name, None)
+            self.stub_notes.pop(name, None)
         if kind == DEFINITION:
             self.defined.update(names)
         elif kind == ACTION:  # such as a `def` under `try`

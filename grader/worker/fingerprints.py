@@ -6,7 +6,8 @@ import ast
 import builtins
 from collections.abc import Iterable, Sequence
 
-from .syntax import attributes_wanted, is_idle, names_from_outside, names_read
+from .syntax import is_idle, names_from_outside, names_read
+from .wanted import attributes_wanted
 
 _ACTIONS = (ast.Assign, ast.For, ast.With)
 

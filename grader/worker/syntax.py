@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import opcode
 import sys
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
@@ -21,9 +20,6 @@ _WAYS_OUT = frozenset(
         *("__import__", "__builtins__", "__dict__", "__globals__", "__setattr__"),
     }
 )
-# Where these take a function or a class.
-_CALLS_ITS_ARGUMENT = dict.fromkeys(("map", "filter", "reduce", "partial", "defaultdict"), 0)
-_CALLS_ITS_ARGUMENT["isinstance"] = 1
 
 
 def one_import_each(node: ast.stmt) -> list[ast.stmt]:
@@ -124,39 +120,6 @@ def names_from_outside(node: ast.AST) -> set[str]:
     return names_read(node) - own
 
 
-def attributes_wanted(
-    statements: Iterable[ast.stmt], helpers: Collection[str] = ()
-) -> dict[str, set[str]]:
-    """The attributes that functions take of each global name. A call takes `__call__`.
-
-    One of `helpers` that is handed to another function is taken to be called there.
-    """
-    wanted: dict[str, set[str]] = {}
-    nodes = (node for statement in statements for node in ast.walk(statement))
-    for function in (node for node in nodes if isinstance(node, (*FUNCTIONS, ast.Lambda))):
-        outside = names_from_outside(function)
-        for node in ast.walk(function):
-            for owner, attribute in _attributes_taken(node, helpers):
-                if isinstance(owner, ast.Name) and owner.id in outside:
-                    wanted.setdefault(owner.id, set()).add(attribute)
-    return wanted
-
-
-def _attributes_taken(node: ast.AST, helpers: Collection[str]) -> Iterator[tuple[ast.expr, str]]:
-    if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load):
-        yield node.value, node.attr
-    elif isinstance(node, ast.Call):
-        called = [node.func, *(each.value for each in node.keywords if each.arg == "key")]
-        name = getattr(node.func, "id", None) or getattr(node.func, "attr", "")
-        if name in _CALLS_ITS_ARGUMENT:
-            for argument in node.args[_CALLS_ITS_ARGUMENT[name] :][:1]:
-                called += argument.elts if isinstance(argument, ast.Tuple) else [argument]
-        elif not hasattr(builtins, name):
-            given = [*node.args, *(each.value for each in node.keywords)]
-            called += (each for each in given if getattr(each, "id", "") in helpers)
-        yield from ((each, "__call__") for each in called)
-
-
 def is_main_guard(node: ast.stmt) -> bool:
     match node:
         case ast.If(ast.Compare(left, [ast.Eq()], [right])):
@@ -186,6 +149,8 @@ def is_stub(node: ast.stmt) -> bool:
     body = [each for each in node.body if not is_idle(each)]
     if isinstance(node, ast.ClassDef):  # what it inherits may be the answer
         return all(map(is_stub, body)) and (not node.bases or _raises(node))
+    if len(body) == 1 and isinstance(body[0], ast.FunctionDef) and body[0].name == node.name:
+        return True  # a whole answer, pasted in place of the `raise`
     raised = body[0].exc if body and isinstance(body[0], ast.Raise) else None
     raised = raised.func if isinstance(raised, ast.Call) else raised
     return not body or (isinstance(raised, ast.Name) and raised.id == "NotImplementedError")
@@ -195,9 +160,21 @@ def _raises(node: ast.AST) -> bool:
     return any(isinstance(each, ast.Raise) for each in ast.walk(node))
 
 
-def hiding_raise(stub: Any) -> int | None:
-    """The line of a stub's `raise` that has code below it."""
+def hidden_answer(stub: Any) -> tuple[int, str] | None:
+    """If a stub holds code that never runs: a line, and a sentence with a gap for its location."""
     body = [each for each in stub.body if not is_idle(each)]
     if isinstance(stub, ast.ClassDef):
-        return next(filter(None, map(hiding_raise, body)), None)
-    return body[0].lineno if len(body) > 1 else None
+        return next(filter(None, map(hidden_answer, body)), None)
+    if body and isinstance(body[0], ast.FunctionDef):
+        return body[0].lineno, "A second `def` ({}) lies inside the first. Keep only one."
+    sentence = "Delete `raise NotImplementedError` ({}). The code below it never runs."
+    return (body[0].lineno, sentence) if len(body) > 1 else None
+
+
+def is_unindented_body(stub: ast.FunctionDef, below: ast.stmt) -> bool:
+    """Whether `below` looks like the answer to the stub above it, written at the left edge."""
+    if isinstance(below, (*FUNCTIONS, ast.ClassDef, *IMPORTS)) or stub.name in names_read(below):
+        return False
+    # Under a `raise` or a `pass`, it may as well be a constant or an experiment.
+    has_no_body = len(stub.body) == 1 and ast.get_docstring(stub) is not None
+    return isinstance(below, ast.Return) or has_no_body

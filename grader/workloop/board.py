@@ -87,7 +87,7 @@ class Board:
             lines.append(paint("bold", f"-- {current.id}{score}"))
             lines += result_text(result, paint).splitlines()
             if result.status == "todo":
-                lines[-1] += f" Write it in {current.module}.py, and save."
+                lines[-1] += f" Write it in {result.where}, and save."
         else:
             lines.append(paint("dim", f"{CHECKING} {current.id}..."))
         for key, location in self.slow.items():
@@ -104,5 +104,5 @@ class Board:
         if failing := [b.name for b in others if self._status(b) in ("failed", "error")]:
             lines.append(f"{paint('bad', 'Also failing:')} {some_of(failing, 3, ', ')}")
         if others and self._status(others[0]):
-            lines.append(f"After this: {others[0].name} in {others[0].module}.py")
+            lines.append(f"After this: {others[0].name} in {self.results[others[0].id].where}")
         return lines

@@ -1,5 +1,7 @@
 """One small submission for each thing that students' files do, with its exact score and message."""
 
+import textwrap
+
 import pytest
 
 from tests.robustness.kit import (
@@ -126,6 +128,18 @@ NAMES = {
     "answer below the stub's raise": case(
         doing("raise NotImplementedError"), 0, 10,
         "Delete `raise NotImplementedError` (metrics.py:2)"),
+    "answer that never returns before the stub's raise": case(
+        doing("n = 1\nraise NotImplementedError"), 0, 10,
+        "still ends at `raise NotImplementedError` (metrics.py:3)"),
+    "answer at the left edge": case(
+        'def accuracy(t, p):\n    """Doc."""\nn = 0\n' + ERROR_RATE, 0, 10,
+        "metrics.py:3 is not indented"),
+    "answer pasted into the stub": case(
+        "def accuracy(t, p):\n" + textwrap.indent(ACCURACY, "    ") + ERROR_RATE, 0, 10,
+        "A second `def` (metrics.py:2)"),
+    "a failure in a notebook": case(
+        {"hw.ipynb": notebook(ERROR_RATE, WRONG)}, 0, 10,
+        "your line return -1", "Next: fix accuracy in hw.ipynb."),
     "callable whose attributes raise": case(
         RIGHT + "class Memo:\n def __init__(self, f): self.f = f\n"
         " def __getattr__(self, name): return {}[name]\n"
