@@ -28,7 +28,8 @@ def run(arguments: Namespace) -> int:
     print(report_text(report, paint))
     print(f"Hand in {Path(SUBMISSION).resolve()}, which holds:")
     print(*(f"  {escaped(name)}" for name in paths), sep="\n")
-    print("That zip was graded on the practice cases.", paint("bold", score_text(report)))
+    cases = f"the practice cases of {course.homework}" if course.homework else "the practice cases"
+    print(f"That zip was graded on {cases}.", paint("bold", score_text(report)))
     return report.exit_code
 
 

@@ -1,10 +1,12 @@
 """`python grade.py update`: take a newer kit, and keep the work."""
 
+import json
 from argparse import Namespace
 from pathlib import Path
 
+from grader.course.course import PACKED_FILE
 from grader.errors import UsageError
-from grader.kit.edition import Edition, is_kit
+from grader.kit.edition import EDITION, Edition, is_kit
 from grader.kit.folder import Folder
 from grader.kit.source import HOW_TO_UPDATE, read_kit
 from grader.kit.update import update
@@ -22,7 +24,10 @@ def run(arguments: Namespace) -> int:
         folder.digests = current.digests | folder.digests
     before = folder.exercises
     new = [name for name in files if name in edition.starters and not (target / name).exists()]
+    earlier = _homework(target)
     said = update(folder, files, edition)
+    if earlier and (latest := _homework(target)) and latest != earlier:
+        said.append(f"Commands now grade {latest}. To grade {earlier}, add --homework {earlier}.")
     print(f"The kit in {target} is up to date, and your work is as you left it.")
     if new:
         said.insert(0, f"New: {', '.join(new)}")
@@ -32,6 +37,15 @@ def run(arguments: Namespace) -> int:
     for sentence in said:
         print(f"  {escaped(sentence)}")
     return 0
+
+
+def _homework(kit: Path) -> str:
+    """The one that a plain `check` grades. A damaged kit can be updated too, and has none."""
+    try:
+        packed = json.loads((kit / EDITION).with_name(PACKED_FILE).read_bytes())
+        return str(packed["homework"] or "")
+    except (OSError, ValueError, LookupError, TypeError):
+        return ""
 
 
 def _source_and_target(named: Path | None, started_in: Path) -> tuple[Path, Path]:

@@ -137,7 +137,7 @@ def _relations(wrong: list[Sample], right: list[Sample], names: list[str]) -> It
         yield (lambda s: s.got == first), "The answer is empty. Are its items ever added to it?"
     is_varied = len({repr(sample.want) for sample in wrong}) > 1 or len(wrong) > 20
     if is_varied and all(sample.got == first for sample in wrong + right):
-        advice = "Is the result ever updated, and is it returned only after the loop?"
+        advice = "Is it worked out from the arguments, and returned only when that is done?"
         yield (lambda s: s.got == first), f"The answer is the same whatever the input. {advice}"
     for position, name in enumerate(names):
         yield _is_argument(position), f"This is `{name}` as it came in. Is the result ever kept?"

@@ -25,6 +25,8 @@ def open_kit(kit: Path) -> Edition:
         from grader.kit.update import remove_shadows, update
 
         starters = edition.starter_files()
+        if folder.written > edition.written:
+            said.append("This kit is older than your last. Your work is kept. Take the newest.")
         if folder.written != edition.written:
             said += update(folder, starters, edition)
         elif restored:

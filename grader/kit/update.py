@@ -1,6 +1,6 @@
 """Bring a student's folder up to a newer edition. No line that the student wrote is lost."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
@@ -23,7 +23,11 @@ def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[st
             said.append(f"{name} is part of the grader, and is replaced. Yours is now {copy}.")
     for name in changes.kept:
         if digest(files[name]) != folder.digests.get(name):
-            said += _offer(folder, name, files[name], edition)
+            said += _add_exercises(folder, name, files[name], edition, edition.exercises)
+            said += _offer(folder, name, files[name])
+        elif new := set(edition.exercises).difference(folder.exercises):
+            # The student may have deleted these stubs while they were not due.
+            said += _add_exercises(folder, name, files[name], edition, new)
     folder.remove(retired)
     folder.write(files, changes, edition)
     return said
@@ -46,11 +50,13 @@ def _set_aside(kit: Path, name: str) -> str:
     return copy
 
 
-def _offer(folder: Folder, name: str, newer: bytes, edition: Edition) -> Iterator[str]:
-    """The student has edited a file of which the kit now has another version."""
+def _add_exercises(
+    folder: Folder, name: str, newer: bytes, edition: Edition, ids: Iterable[str]
+) -> Iterator[str]:
+    """Give a file that the student has edited those of these exercises that it lacks."""
     file = folder.path / name
     if name in edition.starters and file.is_file():
-        exercises = {each.partition(".")[2] for each in edition.exercises}
+        exercises = {each.partition(".")[2] for each in ids}
         others = (
             p
             for n, p in work_paths(folder.path).items()
@@ -61,6 +67,10 @@ def _offer(folder: Folder, name: str, newer: bytes, edition: Edition) -> Iterato
         if added:
             write_atomically(file.resolve(), whole)
             yield f"{name} has new exercises at its end: {', '.join(added)}."
+
+
+def _offer(folder: Folder, name: str, newer: bytes) -> Iterator[str]:
+    """The student has edited a file of which the kit now has another version."""
     copy = f"{UPDATES}/{name}"
     changes = folder.plan({copy: newer})
     if changes.kept:  # the student has edited that one too

@@ -49,7 +49,7 @@ def hint(target: object) -> None:
         session = _session()
         course, found = session.workspace.course, session.find(target)
         exercise = handed_out(course, found[0].id if len(found) == 1 else str(target))
-        print(session.renumbered("\n".join(next_hints(course, session.files(), exercise))))
+        print(*next_hints(course, session.files(), exercise, rename=session.renumbered), sep="\n")
 
 
 def start() -> None:
@@ -146,7 +146,7 @@ class Session:
 
         def cell(found: re.Match[str]) -> str:
             index = int(found[1] or 0) - 1
-            return f"cell [{numbers[index]}]" if 0 <= index < len(numbers) else "your code"
+            return f"cell [{numbers[index]}]" if 0 <= index < len(numbers) else "This notebook"
 
         return re.sub(rf"(?:notebooks/)?{re.escape(UNSAVED)}(?:, cell (\d{{1,9}}))?", cell, text)
 
@@ -159,6 +159,8 @@ class Session:
             for e in self.workspace.course.exercises.values()
             if names.get(e.name, self) is target
         ]
+        # After `recall = sensitivity`, only the cell's text tells which of the two is meant.
+        bound = [name for name in bound if self.history and self.history.is_passed(name)] or bound
         own = str(getattr(target, "__name__", "")).rpartition(".")[2]
         if name := own if own in bound or not bound else bound[0]:
             return name

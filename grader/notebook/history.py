@@ -60,6 +60,11 @@ class History:
         cells = without_experiments([run.text for run in runs], slow, exercises)
         return notebook_bytes(Cell("code", text) for text in cells)
 
+    def is_passed(self, name: str) -> bool:
+        """Whether the cell that is running passes this name, by itself, to a function."""
+        pattern = rf"[(,]\s*{name}\s*[,)]"
+        return any(re.search(pattern, run.text) for run in self._runs[-1:])
+
     def cells_binding(self, name: str) -> list[Run]:
         return [run for run in self._runs if name in run.binds]
 

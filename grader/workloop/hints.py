@@ -1,6 +1,7 @@
 """Hints, revealed one at a time: first about the student's own code, then the author's."""
 
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,10 +30,14 @@ def handed_out(course: Course, name: str) -> ExerciseInfo:
 
 
 def next_hints(
-    course: Course, submission: Path | Files, exercise: ExerciseInfo, paint: Paint = plain
+    course: Course,
+    submission: Path | Files,
+    exercise: ExerciseInfo,
+    paint: Paint = plain,
+    rename: Callable[[str], str] = str,
 ) -> list[str]:
     """Note that one more hint has been seen, and return all that have."""
-    return seen_hints(course, submission, exercise, paint)[0]
+    return seen_hints(course, submission, exercise, paint, rename=rename)[0]
 
 
 def seen_hints(
@@ -41,13 +46,16 @@ def seen_hints(
     exercise: ExerciseInfo,
     paint: Paint,
     on_building: Progress | None = None,
+    rename: Callable[[str], str] = str,
 ) -> tuple[list[str], bool]:
     """As `next_hints`, and whether any are left.
 
     A new bug starts again from its first hint, so one more key never gives its change away.
+    `rename` says how a location is shown.
     """
     hints, name = list(exercise.hints), exercise.id
     if submission is not None and (fix := _fix_of(course, submission, exercise, on_building)):
+        fix = fix._replace(marks=[{**m, "location": rename(m["location"])} for m in fix.marks])
         hints = _about_the_code(fix, course.settings.reveal_fix, paint) + hints
         bug = repr(([mark["marked"] for mark in fix.marks], fix.kinds))
         name += f"-{zlib.crc32(bug.encode()):08x}"

@@ -299,6 +299,14 @@ def test_a_condition_speaks_for_its_own_check_where_another_fails_otherwise(buil
         ),
         ("n = 7\nfor i in len(seq):\n    n += x * 3\nreturn n", "len(seq)", "does not count"),
         ("count = 7 * x\nreturn cont * 3 - 9", "cont", "only `count` has a value"),
+        (
+            "n = 0\nfor y in seq:\n    if y < x & 1 == 1:\n        n += 1\nreturn n",
+            "y < x & 1 == 1",
+            "`&` is not `and`",
+        ),
+        ("x = 4\nseq = [1]\nreturn sum(y < x for y in seq)", "x = 4", "throws away the `x`"),
+        ("return floor(x * 7) + 90", "floor", "`from math import floor`"),
+        ("return math.floor(x * 7) + 90", "math", "`import math`"),
         (  # with more mistakes than the search can mend
             "n = 5\nfor y in [x, *seq]:\n    n =+ 2\nreturn n * x - 30 + len(seq) ** 2",
             "n =+ 2",
@@ -312,6 +320,22 @@ def test_traps(own, monkeypatch, body, code, words):
     failure = own("search", function)
     assert words in failure.diagnosis
     assert [mark["marked"] for mark in failure.marks] == [code]
+
+
+@pytest.mark.parametrize(
+    ("above", "body", "words"),
+    [
+        ("", "return sum(a != b for a, b in (y_true, y_pred)) / len(y_true)", "use `zip`"),
+        ("", "return sum(y_true[i] != y_pred[i] for i in y_true) / len(y_true)", "as a position"),
+        ("FP, FN = 6, 4", "return (FP + FN) / len(y_true)", "`y_pred` is never used, and `FP`"),
+        ("def f():\n    FP = 6", "return FP / len(y_true)", "The `FP` in `f` exists only there"),
+        ("FP = 0", "FP += 1\n    return FP * 7 - 90", "apart from the `FP` outside"),
+    ],
+)
+def test_traps_of_beginners(built_in, monkeypatch, above, body, words):
+    monkeypatch.setattr("grader.feedback.evidence.FULL_WORK", 1_000_000)
+    code = f"{above}\ndef error_rate(y_true, y_pred):\n    {body}\n"
+    assert words in built_in("error_rate", code).diagnosis
 
 
 @pytest.mark.parametrize(

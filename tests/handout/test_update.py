@@ -111,6 +111,13 @@ def test_an_older_kit_is_refused(editions, grade, first_release, tmp_path):
         assert "is older than" in grade(kit, "update", older, code=2)
 
 
+def test_a_change_of_homework_is_told(kit, editions, grade):
+    said = grade(kit, "update", editions / "hw2.zip", code=0)
+    assert "Commands now grade hw2. To grade hw1, add --homework hw1." in said
+    unzip_over(kit, editions / "hw1.zip")
+    assert "note: This kit is older than your last." in grade(kit, "--help")
+
+
 def test_what_is_no_whole_kit_is_refused(kit, editions, tmp_path):
     (tmp_path / "cut.zip").write_bytes((editions / "hw2.zip").read_bytes()[:5000])
     with zipfile.ZipFile(shutil.copy(editions / "hw2.zip", tmp_path / "out.zip"), "a") as archive:
@@ -128,12 +135,12 @@ def test_what_is_no_whole_kit_is_refused(kit, editions, tmp_path):
             read_kit(path)
 
 
-def take(folder, files):
+def take(folder, files, exercises=("m.one", "m.two")):
     """Update to an edition that has these files, and the exercises `one` and `two`."""
     files = {name: text.encode() for name, text in files.items()}
     starters = {n: d.decode() for n, d in files.items() if not n.startswith("grader/")}
     digests = {name: digest(data) for name, data in files.items()}
-    edition = Edition(1.0, digests, starters, {}, ["m.one", "m.two"])
+    edition = Edition(1.0, digests, starters, {}, list(exercises))
     return update(Folder(folder), files | {EDITION: edition.to_bytes()}, edition)
 
 
@@ -191,3 +198,11 @@ def test_edits_anywhere_else_are_kept_too(tmp_path):
     texts = [path.read_text() for path in tmp_path.rglob("*") if path.is_file()]
     assert len([text for text in texts if text.startswith("mine in")]) == 4
     assert (tmp_path / names[0]).read_text() == (tmp_path / names[2]).read_text() == "third\n"
+
+
+def test_a_stub_that_was_deleted_comes_back_when_it_is_due(tmp_path):
+    starter = {"assignments/m.py": ONE + ONE.replace("one", "two")}
+    take(tmp_path, starter, ["m.one"])
+    (tmp_path / "assignments/m.py").write_text("def one():\n    return 1\n")
+    assert take(tmp_path, starter, ["m.one"]) == []
+    assert take(tmp_path, starter) == ["assignments/m.py has new exercises at its end: two."]

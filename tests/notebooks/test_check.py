@@ -38,7 +38,14 @@ def test_the_latest_version_of_a_cell_counts(kernel):
     shown = kernel.run("check(accuracy)")
     assert "failed" in shown and f"cell [{number}], line 2" in shown
     assert "<mark>" in kernel.html and "this notebook.ipynb" not in kernel.html
-    assert "Hint 1" in kernel.run("hint(accuracy)")
+    first, code, underline = kernel.run("hint(accuracy)").splitlines()[:3]
+    assert "Hint 1" in first and code[underline.index("^") :].startswith("a != b")
+
+
+def test_a_second_name_for_a_function_is_checked_under_that_name(kernel):
+    kernel.run(RIGHT, "a")
+    assert kernel.run("recall = accuracy\ncheck(recall)", "b").startswith("recall: 0 of 10")
+    assert kernel.run("check(accuracy)") == PASSED
 
 
 def test_a_broken_cell_fails_although_the_kernel_keeps_the_old_function(kernel):

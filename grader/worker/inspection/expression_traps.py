@@ -54,6 +54,23 @@ def _never_meant(node: Any, context: Context) -> Meanings:
             hidden = f"{text(middle)} == {wanted}"
             sentence = f"Python chains comparisons, so this also asks whether `{hidden}`."
             yield sentence, edits.BRACKETS, test if wanted else f"not ({test})"
+        case ast.Compare(
+            left, [before, after], [ast.BinOp(a, ast.BitAnd() | ast.BitOr() as joint, b) as bits, c]
+        ):
+            sign, word = ("&", "and") if isinstance(joint, ast.BitAnd) else ("|", "or")
+            sentence = (
+                f"`{sign}` is not `{word}`. Python works out `{text(bits)}` first, and compares "
+                "the other two values with that."
+            )
+            tests = (left, before, a), (b, after, c)
+            both = (f"{atom(x)} {SYMBOLS[type(operator)]} {atom(y)}" for x, operator, y in tests)
+            yield sentence, edits.OPERATOR, f" {word} ".join(both)
+        case ast.Tuple([_, _, *_] as lists) if _is_unpacked_by_loop(node, context):
+            sentence = (
+                f"This loop takes `{text(lists[0])}` whole, and then `{text(lists[1])}` whole. To "
+                "go through lists side by side, use `zip`."
+            )
+            yield sentence, edits.MISSING_STEP, f"zip({', '.join(map(text, lists))})"
         case ast.BoolOp(joint, [ast.Compare(left, [operator]) as test, lone]) if isinstance(
             lone, (ast.Constant, ast.List, ast.Tuple)
         ) and _is_test(node, context):
@@ -117,6 +134,9 @@ def _sometimes_meant(node: Any, context: Context) -> Meanings:
         case ast.Call(ast.Name("set"), [items]) if _needs_order(node, context):
             sentence = "A set keeps no order, so its items need not come out as they went in."
             yield sentence, edits.FUNCTION, f"dict.fromkeys({text(items)})"
+        case ast.Name(name) if item := _item_used_as_index(node, context):
+            sentence = f"`{item}` goes through the items of `{name}`, but is used as a position."
+            yield sentence, edits.MISSING_STEP, f"range(len({name}))"
         case ast.Name() | ast.Attribute(ast.Name("self")):
             name, shape = text(node), context.shape(node)
             is_kept = isinstance(parent, ast.Assign) and parent.value is node
@@ -148,6 +168,25 @@ def _zero_is_false(node: Any, context: Context) -> Iterator[Trap]:
         zero = "empty" if context.shape(node).startswith(("L", "s", "S", "D")) else "0"
         sentence = f"`{name}` counts as false when it is {zero}, just as if it had no value."
         yield Trap(marked, sentence, replacing(0.8, edits.CONDITION, marked, new), False)
+
+
+def _is_unpacked_by_loop(node: ast.Tuple, context: Context) -> bool:
+    """As in `for t, p in y_true, y_pred`."""
+    loop = context.parents[node]
+    if getattr(loop, "iter", None) is not node or not isinstance(loop.target, ast.Tuple):
+        return False
+    are_given = all(context.text(each) in context.function.parameters for each in node.elts)
+    return are_given and len(loop.target.elts) == len(node.elts)
+
+
+def _item_used_as_index(node: ast.Name, context: Context) -> str:
+    """The `i` of `for i in xs`, if `xs[i]` is taken."""
+    loop = context.parents[node]
+    if getattr(loop, "iter", None) is not node or not context.shape(node).startswith(("L", "s")):
+        return ""
+    item = context.text(loop.target)
+    taken = (each for each in context.function.nodes if isinstance(each, ast.Subscript))
+    return item if any(context.text(each) == f"{node.id}[{item}]" for each in taken) else ""
 
 
 def _needs_order(node: Any, context: Context) -> bool:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from types import FunctionType
 from typing import Any
 
-from .edits import Context, Trap
+from ..channel import INERT_MODULES
+from .edits import Context, Trap, names_in
 
 
 def hidden_function(raising: Any, error: str, context: Context) -> Trap | None:
@@ -50,21 +52,64 @@ def _stores(name: str, context: Context) -> list[ast.Name]:
 
 
 def _of_a_name(used: ast.Name, error: str, context: Context) -> Iterator[Trap]:
-    name, live, stores = used.id, context.function.live, _stores(used.id, context)
+    name, stores = used.id, _stores(used.id, context)
     is_unbound = error.startswith("UnboundLocalError")
-    is_called = context.is_called(used)
     if is_unbound and stores and all(_is_left_behind(each, used, context) for each in stores):
         sentence = (
             f"Only the loop gives `{name}` a value. For this input the loop makes no pass, so "
             f"`{name}` does not exist after it."
         )
         yield Trap(used, sentence)
+    elif is_unbound and stores and name not in context.first_bound and _is_data(name, context):
+        sentence = (
+            f"Assigning to `{name}` makes it a new variable of this function, apart from the "
+            f"`{name}` outside. Give it its first value inside the function."
+        )
+        yield Trap(used, sentence)
     elif (is_unbound or error.startswith("NameError")) and context.is_undefined(used):
-        import difflib
+        yield from (Trap(used, sentence) for sentence in _why_undefined(used, context))
 
-        known = [*live.__globals__, *live.__builtins__] if is_called else context.visible(used)
-        for near in difflib.get_close_matches(name, known, 1, 0.8):
-            yield Trap(used, f"`{name}` and `{near}` are two names, and only `{near}` has a value.")
+
+def _why_undefined(used: ast.Name, context: Context) -> Iterator[str]:
+    import difflib
+    import math
+
+    name, live, is_called = used.id, context.function.live, context.is_called(used)
+    if is_called and hasattr(math, name):
+        yield f"`{name}` lives in the module `math`. Put `from math import {name}` at the top."
+    if name in INERT_MODULES and isinstance(context.parents[used], ast.Attribute):
+        yield f"`{name}` has not been imported. Put `import {name}` at the top."
+    known = [*live.__globals__, *live.__builtins__] if is_called else context.visible(used)
+    for near in difflib.get_close_matches(name, known, 1, 0.8):
+        yield f"`{name}` and `{near}` are two names, and only `{near}` has a value."
+    for other in live.__globals__.values():
+        code = other.__code__ if type(other) is FunctionType and other is not live else None
+        # A parameter, or a name of one letter, is too common to have been taken from there.
+        if code and len(name) > 1 and name in code.co_varnames[code.co_argcount :]:
+            yield f"`{name}` has no value here. The `{name}` in `{code.co_name}` exists only there."
+
+
+def outside_data(context: Context) -> Iterator[Trap]:
+    """A function that ignores a parameter, and reads what an experiment left in a variable."""
+    function = context.function
+    # A format string is not among the nodes, so its names are looked for in the whole tree.
+    named = names_in([function.node])
+    unused = [name for name in function.parameters if name not in named and name[0] != "_"]
+    for node in function.nodes if unused and not function.owner else ():
+        if isinstance(node, ast.Name) and _is_data(node.id, context):
+            is_local = node.id in context.first_bound or node.id in context.counters
+            if not is_local and node.id not in context.visible(node):
+                sentence = (
+                    f"`{unused[0]}` is never used, and `{node.id}` is set outside the function, "
+                    "so it does not follow the arguments."
+                )
+                yield Trap(node, sentence)
+                return
+
+
+def _is_data(name: str, context: Context) -> bool:
+    """Whether a global of this name holds something that an experiment may have left."""
+    return isinstance(context.function.live.__globals__.get(name), (int, list, tuple))
 
 
 def _is_left_behind(store: Any, use: Any, context: Context) -> bool:

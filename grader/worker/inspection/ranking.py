@@ -10,7 +10,7 @@ from . import edits
 from .edits import Change, Context, Edit, Trap, replacing
 from .expression_edits import inner_options
 from .expression_traps import expression_traps
-from .observed_traps import endless_loop, hidden_function, raised_traps
+from .observed_traps import endless_loop, hidden_function, outside_data, raised_traps
 from .source import Function
 from .statement_edits import is_inert, missing_statements, statement_edits
 from .statement_traps import statement_traps
@@ -43,7 +43,7 @@ class Suspects:
         raises: bool,
         forbidden: list[str],
     ) -> None:
-        self._failing, self._passing = failing, passing
+        self._functions, self._failing, self._passing = functions, failing, passing
         self._raised = failing[0].raised if raises else None
         self.traps: list[tuple[Function, Trap]] = []
         found, room = [], _MOST_NODES_EDITED
@@ -84,6 +84,8 @@ class Suspects:
                 self.traps.append((function, hidden))
                 return  # the cure is a new name, and any other edit would only get round it
             self.traps += [(function, each) for each in raised_traps(raising, error, context)]
+        if function is self._functions[0] and not self._raised:
+            self.traps += [(function, each) for each in outside_data(context)]
         if self._failing[0].stuck in function.parents:
             self.traps.append((function, endless_loop(self._failing[0].stuck)))
         fragile = {

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
 from . import edits
 from .edits import Change, Context, Edit, Trap, names_in, replacing
 from .expression_edits import SYMBOLS
+from .statement_edits import is_inert
 
 _RESIZING = ("remove", "pop", "insert", "append")
 _NEW_VALUES = ("sorted", "reversed", "abs", "round", "lower", "upper", "strip", "replace", "union")
@@ -28,6 +30,7 @@ def statement_traps(node: Any, context: Context) -> Iterator[Trap]:
             yield Trap(looped, sentence, replacing(0.9, edits.MISSING_STEP, looped, f"{name}[:]"))
         case ast.Assign([ast.Name() as target]) | ast.AugAssign(ast.Name() as target):
             yield from _lost_assignment(node, target, context)
+            yield from _overwritten_arguments(node, context)
 
 
 def _mistaken_statements(node: Any, context: Context) -> Iterator[tuple[str, str]]:
@@ -79,6 +82,26 @@ def _mistaken_statements(node: Any, context: Context) -> Iterator[tuple[str, str
         case ast.Expr(ast.Attribute(_, name)):
             sentence = f"Without brackets after it, `{name}` is only named, and never called."
             yield sentence, f"{text(node)}()"
+
+
+def _overwritten_arguments(node: Any, context: Context) -> Iterator[Trap]:
+    """The first lines give parameters fixed values, as when an example is pasted in."""
+    parameters, body = set(context.function.parameters), context.function.node.body
+
+    def overwrites(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Assign([ast.Name(name)], value):
+                return name in parameters and not names_in([value])
+        return False
+
+    first = list(takewhile(overwrites, (each for each in body if not is_inert(each))))
+    if first[:1] == [node]:
+        sentence = (
+            f"This throws away the `{context.text(node.targets[0])}` that the caller passed in. "
+            "A parameter has its value already, and examples belong outside the function."
+        )
+        changes = tuple(Change(each, "") for each in first)
+        yield Trap(node, sentence, Edit(0.1, edits.EXTRA, node, changes))
 
 
 def _lost_assignment(node: Any, target: ast.Name, context: Context) -> Iterator[Trap]:
