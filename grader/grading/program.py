@@ -116,7 +116,7 @@ class Program(Compilation):
                 self._note_problems(loaded["problems"])
             self.note_debugger_calls(loaded["debugger"])
             return self._session(exercise, worker, loaded, job)
-        raise Unloadable(f"{self._file_of(exercise)} cannot be loaded", hit.hopeless)
+        raise Unloadable(f"{self.file_of(exercise)} cannot be loaded", hit.hopeless)
 
     def open_with_substitutes(
         self,
@@ -236,7 +236,7 @@ class Program(Compilation):
         return SandboxedSession(worker, loaded, job["seeded"])
 
     def _why_missing(self, exercise: ExerciseInfo) -> Unloadable:
-        file, summary = self._file_of(exercise), self._summary(exercise.module, exercise.name)
+        file, summary = self.file_of(exercise), self._summary(exercise.module, exercise.name)
         home = self.layout.home(exercise.module, exercise.name)
         if problem := self.left_undefined(exercise.name, home):
             return Unloadable(
@@ -246,10 +246,10 @@ class Program(Compilation):
         headline = f"{file} has no {kind} named `{exercise.name}`."
         if cell := summary.get("in_text_cells", {}).get(exercise.name):
             return Unloadable(headline, "Its code is in a text cell. Make that a code cell.", cell)
+        if indented := summary.get("indented", {}).get(exercise.name):
+            cause = "It is indented, so it lies inside the code above. Move it to the left edge."
+            return Unloadable(headline, cause, one_line(str(indented), 300))
         exercises = {each.name for each in self._course.exercises.values()}
         others = [name for name in summary["bound"][:2000] if name not in exercises]
         near = did_you_mean(exercise.name, others).replace("Did you mean", "Is it misspelt as")
         return Unloadable(headline + near)
-
-    def _file_of(self, exercise: ExerciseInfo) -> str:
-        return self.shown_as[self.layout.home(exercise.module, exercise.name)]

@@ -137,6 +137,11 @@ NAMES = {
     "answer pasted into the stub": case(
         "def accuracy(t, p):\n" + textwrap.indent(ACCURACY, "    ") + ERROR_RATE, 0, 10,
         "A second `def` (metrics.py:2)"),
+    "answer inside the one above": case(
+        ACCURACY + textwrap.indent(ERROR_RATE, "    "), 10, 0, "(metrics.py:3)", "It is indented"),
+    "answer under the main guard": case(
+        ACCURACY + 'if __name__ == "__main__":\n' + textwrap.indent(ERROR_RATE, "    "), 10, 0,
+        "(metrics.py:4)", "It is indented"),
     "a failure in a notebook": case(
         {"hw.ipynb": notebook(ERROR_RATE, WRONG)}, 0, 10,
         "your line return -1", "Next: fix accuracy in hw.ipynb."),
