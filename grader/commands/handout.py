@@ -9,7 +9,7 @@ from grader.errors import UsageError
 from grader.handout.contents import Options, edition_of, kit_files
 from grader.handout.folder import KitFolder
 from grader.handout.leaks import find_leaks
-from grader.handout.lessons import DOCUMENTS, PICTURES
+from grader.handout.lessons import DOCUMENTS, PICTURES, PUBLIC
 from grader.kit.edition import Edition
 from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
@@ -56,7 +56,7 @@ def run(arguments: Namespace) -> int:
             print(f"{folder.path.resolve()}.zip is not this command's, so no zip was written.")
     _list("Kept as they were, not searched for answers, and not in the zip:", changes.kept)
     _list(
-        "Left behind, because no lesson of this kit's modules is, or links to, one of these:",
+        f"Left behind, as no lesson of this kit. To hand one out, move it to lessons/{PUBLIC}:",
         _with_pictures_counted(left_behind),
     )
     documents = [name for name in files if name.lower().endswith(DOCUMENTS)]

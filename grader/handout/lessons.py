@@ -13,6 +13,7 @@ from grader.errors import UsageError
 from grader.submission.files import MEGABYTE, is_clutter
 
 LESSONS = "docs/lessons"
+PUBLIC = "public/"  # among the lessons; all of it goes into every kit
 MAX_LESSON_BYTES = 100 * MEGABYTE
 
 # Text cannot be read out of these, so they are handed out unsearched.
@@ -23,10 +24,9 @@ _INDEX = ("readme", "index")
 _PAGES = (".md", ".markdown", ".html", ".htm", ".ipynb")
 _INSTALLED = PACKED.parent.parent
 _MARKDOWN_LINK = re.compile(r"(?<!!)\[([^]\n]*)\]\(([^)\s]+)\)")
-_TARGET = re.compile(
-    r"""\]\(<([^>\n]+)>|\]\(([^)\s]+)|(?:src|href)=\\?["']([^"'\\]+)|^ *\[[^]\n]+\]: *(\S+)""",
-    re.MULTILINE,
-)
+_SHOWN = re.compile(r"""!\[[^]]*\]\((?:<([^>\n]+)>|([^)\s]+))|src=\\?["']([^"'\\]+)""")
+_LABEL_SHOWN = re.compile(r"!\[(?:[^]]*\]\[)?([^]\n]+)\]")
+_LABEL_DEFINED = re.compile(r"(?m)^ *\[([^]\n]+)\]: *(\S+)")
 
 
 class Lessons(NamedTuple):
@@ -35,22 +35,19 @@ class Lessons(NamedTuple):
 
 
 def lessons_for(course: Course, modules: Collection[str]) -> Lessons:
-    """Each file or folder that is named after a module, the index, and what those link to."""
+    """Each module's lesson, the index, the pictures that they show, and the public folder."""
     available = _available(course, modules)
-    foreign = {*course.modules, *course.settings.homeworks} - {*modules, course.homework}
-    chosen = [name for name in available if _topic(name) in (*modules, course.homework, *_INDEX)]
+    topics = [*modules, *filter(None, [course.homework])]
+    chosen = [name for name in available if name.startswith(PUBLIC) or _is_lesson(name, topics)]
     size, files = 0, {}
     for name in chosen:
         if (size := size + available[name].stat().st_size) > MAX_LESSON_BYTES:
             limit = MAX_LESSON_BYTES // MEGABYTE
             raise UsageError(f"With {available[name]}, the lessons pass the limit of {limit} MB.")
         files[name] = available[name].read_bytes()
-        for target in _links(name, files[name]):
-            is_picture = target.lower().endswith((*PICTURES, ".svg"))
-            # An index links to everything, and a lesson links to the next.
-            is_wanted = is_picture or not (_topic(name) in _INDEX or _topic(target) in foreign)
-            if is_wanted and target in available and target not in chosen:
-                chosen.append(target)
+        for picture in _pictures_in(name, files[name]):
+            if picture in available and picture not in chosen:
+                chosen.append(picture)
     left = [name for name in available if name not in files]
     return Lessons({f"{LESSONS}/{n}": _unlinked(n, data, left) for n, data in files.items()}, left)
 
@@ -73,16 +70,22 @@ def _available(course: Course, modules: Collection[str]) -> dict[str, Path]:
     }
 
 
-def _topic(name: str) -> str:
-    """`knn` for knn.md and knn/figure.png, but not for knn.answers.md."""
-    first, is_folder, _ = name.partition("/")
-    stem = first if is_folder else posixpath.splitext(first)[0]
-    return stem.lower() if stem.lower() in _INDEX else stem
+def _is_lesson(name: str, topics: Collection[str]) -> bool:
+    """knn.md and knn/README.md are, but not knn.answers.md or knn/solutions.md."""
+    folder, stem = posixpath.split(posixpath.splitext(name)[0])
+    if not folder:
+        return stem in topics or stem.lower() in _INDEX
+    return folder in topics and (stem == folder or stem.lower() in _INDEX)
 
 
-def _links(name: str, data: bytes) -> list[str]:
+def _pictures_in(name: str, data: bytes) -> list[str]:
+    """Those that the page shows. One that it only links to is not part of it."""
     text = data.decode("utf-8-sig", "replace") if name.lower().endswith(_PAGES) else ""
-    return [_resolved(name, "".join(groups)) for groups in _TARGET.findall(text)]
+    labels = {label.lower() for label in _LABEL_SHOWN.findall(text)}
+    targets = ["".join(groups) for groups in _SHOWN.findall(text)]
+    targets += (target for label, target in _LABEL_DEFINED.findall(text) if label.lower() in labels)
+    paths = (_resolved(name, target) for target in targets)
+    return [path for path in paths if path.lower().endswith((*PICTURES, ".svg"))]
 
 
 def _resolved(page: str, target: str) -> str:

@@ -95,7 +95,7 @@ def own_course(tmp_path):
         "course.toml": 'definitions = ["definitions"]',
         "solutions/tiny.py": "def double(n):\n    return 2 * n\n",
         "assignments/tiny.py": "def double(n):\n    raise NotImplementedError\n",
-        "lessons/tiny.md": "Add it to itself. See [the notes](notes.md).",
+        "lessons/tiny.md": "Add it to itself.",
         "definitions.py": (
             "from hypothesis.strategies import integers, tuples\n"
             "from grader.authoring import Exercise\n"
@@ -112,7 +112,7 @@ def own_course(tmp_path):
 
 def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, monkeypatch):
     monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "cache"))
-    stub, notes = own_course / "assignments/tiny.py", own_course / "lessons/notes.md"
+    stub, notes = own_course / "assignments/tiny.py", own_course / "lessons/README.md"
     blank = stub.read_text()
     stub.write_text(
         blank.replace("    raise", '    """\n    >>> double(2)\n    5\n    """\n    raise')
@@ -125,7 +125,7 @@ def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, mo
     result = cli("handout", tmp_path / "kit", cwd=own_course)
     assert result.returncode == 2 and not (tmp_path / "kit").exists()
     assert "assignments/tiny.py:1: the stub of `double` is filled in." in result.stderr
-    assert "docs/lessons/notes.md holds the course's secret." in result.stderr
+    assert "docs/lessons/README.md holds the course's secret." in result.stderr
 
     stub.write_text(blank)
     notes.unlink()

@@ -4,20 +4,23 @@ from grader.course.course import Course
 from grader.handout.lessons import lessons_for
 
 
-def test_only_a_modules_lessons_and_what_they_link_to_are_chosen(tmp_path):
+def test_only_a_modules_lessons_and_their_pictures_are_chosen(tmp_path):
     (tmp_path / "course.toml").write_text(
         '[homeworks.hw2]\nexercises = ["recall"]\n[homeworks.hw3]\nexercises = ["knn"]\n'
     )
     shipped = {
         "README.md": "[Metrics](metrics.md) [Answers](hw3_answers.md) ![](logo.png)",
-        "metrics.md": "[Notes](my%20notes.md#top), [next](knn.md), [work](hw3.md), [up](../x.md)",
-        "metrics/table.csv": "1,2",
-        "my notes.md": '<img src="art/roc.svg">',
+        "metrics.md": "[Notes](my%20notes.md#top), [next](knn.md), [work](hw3_answers.md), "
+        "[key](art/key.png), [k][key] ![A curve][ROC]\n\n[roc]: art/a%20b.png\n[key]: art/key.png",
+        "metrics/README.md": '<img src="../art/roc.svg"> <a href="solutions.md">All</a>',
+        "public/data/table.csv": "1,2",
         "art/roc.svg": "<svg/>",
+        "art/a b.png": "",
         "logo.png": "",
         "hw2.md": "",
     }
     left = ["hw3_answers.md", "metrics_answers.md", "metrics.answers.md", "hw3.md", "art/key.png"]
+    left += ["my notes.md", "metrics/solutions.md", "metrics/key.png", "hw2/answers.md"]
     for name, text in (shipped | dict.fromkeys(left, "")).items():
         (tmp_path / "lessons" / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / "lessons" / name).write_text(text)
