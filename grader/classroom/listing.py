@@ -15,6 +15,7 @@ from grader.submission.files import File, Files, Unreadable, on_disk, zip_member
 # Made by systems, and never by a student. Any other hidden name may be somebody's.
 _LITTER = {".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", ".grader"}
 _LITTER |= {".git", ".gitignore", ".ipynb_checkpoints"}
+_UTF8_FLAG = 0x800
 
 
 class OnDisk(NamedTuple):
@@ -99,12 +100,9 @@ def top_of(path: Path) -> Item:
     if not path.is_file():
         raise UsageError(f"There is no folder or zip file {path}.")
     try:
-        with _zip_at(path) as archive:
-            return InZip(path.name, path.resolve(), archive.infolist())
-    except UnicodeDecodeError:
-        raise UsageError(
-            f"The names in {path} are not in UTF-8. Unpack it, and name the folder."
-        ) from None
+        with zipfile.ZipFile(path) as archive:
+            members = [_renamed(member, _name_of(member)) for member in archive.infolist()]
+            return InZip(path.name, path.resolve(), members)
     except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
         raise UsageError(
             f"{path} is not a readable zip file ({error}). Download it again, or unpack it and "
@@ -115,12 +113,16 @@ def top_of(path: Path) -> Item:
 @lru_cache(maxsize=1)
 def _opened(path: Path, process: int, version: int) -> zipfile.ZipFile:
     """One handle for each process, since forked handles would share their position."""
-    return _zip_at(path)
+    return zipfile.ZipFile(path)
 
 
-def _zip_at(path: Path) -> zipfile.ZipFile:
-    # Finder and the `zip` command write UTF-8 names without saying so.
-    return zipfile.ZipFile(path, metadata_encoding="utf-8")
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """As a name on disk is read: as UTF-8, with any other byte kept, so that no two names merge.
+
+    Finder and the `zip` command write UTF-8 without the flag, and zipfile takes that for CP437.
+    """
+    stored = member.orig_filename.encode("utf-8" if member.flag_bits & _UTF8_FLAG else "cp437")
+    return stored.decode("utf-8", "surrogateescape")
 
 
 def _renamed(member: zipfile.ZipInfo, name: str) -> zipfile.ZipInfo:

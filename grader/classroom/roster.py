@@ -205,6 +205,7 @@ def _from_canvas(
         else:
             others.append(item)
     entries = []
+    crowds = canvas.may_be_several([[f[0] for _, f in each] for each in uploads.values()], knows)
     for student, files in uploads.items():
         chosen = [found[0] for _, found in files]
         if canvas.is_coincidence(chosen, modules, knows):
@@ -212,15 +213,19 @@ def _from_canvas(
             continue
         parts = [Part(f[0].file, item, f[0].file_id) for item, f in files if f[0].file]
         last = max(parts, key=lambda part: part.order, default=None)
-        doubts = (
+        doubts = [
             f"{item.name} could be the file of Canvas user {' or '.join(e.user for e in found)}."
             for item, found in files
             if len(found) > 1
-        )
+        ]
+        if (student.name, student.id) in crowds:
+            doubts.append(
+                f"{some_of([item.name for item, _ in files], 3)} were read as the uploads of one "
+                "Canvas user. If they are different students', give each a folder."
+            )
         prefix = last.item.name.removesuffix(f"_{last.name}") if last else ""
-        entries.append(
-            Entry([student], parts, any(each.late for each in chosen), next(doubts, ""), prefix)
-        )
+        is_late = any(each.late for each in chosen)
+        entries.append(Entry([student], parts, is_late, doubts[0] if doubts else "", prefix))
     return entries, others
 
 

@@ -115,12 +115,32 @@ def test_a_canvas_name_with_two_readings_is_a_doubt_unless_the_gradebook_knows(r
         ["hw1_2027_01_a", "hw1_2027_01_b"],
         ["hw1_2027_11_a", "hw1_2027_11_b"],
         ["hw_2027_1_a", "hw_2027_2_b"],
+        ["lab_1_1001_knn", "lab_1_1002_knn"],
+        ["HW_2_1001_ann", "HW_2_1002_bob"],
         ["cs_101_2027_ann", "cs_101_2027_bob", "cs_101_2027_cy"],
     ],
 )
 def test_an_instructors_own_names_are_not_canvass(read, stems):
     roster = read(*(f"{stem}.py" for stem in stems))
     assert [student.name for student in roster.students] == stems
+
+
+@pytest.mark.parametrize(
+    ("stems", "doubts"),
+    [
+        (["cs_101_4001_knn", "cs_101_4002_knn"], [True]),
+        (["cs_1_4001_knn", "cs_1_4002_knn", "cs_2_4003_knn"], [True, False]),
+        (["hw1_2027_4001_ann", "hw1_2027_4002_bob"], [True]),
+        (["doe_11_901_knn", "doe_11_950_knn-1"], [False]),
+        (["doe_11_901_knn", "doe_LATE_11_950_knn"], [False]),
+        (["doe_11_901_knn", "doe_11_950_knn", "roe_12_902_knn"], [False, False]),
+    ],
+)
+def test_uploads_are_merged_unasked_only_if_they_look_like_canvass(read, tmp_path, stems, doubts):
+    entries = read(*(f"{stem}.py" for stem in stems)).entries
+    assert ["one Canvas user" in entry.doubt for entry in entries] == doubts
+    known = read_roster(tmp_path / "class", ["knn"], None, lambda *key: True)
+    assert not any(entry.doubt for entry in known.entries)
 
 
 @pytest.mark.parametrize(
@@ -173,9 +193,17 @@ def test_a_zips_names_are_utf8_whether_or_not_it_says_so(tmp_path):
     unflagged = path.read_bytes()
     path.write_bytes(unflagged.replace(b"??", "\u0301".encode()))
     assert work(read_roster(path, ["knn"])) == {("José", ""): ["knn.py"]}
-    path.write_bytes(unflagged.replace(b"??", b"\x82\x82"))
-    with pytest.raises(UsageError, match="not in UTF-8"):
-        read_roster(path, ["knn"])
+
+
+def test_names_in_another_encoding_are_read_and_kept_apart(tmp_path):
+    path = tmp_path / "class.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        for name in ("Jos<1>", "Jos<2>", "Ann", "Zoë"):
+            archive.writestr(f"{name}/knn.py", "x = 1")
+    path.write_bytes(path.read_bytes().replace(b"<1>", b"\x82 A").replace(b"<2>", b"\x8a A"))
+    found = work(read_roster(path, ["knn"]))
+    assert list(found.values()) == [["knn.py"]] * 4
+    assert {("Ann", ""), ("Zoë", "")} < found.keys()
 
 
 @pytest.mark.parametrize("wrapper", ["", "HW 1-4711/"])
