@@ -7,6 +7,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from grader.classroom.regrading import retire_unrecorded
+from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.platforms.contents import engine_files, plan_for
@@ -25,6 +26,8 @@ def run(arguments: Namespace) -> int:
     out: Path = arguments.out
     platform = PLATFORMS[arguments.platform]()
     is_zip = isinstance(platform, Gradescope)
+    if arguments.final and not is_zip:
+        raise UsageError(f"--final is for Gradescope: {platform.name} never shows a secret case.")
     if not is_zip:
         _require_own_folder(out, platform)
     elif out.suffix.lower() != ".zip" or out.is_dir():
@@ -36,11 +39,14 @@ def run(arguments: Namespace) -> int:
     require_sound(course, building_progress(), is_exported=True)
     retire_unrecorded(course)
     plan = plan_for(platform, course, arguments.unsafe_no_isolation)
+    plan = plan._replace(is_final=arguments.final)
     own = platform.own_files(course, plan, out)
     engine = engine_files(platform, course, plan, building_progress())
     if is_zip:
         inside = {f"{platform.engine_folder}/{path}": data for path, data in engine.items()}
         write_atomically(out, zipped(own | inside), mode=0o600)
+        if plan.is_final:
+            Banks(course, official=True).reveal()
     else:
         if platform.is_public and len(zipped(own | engine)) > MAX_PUBLIC_BYTES:
             raise UsageError(

@@ -35,7 +35,11 @@ def add_staff_commands(commands: Commands) -> None:
     grade = command(commands, "grade", "grade a class")
     grade.add_argument("submissions", type=Path, metavar="CLASS", help="a folder or a download")
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
-    output(grade, "--gradebook", "fill in a copy of this Canvas or Moodle export")
+    output(
+        grade,
+        "--gradebook",
+        "write the grades to import, matched with this Canvas or Moodle export",
+    )
     grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
     grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
     grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
@@ -58,6 +62,11 @@ def add_staff_commands(commands: Commands) -> None:
     bundle = command(commands, "bundle", "write a platform's autograder")
     bundle.add_argument("platform", choices=["gradescope", "prairielearn", "classroom50"])
     bundle.add_argument("--out", type=Path, required=True, metavar="PATH")
+    bundle.add_argument(
+        "--final",
+        action="store_true",
+        help="let Gradescope show the secret cases once grades are published, and retire them",
+    )
     bundle.add_argument(
         "--unsafe-no-isolation",
         action="store_true",

@@ -34,18 +34,20 @@ class Gradescope(Platform):
         lines = [
             f"Upload it under Configure Autograder, with a timeout of at least {minutes} minutes."
         ]
+        if plan.is_final:
+            lines.append("Students see its secret cases once you publish, so they are now retired.")
         if plan.requirements:
             lines.append(f"setup.sh installs {' '.join(plan.requirements)}.")
         return lines
 
     def progress(self, report: Report) -> None:
-        self.write_results(results_of(report, _UNFINISHED))
+        self.write_results(results_of(report, self.is_final, _UNFINISHED))
 
     def finish(self, report: Report) -> None:
-        self.write_results(results_of(report))
+        self.write_results(results_of(report, self.is_final))
 
 
-def results_of(report: Report, preface: str = "") -> dict[str, Any]:
+def results_of(report: Report, is_final: bool, preface: str = "") -> dict[str, Any]:
     tests: list[dict[str, Any]] = []
     for result in report.exercises:
         tests.append(
@@ -64,7 +66,7 @@ def results_of(report: Report, preface: str = "") -> dict[str, Any]:
                     "name": f"{result.id}: secret cases",
                     "status": "failed",
                     "output": feedback(result._replace(failures=secret, notes=[]), report),
-                    "visibility": "after_published",
+                    "visibility": "after_published" if is_final else "hidden",
                 }
             )
     return {

@@ -40,7 +40,7 @@ def main(engine: Path) -> int:
     require_format(described.get("format"), FORMAT, engine / PLAN_FILE)
     plan = Plan(**described)
     root = os.environ.get("AUTOGRADER_ROOT")
-    platform = PLATFORMS[plan.platform](Path(root) if root else None)
+    platform = PLATFORMS[plan.platform](Path(root) if root else None, plan.is_final)
     try:
         platform.give_no_score()
         report = grade(Course(PACKED), platform, plan)

@@ -32,6 +32,7 @@ class Plan(NamedTuple):
     requirements: list[str]  # the distributions behind `allow_imports`
     needs_isolation: bool
     format: int = FORMAT
+    is_final: bool = False  # whether students may come to see the secret cases
 
 
 class Platform(ABC):
@@ -45,7 +46,8 @@ class Platform(ABC):
     results_file: str
     no_score_exit_code = 2
 
-    def __init__(self, root: Path | None = None) -> None:
+    def __init__(self, root: Path | None = None, is_final: bool = False) -> None:
+        self.is_final = is_final
         self.root = root or Path(self.default_root)
 
     @abstractmethod

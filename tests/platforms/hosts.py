@@ -131,7 +131,7 @@ class Gradescope(Host):
         for test in results["tests"]:
             assert test.keys() <= {"name", "score", "max_score", "status", "output", "visibility"}
             assert test["status"] in ("passed", "failed")
-            assert test["visibility"] == ("visible" if "score" in test else "after_published")
+            assert test["visibility"] == ("visible" if "score" in test else "hidden")
             if "score" in test:
                 assert 0 <= test["score"] <= test["max_score"]
                 scores[test["name"]] = test["score"]

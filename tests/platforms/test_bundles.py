@@ -13,8 +13,12 @@ import zipfile
 import pytest
 
 from grader.bank.model import Bank
+from grader.cli import main
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.failure import Failure
+from grader.platforms.job import PLATFORMS
+from grader.report import Report, Result
 from tests.platforms import samples
 from tests.platforms.hosts import HOSTS, denying, grades_in, strict_json
 
@@ -159,7 +163,7 @@ def test_a_damaged_bundle_gives_no_score(platform, host_of, tmp_path):
 
 
 @pytest.mark.parametrize("platform", ["gradescope", "prairielearn"])
-def test_secret_cases_wait_for_publication(platform, host_of, course, tmp_path):
+def test_students_see_no_secret_case(platform, host_of, course, tmp_path):
     practice = Banks(course)[course.exercises[L2]]
     seen = {repr(list(s[0])) for batch in practice.batches for case in batch.cases for s in case}
     memorised = f"""
@@ -176,6 +180,29 @@ def l2_distance(u, v):
     for text in (host.shown_to_student(), host.process.stdout, host.process.stderr):
         assert "LEAK" not in text and "l2_distance([" not in text
     assert ("LEAK" in json.dumps(host.results)) == (platform == "gradescope")
+
+
+def test_secret_cases_that_gradescope_will_show_are_retired(tmp_path):
+    (tmp_path / "course.toml").write_text("")
+
+    def written(*options):
+        out = tmp_path / "hw.zip"
+        call = ["bundle", "gradescope", "--course", tmp_path, "--only", L1, "--out", out, *options]
+        assert main(list(map(str, call))) == 0
+        with zipfile.ZipFile(out) as archive:
+            [bank] = (name for name in archive.namelist() if name.endswith(f"{L1}.bank"))
+            return archive.read(bank), json.loads(archive.read("engine/bundle.json"))["is_final"]
+
+    first, is_final = written()
+    assert not is_final and written("--final") == (first, True)
+    assert written()[0] != first
+
+    failed = Result(L1, "failed", 10, failures=[Failure("a check", "wrong", secret=True)])
+    for is_final, visibility in [(False, "hidden"), (True, "after_published")]:
+        platform = PLATFORMS["gradescope"](tmp_path, is_final)
+        platform.finish(Report([failed]))
+        tests = strict_json(tmp_path / platform.results_file)["tests"]
+        assert tests[-1]["visibility"] == visibility
 
 
 def test_gradescope_results_are_valid_while_grading(host_of, tmp_path):
