@@ -159,7 +159,7 @@ class Runner:
     def _report(
         self, program: Program, modules: list[str], results: list[Result], file_notes: list[str]
     ) -> Report:
-        notes = program.notes(modules)
+        notes = program.notes(modules) + program.notes_on_imports(results)
         notes += (
             f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
             for location in sorted(program.debugger_calls)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from grader.report import Report, escaped
 from grader.submission.files import SOURCES, File, Files, Unreadable
+from grader.submission.lookalikes import scripts_among
 from grader.worker.notebooks import CannotRead, read_cells
 
 MAX_CHARACTERS = 300_000  # of one submission
@@ -95,7 +96,8 @@ class Code:
 def with_code(files: Files) -> list[File]:
     """The sources, and files such as knn.py.txt, which staff can choose to have graded."""
     renamed = [file for file in files.others if file.stem.lower().endswith(SOURCES)]
-    return files.sources + [file for file in renamed if file.suffix in (".txt", ".json")]
+    texts = scripts_among([f for f in files.others if f.suffix == ".txt" and f not in renamed])
+    return files.sources + [file for file in renamed if file.suffix in (".txt", ".json")] + texts
 
 
 def named_in(sentences: Sequence[str], files: Files) -> list[File]:

@@ -17,7 +17,7 @@ from grader.classroom.staff_pages import sample_of, student_page
 from grader.classroom.summary import Outcome, Row
 from grader.failure import Failure
 from grader.grading.attempts import LOAD_CHECK
-from grader.grading.compilation import NOT_HANDED_IN
+from grader.grading.compilation import NOT_FOUND, NOT_HANDED_IN
 from grader.grading.points import MEMORISED
 from grader.report import Report
 from grader.views.html import Heading, feedback_text, report_page
@@ -80,7 +80,7 @@ def publish(
         flags.append(f"Right on the practice cases, as if memorised: {', '.join(memorised)}.")
     if is_after_final:
         flags.append(AFTER_FINAL)
-    missing = [note for note in report.notes if note.startswith(NOT_HANDED_IN)]
+    missing = [note for note in report.notes if note.startswith((NOT_HANDED_IN, NOT_FOUND))]
     rows, text = [], ""
     for student, grade in zip(entry.students, grades):
         standing = run.standings.get(student.name, Standing())

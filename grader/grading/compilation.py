@@ -1,6 +1,7 @@
 """A submission's files, compiled in the sandbox, and what they tell without being run."""
 
 import math
+import re
 import sys
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -11,12 +12,13 @@ from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.course.solutions import given_helpers
 from grader.grading.stops import what_happened
-from grader.report import Problem, escaped, one_line
+from grader.report import Problem, Result, escaped, one_line
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
 from grader.submission.choice import Doubt
 from grader.submission.files import File, Files, Unreadable
 from grader.submission.layout import Layout, locate, why_unreadable
+from grader.submission.lookalikes import empty, in_place_of, is_empty, not_source
 from grader.worker.channel import CODE, DYNAMIC_IMPORTS, INERT_MODULES
 
 COMPILE_SECONDS = 10  # for one file
@@ -24,6 +26,8 @@ ALL_COMPILE_SECONDS = 30
 MAX_PROBLEMS = 100
 MAX_REVIEW = 10
 NOT_HANDED_IN = "Not handed in:"
+NOT_FOUND = "Imported, but neither handed in nor allowed by the course:"
+_FAILED_IMPORT = re.compile(r"ModuleNotFoundError: (?:`|No module named '(?:\w+\.)*)(\w+)")
 _MAX_KEPT_FILES, _MAX_KEPT_BYTES = 200, 200_000
 _LIFETIME_SECONDS = 1000  # of a worker that does many jobs, each on a budget of its own
 
@@ -144,6 +148,19 @@ class Compilation:
         notes = [note for module in modules for note in layout.notes[module]]
         return [*notes, f"{NOT_HANDED_IN} {', '.join(absent)}."] if absent else notes
 
+    def notes_on_imports(self, results: Iterable[Result]) -> list[str]:
+        """Names the imports that cost points, such as that of a helper that was left at home."""
+        names = {
+            name
+            for result in results
+            for failure in result.failures
+            if not failure.secret
+            for name in _FAILED_IMPORT.findall(f"{failure.summary}{failure.got}{failure.diagnosis}")
+            if name in self._not_found(result.module)
+            and not in_place_of(self._files.others, [name])
+        }
+        return [f"{NOT_FOUND} {', '.join(sorted(names)[:10])}."] if names else []
+
     def is_stub(self, exercise: ExerciseInfo) -> bool:
         return exercise.name in self._summary(exercise.module, exercise.name).get("stubs", ())
 
@@ -218,8 +235,12 @@ class Compilation:
     def _doubts_in_files(self, module: str) -> Iterator[Doubt]:
         exercises = self._course.modules[module]
         every_exercise = {each.name for each in self._course.exercises.values()}
+        for file in in_place_of(self._files.others, self._not_found(module)):
+            yield Doubt(not_source(file), exercises)
         for name in self._needed.get(module, ()):
             file, summary = self.layout.files[name], self._compiled[name].summary
+            if is_empty(file) and name not in self.layout.aliases.values():
+                yield Doubt(empty(file), exercises)
             if summary["unreadable"]:
                 yield Doubt(why_unreadable(file, summary), exercises)
             for spoilt, sentence in summary["doubts"]:
@@ -237,6 +258,14 @@ class Compilation:
                         f"{file.path} was used. Hand in only one.",
                         exercises,
                     )
+
+    def _not_found(self, module: str) -> set[str]:
+        """The words in its imports that nothing accounts for. Not all of them name a file."""
+        needed = self._needed.get(module, ())
+        found = {*self._course.modules, *self._course.settings.allow_imports}
+        found.update(part for name in self.layout.files for part in name.split("."))
+        found.update(word for name in needed for word in self._compiled[name].summary["defined"])
+        return self._imports(needed) - found - sys.stdlib_module_names
 
     def _shown(self, file: File) -> str:
         return one_line(file.name if self._name_counts[file.name] <= 1 else file.path)

@@ -17,7 +17,11 @@ MEGABYTE = 1 << 20
 MAX_FILE_BYTES = {".py": 2 * MEGABYTE, ".ipynb": 50 * MEGABYTE, ".zip": 200 * MEGABYTE}
 SOURCES = (".py", ".ipynb")
 ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")  # these cannot be opened
-DOCUMENTS = (".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".json", "")
+PLACEHOLDERS = (".icloud", ".cloud", ".cloudf", ".gdoc", ".url", ".webloc", ".lnk")
+DOCUMENTS = (
+    *(".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".json", ""),
+    *PLACEHOLDERS,
+)
 SKETCHES = (".md", ".png", ".jpg", ".jpeg", ".heic")  # seldom code, whatever else is missing
 MAX_SOURCE_BYTES = 200 * MEGABYTE
 MAX_SOURCE_FILES = 2000
@@ -137,7 +141,8 @@ def on_disk(name: str, path: Path | str) -> File:
 
 
 def is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
+    """iCloud leaves a hidden .knn.py.icloud in the place of a file that it has taken away."""
+    return (name.startswith(".") and not name.endswith(".icloud")) or name in _CLUTTER
 
 
 def was_source(name: str) -> bool:

@@ -17,7 +17,8 @@ def helpers_of(
     files: Files, chosen: Sequence[File], modules: Collection[str]
 ) -> Iterator[tuple[str, File, list[File]]]:
     """Each import name, its file, and the files that could as well be meant. The nearest first."""
-    unchosen = [f for f in files.sources if f not in chosen and not module_named_by(f, modules)]
+    sources = files.sources + [file for file in files.others if is_named_in(file, files.use)]
+    unchosen = [f for f in sources if f not in chosen and not module_named_by(f, modules)]
     versions: dict[str, list[File]] = {}
     for file in unchosen:
         versions.setdefault(_wanted_as(file) + file.suffix, []).append(file)

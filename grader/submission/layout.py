@@ -10,7 +10,14 @@ from grader.errors import did_you_mean
 from grader.submission.choice import Choice, Doubt, Read, choose
 from grader.submission.files import ARCHIVES, DOCUMENTS, File, Files
 from grader.submission.helpers import helpers_of
-from grader.submission.lookalikes import bears_name, is_renamed_source, not_source, texts_defining
+from grader.submission.lookalikes import (
+    bears_name,
+    empty,
+    is_empty,
+    is_renamed_source,
+    not_source,
+    texts_defining,
+)
 from grader.submission.names import is_named_in, is_set_aside, module_named_by, original_stem
 from grader.worker.channel import PACKAGE
 
@@ -235,19 +242,24 @@ class _Locator:
         causes += (why for path, why in files.unread if not path.endswith(ARCHIVES))
         # Backups, reports and data sets lie beside the code, so they count only in its place.
         names = self._modules[module]
-        is_tidy = not (suspects or files.others or files.unread or files.notes)
+        blanks = [f for f in self._sources if is_empty(f) and not is_set_aside(f)]
+        is_tidy = not (suspects or blanks or files.others or files.unread or files.notes)
         if not is_tidy and not self._is_worked(module, choice):
             causes += (cause for _, cause in (*suspects, *files.unread))
             causes += files.notes
+            causes += (empty(file) for file in blanks if file in named)
             alike = [file for file in files.others if bears_name(file, module, self._modules)]
             causes += map(not_source, [*alike, *texts_defining(files.others, names)])
             if not has_work and not any(self._is_worked(each, None) for each in self._modules):
                 causes += (not_source(f) for f in documents if f.suffix not in _DATA)
+                causes += (empty(file) for file in blanks if not self._named[file])
         # So does a later upload, unless it may well be a report or an export of the same code.
         last = max((file.order for file in (*named, *choice.homes.values())), default=0)
         later = [file for file in files.others if file.order > last and not is_set_aside(file)]
         causes += (why for path, why in files.unread if any(path == f.path for f in later))
         causes += map(not_source, texts_defining([f for f in later if f.suffix == ".txt"], names))
+        work = max((file.order for file in choice.homes.values()), default=last)
+        causes += (empty(f) for f in blanks if f.order > work and self._named[f] == module)
         return [Doubt(cause, names) for cause in list(dict.fromkeys(causes))[:10]]
 
     def _is_worked(self, module: str, choice: Choice | None) -> bool:
@@ -271,7 +283,8 @@ def _may_be_unreadable(file: File) -> bool:
     """A quick look, which spares compiling every script."""
     head = file.data_or_nothing()[:1000]
     is_odd = b"\0" in head or b"coding" in head or head.lstrip().startswith((b"{", b"<"))
-    return file.suffix != ".py" or is_odd or (file.size > 0 and not head)
+    is_pointer = head.startswith((b"version ", b"http"))
+    return file.suffix != ".py" or is_odd or is_pointer or (file.size > 0 and not head)
 
 
 def _plainness(file: File, module: str) -> tuple[object, ...]:

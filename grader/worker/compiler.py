@@ -25,6 +25,7 @@ Statement = tuple[CodeType | None, int, tuple[str, ...], str]
 
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
 _MOST_QUOTED = 300_000  # characters
+_CODE_WORD = re.compile(r"\b(?:def|class|import|return|lambda|print)\b")
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
 _FLAGS = __future__.annotations.compiler_flag
 
@@ -61,6 +62,11 @@ def _add_script(unit: _Unit, name: str, text: str) -> None:
     else:
         unit.add(name, text)
         unit.add_guarded_imports()
+        if unit.problems and not unit.bindings and not _CODE_WORD.search(text):
+            raise notebooks.CannotRead(
+                "It holds no Python code. It may be a Git LFS pointer, a link or an error "
+                "message that took the place of the file."
+            )
 
 
 def _add_notebook(unit: _Unit, name: str, data: bytes) -> None:

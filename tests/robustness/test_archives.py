@@ -48,7 +48,7 @@ ARCHIVES = {
     "many sources": (lambda: zipped({f"{n}.py": "" for n in range(2001)}), "2,000 source files"),
     "huge index": (lambda: with_zip64_index(1 << 30), "more than 100,000 files"),
     "deep folders": (lambda: zipped({"a/" * 13 + "metrics.py": RIGHT}), "12 folders deep"),
-    "very long name": (lambda: zipped({"-" * 60_000 + "x.py": ""}), MISSING),
+    "very long name": (lambda: zipped({"-" * 60_000 + "x.py": "1"}), MISSING),
 }
 
 

@@ -6,6 +6,7 @@ from functools import partial
 
 import pytest
 
+from grader.grading.compilation import NOT_FOUND
 from grader.submission.files import File, Files
 from tests.robustness.kit import (
     ACCURACY,
@@ -15,6 +16,7 @@ from tests.robustness.kit import (
     WRONG,
     as_bytes,
     case,
+    doing,
     exported,
     grade,
     notebook,
@@ -157,6 +159,7 @@ RENAMED_HELPERS = {
         {"a.zip": zipped({"x/y/metrics.py": USES_HELPER}), "helpers.py": RATIO}, 10, 10),
 }
 
+LFS = "version https://git-lfs.github.com/spec/v1\noid sha256:4d7a21\nsize 812\n"
 OTHER = {"logistic.py": SIGMOID}
 UNREADABLE = {
     name: case(OTHER | files, 0, 0, review=review)
@@ -176,6 +179,13 @@ UNREADABLE = {
         "a notebook named .py": ({"metrics.py": notebook(RIGHT)}, "that was renamed"),
         "rich text": ({"metrics.py": "{\\rtf1\\ansi " + RIGHT.replace("\n", "\\\n")}, "renamed"),
         "a damaged zip": ({"a.zip": zipped({"metrics.py": RIGHT})[:-30]}, "not a readable zip"),
+        "an empty file": ({"metrics.py": ""}, "metrics.py is empty"),
+        "an empty file beside the stub": (KIT | {"metrics (1).py": ""}, "(1).py is empty"),
+        **{f"a pointer as {name}": ({name: LFS}, f"{name}: It holds no Python code")
+           for name in ("metrics.py", "hw.py")},
+        "an error message": ({"metrics.py": "404: Not Found"}, "holds no Python code"),
+        **{name: ({"a.zip": zipped({name: "x"})}, f"{name} only points to")
+           for name in (".metrics.py.icloud", "metrics.gdoc")},
         "a rar": ({"hw.rar": "Rar!"}, "hw.rar cannot be opened"),
     }.items()
 } | {
@@ -186,6 +196,17 @@ UNREADABLE = {
     "a helper": case(
         {"metrics.py": USES_HELPER, "helpers.py": RATIO.encode("utf-16")}, 0, 10,
         review="helpers.py"),
+    **{f"a helper as {name}: {text[:7]}": case(
+        {"metrics.py": USES_HELPER, name: text}, 0, 10, review=name)
+       for name, text in [("helpers.txt", RATIO), ("helpers.py.txt", RATIO), ("helpers-1", RATIO),
+                          (".helpers.py.icloud", "x"), ("helpers.py", ""), ("helpers.py", LFS)]},
+    **{f"a helper that was not handed in, {how}": case(
+        {"metrics.py": code, "notes.txt": ""}, 0, 10, f"{NOT_FOUND} helpers.")
+       for how, code in {"by name": USES_HELPER,
+                         "relatively": USES_HELPER.replace("from ", "from ."),
+                         "in a function": doing("import helpers")}.items()},
+    "empty files that nothing needs": case(
+        {"metrics.py": OLD, "__init__.py": "", "logistic.py": "", "x.py": ""}, 0, 10, "wrong"),
     "beside full marks": case({"metrics.py": RIGHT, "hw.ipynb": "{"}, 10, 10),
     "another module's": case({"metrics.py": OLD, "logistic.ipynb": "{"}, 0, 10, "wrong value"),
     "a report and data beside the code": case(
@@ -238,6 +259,8 @@ def uploads(*pairs):
         ([("metrics.py", RIGHT), ("notes.ipynb", notebook(OLD))], (0, 10), True),
         ([("metrics.py", OLD), ("fix.py", ACCURACY)], (0, 10), True),
         ([("metrics.py", OLD), ("metrics-1.txt", RIGHT)], (0, 10), True),
+        ([("metrics.py", OLD), ("metrics-1.py", "")], (0, 10), True),
+        ([("metrics.py", ""), ("metrics-1.py", OLD)], (0, 10), False),
         ([("metrics.py", OLD), ("fixed.rar", "Rar!")], (0, 10), True),
         ([("metrics.py", OLD), ("metrics.html", OLD), ("essay.txt", "No.")], (0, 10), False),
         ([("a.zip", zipped({"metrics.py": OLD})), ("b.zip", zipped({"metrics.py": RIGHT}))],
@@ -261,6 +284,8 @@ def test_a_later_upload_beats_an_earlier_one(small, pairs, expected, is_reviewed
         ({"x/metrics.py": OLD, "x/metrics-1.py": RIGHT}, "metrics-1.py"),
         ({"q1a.py": WRONG, "q1b.py": ACCURACY, "q2.py": ERROR_RATE}, "q1b.py"),
         ({"metrics.py": STUBS, "metrics.py.txt": RIGHT}, "metrics.py.txt"),
+        ({"metrics.py": USES_HELPER, "helpers.txt": RATIO}, "helpers.txt"),
+        ({"metrics.py": USES_HELPER, "helpers.py.txt": RATIO}, "helpers.py.txt"),
         ({"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers-1.py": RATIO},
          "helpers-1.py"),
     ],
