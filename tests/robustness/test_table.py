@@ -38,7 +38,8 @@ def returning(value, top=""):
 # fmt: off
 SYNTAX = {
     "clean": case(RIGHT, 10, 10),
-    "empty file": case("", 0, 0, "metrics.py has no function named `accuracy`."),
+    "empty file": case("", 0, 0, review="metrics.py is empty"),
+    "only a comment": case("# Later\n", 0, 0, "metrics.py has no function named `accuracy`."),
     "syntax error": case(
         ERROR_RATE + BROKEN, 0, 10,
         "accuracy could not be defined  (metrics.py:4)", "SyntaxError: invalid syntax",
@@ -158,8 +159,8 @@ NAMES = {
         "def accuracy(y):\n    return 1\n" + ERROR_RATE, 0, 10,
         "The parameters do not match the stub's. It must be `accuracy(y_true, y_pred)`"),
     "other parameter names": case(RIGHT.replace("y_true", "truth"), 10, 10),
-    "missing file": case({"notes.py": ""}, 0, 0, "metrics.py is missing."),
-    "misspelt file": case({"metrix.py": ""}, 0, 0, "is missing. Did you mean `metrix.py`?"),
+    "missing file": case({"notes.py": "x = 1"}, 0, 0, "metrics.py is missing."),
+    "misspelt file": case({"metrix.py": "1"}, 0, 0, "is missing. Did you mean `metrix.py`?"),
 }
 
 IMPORTS = {
