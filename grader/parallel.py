@@ -15,7 +15,10 @@ from grader.errors import GraderFault
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SECONDS_TO_UNWIND, _SECONDS_TO_SEND = 2, 0.5
+
 _task: Callable[[int], Any]
+_is_working = False
 
 
 def cores() -> int:
@@ -54,25 +57,37 @@ def _start(work: Callable[[Item], Result], items: Sequence[Item]) -> None:
     global _task
     _task = lambda index: work(items[index])  # noqa: E731
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    signal.signal(signal.SIGTERM, lambda *_: _unwind())
+    signal.signal(signal.SIGTERM, lambda *_: _end_soon())
     threading.Thread(target=_follow_parent, daemon=True).start()
 
 
 def _run(index: int) -> Any:
+    global _is_working
     try:
-        return _task(index)
+        _is_working = True
+        try:
+            return _task(index)
+        finally:
+            _is_working = False
     except SystemExit:
         os._exit(1)
 
 
-def _unwind() -> None:
-    # An exception, not a bare exit, so that a file being written is cleaned up.
-    raise SystemExit(1)
+def _end_soon() -> None:
+    """Work is unwound, so that a file being written is cleaned up.
+
+    A result that is on its way is left to arrive, since the pool would wait for its other half.
+    """
+    timer = threading.Timer(_SECONDS_TO_UNWIND if _is_working else _SECONDS_TO_SEND, os._exit, [1])
+    timer.daemon = True
+    timer.start()
+    if _is_working:
+        raise SystemExit(1)
 
 
 def _follow_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)
-        threading.Event().wait(2)
+        threading.Event().wait(_SECONDS_TO_UNWIND)
         os._exit(1)

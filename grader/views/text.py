@@ -32,7 +32,8 @@ def _waiting(report: Report) -> str:
     if not points:
         return ""
     causes = names_of(dict.fromkeys(cause for result in blocked for cause in result.blocked_by))
-    return f" ({'1 more point waits' if points == 1 else f'{points} more points wait'} on {causes})"
+    waiting = "1 more point waits" if points == 1 else f"up to {points} more points wait"
+    return f" ({waiting} on {causes})"
 
 
 def result_text(result: Result, paint: Paint = plain) -> str:

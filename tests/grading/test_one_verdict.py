@@ -153,8 +153,9 @@ def test_a_kit_says_which_points_wait(kit, runner, contents):
     files = Files.of(contents({"metrics": SWAPPED_COUNTS}))
     at_home, official = (each.grade(files, each.course.find("metrics")) for each in (kit, runner))
     waiting = official.score - at_home.score
-    assert waiting > 0 and f"({waiting} more points wait on `confusion_matrix`)" in score_text(
-        at_home
+    assert (
+        waiting > 0
+        and f"(up to {waiting} more points wait on `confusion_matrix`)" in score_text(at_home)
     )
     assert "wait" not in score_text(official)
     assert all(result.failures[0].call for result in at_home.exercises if result.blocked_by)

@@ -125,3 +125,13 @@ def test_two_graders_fill_one_cache_at_once(start, tmp_path):
     assert first == second and first["score"] == 20
     banks = sorted(Bank.load(path).id for path in (tmp_path / "cache" / "banks").iterdir())
     assert banks == ["metrics.accuracy", "metrics.error_rate"]
+
+
+def test_work_that_is_called_off_ends_while_large_results_are_on_their_way():
+    code = """from grader.parallel import in_parallel
+for _ in range(4):
+    results = in_parallel(bytes, [5_000_000] * 50, 2)
+    next(results)
+    results.close()
+"""
+    subprocess.run([sys.executable, "-c", code], timeout=60, check=True)
