@@ -30,6 +30,9 @@ def hidden_function(raising: Any, error: str, context: Context) -> Trap | None:
 def raised_traps(raising: Any, error: str, context: Context) -> Iterator[Trap]:
     """The node `raising` has raised the exception `error`."""
     text, is_no_sequence = context.text, "object is not iterable" in error and "None" not in error
+    if is_no_sequence:  # newer Pythons point at what a loop goes through, and not at the loop
+        loops = (each for each in context.function.nodes if isinstance(each, ast.For))
+        raising = next((each for each in loops if each.iter is raising), raising)
     match raising:
         case ast.Name():
             yield from _of_a_name(raising, error, context)
