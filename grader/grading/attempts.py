@@ -144,12 +144,14 @@ class Grading:
         if credited and credited.status == "passed" and credited.blocked_by:
             return Attempt(_noted(credited))
         own = self._own(exercise)
-        if own.run and own.result.status == "failed" and not substitutes_first:
+        if can_run and own.result.status == "failed" and not substitutes_first:
             credited = self._with_substitutes(exercise)
         if credited and _merit(credited) > _merit(own.result):
             causes = credited.blocked_by or self.broken_needs(exercise)
             credited = _noted(credited._replace(blocked_by=causes))
-            return Attempt(credited, None if credited.status == "passed" else own.run)
+            if credited.status == "passed":
+                return Attempt(credited)
+            return Attempt(credited._replace(failures=own.result.failures), own.run)
         return own
 
     def _own(self, exercise: ExerciseInfo) -> Attempt:

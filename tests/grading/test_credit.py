@@ -206,3 +206,17 @@ def test_no_text_from_a_run_with_substitutes_is_shown(grade):
     assert result.credited and 6 <= result.score < 10
     assert result.failures[0].got == "0.25"
     assert "LEAK" not in report.to_json() and not report.problems and not report.notes
+
+
+@pytest.mark.parametrize("names", [["predict_proba"], ["sigmoid", "predict_proba"]])
+@pytest.mark.parametrize(("factor", "score"), [(1, 10), (2, 5)])
+def test_a_definition_that_a_broken_exercise_spoils_gets_credit_alone_too(
+    grade, names, factor, score
+):
+    code = f"""
+        def sigmoid(z): return 1 / 0
+        def predict_proba(w, x, half=sigmoid(0.0)): return {factor} * sigmoid(dot(w, x))
+    """
+    result = grade(*names, logistic=code).exercises[-1]
+    assert (result.score, result.blocked_by) == (score, ["logistic.sigmoid"])
+    assert [each.check for each in result.failures] == ([] if score == 10 else ["can be loaded"])
