@@ -31,9 +31,8 @@ class Runner:
     """Grades any number of submissions, one at a time. Close it, or use it in a `with`.
 
     With `shrink`, and the full course at hand, unlisted bugs are shown on smaller inputs. `search`
-    looks for the place of each bug, and tells `on_fix` the change.
-    Without `explain`, only the points are worked out, and without
-    `share` every exercise gets a new worker. None of these changes a score.
+    looks for the place of each bug, and tells `on_fix` the change. Without `explain`, only the
+    points are worked out, and without `share` every exercise gets a new worker.
 
     Reports hold secret failures in full: show students `report.redacted()`.
     """

@@ -35,10 +35,6 @@ class Attempt(NamedTuple):
     run: ExerciseRun | None = None  # always of the student's own code
     on_lists: bool = False  # that run had lists, where the course passes arrays
 
-    @property
-    def has_stopped(self) -> bool:
-        return bool(self.run and self.run.main.stop)
-
 
 def retried(work: Callable[[], Value]) -> Value:
     """A kill from outside is the machine's trouble, and often passes."""
@@ -69,9 +65,7 @@ class Grading:
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
     def grade(self, exercise: ExerciseInfo) -> Result:
-        if exercise.id in self.unsettled:
-            self.unsettled.remove(exercise.id)
-            del self._attempts[exercise.id]
+        self._forget(self.unsettled & {exercise.id})
         return self.attempt_at(exercise.id).result
 
     def attempt_at(self, exercise_id: str) -> Attempt:
@@ -100,8 +94,11 @@ class Grading:
 
     def forget_unsettled(self, but: set[str]) -> None:
         """So that prerequisites which are graded only on demand get more time too."""
-        for exercise in self.unsettled - but:
-            self.unsettled.remove(exercise)
+        self._forget(self.unsettled - but)
+
+    def _forget(self, exercises: set[str]) -> None:
+        self.unsettled -= exercises
+        for exercise in exercises:
             del self._attempts[exercise]
 
     def error(self, exercise: ExerciseInfo, fault: GraderFault) -> Result:
@@ -274,7 +271,7 @@ def _noted(credited: Result) -> Result:
 
 def _fit(attempt: Attempt) -> tuple[int, ...]:
     """Code that is given the form which it was not written for mostly raises, or is wrong."""
-    if not attempt.run or attempt.has_stopped:
+    if not attempt.run or attempt.run.main.stop:
         return (0,)  # between an answer that mostly raises and one that mostly returns
     main = attempt.run.main
     raised = sum(type(main.wrong_answer(index)) is Raised for index in main.wrong)

@@ -74,7 +74,7 @@ class Compilation:
         self.deadline = deadline
         self._files = files
         self._course = course
-        self._sandbox = sandbox
+        self.sandbox = sandbox
         self._read: dict[tuple[File, bool], _Compiled] = {}
         self._compiled: dict[str, _Compiled] = {}  # the files in use, by their import names
         self._needed: dict[str, list[str]] = {}
@@ -108,7 +108,7 @@ class Compilation:
         """The worker that compiled, or one like it. Student code may have run in it since."""
         self._has_only_compiled = False
         if not (self._shared and self._shared.is_running):
-            self._shared = self._sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
+            self._shared = self.sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
         self._shared.deadline = self.deadline
         return self._shared
 
@@ -124,7 +124,7 @@ class Compilation:
                     self._note_problems(self._compiled[name].summary["problems"])
                 needed += [each for each in self._imported_by(name) if each not in needed]
             self._needed[module] = needed
-            self._sandbox.expect(self._imports(needed) & INERT_MODULES)
+            self.sandbox.expect(self._imports(needed) & INERT_MODULES)
 
     def review(self, modules: Iterable[str], short: Collection[str] | None = None) -> list[str]:
         """Why these modules' scores may come from a file, and not from the code in it.

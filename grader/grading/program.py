@@ -67,7 +67,6 @@ class Program(Compilation):
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
         super().__init__(files, course, sandbox, deadline)
-        self.sandbox = sandbox
         self.debugger_calls: set[str] = set()
         self.slice_seconds = math.inf  # wall clock, for the calls of each loaded worker
         self.slow_statements: set[int] = set()
