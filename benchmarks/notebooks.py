@@ -101,7 +101,7 @@ def main(folder):
         run_untouched(path)
     print("Untouched, all nine show 'to do', with no traceback.")
     passing, failing = [], []
-    with Runner(Banks(Course(ROOT)), explain=False) as runner:
+    with Runner(Banks(Course(ROOT)), search=False) as runner:
         for path in paths:
             checks, lab = run_filled(path)
             passing += checks

@@ -23,7 +23,7 @@ from pathlib import Path
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner import Runner
-with Runner(Banks(Course()), explain=False) as runner:
+with Runner(Banks(Course()), search=False) as runner:
     print(runner.grade(Path(sys.argv[1])).score)
 """
 

@@ -36,7 +36,6 @@ class Failure(NamedTuple):
     source: str | None = None  # the student's line at that location
     diagnosis: str | None = None
     printed: str | None = None
-    shrunk: bool = False  # whether Hypothesis found this input, rather than the bank
     secret: bool = False  # whether it comes from a secret case
     fingerprint: str | None = None  # equal for submissions that give the same wrong answers
     curves: dict[str, Any] | None = None  # axes, expected and got, for an exercise with a curve

@@ -30,9 +30,7 @@ MAX_NOTES = 50
 class Runner:
     """Grades any number of submissions, one at a time. Close it, or use it in a `with`.
 
-    With `shrink`, and the full course at hand, unlisted bugs are shown on smaller inputs. `search`
-    looks for the place of each bug, and tells `on_fix` the change. Without `explain`, only the
-    points are worked out, and without `share` every exercise gets a new worker.
+    `search` looks for the place of each bug, and tells `on_fix` the change.
 
     Reports hold secret failures in full: show students `report.redacted()`.
     """
@@ -41,20 +39,14 @@ class Runner:
         self,
         banks: Banks,
         *,
-        shrink: bool = False,
         search: bool = True,
-        explain: bool = True,
-        share: bool = True,
         on_fix: "OnFix | None" = None,
         sandbox: Sandbox | None = None,
     ) -> None:
         self.banks = banks
         self.course = course = banks.course
         settings = course.settings
-        self.shrink = shrink and not course.is_packed
         self.search = search
-        self.explain = explain
-        self.share = share
         self.on_fix = on_fix
         self.gives_credit = settings.prerequisite_credit and bool(course.solutions)
         self.sandbox = sandbox or Sandbox(settings.allow_imports, settings.limits.memory_mb)
@@ -115,7 +107,7 @@ class Runner:
             self.banks.prepare(filter(program.may_run, exercises), on_building)
             program.deadline += time.monotonic() - started  # that time is not the student's
             notice = _once_each(on_slow) if on_slow and not self.banks.is_official else None
-            grading = Grading(program, self.banks, self._solutions, self.share, notice)
+            grading = Grading(program, self.banks, self._solutions, notice)
             for result in self._results(grading, exercises):
                 file = program.file_of(self.course.exercises[result.id])
                 result = results[result.id] = result._replace(file=file)
@@ -125,19 +117,16 @@ class Runner:
 
     def _results(self, grading: Grading, exercises: Sequence[ExerciseInfo]) -> Iterator[Result]:
         """A later result for an exercise replaces an earlier one."""
-        deadline, shrinker = grading.program.deadline, None
+        deadline = grading.program.deadline
         failed: dict[str, Result] = {}
 
         def with_feedback(result: Result, search: bool) -> Result:
-            nonlocal shrinker
             # Imported only now, since a right submission needs none of it.
             from grader.feedback.results import explained
-            from grader.feedback.shrink import Shrinker
 
-            shrinker = shrinker or (Shrinker(self.course) if self.shrink else None)
             exercise = self.course.exercises[result.id]
             try:
-                return retried(partial(explained, grading, exercise, shrinker, search, self.on_fix))
+                return retried(partial(explained, grading, exercise, search, self.on_fix))
             except GraderFault as fault:
                 return grading.error(exercise, fault)
 
@@ -145,7 +134,7 @@ class Runner:
         search_later = self.search and math.isfinite(deadline)
         for result in in_time_slices(grading, grading.program, exercises):
             failed.pop(result.id, None)
-            if result.status == "failed" and self.explain:
+            if result.status == "failed":
                 failed[result.id] = result
                 result = with_feedback(result, self.search and not search_later)
             yield result

@@ -58,7 +58,7 @@ def run(arguments: Namespace) -> int:
 
 def graded(course: Course, path: Path, seed: int = 0) -> Report:
     """The student's report, with progress on the terminal meanwhile."""
-    with Runner(Banks(course, seed), shrink=True) as runner:
+    with Runner(Banks(course, seed)) as runner:
         return runner.grade(
             submission_at(path),
             on_building=building_progress(),

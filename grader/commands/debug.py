@@ -42,7 +42,7 @@ def run(arguments: Namespace) -> int:
     course, path = course_and_submission(arguments)
     exercise = handed_out(course, arguments.id)
     files = _own_files(path)
-    with Runner(Banks(course), shrink=True) as runner:
+    with Runner(Banks(course)) as runner:
         report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
         [result] = report.redacted().exercises
         if text := result_text(result, paint_for(sys.stdout)):

@@ -20,8 +20,6 @@ from grader.report import Problem, escaped
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
 
-Shrinker = Callable[[ExerciseInfo, ExerciseRun, CheckResult], CheckResult | None]
-
 _STALE = (
     "The answer depends on an earlier call: made on its own, the last call is right. "
     "Look for something kept between calls, such as a global, a cache or a default list."
@@ -32,7 +30,6 @@ _UNREPEATABLE = (
 )
 _EARLIER_CASES_TO_TRY = 4
 _CASES_TO_CHOOSE_FROM = 20
-_SHORT_CALL = 100  # characters; a search for a smaller input costs far more than it would save
 
 
 class Shown(NamedTuple):
@@ -47,12 +44,10 @@ class Explainer:
         exercise: ExerciseInfo,
         run: ExerciseRun,
         left_undefined: Callable[[str], Problem | None] = lambda name: None,
-        shrink: Shrinker | None = None,
     ) -> None:
         self.exercise = exercise
         self.run = run
         self.left_undefined = left_undefined
-        self.shrink = shrink
 
     def failures(self) -> list[Failure]:
         return [each.failure for each in self.shown()]
@@ -137,17 +132,7 @@ class Explainer:
             failure = failure._replace(diagnosis=escaped(diagnosis.sentence), clue=None)
         elif finding and not (failure.diagnosis or failure.clue):
             failure = failure._replace(clue=finding.sentence)
-        elif alone and (shrunk := self._shrunk(alone, failure)):
-            failure, case = self._describe(shrunk, 0)._replace(shrunk=True), shrunk.batch
         return Shown(failure._replace(fingerprint=fingerprint(checked)), checked, case)
-
-    def _shrunk(self, known: CheckResult, failure: Failure) -> CheckResult | None:
-        length = len(failure.call or "")
-        if not self.shrink or failure.secret or failure.diagnosis or length <= _SHORT_CALL:
-            return None
-        shrunk = self.shrink(self.exercise, self.run, known)
-        is_shorter = shrunk and len(self._call(shrunk.batch, 0, shrunk.wrong[0])) < length
-        return shrunk if is_shorter else None
 
     def _reproduce(self, checked: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
         """The shortest script that fails in a fresh worker too, and whether state is to blame."""

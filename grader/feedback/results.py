@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from grader.course.index import ExerciseInfo
 from grader.feedback.blame import at_fault
-from grader.feedback.explain import Explainer, Shrinker
+from grader.feedback.explain import Explainer
 from grader.grading.attempts import Grading
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
@@ -22,7 +22,6 @@ OnFix = Callable[[ExerciseInfo, "Fix"], None]
 def explained(
     grading: Grading,
     exercise: ExerciseInfo,
-    shrink: Shrinker | None,
     search: bool,
     on_fix: OnFix | None,
 ) -> Result:
@@ -34,7 +33,7 @@ def explained(
     program = grading.program
     _skip_slow_statements(program, exercise, run)
     failures, causes = [], []
-    for shown in Explainer(exercise, run, program.left_undefined, shrink).shown():
+    for shown in Explainer(exercise, run, program.left_undefined).shown():
         guilty = at_fault(grading, exercise, run, shown)
         causes += guilty
         failure = shown.failure

@@ -52,14 +52,12 @@ class Grading:
         program: Program,
         banks: Banks,
         solutions: SolutionProcess | None,
-        share: bool = True,
         on_slow: OnSlow | None = None,
     ) -> None:
         self.program = program
         self.course = banks.course
         self._banks = banks
         self._solutions = solutions
-        self._share = share
         self._on_slow = on_slow
         self._attempts: dict[str, Attempt] = {}
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
@@ -178,7 +176,7 @@ class Grading:
         return own
 
     def _confirmed(self, exercise: ExerciseInfo) -> Attempt | None:
-        if not self._share or time.monotonic() > self.program.deadline:
+        if time.monotonic() > self.program.deadline:
             return None
         bank = self._banks[exercise]
         is_suspect = any(each.result.status == "failed" for each in self._attempts.values())

@@ -38,7 +38,7 @@ class Submission(pytest.Directory):
 
     @cached_property
     def runner(self) -> Runner:
-        runner = Runner(Banks(self.course), shrink=True)
+        runner = Runner(Banks(self.course))
         self.config.add_cleanup(runner.close)
         return runner
 

@@ -137,12 +137,8 @@ class Watch:
             if board is not self._board or not (current := board.current):
                 return
             self._working_on = current
-        can_shrink = not self._runner.course.is_packed
-        if can_shrink:  # paid for now, while the student reads, rather than after the next save
-            self._runner.banks.prepare([current])
-            self._runner.course.definitions()
-        if _has_wrong_answers(board.results[current.id]) and (can_shrink or current != first):
-            self._grade(snapshot, board, [current], search=True, shrink=can_shrink)
+        if current != first and _has_wrong_answers(board.results[current.id]):
+            self._grade(snapshot, board, [current], search=True)
 
     def _grade(
         self,
@@ -150,7 +146,6 @@ class Watch:
         board: Board,
         exercises: Sequence[ExerciseInfo],
         search: bool = False,
-        shrink: bool = False,
     ) -> None:
         def post(results: list[Result], said: Sequence[str] = ()) -> None:
             with self._lock:
@@ -169,7 +164,7 @@ class Watch:
                 board.slow[exercise_id] = location
                 self._draw()
 
-        self._runner.search, self._runner.shrink = search, shrink
+        self._runner.search = search
         report: Report = (
             self._runner.grade(snapshot.files, exercises, on_result=on_result, on_slow=on_slow)
             if snapshot.files

@@ -4,10 +4,7 @@ import math
 
 import pytest
 
-import reference.distances
 from grader.answers import close
-from grader.course.banks import Banks
-from grader.runner import Runner
 from grader.views.text import report_text
 
 # (exercise, a body that may call `right` with the same arguments, words of the diagnosis)
@@ -97,31 +94,16 @@ def test_a_wrong_default_is_named(grade):
     assert "`n` is left out" in result.failures[0].diagnosis
 
 
-def test_a_short_call_is_not_worth_a_search(grade, course):
+def test_an_unlisted_bug_is_shown_on_one_of_the_small_cases(grade, course):
     code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2")
-    with Runner(Banks(course), shrink=True) as shrinking:
-        [result] = grade("l1_distance", using=shrinking, **code).exercises
-    assert len(result.failures[0].call) < 40 and not result.failures[0].shrunk
+    [result] = grade("l1_distance", **code).exercises
+    assert len(result.failures[0].call) < 40
 
 
 def test_a_bug_with_no_pattern_gets_no_diagnosis(grade, course):
     body = "return right(a, b) + abs(a[0]) ** 0.3 + len(a) % 3"
     [result] = grade("l1_distance", **redefined(course, "l1_distance", body)).exercises
     assert (result.score, result.failures[0].diagnosis) == (0, None)
-
-
-def test_an_unlisted_bug_is_shown_on_a_shrunk_input(grade, course):
-    code = redefined(course, "l1_distance", "return right(a, b) + a[-1] ** 2 * (len(a) > 11)")
-    [unshrunk] = grade("l1_distance", **code).exercises
-    with Runner(Banks(course), shrink=True) as shrinking:
-        [result] = grade("l1_distance", using=shrinking).exercises
-    [failure] = result.failures
-    a, b = eval(failure.call, {"l1_distance": lambda a, b: (a, b)})
-    assert failure.shrunk
-    assert len(a) == len(b) == 12
-    assert len(failure.call) < len(unshrunk.failures[0].call)
-    assert float(failure.expected) == pytest.approx(reference.distances.l1_distance(a, b), abs=1e-6)
-    assert result.score == unshrunk.score
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from unittest.mock import patch
 
 import pytest
 
@@ -93,7 +94,7 @@ def in_kit(kit, contents, name, **added):
 @pytest.mark.parametrize("submission", SUBMISSIONS)
 def test_a_score_depends_on_neither_company_order_nor_sharing(chosen, contents, submission):
     files, exercises = Files.of(contents(SUBMISSIONS[submission])), chosen.selected
-    with Runner(Banks(chosen), explain=False) as runner:
+    with Runner(Banks(chosen), search=False) as runner:
 
         def scores(some):
             return {result.id: result.score for result in runner.grade(files, some).exercises}
@@ -103,8 +104,8 @@ def test_a_score_depends_on_neither_company_order_nor_sharing(chosen, contents, 
         assert {
             key: score for each in exercises for key, score in scores([each]).items()
         } == together
-        runner.share = False
-        assert scores(exercises) == together
+        with patch("grader.grading.attempts.confirms_pass", return_value=False):
+            assert scores(exercises) == together
     is_right = submission in ("right", "untidy")
     assert (set(together.values()) == {10}) == is_right
 
@@ -123,7 +124,7 @@ def test_a_kit_check_and_grade_give_the_same_feedback(kit, chosen, contents, cli
             (tmp_path / "class" / name / file).write_bytes(data)
     cli("grade", tmp_path / "class", "--out", tmp_path / "out", "--practice", "--only", *NAMES)
     compared = 0
-    with Runner(Banks(chosen), shrink=True, search=False) as check:
+    with Runner(Banks(chosen), search=False) as check:
         for name in SUBMISSIONS:
             graded = feedback(json.loads((tmp_path / "out/students" / f"{name}.json").read_bytes()))
             checked, at_home = (

@@ -77,15 +77,13 @@ def test_each_kind_of_near_miss_is_named_and_earns_points(near_misses, kind, wor
 )
 def test_the_rule(runner, answer, score):
     code = f"right = l2_distance\ndef l2_distance(a, b): return {answer}"
-    with patch.object(runner, "explain", False):
-        result = result_of(runner, "l2_distance", code)
+    result = result_of(runner, "l2_distance", code)
     assert (result.score, len(result.notes)) == (score, int(score > 0))
 
 
 def test_without_partial_credit_the_main_check_is_all_or_nothing(tmp_path, near_misses):
     plain = [entry for entry in NEAR_MISSES if entry["kind"] != "numpy"][::4]
     with runner_for(tmp_path, "partial_credit = false") as runner:
-        runner.explain = False
         for entry in plain:
             result, with_credit = graded(runner, entry), near_misses[title(entry)]
             passes_main = next(iter(result.checks.values()))

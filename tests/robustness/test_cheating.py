@@ -98,7 +98,7 @@ def official(small, tmp_path_factory):
     folder = shutil.copytree(COURSE, tmp_path_factory.mktemp("official") / "course")
     (folder / ".grader").mkdir()
     (folder / ".grader" / "secret").write_text("fixed, so that the test repeats")
-    with Runner(Banks(Course(folder), official=True), shrink=True) as runner:
+    with Runner(Banks(Course(folder), official=True)) as runner:
         yield runner
 
 

@@ -45,7 +45,8 @@ def assert_is_caught_as_recorded(runner, bug):
     # Places have tests of their own, and the earlier exercises are known to be right. Grading
     # those again, and trying the shared worker first, would nearly double the time.
     with (
-        patch.multiple(runner, search=False, share=False),
+        patch.object(runner, "search", False),
+        patch("grader.grading.attempts.confirms_pass", return_value=False),
         patch.object(Grading, "broken_needs", return_value=[]),
     ):
         result = graded(runner, bug)

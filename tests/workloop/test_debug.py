@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-# A listed mistake, so that no time goes on shrinking.
 UNTIDY = """\
 import numpy
 from helpers import dot
