@@ -1,7 +1,8 @@
 """What a release wrote must open in every later one. Never rewrite a sample: add another.
 
-Each zip holds a small course with its official cases and a throwaway secret, three model-written
-submissions, and the results of `grader grade class --out results --course course --homework hw1`.
+format-1.zip, from 0.1.0, holds a small course with its official cases and a throwaway secret,
+three model-written submissions, and the results of
+`grader grade class --out results --course course --homework hw1`.
 """
 
 import json
@@ -13,12 +14,10 @@ import pytest
 from grader.bank.model import Bank
 from grader.report import Report
 
-SAMPLES = sorted(Path(__file__).parent.glob("format-*.zip"))
 
-
-@pytest.fixture(params=SAMPLES, ids=lambda path: path.stem)
-def stored(request, tmp_path):
-    shutil.unpack_archive(request.param, tmp_path)
+@pytest.fixture
+def stored(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1.zip"), tmp_path)
     return tmp_path
 
 
