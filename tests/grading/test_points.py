@@ -1,7 +1,5 @@
 """Partial credit, from the sandbox to the score."""
 
-from unittest.mock import patch
-
 import pytest
 
 from grader.course.banks import Banks
@@ -96,8 +94,7 @@ def test_without_partial_credit_the_main_check_is_all_or_nothing(tmp_path, near_
 )
 def test_the_official_score_is_the_one_that_a_kit_shows(runner, official, answer):
     code = f"right = l2_distance\ndef l2_distance(a, b): return {answer}"
-    with patch.object(runner, "explain", False):
-        scores = [result_of(each, "l2_distance", code).score for each in (runner, official)]
+    scores = [result_of(each, "l2_distance", code).score for each in (runner, official)]
     assert scores[0] == scores[1] > 0
 
 
@@ -111,8 +108,7 @@ def test_a_table_of_the_practice_cases_earns_nothing_officially(runner, official
         for call, expected in zip(*case)
     }
     code = f"TABLE = {table}\ndef l2_distance(a, b): return TABLE.get(repr((a, b)), len(a))"
-    with patch.object(runner, "explain", False):
-        assert result_of(runner, "l2_distance", code).score > 0  # a kit cannot tell
+    assert result_of(runner, "l2_distance", code).score > 0  # a kit cannot tell
     result = result_of(official, "l2_distance", code)
     assert result.score == 0
     assert sign < 0 or result.notes == [MEMORISED]
