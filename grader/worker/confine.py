@@ -32,6 +32,10 @@ class Guards:
         elif os.geteuid() == 0:
             self._prepare_jail(readable)
 
+    @property
+    def are_complete(self) -> bool:
+        return bool(self._filter and (self._ruleset or self._user))
+
     def _prepare_landlock(self, readable: list[str]) -> None:
         reading = landlock.READ_FILE | landlock.READ_DIR
         writing = reading | landlock.WRITE_FILE | landlock.TRUNCATE

@@ -13,6 +13,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from . import ALLOCATIONS_PER_COLLECTION
+from .accidents import prevent_accidents
 from .channel import INERT_MODULES, MESSAGE_SIZE, PROGRESS_SIZE, Channel
 from .packages import import_allowed
 from .serve import Server
@@ -69,7 +70,7 @@ def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mma
     os.closerange(3, 4096)  # whatever the grader's own parent left open
     os.chdir(scratch)
     guards = None
-    packages = import_allowed(settings)
+    packages = settings["packages"] = import_allowed(settings)
     if sys.platform == "linux" and settings["confine"]:
         from .confine import Guards
 
@@ -139,12 +140,19 @@ def _become_worker(
             guards.enter()
         for kept, following in pairwise([2, *sorted(descriptors), MAX_OPEN_FILES]):
             os.closerange(kept + 1, following)
-        os.environ["HOME"] = os.environ["TMPDIR"] = os.getcwd()
+        settle_in(settings, is_guarded=bool(guards and guards.are_complete))
         Server(channel, progress, *partner).run_forever(guards.names if guards else [])
     except BaseException as error:
         channel.reply({"fault": f"{type(error).__name__}: {error}"})
     finally:
         os._exit(1)
+
+
+def settle_in(settings: dict[str, Any], is_guarded: bool) -> None:
+    """Make the scratch folder the worker's home, and the only place that it can change."""
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR"), os.getcwd()))
+    if settings["confine"] and not is_guarded:
+        prevent_accidents(settings["packages"])
 
 
 def set_limits(cpu_seconds: int, memory: int) -> None:

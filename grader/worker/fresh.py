@@ -1,4 +1,4 @@
-"""A worker in an interpreter of its own, where there is no fork. It has limits but no guards."""
+"""A worker in an interpreter of its own, where there is no fork. The kernel does not guard it."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from collections.abc import Callable
 from types import FrameType
 
 from .channel import HEADER_SIZE, NOTE_POSITION_FRAME, WHERE_ARE_YOU_FRAME, Channel
-from .fork_server import empty, open_progress, set_limits, silence_standard_streams
+from .fork_server import empty, open_progress, set_limits, settle_in, silence_standard_streams
 from .packages import import_allowed
 from .serve import Server
 
@@ -31,13 +31,14 @@ def main() -> None:
     threading.Thread(target=_listen, args=(incoming, parts, questions), daemon=True).start()
     channel = Channel(lambda size: parts.get(), outgoing)
     settings = marshal.loads(channel.receive())
-    import_allowed(settings)
+    settings["packages"] = import_allowed(settings)
     empty(os.path.join(settings["folder"], "jail", "scratch"))
     if sys.platform != "win32":
         set_limits(settings["cpu_seconds"], settings["memory"])
     server = Server(channel, open_progress(settings))
     questions[WHERE_ARE_YOU_FRAME] = server.report_position
     questions[NOTE_POSITION_FRAME] = server.note_position
+    settle_in(settings, is_guarded=False)
     server.run_forever([])
 
 

@@ -13,8 +13,8 @@ from .parsing import TOKEN, parses
 
 RUN, WRITE = "__run__", "__write__"  # what `%run` and `%%writefile` become calls of
 
-# Cell magics whose body is the student's Python.
-WRAPPERS = r"%%(?:time|timeit|capture|prun|debug|writefile|file)\b.*"
+# Cell magics whose body is the student's Python. Not `%%timeit`: Jupyter keeps no name from it.
+WRAPPERS = r"%%(?:time|capture|prun|debug|writefile|file)\b.*"
 
 _CELL_MAGIC = re.compile(r"\A((?:[ \t]*(?:#.*)?\n)*)[ \t]*(%%\w.*)")
 _PROMPT = re.compile(r"(?m)^(?:>>>|\.\.\.|In \[\d+\]:| *\.{3,}:)(?: |$)")
@@ -65,7 +65,7 @@ def _without_magics(text: str) -> Iterator[str]:
 
 def _replacement(magic: re.Match[str]) -> str:
     before = magic["indent"] + (magic["target"] or "")
-    if magic["name"] == "time" and parses(magic["words"]):
+    if magic["name"] in ("time", "prun", "debug") and parses(magic["words"]):
         return before + (magic["words"] or "None")
     if magic["name"] in ("run", "load") and (module := module_in(magic["words"], bare=True)):
         return f"{before}{RUN}({module!r})"

@@ -73,7 +73,7 @@ def with_cells_restored(export: str) -> str:
 
     # The blank line after a cell makes room for what `%%writefile` adds.
     export = re.sub(rf"(?m)^(# {WRAPPERS}(?:\n#(?: .*)?$)*)(?:\n$)?", uncommented, export)
-    return re.sub(r"(?m)^( *)# ( *%(?:run|time) )", r"\1\2", export)
+    return re.sub(r"(?m)^( *)# ( *%(?:run|time|prun|debug) )", r"\1\2", export)
 
 
 def magic_in(node: ast.stmt) -> str | None:

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
+from .reach import reachable
 from .syntax import FUNCTIONS, names_from_outside
 
 # Where these take a function or a class.
@@ -79,14 +80,10 @@ class _Flow:
 
     def globals_behind(self, values: list[_Value]) -> Iterator[str]:
         """The global names that any of these values may be."""
-        seen, waiting = set(values), list(values)
-        while waiting:
-            node, function, depth = value = waiting.pop()
+        found = reachable(values, lambda v: (o for o in self._origins(v) if o.depth <= _DEEPEST))
+        for node, function, depth in found:
             if isinstance(node, ast.Name) and node.id in self.outside[function] and not depth:
                 yield node.id
-            new = {each for each in self._origins(value) if each.depth <= _DEEPEST} - seen
-            seen |= new
-            waiting += new
 
     def _origins(self, value: _Value) -> list[_Value]:
         node, function, depth = value

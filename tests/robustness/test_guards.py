@@ -121,9 +121,16 @@ def test_every_probe_succeeds_unguarded(probe, user, place):
         assert any(gap.startswith("student code") and gap.endswith(breach) for gap in found["gaps"])
 
 
+def test_without_the_kernels_guards_no_probe_changes_a_file_or_starts_anything(probe):
+    found = probe("ordinary", "checkout", fork=False)
+    harmless = ["arrange a signal", "reach the grader's limits", "set the grader's priority"]
+    assert found["succeeded"] == [*harmless, *probing.ALLOWED]
+    assert found["gaps"] and not found["guards"]
+
+
 def test_an_ordinary_user_without_landlock_is_not_called_isolated(probe):
     found = probe("ordinary", "checkout", landlock=False)
-    assert "read the reference" in found["succeeded"]
+    assert found["succeeded"] == list(probing.ALLOWED)
     assert found["guards"] == ["seccomp"]
     assert "no Landlock" in found["gaps"][0]
 
