@@ -8,6 +8,11 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
+from grader.submission.tree import MAX_ENTRIES as MAX_ENTRIES
+from grader.submission.tree import MAX_FOLDER_DEPTH, Node, tree_at, tree_of_zip, walk
+from grader.submission.tree import Unreadable as Unreadable
+from grader.submission.tree import is_clutter as is_clutter
+from grader.submission.tree import open_zip as open_zip
 from grader.worker.channel import PACKAGE
 
 if TYPE_CHECKING:
@@ -25,17 +30,9 @@ DOCUMENTS = (
 SKETCHES = (".md", ".png", ".jpg", ".jpeg", ".heic")  # seldom code, whatever else is missing
 MAX_SOURCE_BYTES = 200 * MEGABYTE
 MAX_SOURCE_FILES = 2000
-MAX_ENTRIES = 100_000
-MAX_FOLDER_DEPTH = 12
 MAX_ZIP_DEPTH = 2
 
-_CLUTTER = {"__MACOSX", "__pycache__", "node_modules", "site-packages", "venv"}
-_OF_INTEREST = {*MAX_FILE_BYTES, *ARCHIVES, *DOCUMENTS, *SKETCHES}
 _COURSE_FOLDERS = ("reference", "examples", "tests", "benchmarks")
-
-
-class Unreadable(Exception):
-    """A submission or one of its files is refused. The message says why."""
 
 
 class File:
@@ -99,12 +96,16 @@ class Files:
 
     @classmethod
     def at(cls, path: Path) -> "Files":
-        notes: list[str] = []
         if path.is_dir():
-            return cls(list(_walk(path, notes)), notes)
+            return cls.under(tree_at(path))
         if not path.is_file() or path.suffix.lower() not in MAX_FILE_BYTES:
             raise Unreadable(f"{path.name} is not a folder, a .zip, a .py or an .ipynb file.")
         return cls([on_disk(path.name, path)])
+
+    @classmethod
+    def under(cls, folder: Node) -> "Files":
+        notes: list[str] = []
+        return cls(files_in(folder, notes), notes)
 
     @classmethod
     def of(cls, contents: dict[str, bytes]) -> "Files":
@@ -123,7 +124,7 @@ class Files:
                     raise Unreadable(f"Zip files are nested more than {MAX_ZIP_DEPTH} deep.")
                 if len(zips) > 10 or sum(each.size for each in zips) > MAX_FILE_BYTES[".zip"]:
                     raise Unreadable("The limit for zip files is 10 of them, and 200 MB in all.")
-                members = zip_members(open_zip(file.path, io.BytesIO(file.data)), self.notes)
+                members = files_in(tree_of_zip(file.path, file.data), self.notes)
                 inside = [m.below("" if is_alone else f"{file.path}/", file.order) for m in members]
                 opened += self._with_zips_opened(inside, depth - 1)
             except Unreadable as error:
@@ -140,70 +141,13 @@ def on_disk(name: str, path: Path | str) -> File:
     return File(name, os.path.getsize(path), lambda: open(path, "rb"))
 
 
-def is_clutter(name: str) -> bool:
-    """iCloud leaves a hidden .knn.py.icloud in the place of a file that it has taken away."""
-    return (name.startswith(".") and not name.endswith(".icloud")) or name in _CLUTTER
-
-
 def was_source(name: str) -> bool:
     """As knn.py~, knn.pyc and knn.ipynb.crdownload were."""
     return any(suffix in name.lower() for suffix in SOURCES)
 
 
-def _walk(root: Path, notes: list[str]) -> Iterator[File]:
-    waiting = [""]
-    seen = 0
-    while waiting:
-        folder = waiting.pop()
-        try:
-            with os.scandir(root / folder) as listing:
-                entries = [entry for entry, _ in zip(listing, range(MAX_ENTRIES + 1 - seen))]
-        except OSError as error:
-            raise Unreadable(
-                f"The folder {folder or root.name} cannot be read: {error.strerror}."
-            ) from None
-        seen += len(entries)
-        if seen > MAX_ENTRIES:
-            raise Unreadable(f"The submission holds more than {MAX_ENTRIES:,} files.")
-        if folder and any(entry.name == "pyvenv.cfg" for entry in entries):
-            continue
-        for entry in entries:
-            name = folder + entry.name
-            if is_clutter(entry.name):
-                continue
-            if entry.is_symlink() or getattr(entry, "is_junction", bool)():
-                if not Path(os.path.realpath(entry)).is_relative_to(root.resolve()):
-                    notes.append(
-                        f"{name} is a link that leads out of the submission; not followed."
-                    )
-                    continue
-            elif entry.is_dir():
-                if name.count("/") < MAX_FOLDER_DEPTH:
-                    waiting.append(name + "/")
-                else:
-                    notes.append(f"{name} is more than {MAX_FOLDER_DEPTH} folders deep; not read.")
-            is_known = os.path.splitext(entry.name)[1].lower() in _OF_INTEREST
-            if (is_known or was_source(entry.name)) and os.path.isfile(entry):
-                yield on_disk(name, entry.path)
-
-
-def open_zip(name: str, stream: BinaryIO) -> "zipfile.ZipFile":
-    import zipfile
-
-    # The index's size stands in the last record. Checking it first avoids parsing a huge one.
-    stream.seek(max(0, stream.seek(0, os.SEEK_END) - (1 << 17)))
-    before, found, record = stream.read().rpartition(b"PK\x05\x06")
-    is_zip64 = before[-20:].startswith(b"PK\x06\x07")  # then a longer record has the say
-    size = before[-36:-28] if is_zip64 else record[8:12]
-    if found and int.from_bytes(size, "little") > 250 * MAX_ENTRIES:
-        raise Unreadable(f"{name} holds more than {MAX_ENTRIES:,} files.")
-    try:
-        archive = zipfile.ZipFile(stream)
-    except Exception as error:
-        raise Unreadable(f"{name} is not a readable zip file: {error}.") from None
-    if len(archive.infolist()) > MAX_ENTRIES:
-        raise Unreadable(f"{name} holds more than {MAX_ENTRIES:,} files.")
-    return archive
+def files_in(top: Node, notes: list[str]) -> list[File]:
+    return [File(path, node.size, node.open) for path, node in walk(top, notes)]
 
 
 def zip_members(archive: "zipfile.ZipFile", notes: list[str]) -> Iterator[File]:

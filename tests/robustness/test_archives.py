@@ -8,7 +8,7 @@ import zipfile
 import pytest
 
 from grader.grading.compilation import Compilation
-from grader.submission import files as limits
+from grader.submission import tree as limits
 from grader.submission.files import Files, Unreadable
 from tests.robustness.kit import RIGHT, WRONG, case, grade, verify, write, zipped
 
