@@ -49,11 +49,12 @@ def run(arguments: Namespace) -> int:
         f"{len(changes.written)} of its {len(files) + 1} files were written. "
         "Students start with: python grade.py"
     )
-    if not arguments.no_zip:
-        if archive := folder.write_zip(files, edition):
-            print(f"Give them {archive}: unzipping it over an earlier kit replaces no work.")
-        else:
-            print(f"{folder.path.resolve()}.zip is not this command's, so no zip was written.")
+    zips = {} if arguments.no_zip else folder.write_zips(files, edition)
+    _list(
+        "Give them these. Unzipping one over an earlier kit replaces no work:",
+        [str(path) for path in zips if zips[path]],
+    )
+    _list("Not this command's, so not written:", [str(path) for path in zips if not zips[path]])
     _list("Kept as they were, not searched for answers, and not in the zip:", changes.kept)
     _list(
         f"Left behind, as no lesson of this kit. To hand one out, move it to lessons/{PUBLIC}:",

@@ -10,8 +10,7 @@ def add_kit_commands(commands: Commands) -> None:
 
     purpose = "take a newer kit, and keep your work"
     update = commands.add_parser("update", help=purpose, description=f"{purpose.capitalize()}.")
-    update.add_argument("kit", nargs="?", type=Path, metavar="KIT", help="its folder or zip")
-    update.set_defaults(started_in=Path())
+    update.add_argument("kit", type=Path, metavar="KIT", help="its folder or zip")
 
     # grade.py runs these two itself. They are listed for the help.
     commands.add_parser("pytest", help="show each exercise as a test; takes pytest's options")

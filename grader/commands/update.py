@@ -8,17 +8,19 @@ from grader.course.course import PACKED_FILE
 from grader.errors import UsageError
 from grader.kit.edition import EDITION, Edition, is_kit
 from grader.kit.folder import Folder
-from grader.kit.source import HOW_TO_UPDATE, read_kit
+from grader.kit.source import read_kit
 from grader.kit.update import update
 from grader.report import escaped
 
 
 def run(arguments: Namespace) -> int:
-    source, target = _source_and_target(arguments.kit, arguments.started_in)
+    source, target = arguments.kit, Path.cwd()
+    if not is_kit(target):
+        raise UsageError("Run this in a kit, as: python grade.py update KIT")
     files, edition = read_kit(source)
     current = Edition.of(target)
     if current and edition.written < current.written:
-        raise UsageError(f"{source} is older than the kit in {target}. {HOW_TO_UPDATE}")
+        raise UsageError(f"{source} is older than the kit in {target}.")
     folder = Folder(target)
     if current and folder.written != current.written:  # unzipped, and never run
         folder.digests = current.digests | folder.digests
@@ -46,17 +48,3 @@ def _homework(kit: Path) -> str:
         return str(packed["homework"] or "")
     except (OSError, ValueError, LookupError, TypeError):
         return ""
-
-
-def _source_and_target(named: Path | None, started_in: Path) -> tuple[Path, Path]:
-    """A kit from release 0.1 has no `update`, so a newer kit's grade.py is run in its folder."""
-    own = Path.cwd()
-    if not is_kit(own):
-        raise UsageError("Run this in a kit, as: python grade.py update KIT")
-    if named and named.resolve() != own:
-        return named, own
-    here = started_in.resolve()
-    target = next((folder for folder in (here, *here.parents) if is_kit(folder)), own)
-    if target == own:
-        raise UsageError(f"Name the newer kit's folder or zip. {HOW_TO_UPDATE}")
-    return own, target

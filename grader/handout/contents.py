@@ -35,7 +35,7 @@ _IGNORED = (
 _ABOUT_NOTEBOOKS = (
     "\n\nYou can work in notebooks instead. Open `notebooks/{}.ipynb` in Jupyter or Colab, and "
     "run its first cell.\nIt holds the lesson, the exercises and their checks. The commands "
-    "below grade saved notebooks too."
+    'below grade saved notebooks too. The section "Your score" says how to hand in from Colab.'
 )
 _ABOUT_LAB = "\n| `python grade.py lab {}` | Runs a lab on your own functions, and draws it. |"
 

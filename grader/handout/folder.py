@@ -7,6 +7,7 @@ from grader.course.banks import OFFICIAL_FOLDER
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.handout.lessons import LESSONS
+from grader.handout.notebooks import NOTEBOOKS
 from grader.kit.edition import EDITION, Edition, is_engine
 from grader.kit.folder import MANIFEST, Changes, Folder
 from grader.kit.safety_copies import OPENED
@@ -45,20 +46,29 @@ class KitFolder(Folder):
         (self.path / OPENED).unlink(missing_ok=True)
         return changes
 
-    def write_zip(self, files: dict[str, bytes], edition: Edition) -> Path | None:
-        """Beside the folder, unless a file that we did not write is there.
+    def write_zips(self, files: dict[str, bytes], edition: Edition) -> dict[Path, bool]:
+        """Each zip's path, beside the folder, and whether it was ours to write.
 
-        It lacks the files that students edit, so unzipping it can replace no work. grade.py
-        lays them out from the edition. It lacks the manifest, which belongs to each folder.
+        Unzipping one can replace no work. The kit's lacks the files that students edit, which
+        grade.py lays out from the edition, and the manifest, which belongs to each folder.
+        The notebooks, for students who cannot run grade.py, lie in a folder with the date.
         """
-        top = self.path.resolve().name
-        path = self.path.resolve().with_name(f"{top}.zip")
-        if path.exists() and not (path.is_file() and path.read_bytes().endswith(_OUR_ZIP)):
-            return None
-        members = {
-            f"{top}/{name}": data
-            for name, data in (files | {EDITION: edition.to_bytes()}).items()
-            if name not in edition.starters
+        top, date = self.path.resolve().name, time.localtime(edition.written)
+        dated = f"{top}-notebooks-{time.strftime('%Y-%m-%d-%H%M%S', date)}"
+        whole = files | {EDITION: edition.to_bytes()}
+        zips = {
+            top: {f"{top}/{n}": data for n, data in whole.items() if n not in edition.starters},
+            f"{top}-notebooks": {
+                f"{dated}/{Path(n).name}": data
+                for n, data in files.items()
+                if n.startswith(NOTEBOOKS)
+            },
         }
-        write_atomically(path, zipped(members, time.localtime(edition.written)[:6], _OUR_ZIP))
-        return path
+        written = {}
+        for name in filter(zips.get, zips):
+            path = self.path.resolve().with_name(f"{name}.zip")
+            is_ours = path.is_file() and path.read_bytes().endswith(_OUR_ZIP)
+            written[path] = is_ours or not path.exists()
+            if written[path]:
+                write_atomically(path, zipped(zips[name], date[:6], _OUR_ZIP))
+        return written

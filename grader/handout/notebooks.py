@@ -21,8 +21,13 @@ from grader.notebook.lab_files import lab_name
 from grader.submission.files import MEGABYTE
 from grader.worker.channel import PACKAGE
 
-FOLDER = "notebooks"
+NOTEBOOKS = "notebooks/"
 _LARGEST_EMBEDDED = MEGABYTE
+_HANDING_IN = (
+    "Save this notebook, and run the next cell. To hand in from Colab, choose File > Download > "
+    "Download .ipynb, and hand in that file, with any earlier notebook that it imports. On your "
+    "own computer, run `python grade.py submit` in the kit's folder."
+)
 
 # Other fenced blocks are matched too, so that nothing inside one is taken for a heading or a mark.
 _LESSON_PART = re.compile(
@@ -40,7 +45,7 @@ def notebook_files(kit: Mapping[str, bytes], course: Course, kit_url: str = "") 
     """The notebooks, by path, for the modules whose stubs are among the files of `kit`."""
     modules = [module for module in course.modules if f"{PACKAGE}/{module}.py" in kit]
     return {
-        f"{FOLDER}/{module}.ipynb": notebook_bytes(_Notebook(kit, course, module).cells(kit_url))
+        f"{NOTEBOOKS}{module}.ipynb": notebook_bytes(_Notebook(kit, course, module).cells(kit_url))
         for module in modules
     }
 
@@ -65,7 +70,7 @@ class _Notebook:
             for name in self.stubs:
                 if places[name] == index:
                     yield from self._exercise(name)
-        yield _text("## Your score\n\nSave this notebook before you hand it in.")
+        yield _text("## Your score", _HANDING_IN)
         yield Cell("code", f'{self.prefix}check("{self.module}")')
         for cell in script_cells(self._read(f"{LABS}/{lab_name(self.module)}")):
             yield Cell("code", f"%%lab\n{cell.text}") if cell.kind == "code" else cell

@@ -37,7 +37,7 @@ class Edition(NamedTuple):
 
     @classmethod
     def of(cls, kit: Path) -> "Edition | None":
-        """None for a folder that is no kit, or a kit from release 0.1."""
+        """None for a folder that is no kit."""
         file = kit / EDITION
         return cls.parse(file.read_bytes(), file) if file.is_file() else None
 

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, LAUNCHER, Edition, is_engine, matches
+from grader.kit.edition import EDITION, Edition, is_engine, matches
 from grader.kit.folder import UPDATES, is_safe
 from grader.kit.work import SUBMISSION
 from grader.submission.files import MAX_ENTRIES, MEGABYTE, Unreadable, is_clutter, open_zip
@@ -80,16 +80,8 @@ def _from_the_kits_root(entries: dict[str, _Entry], path: Path) -> dict[str, _En
     """A zip, or what unzipping made of it, may have the kit in a folder."""
     roots = [name.removesuffix(EDITION) for name in entries if f"/{name}".endswith(f"/{EDITION}")]
     if not roots:
-        is_old = any(name.endswith("grader/packed/course.json") for name in entries)
-        why = "is older than this kit" if is_old else f"holds no kit: {LAUNCHER} and grader/"
-        raise UsageError(f"{path} {why}. {HOW_TO_UPDATE}")
+        raise UsageError(f"{path} holds no kit that is newer than this one.")
     if len(roots) > 1 and "" not in roots:
         raise UsageError(f"{path} holds {len(roots)} kits. Name the newest one.")
     root = min(roots, key=len)
     return {name[len(root) :]: entry for name, entry in entries.items() if name.startswith(root)}
-
-
-HOW_TO_UPDATE = (
-    "To update, go to the folder that holds your work, and run the newer kit's "
-    f"{LAUNCHER} from there, as in: python ../newer-kit/{LAUNCHER} update"
-)

@@ -22,7 +22,7 @@ def open_kit(kit: Path) -> Edition:
     copies = SafetyCopies(folder, edition)
     restored, said = copies.recover()
     if copies.is_kit_new:
-        from grader.kit.update import remove_shadows, update
+        from grader.kit.update import update
 
         starters = edition.starter_files()
         if folder.written > edition.written:
@@ -31,7 +31,6 @@ def open_kit(kit: Path) -> Edition:
             said += update(folder, starters, edition)
         elif restored:
             said += update(folder, {name: starters[name] for name in restored}, edition)
-        remove_shadows(kit, edition)
     with contextlib.suppress(OSError):  # checking must work where nothing can be written
         copies.save()
     for sentence in said:
@@ -41,10 +40,9 @@ def open_kit(kit: Path) -> Edition:
 
 def prepare(kit: Path, words: list[str]) -> list[str]:
     """The arguments for the command line. What it cannot run here is run, and ends the process."""
-    python = os.path.basename(sys.orig_argv[0]).removesuffix(".exe")
     if not os.environ.get(_STARTED_AGAIN):
-        launcher = LAUNCHER if kit.samefile(".") else _quoted(str(kit / LAUNCHER))
-        os.environ["GRADER_COMMAND"] = f"{python} {launcher}"
+        launcher = LAUNCHER if kit.samefile(".") else quoted(str(kit / LAUNCHER))
+        os.environ["GRADER_COMMAND"] = f"{python_command()} {launcher}"
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["check", *words]
     try:
@@ -52,7 +50,7 @@ def prepare(kit: Path, words: list[str]) -> list[str]:
         if words == ["setup"]:
             activate = libraries.python_with(needed, kit, "setup").with_name("activate")
             verb = "" if os.name == "nt" else "source "
-            print(f"For the `grader` and `pytest` commands, run: {verb}{_quoted(str(activate))}")
+            print(f"For the `grader` and `pytest` commands, run: {verb}{quoted(str(activate))}")
             sys.exit(0)
         if libraries.missing(needed):
             _start_again(libraries.python_with(needed, kit, words[0]), kit, words)
@@ -69,7 +67,15 @@ def prepare(kit: Path, words: list[str]) -> list[str]:
     return words
 
 
-def _quoted(path: str) -> str:
+def python_command() -> str:
+    """What to type for the Python that is running: its name if that leads to it, or its path."""
+    path = Path(sys.executable)
+    found = (Path(folder, path.name) for folder in os.get_exec_path())
+    is_first = next(filter(os.path.isfile, found), None) == path
+    return path.name.removesuffix(".exe") if is_first else quoted(str(path))
+
+
+def quoted(path: str) -> str:
     return f'"{path}"' if " " in path else path
 
 

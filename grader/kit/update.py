@@ -33,15 +33,6 @@ def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[st
     return said
 
 
-def remove_shadows(kit: Path, edition: Edition) -> None:
-    """Unzipping deletes nothing, and a package left from before would hide a module of its name."""
-    for name in filter(is_engine, edition.digests):
-        package = f"{name.removesuffix('.py')}/__init__.py"
-        if package not in edition.digests and (kit / package).is_file():
-            _set_aside(kit, package)
-            (kit / package).unlink()
-
-
 def _set_aside(kit: Path, name: str) -> str:
     # The ending keeps it from being taken for work.
     names = (f"{UPDATES}/replaced/{name}.{number}.txt" for number in count(1))

@@ -5,6 +5,7 @@ import builtins
 import sys
 import traceback
 from collections.abc import Callable, Sequence
+from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -12,6 +13,7 @@ from typing import Any
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
+from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
 from grader.notebook.importing import WorkFinder, load
 from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file
@@ -27,10 +29,8 @@ _DISTRIBUTIONS = {"matplotlib": "matplotlib", "sklearn": "scikit-learn"}
 class Lab:
     """Cells that share one namespace, apart from the student's own."""
 
-    def __init__(
-        self, workspace: Workspace, files: Callable[[], Files], what: str = "lab", pip: str = "%pip"
-    ) -> None:
-        self.workspace, self.what, self.pip = workspace, what, pip
+    def __init__(self, workspace: Workspace, files: Callable[[], Files], what: str = "lab") -> None:
+        self.workspace, self.what = workspace, what
         self._files = files
         self._package = ModuleType(PACKAGE)
         self._waits = ""
@@ -100,7 +100,7 @@ class Lab:
             if package == PACKAGE:
                 return f"This {self.what} still needs an earlier module. {error}"
             if library := _DISTRIBUTIONS.get(package):
-                return f"This {self.what} needs {library}. To get it: {self.pip} install {library}"
+                return f"This {self.what} needs {library}. To get it: {_install()} {library}"
         if own and isinstance(error, NotImplementedError):
             return f"This {self.what} still needs {own[-1]} (to do)."
         if own:
@@ -108,6 +108,13 @@ class Lab:
         at = f" at line {lines[-1]}" if lines else ""
         advice = " Have its earlier cells been run?" if isinstance(error, NameError) else ""
         return f"The {self.what} stopped{at}. {cause}.{advice}"
+
+
+def _install() -> str:
+    """A plain `pip` may belong to another Python, and an environment made by uv has none."""
+    python = python_command()
+    line = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return f"!{line}" if hasattr(builtins, "__IPYTHON__") else line
 
 
 def _exercises_used(tree: ast.AST, course: Course) -> list[ExerciseInfo]:
@@ -144,7 +151,7 @@ def run_script(path: Path, course: Course | None = None) -> int:
         print(f"grader: {error}", file=sys.stderr)
         return 2
     WorkFinder(workspace)
-    lab = Lab(workspace, workspace.files, pip="pip")
+    lab = Lab(workspace, workspace.files)
     for cell in script_cells(path.read_text(encoding="utf-8-sig")):
         if cell.kind == "markdown":
             print(f"\n{cell.text.replace('**', '').lstrip('# ')}\n")

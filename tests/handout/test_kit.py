@@ -1,6 +1,7 @@
 """The kit works on Python alone, with no solution and no staff code at hand."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ import pytest
 from grader.course.course import Course
 from grader.handout.due import marked
 from grader.kit import libraries
+from grader.kit.start import python_command
 
 WRONG = (
     "import math\ndef predict_proba(w, x):\n"
@@ -108,6 +110,20 @@ def test_pytest_finds_the_kits_own_plugin(kit, grade):
 )
 def test_a_command_asks_only_for_the_libraries_that_it_needs(line, modules):
     assert libraries.needed_by(line.split(), {"numpy": "numpy"}).keys() == modules
+
+
+def test_a_suggested_command_starts_the_python_that_is_running(tmp_path, monkeypatch):
+    ours, other = tmp_path / "my python/python3", tmp_path / "other/python3"
+    for path in ours, other:
+        path.parent.mkdir()
+        path.touch()
+    monkeypatch.setattr(sys, "executable", str(ours))
+    # As macOS's framework builds have it.
+    monkeypatch.setattr(sys, "orig_argv", ["/Library/Python.app/Contents/MacOS/Python"])
+    monkeypatch.setenv("PATH", os.pathsep.join([str(ours.parent), str(other.parent)]))
+    assert python_command() == "python3"
+    monkeypatch.setenv("PATH", os.pathsep.join([str(other.parent), str(ours.parent)]))
+    assert python_command() == f'"{ours}"'
 
 
 def test_it_marks_what_is_due(editions):

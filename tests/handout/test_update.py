@@ -30,9 +30,6 @@ def unzip_over(kit, archive):
 WAYS = {
     "update from a zip": lambda kit, new, grade: grade(kit, "update", f"{new}.zip", code=0),
     "update from a folder": lambda kit, new, grade: grade(kit, "update", new, code=0),
-    "run the newer grade.py": lambda kit, new, grade: grade(
-        shutil.copytree(new, kit.with_name("newer")), "update", cwd=kit, code=0
-    ),
     "unzip the handout's zip over it": lambda kit, new, grade: unzip_over(kit, f"{new}.zip"),
     "copy the folder over it": lambda kit, new, grade: shutil.copytree(
         new, kit, dirs_exist_ok=True
@@ -66,18 +63,19 @@ def first_release(tmp_path):
     return tmp_path / "old kit"
 
 
-@pytest.mark.parametrize("way", ["run the newer grade.py", "unzip the handout's zip over it"])
-def test_a_kit_from_the_first_release_takes_the_update(first_release, editions, grade, way):
+def test_a_kit_from_the_first_release_takes_the_zip_over_it(first_release, editions, grade):
     (first_release / SCRIPT).write_text(WORK)
-    WAYS[way](first_release, editions / "hw2", grade)
+    unzip_over(first_release, editions / "hw2.zip")
     assert_updated(first_release, grade)
     assert not (first_release / "grader/classroom").exists()
     assert not (first_release / "updates/replaced").exists()
 
 
-def test_the_first_release_with_a_folder_copied_over_it_still_runs(first_release, editions, grade):
-    shutil.copytree(editions / "hw2", first_release, dirs_exist_ok=True)
-    assert "Score: 0 of 10" in grade(first_release, code=1)
+def test_work_from_the_first_release_can_be_copied_into_a_new_kit(first_release, editions, grade):
+    (first_release / SCRIPT).write_text(WORK)
+    kit = shutil.copytree(editions / "hw2", first_release.with_name("new"))
+    shutil.copytree(first_release / "assignments", kit / "assignments", dirs_exist_ok=True)
+    assert_updated(kit, grade)
 
 
 def test_a_fresh_zip_unpacks_its_stubs_once(editions, grade, tmp_path):
@@ -107,8 +105,8 @@ def test_starting_over_is_not_undone_but_the_copy_is_named(kit, editions, grade,
 
 def test_an_older_kit_is_refused(editions, grade, first_release, tmp_path):
     kit = shutil.copytree(editions / "hw2", tmp_path / "newer")
-    for older in (editions / "hw1.zip", first_release):
-        assert "is older than" in grade(kit, "update", older, code=2)
+    assert "is older than" in grade(kit, "update", editions / "hw1.zip", code=2)
+    assert "no kit that is newer" in grade(kit, "update", first_release, code=2)
 
 
 def test_a_change_of_homework_is_told(kit, editions, grade):

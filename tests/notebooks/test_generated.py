@@ -1,8 +1,6 @@
 """The notebooks that `grader handout --notebooks` writes."""
 
-import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -117,38 +115,6 @@ def test_filled_in_it_passes_draws_and_gets_that_score_as_a_file(kit, runner):
     nbformat.write(notebook, path)
     report = runner.grade(path, runner.course.find("metrics"))
     assert (report.score, report.problems, report.review) == (80, [], [])
-
-
-@pytest.mark.parametrize("source", ["upload", "url", "git", "folder", "nothing"])
-def test_the_first_cell_fetches_the_kit_on_an_imitation_of_colab(source, fresh_kit, tmp_path):
-    archive = fresh_kit.with_name(f"{fresh_kit.name}.zip")
-    address = archive.as_uri() if source == "url" else ""
-    if source == "folder":
-        address = str(shutil.copytree(fresh_kit, tmp_path / "drive"))
-    if source == "git":
-        address = shutil.copytree(fresh_kit, tmp_path / "repository").as_uri()
-        identity = ["-c", "user.name=T", "-c", "user.email=t@example.org"]
-        for words in ["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Kit"]:
-            subprocess.run(["git", *words], cwd=tmp_path / "repository", check=True)
-    cell = read(fresh_kit / "notebooks" / "metrics.ipynb").cells[0].source
-    uploaded = {str(archive): ""} if source == "upload" else {}
-    program = f"""
-import sys, types
-get_ipython = None
-sys.modules["google.colab"] = types.ModuleType("google.colab")
-sys.modules["google.colab.files"] = types.SimpleNamespace(upload=lambda: {uploaded!r})
-for _ in range(2):
-    exec({cell.replace('KIT = ""', f"KIT = {json.dumps(address)}")!r})
-print(check("accuracy"))
-"""
-    (content := tmp_path / "content").mkdir()
-    command = [sys.executable, "-I", "-S", "-c", program]
-    done = subprocess.run(command, cwd=content, capture_output=True, text=True)
-    if source == "nothing":
-        assert done.stderr.startswith("No kit was found.")
-    else:
-        assert done.stdout.endswith("accuracy: 0 of 10 points, to do\n"), done.stderr
-        assert done.stdout.count("Choose the kit's zip") == (source == "upload")
 
 
 def test_importing_the_package_imports_nothing_else(root):

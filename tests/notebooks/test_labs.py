@@ -11,6 +11,7 @@ import pytest
 
 from grader.errors import UsageError
 from grader.exercises import MODULES
+from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
 from grader.notebook.labs import Lab
 from grader.notebook.workspace import Workspace
@@ -58,10 +59,20 @@ def test_a_lab_runs_as_a_script_in_a_kit_from_any_folder(kit, tmp_path):
     names = "confusion_matrix, accuracy, precision, recall, f1_score"
     assert run("-S", "-E") == (1, f"This lab still needs {names} (to do).")
     shutil.copy(PLAIN_LOOPS / "metrics.py", kit / "assignments")
-    assert run("-S", "-E") == (1, "This lab needs matplotlib. To get it: pip install matplotlib")
+    advice = f"uv pip install --python {python_command()} matplotlib"  # -S hides pip too
+    assert run("-S", "-E") == (1, f"This lab needs matplotlib. To get it: {advice}")
     picture = kit / "labs" / "pictures" / "metrics_lab-1.png"
     assert run() == (0, f"Saved {picture}")
     assert picture.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_advice_to_install_names_the_labs_own_python(lab, monkeypatch, tmp_path):
+    (tmp_path / "pip.py").touch()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "executable", "/pipx/venvs/lab/bin/python")
+    monkeypatch.setitem(sys.modules, "sklearn", None)
+    advice = "/pipx/venvs/lab/bin/python -m pip install scikit-learn"
+    assert lab.run("import sklearn").endswith(advice)
 
 
 def test_a_wrong_function_is_named_and_never_run_unconfined(lab, solution):
