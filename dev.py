@@ -7,6 +7,7 @@ python dev.py test [OPTIONS]    run the tests; the options, such as --cov, go to
 python dev.py lint              ruff, mypy and the import rules
 """
 
+import argparse
 import os
 import signal
 import subprocess
@@ -55,7 +56,9 @@ def learn(chosen: str = "") -> int:
     """The workspace is a kit. Writing it again brings it up to date, and keeps the work."""
     install()
     folder = Path(chosen).resolve() if chosen else workspace()
-    if code := run("grader", "handout", str(folder), "--notebooks", "--no-zip", quiet=True):
+    handout = "handout", str(folder), "--notebooks", "--no-zip"
+    # A course keeps the cases that it hands out, and those do not belong in this checkout.
+    if code := run("grader", *handout, quiet=True, folder=ENVIRONMENT):
         return code
     LAST_WORKSPACE.write_bytes(bytes(folder))
     print(f"Your workspace is {folder}. Edit the files in its assignments folder.", flush=True)
@@ -82,9 +85,25 @@ def lint() -> int:
     return max([run(*check) for check in checks])
 
 
+def main() -> int:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    tasks = parser.add_subparsers(required=True, metavar="TASK")
+    for task in (demo, learn, solution, test, lint):
+        own = tasks.add_parser(task.__name__, description=task.__doc__, add_help=task is not test)
+        own.set_defaults(task=task)
+    tasks.choices["learn"].add_argument("chosen", nargs="?", default="", metavar="FOLDER")
+    tasks.choices["solution"].add_argument("exercise", metavar="ID")
+    known, rest = parser.parse_known_args()
+    arguments = vars(known)
+    task = arguments.pop("task")
+    if rest and task not in (test, solution):  # these two pass their options on
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
+    return task(*arguments.values(), *rest)
+
+
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("This needs Python 3.11 or later.")
-    tasks = {task.__name__: task for task in (demo, learn, solution, test, lint)}
-    task = tasks.get("".join(sys.argv[1:2]))
-    sys.exit(task(*sys.argv[2:]) if task else __doc__)
+    sys.exit(main())

@@ -55,7 +55,7 @@ def split_indices(
     val has n_val indices, test has n_test, and train has the rest. Each index is in exactly one
     list, in any order. n_val and n_test may each be 0, and n_val + n_test < n.
 
-    The same arguments must always give the same split, for any int seed, 0 included. The seed
+    The seed is an int, 0 or more. The same arguments must always give the same split. The seed
     must also matter: where n >= 20 and n_val or n_test is not 0, which indices land in that list
     (not just their order) must vary over several seeds.
 

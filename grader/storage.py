@@ -54,10 +54,17 @@ def zipped(
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """Replace `path` in one step, so that no reader and no crash sees half of it."""
     data = content.encode() if isinstance(content, str) else content
-    if path.exists() and not path.is_file():  # /dev/stdout and its like must not be replaced
-        path.write_bytes(data)
-        return
     path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        if path.exists() and not path.is_file():  # /dev/stdout and its like must not be replaced
+            path.write_bytes(data)
+        else:
+            _replace(path, data, mode)
+    except OSError as error:  # it names the partial file, or for a full disk, none
+        raise OSError(error.errno, error.strerror, str(path)) from None
+
+
+def _replace(path: Path, data: bytes, mode: int) -> None:
     partial = path.with_name(f".{os.urandom(6).hex()}.partial")
     try:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:

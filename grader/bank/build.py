@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import inspect
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -20,7 +21,6 @@ from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
 from grader.worker.calls import EXACT_TYPES, IN_PLACE, Step, perform
-from grader.worker.channel import to_json
 from grader.worker.values import ITSELF, decode, encode, with_types
 
 _DRAWS_PER_CASE = 30  # the most that a strategy may need, on average, for a new fair case
@@ -33,17 +33,18 @@ def build_bank(
     *,
     siblings: Sequence[Exercise] = (),
     secret: str | None = None,
-    stored: Bank | None = None,
+    stored: Sequence[Batch] = (),
     revealed: Sequence[Bank] = (),
     key: str = "",
 ) -> Bank:
     """The practice cases for `seed`, and with a `secret`, half as many again in every check.
 
-    A check that `stored` holds keeps those inputs, and only their expectations are made anew.
+    A check that `stored` holds keeps those inputs (the last, if it is there twice), and only
+    their expectations are made anew.
     No secret case is drawn that a `revealed` bank holds.
     """
     builder = Builder(exercise, key)
-    kept = {(batch.check, batch.secret): batch.cases for batch in stored.batches} if stored else {}
+    kept = {(batch.check, batch.secret): batch.cases for batch in stored}
     for is_secret in (False, True) if secret else (False,):
         groups: list[tuple[Check, list[Answered]]] = []
         for check in exercise.all_checks:
@@ -57,12 +58,13 @@ def build_bank(
                 cases += builder.draw(check, str(seed), check.cases)
             if not cases and not is_secret:
                 raise GraderFault(f"{exercise.id}: the check “{check.name}” has no fair case")
-            groups.append((check, cases))
+            # Smallest first, so that a crash or a hang is shown on the smallest such input.
+            groups.append((check, _by_size(cases)))
         if not is_secret:
             conventions.require_an_answer(exercise, [expected for _, expected in groups[0][1]])
             conventions.require_one_type(exercise, [c for _, cases in groups for c in cases])
         # Second, because the last check may be one that a slow answer cannot finish.
-        groups.insert(1, (Check(STATELESS_CHECK), with_reuse(groups[0][1])))
+        groups.insert(1, (Check(STATELESS_CHECK), _by_size(with_reuse(groups[0][1]))))
         for check, cases in groups:
             if cases:
                 builder.add(check, cases, is_secret)
@@ -171,7 +173,7 @@ class Builder:
 
     def _require_plain(self, examples: Any) -> None:
         """Only a description of another kind of answer is kept, so any of its type would pass."""
-        for kind in re.findall(r'\{"opaque": ?"([^"]*)"', to_json(examples)):
+        for kind in re.findall(r'\{"opaque": "([^"]*)"', json.dumps(examples)):
             if kind != ITSELF.kind:
                 raise GraderFault(
                     f"{self.exercise.id}: The solution returns <{kind}>, which cannot be compared. "
@@ -179,8 +181,7 @@ class Builder:
                 )
 
     def add(self, check: Check, cases: list[Answered], secret: bool) -> None:
-        # Smallest first, so that a crash or a hang is shown on the smallest input that causes it.
-        batch = self.batch(check, sorted(cases, key=lambda case: len(freeze(case[0]))), secret)
+        batch = self.batch(check, cases, secret)
         for index, example in enumerate(batch.examples):
             # The runner passes an answer that equals the example without judging it.
             if wrong_step(self.bank, batch, index, list(map(decode, example))) is not None:
@@ -258,6 +259,10 @@ class Builder:
         if module.__name__ not in self.laws:
             self.laws[module.__name__] = inspect.getsource(module)
         return f"{module.__name__}:{name}"
+
+
+def _by_size(cases: list[Answered]) -> list[Answered]:
+    return sorted(cases, key=lambda case: len(freeze(case[0])))
 
 
 def _as_expectation(answer: Any) -> Expectation:

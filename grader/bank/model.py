@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.errors import UsageError
-from grader.storage import freeze, require_format, thaw, write_atomically
+from grader.storage import digest, freeze, require_format, thaw, write_atomically
 from grader.worker.calls import SEEDS_PER_CASE, Step
 from grader.worker.values import decode
 
@@ -110,8 +110,14 @@ class Bank:
         of_mistakes = [sentence for sentence, _ in self.mistakes[: self.listed_mistakes]]
         return of_mistakes + [sentence for _, sentence in self.symptoms]
 
-    def without_secrets(self) -> "Bank":
-        return Bank(self.data | {"batches": [b.data for b in self.batches if not b.secret]})
+    @property
+    def practice(self) -> list[Batch]:
+        return [batch for batch in self.batches if not batch.secret]
+
+    @cached_property
+    def practice_id(self) -> str:
+        """Two banks with the same practice inputs have the same id."""
+        return digest(freeze([(batch.check, batch.calls) for batch in self.practice]), 12)
 
     def function(self, reference: str) -> Callable[..., bool]:
         """The law, judge or symptom named `module:function`."""

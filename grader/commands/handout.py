@@ -3,7 +3,7 @@
 import contextlib
 from argparse import Namespace
 
-from grader.course.banks import Banks
+from grader.course.banks import HANDED_OUT_FOLDER, NextKit
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.handout.contents import Options, edition_of, kit_files
@@ -32,12 +32,14 @@ def run(arguments: Namespace) -> int:
     homework = course.find(course.homework) if course.homework else course.selected
     due = [exercise for exercise in course.selected if exercise in homework]
     require_sound(course, building_progress(), is_exported=True)
-    files, left_behind = kit_files(Banks(course), due, options, building_progress())
+    banks = NextKit(course, folder.path)
+    files, left_behind = kit_files(banks, due, options, building_progress())
     if leaks := find_leaks(files, course):
         if len(leaks) > _MAX_LISTED:
             leaks[_MAX_LISTED:] = [f"... and {len(leaks) - _MAX_LISTED} more."]
         heading = "The kit would give answers away, so nothing was written."
         raise UsageError("\n  ".join([heading, *leaks]))
+    redrawn = banks.record()
     earlier = None
     with contextlib.suppress(UsageError):  # a damaged one is replaced
         earlier = Edition.of(folder.path)
@@ -55,6 +57,11 @@ def run(arguments: Namespace) -> int:
         [str(path) for path in zips if zips[path]],
     )
     _list("Not this command's, so not written:", [str(path) for path in zips if not zips[path]])
+    print(
+        f"Grading follows the copy of its cases in {course.root / HANDED_OUT_FOLDER}. "
+        "Keep that folder with the course."
+    )
+    _list("These have other practice cases than before, so students need the update:", redrawn)
     _list("Kept as they were, not searched for answers, and not in the zip:", changes.kept)
     _list(
         f"Left behind, as no lesson of this kit. To hand one out, move it to lessons/{PUBLIC}:",

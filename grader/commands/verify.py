@@ -5,7 +5,7 @@ from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.course.banks import Banks
+from grader.course.banks import Banks, NextKit
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.submission.files import Files
@@ -18,7 +18,7 @@ def run(arguments: Namespace) -> int:
     course = Course(arguments.course, arguments.homework, arguments.only)
     course.definitions()  # a handout has none, and is turned down here
     to_mutate = _files_to_mutate(course, arguments.mutants) if arguments.mutants else None
-    banks = Banks(course)
+    banks = NextKit(course)
     banks.prepare(course.selected, building_progress())
     found = audit(banks, ProgressLine("Verifying"))
     print(*audit_lines(found, course, paint_for(sys.stdout)), sep="\n", flush=True)

@@ -1,4 +1,4 @@
-"""Where banks come from: the cache, the course's official folder, or a packed course."""
+"""Where banks come from: the cache, the course's own folders, or a packed course."""
 
 import contextlib
 import copy
@@ -15,6 +15,7 @@ from grader.errors import GraderFault, UsageError
 from grader.storage import cache_folder, digest, write_atomically, write_cached
 
 OFFICIAL_FOLDER = ".grader"
+HANDED_OUT_FOLDER = "practice-cases"  # holds no secret, so it goes wherever the course goes
 _KEEP_CACHED_SECONDS = 90 * 24 * 3600
 
 Progress = Callable[[int, int], None]  # how many are done, of how many
@@ -22,6 +23,9 @@ Progress = Callable[[int, int], None]  # how many are done, of how many
 
 class Banks:
     """Practice banks for a seed, or the official banks. A packed course has just its own.
+
+    Hypothesis draws differently from one release to the next. So once an exercise has been handed
+    out, its practice inputs are those of the copy that the course keeps, for seed 0.
 
     An exercise's secret cases are drawn anew each time that they have been revealed. The draws
     are numbered from 0, and every one is kept.
@@ -40,6 +44,7 @@ class Banks:
         )
         self.secret = _secret_in(self.folder.parent) if self.is_official else None
         self._loaded: dict[str, Bank] = {}
+        self._given: dict[str, Bank | None] = {}
         self._revealed = course.root / OFFICIAL_FOLDER / "revealed"  # an empty file for each draw
         self._draws: dict[str, int] = {}
         for path in self._revealed.glob("*") if self.is_official else ():
@@ -69,7 +74,18 @@ class Banks:
     def path(self, exercise: ExerciseInfo) -> Path:
         if self.course.is_packed or self.is_official:
             return self._path_of_draw(exercise, self._draw(exercise))
-        return self.folder / f"{exercise.id}-{self.seed}-{exercise.key}.bank"
+        given = self._handed_out(exercise)
+        inputs = given.practice_id if given else self.seed
+        return self.folder / f"{exercise.id}-{inputs}-{exercise.key}.bank"
+
+    def _handed_out(self, exercise: ExerciseInfo) -> Bank | None:
+        if exercise.id not in self._given:
+            is_kept = not (self.seed or self.course.is_packed)
+            self._given[exercise.id] = self._find_handed_out(exercise) if is_kept else None
+        return self._given[exercise.id]
+
+    def _find_handed_out(self, exercise: ExerciseInfo) -> Bank | None:
+        return _first_bank(exercise, self.course.root / HANDED_OUT_FOLDER)
 
     def _path_of_draw(self, exercise: ExerciseInfo, draw: int) -> Path:
         return self.folder / (f"{exercise.id}-{draw}.bank" if draw else f"{exercise.id}.bank")
@@ -84,7 +100,8 @@ class Banks:
         """What student code must not be able to read."""
         official = self.course.root / OFFICIAL_FOLDER
         one_per_folder = {path.parent: path for path in self.course.solutions.values()}
-        return [self.folder, official / "secret", official / "banks", *one_per_folder.values()]
+        banks = [self.folder, self.course.root / HANDED_OUT_FOLDER, official / "banks"]
+        return [*banks, official / "secret", *one_per_folder.values()]
 
     def __getitem__(self, exercise: ExerciseInfo) -> Bank:
         if not self._load(exercise):
@@ -132,41 +149,96 @@ class Banks:
         path, draw = self.path(exercise), self._draw(exercise)
         earlier = (self._path_of_draw(exercise, each) for each in range(draw))
         revealed = [Bank.load(each) for each in earlier if each.exists()]
-        stored = None
+        stored = []
         if self.is_official and path.exists():
-            stored = Bank.load(path)
-        elif self.is_official:  # the practice cases stay those that students were given
-            stored = revealed[-1].without_secrets() if revealed else Banks(self.course)[exercise]
+            stored = Bank.load(path).batches
+        elif self.is_official:
+            stored = (revealed[-1] if revealed else Banks(self.course)[exercise]).practice
+        given = self._handed_out(exercise)
         try:
-            return build_bank(
+            bank = build_bank(
                 definitions[exercise.id],
                 self.seed,
                 siblings=list(definitions.values()),
                 secret=f"{self.secret} {draw}" if draw else self.secret,
                 revealed=revealed,
-                stored=stored,
+                stored=[*stored, *(given.practice if given else ())],
                 key=exercise.key,
             )
-        except GraderFault:
-            raise
         except Exception as error:
-            cause = f"{type(error).__name__}: {error}"
-            raise GraderFault(f"{exercise.id}: its cases could not be drawn: {cause}") from error
+            text = f"{exercise.id}: its cases could not be drawn: {type(error).__name__}: {error}"
+            if isinstance(error, GraderFault):
+                text = str(error)
+            if given:
+                text += " If its inputs have changed since it was handed out, run `grader handout`."
+            raise GraderFault(text) from error
+        if given and given.practice_id != bank.practice_id:  # a check has come or gone since
+            bank.data["follows"] = given.practice_id
+        return bank
 
     def _load(self, exercise: ExerciseInfo) -> bool:
         if exercise.id in self._loaded:
             return True
-        try:
-            bank = Bank.load(self.path(exercise))
-        except FileNotFoundError:
+        given = self._handed_out(exercise)
+        is_ready = given and given.key == exercise.key and not self.is_official
+        bank = given if is_ready else self._stored(exercise)
+        if not bank or bank.key != exercise.key:
             return False
+        if given and given.practice_id not in (bank.practice_id, bank.data.get("follows")):
+            return False
+        self._loaded[exercise.id] = bank
+        return True
+
+    def _stored(self, exercise: ExerciseInfo) -> Bank | None:
+        try:
+            return Bank.load(self.path(exercise))
+        except FileNotFoundError:
+            return None
         except (UsageError, OSError):
             if self.course.is_packed or self.is_official:
                 raise
-            return False  # the cache can always be made again
-        if bank.key == exercise.key:
-            self._loaded[exercise.id] = bank
-        return bank.key == exercise.key
+            return None  # the cache can always be made again
+
+
+class NextKit(Banks):
+    """The practice banks that `handout` would give out now.
+
+    An exercise keeps its inputs through upgrades of the grader, until its author changes it.
+    """
+
+    def __init__(self, course: Course, kit: Path | None = None) -> None:
+        super().__init__(course)
+        self._kept = course.root / HANDED_OUT_FOLDER
+        self._sources = [self._kept]
+        if not self._kept.exists():  # then these tell what students have, or are graded on
+            self._sources = [kit / "grader/packed/banks"] if kit else []
+            self._sources.append(course.root / OFFICIAL_FOLDER / "banks")
+
+    def _find_handed_out(self, exercise: ExerciseInfo) -> Bank | None:
+        bank = _first_bank(exercise, *self._sources)
+        # A key ends in a digest of the course's own files. Before 0.3.0, it had no such part.
+        if not bank or not exercise.key.endswith(bank.key.partition(".")[2]):
+            return None
+        # An official bank lends only its practice inputs, and is never handed out itself.
+        has_secrets = len(bank.practice) < len(bank.batches)
+        return Bank(bank.data | {"key": ""}) if has_secrets else bank
+
+    def record(self) -> list[str]:
+        """Keep the banks in the course. Returns the exercises whose kept inputs have changed."""
+        changed = []
+        for exercise in self.course.with_needs(self.course.selected):
+            old, new = _first_bank(exercise, self._kept), self[exercise]
+            if old and old.practice_id != new.practice_id:
+                changed.append(exercise.id)
+            if not old or old.data != new.data:
+                write_atomically(self._kept / f"{exercise.id}.bank", new.to_bytes())
+        write_atomically(self._kept / ".gitattributes", "*.bank binary\n")
+        return changed
+
+
+def _first_bank(exercise: ExerciseInfo, *folders: Path) -> Bank | None:
+    paths = (folder / f"{exercise.id}.bank" for folder in folders)
+    return next((Bank.load(path) for path in paths if path.exists()), None)
 
 
 def secret_id(secret: str) -> str:

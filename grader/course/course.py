@@ -64,10 +64,10 @@ class Course:
             allowed = list(dict.fromkeys([*self.settings.allow_imports, "numpy"]))
             self.settings = self.settings._replace(allow_imports=allowed)
         if only:
-            named = self._ids(only)
-            if not named & wanted:
-                raise UsageError(f"`{only[0]}` is not part of {self.homework or 'this handout'}.")
-            wanted &= named
+            for name in only:
+                if not self._ids([name]) & wanted:
+                    raise UsageError(f"`{name}` is not part of {self.homework or 'this handout'}.")
+            wanted &= self._ids(only)
         self.selected = [exercise for exercise in self.exercises.values() if exercise.id in wanted]
         self.points = self._points()
 

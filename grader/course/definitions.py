@@ -1,5 +1,6 @@
 """Import a course's exercise definitions, check how they fit together, and index them."""
 
+import ast
 import dataclasses
 import importlib
 import importlib.util
@@ -18,12 +19,15 @@ from grader.bank import build
 from grader.bank.conventions import called_with_lists
 from grader.bank.slips import is_lookalike, parameters_of
 from grader.course import index, replace
-from grader.course.index import CourseIndex, ExerciseInfo, digest_of
+from grader.course.index import CourseIndex, ExerciseInfo
 from grader.course.replace import Replaced
 from grader.course.soundness import require_fields, require_well_formed
 from grader.errors import UsageError, did_you_mean
+from grader.storage import digest
 
 _LIST_IT_FIRST = 'Check its name, and list "grader.exercises" first in `definitions`.'
+# The builder imports these, but no case or answer comes from them.
+_NOT_IN_A_BANK = ("grader.errors", "grader.storage")
 
 
 class Defined(NamedTuple):
@@ -50,11 +54,8 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
         starts.setdefault(exercise.module, {build}).update(homes, [replace] if change else [])
         alike = (each.exercise for each in defined if is_lookalike(each.exercise, exercise))
         starts[exercise.module].update(sys.modules[each.solution.__module__] for each in alike)
-    files = {start: _sources(start, ours) for start in set[ModuleType]().union(*starts.values())}
-    keys = {
-        module: digest_of(sorted({file for start in each for file in files[start]}))
-        for module, each in starts.items()
-    }
+    sources = {module: _sources(each, ours) for module, each in starts.items()}
+    keys = {module: _key(each) for module, each in sources.items()}
     exercises: dict[str, ExerciseInfo] = {}
     solutions: dict[str, str] = {}
     for exercise, _, change in defined:
@@ -76,8 +77,31 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
             always_arrays=exercise.arrays,
         )
     listings = [file for entry in entries for file in _listing_files(sys.modules[entry])]
-    every = {__file__, index.__file__, *listings}.union(*files.values())
-    return CourseIndex(exercises, solutions), sorted(every)
+    files = (str(source.__file__) for each in sources.values() for source in each)
+    return CourseIndex(exercises, solutions), sorted({__file__, index.__file__, *listings, *files})
+
+
+def _key(sources: set[ModuleType]) -> str:
+    """A digest of what comes with the grader, a dot, and one of the course's own files."""
+    ordered = sorted(sources, key=lambda module: module.__name__)
+    own = [each for each in ordered if not re.match(r"(grader|reference)\b", each.__name__)]
+    built_in = [each for each in ordered if each not in own]
+    return ".".join(digest("\0".join(map(_content, part)), 16) for part in (built_in, own))
+
+
+@cache
+def _content(module: ModuleType) -> str:
+    """Less what cannot change a bank: line ends, and the engine's comments and docstrings."""
+    data = Path(str(module.__file__)).read_bytes()
+    if not re.match(r"grader\.(?!exercises)", module.__name__):
+        return data.replace(b"\r\n", b"\n").hex()
+    tree = ast.parse(data)
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
+            del node.body[0]
+    return ast.unparse(tree)
 
 
 def _listing_files(module: ModuleType) -> Iterator[str]:
@@ -161,18 +185,19 @@ def _all_needs(exercise: Exercise, earlier: dict[str, ExerciseInfo]) -> list[str
     return [each for each in earlier if each in needs]
 
 
-def _sources(start: ModuleType, ours: set[str]) -> set[str]:
-    """The module's file and those that it imports, directly or not, other than libraries."""
-    found: set[str] = set()
-    waiting = [start]
+def _sources(starts: set[ModuleType], ours: set[str]) -> set[ModuleType]:
+    """These modules and those that they import, directly or not, other than libraries."""
+    found: set[ModuleType] = set()
+    waiting = list(starts)
     while waiting:
         module = waiting.pop()
         file = getattr(module, "__file__", None)
         package = module.__name__.partition(".")[0]
-        if not file or file in found or package in sys.stdlib_module_names:
+        if not file or module in found or package in sys.stdlib_module_names:
             continue
-        if module is start or package in ours or not re.search("(site|dist)-packages", file):
-            found.add(file)
+        is_ours = module in starts or package in ours or not re.search("(site|dist)-packages", file)
+        if is_ours and module.__name__ not in _NOT_IN_A_BANK:
+            found.add(module)
             waiting += _imported_by(module)
     return found
 

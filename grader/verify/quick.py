@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 from grader import __version__
-from grader.course.banks import Banks, Progress
+from grader.course.banks import NextKit, Progress
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import UsageError
@@ -45,7 +45,7 @@ def require_sound(
         return
     from grader.verify.audit import audit
 
-    banks = Banks(changed)
+    banks = NextKit(changed)
     banks.prepare(changed.selected, progress)
     found = audit(banks, is_quick=True)
     if problems := [each for each in found.problems if each.claim in claims]:

@@ -127,7 +127,6 @@ MISSING = "handles a class that is missing from y"
 @pytest.mark.parametrize(
     ("name", "parameters", "condition", "check"),
     [
-        ("split_indices", "n, n_val, n_test, seed", "seed < 0", "takes a negative seed"),
         ("knn_classify", KNN, *STRINGS),
         ("knn_proba", KNN, *NEGATIVE),
         ("weighted_knn_proba", KNN, *STRINGS),
@@ -216,3 +215,8 @@ def test_every_mistake_marked_as_a_slip_earns_half_or_passes_the_main_check(runn
             if not run.main.passed and partial_share(info, run)[0] != 0.5:
                 short.append((exercise.id, exercise.mistakes[slip]))
     assert short == []
+
+
+def test_a_split_that_seeds_numpy_is_never_given_a_negative_seed(result_of):
+    code = refusing("split_indices", "n, n_val, n_test, seed", "not 0 <= seed < 2**32")
+    assert result_of("split_indices", code).score == 10

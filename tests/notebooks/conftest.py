@@ -9,7 +9,7 @@ def fresh_kit(cli, tmp_path_factory):
     """Two modules, of which the second builds on the first and is only partly set."""
     kit = tmp_path_factory.mktemp("handout") / "my kit é"
     only = ["metrics", "apply_threshold", "best_threshold", "roc_curve"]
-    run = cli("handout", kit, "--notebooks", "--only", *only)
+    run = cli("handout", kit, "--notebooks", "--only", *only, cwd=kit.parent)
     assert run.returncode == 0, run.stderr
     return kit
 

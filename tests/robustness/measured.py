@@ -19,7 +19,7 @@ def start(engine, data_file, site_packages):
 
     begin()
     os.register_at_fork(after_in_child=begin)
-    from worker import channel, template
+    from worker import channel, fork_server
 
     def saving_first(function):
         def saved(*arguments):
@@ -31,4 +31,4 @@ def start(engine, data_file, site_packages):
 
     # Neither process exits in the usual way: a worker is killed after some reply.
     channel.Channel.send = saving_first(channel.Channel.send)
-    template._receive = saving_first(template._receive)
+    fork_server._receive = saving_first(fork_server._receive)

@@ -164,6 +164,13 @@ _LABEL_TIES = [
     ([[0.0], [1e-5]], [0, 1], [0.0], 2, SQUARED),
     (["ab", "cd", "x"], [0, 1, 1], "ab", 3, LENGTH),
 ]
+# Two labels tie, and a third trails. It is the least, middle or greatest label, in each place, and
+# it is also the next nearest, the first row and the commonest overall.
+_TRAILING_THIRD = [
+    _VOTES.example([6, 1, 2, 3, 4, 5, 7, 8], 5, [odd, *tied[:place], odd, *tied[place:], odd, odd])
+    for odd, tied in [(0, [1, 2, 2, 1]), (1, [0, 2, 0, 2]), (2, [0, 0, 1, 1])]
+    for place in (0, 2, 4)
+]
 _LABEL_EXTREMES = [
     _SHARES.example([1, 200, 300], 3, [0, 1, 1]),
     _SHARES.example([1, 2, 3], 2, [0, 0, 0]),
@@ -223,7 +230,7 @@ EXERCISES = [
         checks=_checks(
             _VOTES,
             answers_agree,
-            ties=_LABEL_TIES,
+            ties=[*_LABEL_TIES, *_TRAILING_THIRD],
             extremes=_LABEL_EXTREMES,
             crowds=[_VOTES.example(range(1, 301), 299, [0] * 149 + [1] * 150 + [0])],
             has_labels=True,

@@ -252,16 +252,6 @@ EXERCISES = [
                 ],
                 law=laws.varies_with_the_seed,
             ),
-            Check(
-                "takes a negative seed",
-                always_try=[
-                    (6, 2, 1, -1),
-                    (10, 3, 2, -(10**8)),
-                    *(inputs.repeated_split(12, 3, 4, seed) for seed in (-1, -7)),
-                    inputs.split_by_many_seeds(20, 4, 3, -42),
-                ],
-                law=laws.follows_the_seed,
-            ),
             Check(_HUNDREDS, inputs.large_splits, cases=5),
         ],
         expect=_any_split,
