@@ -79,9 +79,9 @@ def has_arguments_to_keep(cases: list[list[Step]]) -> bool:
     return any(
         type(value) is list and position != answer_position(flags)
         for case in cases
-        for args, *_, flags in case
+        for args, kwargs, *_, flags in case
         if not flags & MAY_CHANGE
-        for position, value in enumerate(args)
+        for position, value in enumerate((*args, *kwargs.values()))
     )
 
 

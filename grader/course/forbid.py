@@ -1,8 +1,9 @@
-"""Turn down a name in `forbid` that stands for nothing: it would forbid nothing, in silence."""
+"""What the names in `forbid` stand for."""
 
 import builtins
+import contextlib
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from grader.errors import UsageError, did_you_mean
 
@@ -11,9 +12,24 @@ _WELL_KNOWN = ("numpy", "pandas", "scipy", "sklearn", "statsmodels", "torch")
 
 
 def require_known(names: Collection[str]) -> None:
+    """A name that stands for nothing would forbid nothing, in silence."""
     for name in sorted(names):
         if trouble := _trouble_with(name):
             raise UsageError(f"`forbid` cannot hold `{name:.100}`: {trouble}")
+
+
+def methods_among(names: Iterable[str]) -> tuple[str, ...]:
+    """`sort`, of `list.sort` and `math.dist`."""
+    found = set()
+    for name in {name for name in names if "." in name}:
+        import pkgutil
+
+        owner, _, last = name.rpartition(".")
+        home = "builtins." if name.partition(".")[0] in vars(builtins) else ""
+        with contextlib.suppress(ImportError, AttributeError):
+            if isinstance(pkgutil.resolve_name(home + owner), type):
+                found.add(last)
+    return tuple(sorted(found))
 
 
 def _trouble_with(name: str) -> str:

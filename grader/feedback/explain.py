@@ -94,8 +94,10 @@ class Explainer:
     def _changed(self, checked: CheckResult) -> Failure:
         index = self._smallest(checked.batch, list(checked.replies.changed))
         step, position = checked.replies.changed[index]
-        names = [] if self.exercise.is_class else self.exercise.parameters
-        argument = f"`{names[position]}`" if position < len(names) else f"argument {position + 1}"
+        args, kwargs, *_ = checked.batch.cases[index][step]
+        names = dict(enumerate([] if self.exercise.is_class else self.exercise.parameters))
+        name = (names | dict(enumerate(kwargs, len(args)))).get(position)
+        argument = f"`{name}`" if name else f"argument {position + 1}"
         return Failure(
             UNCHANGED_CHECK,
             f"{self.exercise.name} changed its argument",

@@ -86,6 +86,8 @@ def call_text(exercise: ExerciseInfo, steps: Sequence[Step], examples: Sequence[
 
 
 def _argument(value: Any, exercise: ExerciseInfo) -> str:
+    if exercise.arrays and type(value) is bytes:  # a function, whose lists become arrays too
+        return f"lambda *args: np.array(({literal(value)})(*args))[()]"
     is_array = exercise.arrays and is_vector_or_table(value)
     return f"np.array({literal(value)})" if is_array else literal(value)
 

@@ -51,7 +51,7 @@ def explained(
 
 def _skip_slow_statements(program: Program, exercise: ExerciseInfo, run: ExerciseRun) -> None:
     """Explaining loads the code several times, so leave out what changes none of the answers."""
-    if not program.slow_statements or any(each.stop for each in run.checked):
+    if not program.can_skip(exercise.module) or any(each.stop for each in run.checked):
         return
     open_quickly = partial(program.open, exercise, quickly=True)
     with contextlib.suppress(Unloadable), contextlib.closing(open_quickly()) as session:

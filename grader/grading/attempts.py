@@ -107,8 +107,8 @@ class Grading:
         return Result(exercise.id, "failed", self.course.points[exercise.id])._replace(**fields)
 
     def _in_either_form(self, exercise: ExerciseInfo) -> Attempt:
-        """Where a course passes arrays, code that was written for lists is right too."""
-        if not exercise.arrays:
+        """Where the course file asks for arrays, code that was written for lists is right too."""
+        if exercise.always_arrays or not exercise.arrays:
             return self._best(exercise)
         is_numpy = self.program.imports_numpy(exercise)
         attempts: list[Attempt] = []
@@ -151,10 +151,10 @@ class Grading:
 
     def _own(self, exercise: ExerciseInfo) -> Attempt:
         program = self.program
+        could_skip = program.can_skip(exercise.module)
         try:
             if not program.may_run(exercise):  # find out before paying for a bank
                 program.open(exercise).close()
-            slow_before = len(program.slow_statements)
             run = self._run(exercise, partial(self._open, exercise))
         except Unloadable as error:
             failure = Failure(
@@ -170,8 +170,8 @@ class Grading:
         for checked in run.practice:
             program.note_debugger_calls(checked.replies.debugger)
         own = Attempt(self._judged(exercise, run), run)
-        # Graded later, it would have been tried without these statements. Order must not matter.
-        if own.result.status == "failed" and len(program.slow_statements) > slow_before:
+        # Graded later, it would have been tried without its long statements. Order must not matter.
+        if own.result.status == "failed" and not could_skip and program.can_skip(exercise.module):
             return self._confirmed(exercise) or own
         return own
 

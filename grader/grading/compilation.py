@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from grader.course.course import Course
+from grader.course.forbid import methods_among
 from grader.course.index import ExerciseInfo
 from grader.course.solutions import given_helpers
 from grader.grading.stops import what_happened
@@ -63,7 +64,7 @@ class _Kept(NamedTuple):
 
 
 # The last small files that this process had compiled, since a class hands in many equal ones.
-_kept: dict[tuple[str, bytes, bool], _Kept] = {}
+_kept: dict[tuple[Any, ...], _Kept] = {}
 
 
 class Compilation:
@@ -74,6 +75,7 @@ class Compilation:
         self.deadline = deadline
         self._files = files
         self._course = course
+        self._methods = methods_among(name for e in course.exercises.values() for name in e.forbid)
         self.sandbox = sandbox
         self._read: dict[tuple[File, bool], _Compiled] = {}
         self._compiled: dict[str, _Compiled] = {}  # the files in use, by their import names
@@ -279,7 +281,9 @@ class Compilation:
             try:
                 if self._compile_seconds >= ALL_COMPILE_SECONDS:
                     raise Unreadable(f"Other files took {ALL_COMPILE_SECONDS} s to compile.")
-                summary, code, seconds = self._compile_once((shown, file.data, compare))
+                summary, code, seconds = self._compile_once(
+                    (shown, file.data, compare, self._methods)
+                )
                 self._compile_seconds += seconds
             except Unreadable as error:
                 summary = _refusal(shown, str(error))
@@ -289,7 +293,7 @@ class Compilation:
             self._read[file, compare] = _Compiled(len(self._read), summary, code)
         return self._read[file, compare]
 
-    def _compile_once(self, request: tuple[str, bytes, bool]) -> _Kept:
+    def _compile_once(self, request: tuple[Any, ...]) -> _Kept:
         if not (kept := _kept.pop(request, None)):
             if not self._has_only_compiled:
                 self.close()  # what compiling tells is shown, so its worker must have run no code

@@ -18,13 +18,13 @@ from grader.sandbox.budget import LOADING_ALLOWANCE, RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
 from grader.submission.files import Files
-from grader.worker.channel import SLOW_STATEMENTS, STATEMENT
+from grader.worker.channel import STATEMENT
 
 _FEW_STOPS, _MOST_STOPS = 4, 20  # workers that one file's top-level statements may end
 
 _LOADED = {
     "found": bool,
-    "skipped": bool,
+    "needless": bool,
     "location": str,
     "parameters": [str],
     "problems": PROBLEMS,
@@ -69,10 +69,9 @@ class Program(Compilation):
         super().__init__(files, course, sandbox, deadline)
         self.debugger_calls: set[str] = set()
         self.slice_seconds = math.inf  # wall clock, for the calls of each loaded worker
-        self.slow_statements: set[int] = set()
         self._fatal: dict[int, str] = {}  # statements that ended a worker, and how
         self._limits_hit: dict[str, _LimitsHit] = {}  # by file
-        self._loaded_before: set[str] = set()
+        self._has_needless: dict[str, bool] = {}  # by file, once it has been loaded
 
     def job(self, modules: list[str], name: str = "") -> tuple[dict[str, Any], set[str]]:
         """What a worker needs to load these modules, and the standard modules they import."""
@@ -88,7 +87,6 @@ class Program(Compilation):
             "exercises": {exercise.name for exercise in self._course.exercises.values()},
             "name": name,
             "fatal": self._fatal,
-            "slow": set(),
             "skip_long": any(self._hit_by(module).is_out_of_time for module in modules),
         }
         return job, self._imports(names) & sys.stdlib_module_names
@@ -96,7 +94,7 @@ class Program(Compilation):
     def open(self, exercise: ExerciseInfo, quickly: bool = False) -> SandboxedSession:
         """A fresh worker with the student's own code loaded whole.
 
-        `quickly` leaves out the slow statements that the exercise does not seem to use.
+        `quickly` leaves out the statements that may be long and that it does not seem to use.
         """
         if exercise.module in self.layout.missing:
             raise Unloadable(self.layout.missing[exercise.module])
@@ -106,12 +104,11 @@ class Program(Compilation):
             try:
                 worker, loaded = self._load(exercise, job)
             except Stopped as stop:
-                self.slow_statements.update(filter(None, stop.progress[SLOW_STATEMENTS.start :]))
                 hit.learn_from(stop, self._fatal)
                 continue
-            self.slow_statements.update(filter(None, worker.progress()[SLOW_STATEMENTS.start :]))
-            self._loaded_before.add(self.layout.aliases[exercise.module])
-            if not loaded["skipped"] or job["skip_long"]:
+            file = self.layout.aliases[exercise.module]
+            self._has_needless[file] = loaded["needless"] or self.can_skip(exercise.module)
+            if not (quickly and loaded["needless"]) or hit.is_out_of_time:
                 self._note_problems(loaded["problems"])
             self.note_debugger_calls(loaded["debugger"])
             return self._session(exercise, worker, loaded, job)
@@ -128,7 +125,7 @@ class Program(Compilation):
         while not hit.hopeless:
             job = self._job_for(exercise, quickly=True)
             job |= {"substitutes": substitutes, "has_solutions": bool(start_solutions)}
-            job |= {"fatal": fatal, "skip_long": hit.is_out_of_time}
+            job |= {"fatal": fatal}
             try:
                 worker, loaded = self._load(exercise, job, start_solutions and start_solutions())
             except Stopped as stop:
@@ -139,8 +136,12 @@ class Program(Compilation):
 
     def is_top_level_known(self, module: str) -> bool:
         """Whether its top-level code has run in a worker of its own, or only defines things."""
-        has_run = self.layout.aliases[module] in self._loaded_before
+        has_run = self.layout.aliases[module] in self._has_needless
         return has_run or not self.acts_when_loaded(module)
+
+    def can_skip(self, module: str) -> bool:
+        """Whether a load has met a statement that `quickly` leaves out."""
+        return self._has_needless.get(self.layout.aliases.get(module, ""), False)
 
     def can_share(self, module: str) -> bool:
         """Top-level code first runs in a worker of its own, so that a hang is paid for once."""
@@ -178,7 +179,7 @@ class Program(Compilation):
             "module": exercise.module,
             "imports": imports,
             "seeded": self.uses_chance(exercise.module),
-            "slow": self.slow_statements if quickly else set(),
+            "skip_long": quickly or job["skip_long"],
             "substitutes": [],
             "has_solutions": False,
             "arrays": exercise.arrays,

@@ -10,6 +10,7 @@ from grader.grading.program import Unloadable
 from grader.grading.session import Replies, Session
 from grader.grading.stops import OUT_OF_TIME
 from grader.sandbox.worker import Stopped
+from grader.worker.calls import arguments_of
 from grader.worker.values import Malformed, decode
 
 
@@ -33,7 +34,7 @@ class CheckResult:
     def _judge(self, bank: Bank) -> None:
         for index, (step, position) in self.replies.changed.items():
             steps = self.batch.cases[index] if 0 <= index < self.batch.size else []
-            if not (0 <= step < len(steps) and 0 <= position < len(steps[step][0])):
+            if not (0 <= step < len(steps) and 0 <= position < len(arguments_of(steps[step]))):
                 raise Malformed
         if self.replies.answers == self.batch.examples:
             return

@@ -29,7 +29,7 @@ def confirms_pass(
         session = None
         if program.can_share(exercise.module):
             session = program.open_shared(exercise, _SHARE_OF_BUDGET)
-        elif program.slow_statements:  # code that cannot share is still spared those
+        elif program.can_skip(exercise.module):  # code that cannot share is still spared that
             session = program.open(exercise, quickly=True)
         if not session:
             return False

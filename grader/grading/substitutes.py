@@ -10,7 +10,7 @@ from grader.grading.program import Program
 from grader.sandbox.budget import RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
-from grader.worker.calls import HAS_FUNCTIONS
+from grader.worker.calls import HAS_FUNCTIONS, arguments_of
 
 
 class SolutionProcess:
@@ -66,5 +66,5 @@ class SolutionProcess:
 
 def _function_texts(bank: Bank) -> list[bytes]:
     steps = (step for batch in bank.batches for case in batch.cases for step in case)
-    passed = (v for s in steps if s[4] & HAS_FUNCTIONS for v in (*s[0], *s[1].values()))
+    passed = (v for s in steps if s[4] & HAS_FUNCTIONS for v in arguments_of(s))
     return list({value for value in passed if type(value) is bytes})

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cache, wraps
 from typing import Any
+
+from .calls import function_sources
 
 _ITEMS = ({int, float}, {bool}, {str})
 _INT_LIMIT = 2**63
@@ -35,6 +37,19 @@ def taking_arrays(target: Callable[..., Any]) -> Callable[..., Any]:
         if type(method := _class_attribute(target, name)) is type(taking_arrays)
     }
     return type(target.__name__, (target,), methods | {"__module__": target.__module__})
+
+
+@cache
+def _giving_arrays(callback: Callable[..., Any]) -> Callable[..., Any]:
+    """A function that a case passes, such as a gradient, answers in arrays too."""
+    import numpy
+
+    def giving(*args: Any, **kwargs: Any) -> Any:
+        answer = callback(*args, **kwargs)
+        return numpy.array(answer) if type(answer) is list else answer
+
+    function_sources[giving] = function_sources[callback]
+    return giving
 
 
 def _class_attribute(kind: type, name: str) -> Any:
@@ -73,6 +88,8 @@ class _Caller:
         return with_arrays
 
     def _lend(self, value: Any) -> Any:
+        if type(value) is type(taking_arrays) and value in function_sources:
+            return _giving_arrays(value)
         if not is_vector_or_table(value):
             return value
         array = self._array(value)

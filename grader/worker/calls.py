@@ -42,6 +42,11 @@ def answer_position(flags: int) -> int | None:
     return flags // IN_PLACE - 1 if flags >= IN_PLACE else None
 
 
+def arguments_of(step: Step) -> tuple[Any, ...]:
+    """Keyword arguments take the positions after the others."""
+    return (*step[0], *step[1].values())
+
+
 def perform(
     target: Callable[..., Any],
     steps: Sequence[Step],
@@ -60,7 +65,7 @@ def perform(
     for number, (args, kwargs, variable, method, flags) in enumerate(steps):
         if flags & SAME_LISTS:
             args = _refill(passed, args)
-        passed = args
+        passed, given = args, (*args, *kwargs.values())
         if flags & HAS_FUNCTIONS:
             args = tuple(map(_function_or_value, args))
             kwargs = {name: _function_or_value(value) for name, value in kwargs.items()}
@@ -87,12 +92,12 @@ def perform(
                 raise
             if variable:
                 break
-        changed = changed or _changed_argument(number, passed, pristine)
+        changed = changed or _changed_argument(number, given, pristine)
         if flags & EMPTY_ANSWER:
             _empty(answer)
     if objects:  # an object may keep an argument, and change it in a later call
         for number, step in enumerate(steps):
-            changed = changed or _changed_argument(number, step[0], pristine)
+            changed = changed or _changed_argument(number, arguments_of(step), pristine)
     return answers, changed
 
 
@@ -124,7 +129,7 @@ def _empty(answer: Any) -> None:
 def _changed_argument(
     number: int, passed: Sequence[Any], pristine: Sequence[Step]
 ) -> tuple[int, int] | None:
-    before, flags = pristine[number][0], pristine[number][4]
+    before, flags = arguments_of(pristine[number]), pristine[number][4]
     try:
         if flags & MAY_CHANGE or passed == before:
             return None

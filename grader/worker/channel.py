@@ -31,12 +31,11 @@ HEADER_SIZE = 5
 MAX_FRAME = {REPLY: 8 << 20, CODE: 32 << 20, RELAY: 1 << 20}
 
 # The page of memory that a worker shares with the grader tells what it was doing when it died.
-PROGRESS_SIZE = 4096
+PROGRESS_SIZE = 2048
 CASE, STATEMENT = 0, 1
 SUBSTITUTES_USED = range(2, 200)  # for each function that has a substitute: 0, or one of these
 ENTERED, RETURNED = 1, 2
 POSITION = slice(200 * 8, 256 * 8)  # in bytes: the line that was running, when last asked
-SLOW_STATEMENTS = range(256, 512)
 
 # The grader sends this signal to ask where a worker that is out of time has got to.
 WHERE_ARE_YOU = getattr(signal, "SIGXCPU", None)

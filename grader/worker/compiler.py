@@ -14,6 +14,7 @@ from typing import Any
 from . import magics, newer_python, notebooks, syntax
 from .calls import STUDENT_PREFIX, place
 from .fingerprints import fingerprints
+from .marks import marked
 from .parsing import UNREADABLE, Broken, statements
 from .wanted import attributes_wanted
 
@@ -30,12 +31,14 @@ _CODE_WORD = re.compile(r"\b(?:def|class|import|return|lambda|print)\b")
 _FLAGS = __future__.annotations.compiler_flag
 
 
-def compile_file(name: str, data: bytes, compare: bool = False) -> tuple[dict[str, Any], bytes]:
+def compile_file(
+    name: str, data: bytes, compare: bool = False, methods: tuple[str, ...] = ()
+) -> tuple[dict[str, Any], bytes]:
     """What can be told of the file without running it, and what the loader needs, marshalled.
 
-    With `compare`, the summary also has a fingerprint of each name's code.
+    With `compare`, the summary also has a fingerprint of each name's code. `methods` are marked.
     """
-    unit = _Unit()
+    unit = _Unit(methods)
     try:
         if name.lower().endswith(".ipynb"):
             _add_notebook(unit, name, data)
@@ -81,7 +84,8 @@ def _add_notebook(unit: _Unit, name: str, data: bytes) -> None:
 
 
 class _Unit:
-    def __init__(self) -> None:
+    def __init__(self, methods: tuple[str, ...] = ()) -> None:
+        self._methods = methods
         self.statements: list[Statement] = []
         self.nodes: list[ast.stmt] = []
         self.sources: dict[str, str] = {}
@@ -176,7 +180,8 @@ class _Unit:
 
     def _add_statement(self, file_name: str, node: ast.stmt) -> None:
         try:
-            code = compile(ast.Module([node], []), file_name, "exec", _FLAGS, dont_inherit=True)
+            with marked(node, self._methods):
+                code = compile(ast.Module([node], []), file_name, "exec", _FLAGS, dont_inherit=True)
             names = tuple(syntax.bound_names(node))
         except UNREADABLE as error:
             broken = Broken(f"def {getattr(node, 'name', '')}", node.lineno, error)

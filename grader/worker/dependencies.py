@@ -3,70 +3,71 @@
 from __future__ import annotations
 
 import opcode
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import product
 from types import CodeType
-from typing import Any
 
 from .compiler import ACTION, DEFINITION, Statement
+from .reach import reachable
+from .syntax import names_in_code, scopes
 
-_USES = ("LOAD_", "IMPORT_FROM", "STORE_ATTR", "STORE_GLOBAL")
+_LOOPS = {number for name, number in opcode.opmap.items() if "BACKWARD" in name}
+_MAKES_CLASS = {opcode.opmap["LOAD_BUILD_CLASS"]}
+_STORES = {opcode.opmap["STORE_GLOBAL"], opcode.opmap["STORE_ATTR"]}
+_CHANGES_ANYTHING = {"exec", "globals", "setattr", "setrecursionlimit"}
 
 
 class Dependencies:
     """Errs towards "it can": names are matched across files, and attributes count as names."""
 
     def __init__(self, statements: Iterable[Statement], target: str) -> None:
-        self._uses: dict[str, set[str]] = {}
-        self._variables: set[str] = set()
+        uses, users = defaultdict[str, set[str]](set), defaultdict[str, set[str]](set)
+        variables = set(_CHANGES_ANYTHING)
         self._definitions: set[str] = set()
         actions = []
         for statement in statements:
             code, kind, names, _ = statement
             if kind == ACTION:
                 actions.append(statement)
-            for name in names:
-                self._uses.setdefault(name, set()).update(_names(code, *_USES))
-            is_class = any(each.opname == "LOAD_BUILD_CLASS" for each in _instructions(code))
-            self._variables.update(names if kind == ACTION or is_class else ())
-            self._variables.update(_names(code, "STORE_GLOBAL", "STORE_ATTR"))
+            for name, used in product(names, _names(code)):
+                uses[name].add(used)
+                users[used].add(name)
+            variables.update(names if kind == ACTION or _does(code, _MAKES_CLASS) else ())
+            variables.update(_stored(code))
             self._definitions.update(names if kind == DEFINITION else ())
-        self._needed = self._closure({target})
-        # `table.update(pairs)` binds no name, yet makes whatever needs `table` need `pairs`.
-        while found := [statement for statement in actions if self.needs(statement)]:
-            actions = [statement for statement in actions if statement not in found]
-            self._needed |= self._closure({n for each in found for n in _names(each[0], *_USES)})
+        self._needed: set[str] = set()
+        wanted = {target, *_CHANGES_ANYTHING}
+        while not wanted <= self._needed:
+            self._needed = set(reachable(self._needed | wanted, uses.__getitem__))
+            # The names through which a statement could change a needed variable.
+            self._handles = set(reachable(self._needed & variables, users.__getitem__))
+            # `table.update(pairs)` binds no name, yet makes whatever needs `table` need `pairs`.
+            wanted = {name for each in actions if self.needs(each) for name in _names(each[0])}
 
     def needs(self, statement: Statement) -> bool:
         code, _, names, _ = statement
-        touched = self._closure(set(_names(code, *_USES))) & self._variables
-        return not self._needed.isdisjoint([*names, *touched])
+        return not (self._needed.isdisjoint(names) and self._handles.isdisjoint(_names(code)))
 
-    def may_be_long(self, statement: Statement) -> bool:
-        """Whether it loops or uses the student's functions, as `sys.setrecursionlimit` does not."""
+    def is_needless(self, statement: Statement) -> bool:
+        """Whether it is not needed, and may be long: it loops or uses the student's functions."""
         code = statement[0]
-        loops = any("BACKWARD" in each.opname for each in _instructions(code))
-        return loops or not self._definitions.isdisjoint(_names(code, "LOAD_"))
-
-    def _closure(self, names: set[str]) -> set[str]:
-        waiting = list(names)
-        while waiting:
-            found = self._uses.get(waiting.pop(), set()) - names
-            names |= found
-            waiting += found
-        return names
+        may_be_long = _does(code, _LOOPS) or not self._definitions.isdisjoint(_names(code))
+        return may_be_long and not self.needs(statement)
 
 
-def _names(code: CodeType | None, *operations: str) -> Iterator[str]:
-    """The global and attribute names that these operations use, in nested functions too."""
-    for instruction in _instructions(code):
-        if instruction.opcode in opcode.hasname and instruction.opname.startswith(operations):
-            yield instruction.argval
+def _names(code: CodeType | None) -> list[str]:
+    return names_in_code(code) if code else []
 
 
-def _instructions(code: CodeType | None) -> Iterator[Any]:
-    import dis
+def _does(code: CodeType | None, operations: set[int]) -> bool:
+    return bool(code and any(not operations.isdisjoint(s.co_code[::2]) for s in scopes(code)))
 
-    for instruction in dis.get_instructions(code) if code else ():
-        yield instruction
-        if isinstance(instruction.argval, CodeType):
-            yield from _instructions(instruction.argval)
+
+def _stored(code: CodeType | None) -> Iterator[str]:
+    """The attributes that it sets, and the global names that its functions do."""
+    if code and _does(code, _STORES):
+        import dis
+
+        for scope in scopes(code):
+            yield from (i.argval for i in dis.get_instructions(scope) if i.opcode in _STORES)

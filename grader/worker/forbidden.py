@@ -2,6 +2,7 @@
 
 The student's code gets its own view of the builtins and of each module, in which the forbidden
 things are tripwires. The real ones are left alone, so a library's own use of them never counts.
+A built-in type's methods cannot be swapped, so the compiler marks where the code names one.
 """
 
 from __future__ import annotations
@@ -11,11 +12,12 @@ import contextlib
 import marshal
 import sys
 from collections.abc import Callable, Iterator
-from types import CodeType, FrameType, ModuleType
+from types import BuiltinMethodType, CodeType, FrameType, MethodType, ModuleType
 from typing import Any, NoReturn
 
 from .calls import STUDENT_PREFIX, innermost_place, student_stack
 from .channel import PACKAGE
+from .marks import TAKEN
 
 
 class Watch:
@@ -39,9 +41,8 @@ class Watch:
             if top in vars(builtins) or top in sys.modules or top in mentioned:
                 with contextlib.suppress(ImportError, AttributeError):
                     owner, found = _resolved(name)
-                    if not isinstance(owner, type):
-                        self._objects[id(found)] = name, found
-                    elif last in mentioned:
+                    self._objects[id(found)] = name, found
+                    if isinstance(owner, type):
                         self._methods.setdefault(last, []).append((name, owner))
 
     def install(self, students_builtins: dict[str, Any]) -> None:
@@ -51,24 +52,34 @@ class Watch:
                 forbidden = self._objects[id(value)][0]
                 students_builtins[name] = _Tripwire(self, forbidden, students_builtins[name])
         students_builtins["__import__"] = lambda *args, **kw: self.shown(load(*args, **kw))
-
-    def watch_methods(self) -> None:
-        """A built-in type's methods cannot be swapped, so their calls are watched, at a cost."""
         if self._methods:
-            sys.setprofile(self._on_event)
+            students_builtins[TAKEN] = self._taken
 
-    def _on_event(self, frame: FrameType, event: str, called: Any) -> None:
-        if event == "c_call" and called.__name__ in self._methods:
-            for name, owner in self._methods[called.__name__]:
-                if _is_students(frame) and (
-                    isinstance(called.__self__, owner) or called.__self__ is owner
-                ):
-                    self.used(name, frame)
-        elif event == "call" and frame.f_code.co_name in self._methods:
-            for name, owner in self._methods[frame.f_code.co_name]:
-                code = getattr(getattr(owner, frame.f_code.co_name), "__code__", None)
-                if code is frame.f_code and frame.f_back and _is_students(frame.f_back):
-                    self.used(name, frame)
+    def _taken(self, value: Any) -> Any:
+        """What `v.count` gives. Only now is it known whose `count` that is."""
+        name = self._name_of(value)
+        if not name or self._may_use(name, sys._getframe(1).f_code):
+            return value
+        return _Tripwire(self, name, value)
+
+    def _name_of(self, value: Any) -> str:
+        """The forbidden name that stands for this value, if there is one."""
+        if type(value) in (BuiltinMethodType, MethodType):
+            for name, owner in self._methods.get(getattr(value, "__name__", ""), ()):
+                real = getattr(owner, value.__name__)
+                if type(value) is MethodType:  # a student's subclass may have its own
+                    is_real = value.__func__ is getattr(real, "__func__", real)
+                else:
+                    is_real = value.__self__ is owner or isinstance(value.__self__, owner)
+                if is_real:
+                    return name
+        if type(value).__module__ == "typing":  # `typing.Counter` makes a `collections.Counter`
+            value = getattr(value, "__origin__", value)
+        return self._objects[id(value)][0] if id(value) in self._objects else ""
+
+    def _may_use(self, name: str, code: CodeType) -> bool:
+        is_earlier = code.co_qualname.partition(".")[0] in self._forbidden[name]
+        return is_earlier or code.co_filename in self._given
 
     def used(self, name: str, frame: FrameType | None, origin: str = "") -> None:
         stack = student_stack(frame)
@@ -90,8 +101,8 @@ class Watch:
             return {name: self.shown(module) for name, module in list(value.items())}
         if not callable(value) or (isinstance(value, type) and issubclass(value, BaseException)):
             return value
-        if id(value) in self._objects:
-            return _Tripwire(self, self._objects[id(value)][0], value)
+        if name := self._name_of(value):
+            return _Tripwire(self, name, value)
         homes = (f"{path}.", f"{getattr(value, '__module__', '')}.")
         for name in self._forbidden:
             if any(home.startswith(f"{name}.") for home in homes):
@@ -183,7 +194,3 @@ def _words_in(compiled: Any) -> Iterator[str]:
             yield from _words_in(part)
     elif isinstance(compiled, str):
         yield from compiled.split(".", 3)
-
-
-def _is_students(frame: FrameType) -> bool:
-    return frame.f_code.co_filename.startswith(STUDENT_PREFIX)

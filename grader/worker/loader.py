@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import marshal
 import sys
-import time
 from collections.abc import Callable, MutableSequence, Sequence
 from functools import cached_property
 from importlib.machinery import ModuleSpec
@@ -14,18 +13,16 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from .calls import encode_error
-from .channel import PACKAGE, SLOW_STATEMENTS, STATEMENT
+from .channel import PACKAGE, STATEMENT
 from .compiler import ACTION, DEFINITION, GRADER, IMPORT, INNER_IMPORT, Statement
 from .console import Silent
 from .dependencies import Dependencies
 from .keeper import Keeper
 from .magics import RUN, WRITE
+from .marks import TAKEN
 from .values import decode
 
 _STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
-# Slowness is judged by CPU time; only a long wait counts too, since a busy machine causes waits.
-_SLOW_CPU_SECONDS = 0.03
-_SLOW_WAIT_SECONDS = 0.5
 _NO_FILE = {"statements": [], "sources": {}, "stubs": (), "wanted": {}, "ran_as_cells": False}
 
 
@@ -40,8 +37,7 @@ class Loader:
     exercises  every exercise's name
     name       the exercise being graded
     fatal      statement number: why it ended an earlier worker
-    slow       numbers of the statements to run only if this exercise can depend on them
-    skip_long  whether to treat as slow every statement that looks as if it could be
+    skip_long  whether to leave out the statements that may be long and that it cannot depend on
     """
 
     def __init__(
@@ -55,8 +51,7 @@ class Loader:
         self._loaded: dict[str, dict[str, Any]] = {}  # the files that have run to their end
         self._written: dict[str, ModuleType] = {}
         self._stubs: dict[int, Any] = {}  # by `id`
-        self.has_skipped = False
-        self._slow_slots = iter(SLOW_STATEMENTS)
+        self.has_needless = False  # whether there is such a statement, left out or not
         self.substitutes: dict[str, dict[str, Callable[[Any], Any]]] = {}
         self.skip_debugger: Callable[..., None] | None = None
         self._progress = progress
@@ -69,6 +64,7 @@ class Loader:
             "exit": sys.exit,
             "quit": sys.exit,
             "get_ipython": Silent,
+            TAKEN: lambda method: method,
             RUN: self._run_file,
             WRITE: self._write_file,
         }
@@ -261,16 +257,17 @@ class Loader:
         if number in self.job["fatal"]:
             self.problems.append([location, self.job["fatal"][number], list(names)])
             return False
-        if kind == ACTION and self._is_needless(number, statement):
-            self.has_skipped = True
-            return True
-        cpu, wall = time.process_time(), time.perf_counter()
+        if kind == ACTION and self._dependencies.is_needless(statement):
+            self.has_needless = True
+            if self.job["skip_long"]:
+                return True
         try:
             exec(code, namespace)
         except MemoryError:
             raise
         except BaseException as error:
-            if self.has_skipped and kind == ACTION and not self._dependencies.needs(statement):
+            has_skipped = self.has_needless and self.job["skip_long"]
+            if has_skipped and kind == ACTION and not self._dependencies.needs(statement):
                 return False  # it may only miss what a skipped statement would have made
             raised = decode(encode_error(error))
             inside = f" (at {raised.location})" if raised.location not in ("", location) else ""
@@ -278,19 +275,7 @@ class Loader:
             if kind == IMPORT and type(error) is ImportError:
                 self._too_early.append((statement, namespace, self.problems[-1]))
             return False
-        finally:
-            if kind == ACTION and (
-                time.process_time() - cpu > _SLOW_CPU_SECONDS
-                or time.perf_counter() - wall > _SLOW_WAIT_SECONDS
-            ):
-                self._progress[next(self._slow_slots, SLOW_STATEMENTS[-1])] = number
         return True
-
-    def _is_needless(self, number: int, statement: Statement) -> bool:
-        is_slow = number in self.job["slow"] or (
-            self.job["skip_long"] and self._dependencies.may_be_long(statement)
-        )
-        return is_slow and not self._dependencies.needs(statement)
 
     @cached_property
     def _dependencies(self) -> Dependencies:

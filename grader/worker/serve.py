@@ -9,7 +9,6 @@ import os
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable
 from functools import partial
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
@@ -53,7 +52,6 @@ class Server:
         self.console = Console()
         self.builtins = self.console.install()
         self.target: Any = None
-        self.watch_methods: Callable[[], None] | None = None
 
     def run_forever(self, guards: list[str]) -> NoReturn:
         if WHERE_ARE_YOU:
@@ -73,15 +71,17 @@ class Server:
     def probe(self, readable: list[str], writable: str) -> None:
         self.channel.reply({"breaches": breaches(readable, writable)})
 
-    def compile(self, name: str, data: bytes, compare: bool) -> None:
-        summary, compiled = compile_file(name, data, compare)
+    def compile(self, name: str, data: bytes, compare: bool, methods: tuple[str, ...]) -> None:
+        summary, compiled = compile_file(name, data, compare, methods)
         self.channel.reply(summary)
         self.channel.send(CODE, compiled)
 
     def load(self, job: dict[str, Any]) -> None:
         loader = self.loader = self._loader(job)
         self._add_substitutes(loader, job["substitutes"], job["has_solutions"])
-        self.watch_methods = self._watch_forbidden(job, loader)
+        if job["forbid"]:
+            watch = Watch(job, lambda name, where: self._give_up("forbidden", where, name=name))
+            watch.install(loader._builtins)
         if job["seeded"]:
             take_over_chance()
         namespace = vars(loader.load(job["module"]))
@@ -100,7 +100,7 @@ class Server:
                 "found": callable(target),
                 "location": place(code.co_filename, code.co_firstlineno) if code and is_own else "",
                 "parameters": list(code.co_varnames[: code.co_argcount]) if code else [],
-                "skipped": loader.has_skipped,
+                "needless": loader.has_needless,
                 "problems": loader.problems[:200],
                 "debugger": sorted(self.console.debugger_calls),
             }
@@ -111,8 +111,6 @@ class Server:
         returns: list[str] = []
         console, progress = self.console, self.progress
         progress[CASE] = 0
-        if self.watch_methods:
-            self.watch_methods()
         if trace:
             sys.setprofile(partial(_note_return, returns))
         for index, (case_answers, change) in enumerate(replay(self.target, calls, seed)):
@@ -169,13 +167,6 @@ class Server:
         loader = Loader(job, self.builtins, self.progress)
         loader.skip_debugger = self.console.skip_debugger
         return loader
-
-    def _watch_forbidden(self, job: dict[str, Any], loader: Loader) -> Callable[[], None] | None:
-        if not job["forbid"]:
-            return None
-        watch = Watch(job, lambda name, location: self._give_up("forbidden", location, name=name))
-        watch.install(loader._builtins)
-        return watch.watch_methods
 
     def _add_substitutes(self, loader: Loader, exercises: list[str], has_solutions: bool) -> None:
         peer = Peer(self.partner, []) if has_solutions else None

@@ -13,6 +13,7 @@ from struct import Struct
 from types import FunctionType
 from typing import Any, NoReturn
 
+from .arrays import taking_arrays
 from .calls import function_from, function_sources
 from .channel import ENTERED, MAX_FRAME, RELAY, RETURNED, Channel, to_json
 from .values import decode, encode
@@ -47,8 +48,10 @@ class Peer:
             return self._ask(_FLOAT_CALL.pack(b"f", number, args[0]), self._is_student)
         offered_before = len(self._offered)
         try:
-            packed = {key: self._pack(value) for key, value in kwargs.items()}
-            question = to_json([number, list(map(self._pack, args)), packed]).encode()
+            values = (*args, *kwargs.values())
+            axes = [value.ndim if _is_array(value) else 0 for value in values]
+            packed = [self._pack(value, with_arrays=any(axes)) for value in values]
+            question = to_json([number, packed, list(kwargs), axes]).encode()
             if b'{"opaque":' in question or len(question) > MAX_FRAME[RELAY]:
                 raise NoAnswer
             return self._ask(question, self._is_student and len(self._offered) == offered_before)
@@ -88,17 +91,16 @@ class Peer:
         if message[:1] == b"f":
             _, number, argument = _FLOAT_CALL.unpack(message)
             return self._offered[number](argument)
-        number, args, kwargs = json.loads(message)
-        keywords = {key: self._unpack(value) for key, value in kwargs.items()}
-        return self._offered[number](*map(self._unpack, args), **keywords)
+        number, packed, keywords, axes = json.loads(message)
+        return _by_rows(self._offered[number], list(map(self._unpack, packed)), keywords, axes)
 
-    def _pack(self, value: Any) -> Any:
+    def _pack(self, value: Any, with_arrays: bool) -> Any:
         if not callable(value):
             return encode(value)
         for function, source in function_sources.items():
             if function is value:
                 return {"source": source.decode()}
-        self._offered.append(value)
+        self._offered.append(taking_arrays(value) if with_arrays else value)
         return {"function": len(self._offered) - 1}
 
     def _unpack(self, data: Any) -> Any:
@@ -108,6 +110,28 @@ class Peer:
         if type(data) is dict and "source" in data and data["source"].encode() in self._sources:
             return function_from(data["source"].encode())
         return decode(data)
+
+
+def _is_array(value: Any) -> bool:
+    return isinstance(value, getattr(sys.modules.get("numpy"), "ndarray", ()))
+
+
+def _by_rows(function: Any, values: list[Any], keywords: list[str], axes: list[int]) -> Any:
+    """Call it, with the last values by keyword. `axes` tells which were arrays, and how deep.
+
+    numpy code for one number, or one row, also takes many. So where a solution cannot, it is given
+    the deepest arrays one item at a time.
+    """
+    split, deepest = len(values) - len(keywords), max(axes, default=0)
+    try:
+        return function(*values[:split], **dict(zip(keywords, values[split:])))
+    except (TypeError, ValueError):  # of a list where a number belongs, or of unequal lengths
+        if not deepest:
+            raise
+    size = len(values[axes.index(deepest)])
+    columns = [value if n == deepest else [value] * size for value, n in zip(values, axes)]
+    inner = [min(n, deepest - 1) for n in axes]
+    return [_by_rows(function, list(row), keywords, inner) for row in zip(*columns, strict=True)]
 
 
 def noting(calls: list[Any], /, *args: Any, **kwargs: Any) -> NoReturn:
@@ -133,7 +157,9 @@ def substitute_for(
         except NoAnswer:
             pass
         else:
-            return answer if type(answer) is float else _dressed(answer, args, named_tuples())
+            if type(answer) is float:
+                return answer
+            return _dressed(answer, (*args, *kwargs.values()), named_tuples())
         if own is None:
             raise NameError(f"name {name!r} is not defined")
         answer = own(*args, **kwargs)
@@ -154,7 +180,7 @@ def _named_tuples_in(function: Any) -> list[Any]:
 def _dressed(answer: Any, args: tuple[Any, ...], named_tuples: list[Any]) -> Any:
     """The answer in the types that the student's callers may rely on."""
     numpy = sys.modules.get("numpy")
-    if numpy and type(answer) in (list, tuple) and numpy.ndarray in map(type, args):
+    if numpy and type(answer) in (list, tuple) and any(map(_is_array, args)):
         try:
             if type(answer) is list:
                 return numpy.array(answer)

@@ -69,8 +69,8 @@ def test_an_endless_function_gets_one_budget_after_a_short_try(small, stops):
     assert stops[:2] == [0.5 / 8, 0.5] and sum(stops) < 2 * 0.5
 
 
-@pytest.mark.parametrize("slow", ["burn(0.1)", "time.sleep(0.6)"])
-def test_a_slow_statement_is_left_out_for_a_pass_that_does_not_need_it(small, slow):
+@pytest.mark.parametrize("slow", ["burn(0.1)", "pass"])
+def test_a_statement_that_may_be_long_is_left_out_for_a_pass_that_does_not_need_it(small, slow):
     # Each exercise is right only if the training has left its mark, or has not, as it expects.
     source = (
         f"{BURN}RATE = 1 / 10\ndef train():\n    RATE; {slow}; open('mark', 'w')\n    return 1\n"
@@ -92,6 +92,10 @@ def test_a_slow_statement_is_left_out_for_a_pass_that_does_not_need_it(small, sl
         ("burn.is_warm = True", "if not hasattr(burn, 'is_warm') or not burn.is_warm: return -1"),
         ("getattr(Store, 'tab' + 'le')[0] = 1", "if not vars(Store).get('table'): return -1"),
         ("globals()['LATE'] = 1", "if not globals().get('LATE'): return -1"),
+        (
+            "import sys; sys.setrecursionlimit(1234)",
+            "import sys; 1 / (sys.getrecursionlimit() == 1234)",
+        ),
         ("open('weights', 'w').close()", "open('weights').close()"),
     ],
 )
@@ -110,6 +114,11 @@ def test_a_slow_statement_that_feeds_a_needed_variable_is_kept(small, factor, sc
         "return", "return TABLE.get(0, 3 - %d) *"
     )
     assert scores(grade(small, source % factor)) == (10, score)
+
+
+def test_a_long_chain_of_top_level_statements_costs_nothing(small):
+    chain = "".join(f"x{n + 1} = x{n} + accuracy([1], [1])\n" for n in range(3000))
+    assert scores(grade(small, f"{RIGHT}x0 = 0\n{chain}")) == (10, 10)
 
 
 def test_skipping_a_slow_statement_invents_no_error(small):

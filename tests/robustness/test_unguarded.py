@@ -76,7 +76,7 @@ ACCIDENTS = [
     "shutil.copy(os.__file__, FILE)",
     "shutil.move(FILE, HOME + '/moved')",
     "import sqlite3; sqlite3.connect(HOME + '/a.db').execute('create table t (a)')",
-    "import shelve; shelve.open(HOME + '/shelf').close()",
+    "import shelve\ntry: shelve.open(HOME + '/shelf').close()\nexcept OSError: raise OSError",
     "assert os.system(f'echo > {FILE}') == 0",
     "import subprocess; subprocess.run(['rm', FILE])",
 ]

@@ -26,10 +26,64 @@ def grade(runner, name, text):
 
 
 @pytest.mark.parametrize("sigmoid", [SIGMOID, "def sigmoid(z): return 0 * z\n"])
-def test_matrix_code_passes_over_a_right_or_substituted_helper(arrays, sigmoid):
-    vectorised = GRADIENT.replace("sigmoid(X @ w)", "np.array([sigmoid(z) for z in X @ w])")
-    text = f"import numpy as np\n{sigmoid}{GRADIENT if sigmoid == SIGMOID else vectorised}"
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sigmoid(X @ w)",
+        "sigmoid(z=X @ w)",
+        "sigmoid((X @ w)[:, None])[:, 0]",
+        "np.array([sigmoid(z) for z in X @ w])",
+    ],
+)
+def test_matrix_code_passes_over_a_right_or_substituted_helper(arrays, sigmoid, call):
+    text = f"import numpy as np\n{sigmoid}{GRADIENT.replace('sigmoid(X @ w)', call)}"
     assert grade(arrays, "nll_gradient", text).score == 10
+    assert grade(arrays, "nll_gradient", text.replace("- y", "+ y")).score <= 5
+
+
+def test_a_substitute_for_one_row_takes_a_table(arrays):
+    text = "import numpy\ndef predict_proba(w, x): return 0 * (x @ w)\n"
+    text += GRADIENT.replace("sigmoid(X @ w)", "predict_proba(w, X)")
+    assert grade(arrays, "nll_gradient", text).score == 10
+
+
+def test_a_callback_gives_arrays(arrays):
+    [exercise] = arrays.course.find("gradient_descent")
+    gradient, start, rate, steps = exercise.parameters
+    text = f"""import numpy
+def gradient_descent({", ".join(exercise.parameters)}):
+    w = {start}.copy()
+    for _ in range({steps}):
+        w = w - {rate} * {gradient}(w)
+    return w
+"""
+    assert grade(arrays, "gradient_descent", text).score == 10
+    failure = grade(arrays, "gradient_descent", text.replace("w - ", "w + ")).failures[0]
+    *above, call = failure.call.splitlines()
+    namespace = {}
+    exec("\n".join(["import math", text.replace("w - ", "w + "), *above]), namespace)
+    assert list(eval(call, namespace)) == pytest.approx(eval(failure.got), rel=1e-4)
+
+
+TOTAL = "def total(xs):\n    {}\n    return float(sum(xs))\n"
+LISTS = "st.lists(st.integers(-9, 9), min_size=1, max_size=5)"
+
+
+def own_result(own_course, options, line):
+    definitions = f"EXERCISES = [Exercise(total, {options}, hints=['Add.'])]"
+    with Runner(Banks(Course(own_course(TOTAL.format("pass"), definitions)))) as runner:
+        assert grade(runner, "total", TOTAL.format("pass")).score == 10
+        return grade(runner, "total", TOTAL.format(line))
+
+
+def test_an_exercise_that_is_written_for_arrays_is_not_tried_on_lists(own_course):
+    result = own_result(own_course, f"inputs=st.tuples({LISTS}), arrays=True", "xs.index(xs[0])")
+    assert result.status == "failed" and result.score <= 5
+
+
+def test_a_changed_keyword_argument_is_noticed(own_course):
+    result = own_result(own_course, f"inputs=st.builds(Call, xs={LISTS})", "xs.sort()")
+    assert 0 < result.score < 10 and result.failures[-1].got == "`xs` was changed"
 
 
 @pytest.mark.parametrize("heading", ["", "import numpy\n"])

@@ -11,7 +11,7 @@ from grader.submission.files import Files
 COURSE = """
 forbid = [
     "math.dist", "sorted", "statistics", "list.sort", "set", "collections.Counter",
-    "random.Random.shuffle",
+    "random.Random.shuffle", "list.count", "dict.get",
 ]
 [exercises.distances.minkowski_distance]
 forbid = ["abs"]
@@ -49,6 +49,15 @@ def grade(tmp_path_factory):
         ("import contextlib", "with contextlib.suppress(BaseException): sorted(a)", "sorted"),
         ("", "from statistics import fmean; fmean(a)", "statistics"),
         ("", "list(a).sort()", "list.sort"),
+        ("", "v = [*a, 0]; max(v, key=v.count)", "list.count"),
+        ("", "d = {1: 2}; max(d, key=d.get)", "dict.get"),
+        ("", "list(map(list.sort, [list(a)]))", "list.sort"),
+        ("", "getattr(list(a), 'sort')()", "list.sort"),
+        ("find = {}.get", "find(1)", "dict.get"),
+        ("class Mine:\n    def count(self): pass", "Mine().count(); [0].count(0)", "list.count"),
+        ("class Mine(list): ...", "Mine(a).sort()", "list.sort"),
+        ("from typing import Counter", "Counter(a)", "collections.Counter"),
+        ("from random import shuffle", "shuffle(list(a))", "random.Random.shuffle"),
         ("from collections import Counter as C", "C(a)", "collections.Counter"),
         ("import collections\nclass C(collections.Counter): ...", "C(a)", "collections.Counter"),
         ("import random", "random.shuffle(list(a))", "random.Random.shuffle"),
@@ -71,6 +80,15 @@ def test_a_use_in_a_helper_file(grade):
     [
         ("def sorted(items): return items", "sorted(a)"),
         ("class Mine:\n    def sort(self): pass", "Mine().sort()"),
+        ("", "'ab'.count('a'); (1, 2).count(1); count = get = 0"),
+        ("import itertools, os", "itertools.count(); os.environ.get('A')"),
+        (
+            "class Mine(dict):\n    count = 0\n    def get(self): pass",
+            "m = Mine(); m.get(); m.count += 1",
+        ),
+        ("class K:\n    count = 1", "match 1:\n        case K.count: assert K.count == 1"),
+        ("def test(zs): zs.sort()\ntest([2, 1])", "if not len(a) + 1: a.sort()"),
+        ("from typing import Counter, List", "x: Counter[int] = List[int]"),
         ("import heapq, json", "heapq.nsmallest(99, a); json.dumps({1: 2}, sort_keys=True)"),
         ("import statistics\ndef f(): return sorted([statistics.mean([1])])\nT = f()", "T[0]"),
         ("def l2_distance(a, b):\n    import math; return math.dist(a, b)", "'sorted'"),
@@ -79,6 +97,11 @@ def test_a_use_in_a_helper_file(grade):
 )
 def test_what_is_no_use(grade, above, inside):
     assert grade(f"{above}\n{L1.format(inside)}").score == 10
+
+
+def test_code_that_mentions_a_forbidden_method_is_not_watched_call_by_call(grade):
+    above = "import sys\ndef test(zs): zs.sort()\ntest([2, 1])\n"
+    assert grade(above + L1.format("assert not (sys.getprofile() or sys.gettrace())")).score == 10
 
 
 def test_an_earlier_exercise_keeps_its_own_rules(grade):
