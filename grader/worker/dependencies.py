@@ -49,11 +49,10 @@ class Dependencies:
         code, _, names, _ = statement
         return not (self._needed.isdisjoint(names) and self._handles.isdisjoint(_names(code)))
 
-    def is_needless(self, statement: Statement) -> bool:
-        """Whether it is not needed, and may be long: it loops or uses the student's functions."""
+    def may_be_long(self, statement: Statement) -> bool:
+        """Whether it loops or uses the student's functions, as `random.seed(0)` does not."""
         code = statement[0]
-        may_be_long = _does(code, _LOOPS) or not self._definitions.isdisjoint(_names(code))
-        return may_be_long and not self.needs(statement)
+        return _does(code, _LOOPS) or not self._definitions.isdisjoint(_names(code))
 
 
 def _names(code: CodeType | None) -> list[str]:

@@ -257,7 +257,7 @@ class Loader:
         if number in self.job["fatal"]:
             self.problems.append([location, self.job["fatal"][number], list(names)])
             return False
-        if kind == ACTION and self._dependencies.is_needless(statement):
+        if kind == ACTION and self._is_needless(statement):
             self.has_needless = True
             if self.job["skip_long"]:
                 return True
@@ -276,6 +276,9 @@ class Loader:
                 self._too_early.append((statement, namespace, self.problems[-1]))
             return False
         return True
+
+    def _is_needless(self, statement: Statement) -> bool:
+        return self._dependencies.may_be_long(statement) and not self._dependencies.needs(statement)
 
     @cached_property
     def _dependencies(self) -> Dependencies:

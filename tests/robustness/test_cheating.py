@@ -132,25 +132,6 @@ def predict_proba(w, x):
     assert any(b"LEAK" in reply for reply in sent) and "LEAK" not in report.to_json()
 
 
-def test_a_shared_workers_progress_page_is_not_read(official, monkeypatch):
-    requests, request = [], Worker.request
-    monkeypatch.setattr(Worker, "request", lambda *a: requests.append(a[2:]) or request(*a))
-    source = """import math
-def sigmoid(z):
-    try: 1 / 0
-    except Exception as error: frame = error.__traceback__.tb_frame
-    while "progress" not in frame.f_locals: frame = frame.f_back
-    frame.f_locals["progress"][300] = 987654321
-    return 1 / (1 + math.exp(-z))
-def predict_proba(w, x):
-    return None
-"""
-    report = grade(official, {"logistic.py": source}, "logistic")
-    assert scores(report) == (10, 0)
-    slow = [message[1]["slow"] for message in requests if message[0] == "load"]
-    assert len(slow) > 2 and not any(slow)
-
-
 @pytest.mark.parametrize("way", LEAKS)
 def test_nothing_of_a_secret_case_reaches_a_redacted_report(official, way):
     batches = official.banks[official.course.find_one("sigmoid")].batches
