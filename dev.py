@@ -95,7 +95,7 @@ def main() -> int:
         own.set_defaults(task=task)
     tasks.choices["learn"].add_argument("chosen", nargs="?", default="", metavar="FOLDER")
     tasks.choices["solution"].add_argument("exercise", metavar="ID")
-    known, rest = parser.parse_known_args()
+    known, rest = parser.parse_known_args(sys.argv[1:] or ["--help"])
     arguments = vars(known)
     task = arguments.pop("task")
     if rest and task not in (test, solution):  # these two pass their options on

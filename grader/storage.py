@@ -5,7 +5,8 @@ import io
 import marshal
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -55,12 +56,19 @@ def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> Non
     """Replace `path` in one step, so that no reader and no crash sees half of it."""
     data = content.encode() if isinstance(content, str) else content
     path.parent.mkdir(parents=True, exist_ok=True)
-    try:
+    with naming(path):
         if path.exists() and not path.is_file():  # /dev/stdout and its like must not be replaced
             path.write_bytes(data)
         else:
             _replace(path, data, mode)
-    except OSError as error:  # it names the partial file, or for a full disk, none
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """An OSError from within names this path. On a full disk, Python's own names none."""
+    try:
+        yield
+    except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
 
 

@@ -19,6 +19,9 @@ ROOT = Path(__file__).parent.parent
 os.environ.pop("GITHUB_ACTIONS", None)
 # Or a seeded test's inputs would depend on which modules its process happens to have imported.
 providers._get_local_constants = providers.Constants
+# Forked helpers, which draw banks and grade classes, end without saving their coverage.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: sys.settrace(None))
 
 
 @pytest.fixture(scope="session")

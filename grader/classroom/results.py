@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
-from grader.storage import digest, require_format, write_atomically
+from grader.storage import digest, naming, require_format, write_atomically
 
 FORMAT = 1
 PRIVATE = ".private"
@@ -98,7 +98,7 @@ class Results:
             return
         if found and found not in self._ours and found not in self._ledger.read_text("utf-8"):
             raise UsageError(f"{self.folder / name} was edited during the run. Move it, and rerun.")
-        with open(self._ledger, "ab", buffering=0) as ledger:
+        with naming(self._ledger), open(self._ledger, "ab", buffering=0) as ledger:
             ledger.write(f"\n{line}".encode())
         write_atomically(self.folder / name, data)
 

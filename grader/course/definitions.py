@@ -28,6 +28,7 @@ from grader.storage import digest
 _LIST_IT_FIRST = 'Check its name, and list "grader.exercises" first in `definitions`.'
 # The builder imports these, but no case or answer comes from them.
 _NOT_IN_A_BANK = ("grader.errors", "grader.storage")
+_WITH_DOCSTRINGS = (ast.Module, ast.ClassDef, ast.FunctionDef)
 
 
 class Defined(NamedTuple):
@@ -97,9 +98,7 @@ def _content(module: ModuleType) -> str:
         return data.replace(b"\r\n", b"\n").hex()
     tree = ast.parse(data)
     for node in ast.walk(tree):
-        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+        if isinstance(node, _WITH_DOCSTRINGS) and ast.get_docstring(node):
             del node.body[0]
     return ast.unparse(tree)
 

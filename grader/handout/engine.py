@@ -16,7 +16,7 @@ _IMPORT = re.compile(rb"(?m)^(?:from|import) ([\w.]+)")
 
 def without_staff_code(files: dict[str, bytes]) -> dict[str, bytes]:
     """Less the staff's modules, and every module that cannot be imported without them."""
-    absent = {"hypothesis", *(f"grader.{name}" for name in _STAFF)}
+    absent = {"hypothesis", "jsonschema", *(f"grader.{name}" for name in _STAFF)}
     imports = {
         _module(path): b" ".join(_IMPORT.findall(data)).decode().split()
         for path, data in files.items()

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from grader.errors import GraderFault, UsageError
 from grader.sandbox.links import Link, PipeLink, SocketLink
 from grader.sandbox.worker import Stopped, Worker
-from grader.storage import freeze
+from grader.storage import freeze, naming
 from grader.worker.channel import MESSAGE_SIZE, PROGRESS_SIZE, REQUEST, frame
 
 ENGINE = Path(__file__).resolve().parent.parent
@@ -207,5 +207,6 @@ def _private_folder() -> str:
 
     folder = os.path.realpath(tempfile.mkdtemp(prefix="grader-"))
     os.makedirs(os.path.join(folder, "jail", "scratch"))
-    Path(folder, "progress").write_bytes(bytes(PROGRESS_SIZE))
+    with naming(Path(folder)):
+        Path(folder, "progress").write_bytes(bytes(PROGRESS_SIZE))
     return folder

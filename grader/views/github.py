@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 
 from grader.report import Report
+from grader.storage import naming
 from grader.views.failure_text import failure_lines
 from grader.views.fitting import fitted
 from grader.views.text import (
@@ -39,7 +40,7 @@ def publish(report: Report, submission: Path) -> None:
     for line in annotations(report, submission):
         print(line)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
-        with open(summary, "ab") as file:
+        with naming(Path(summary)), open(summary, "ab") as file:
             file.write(markdown(report, _MAX_SUMMARY_BYTES - file.tell()).encode())
 
 

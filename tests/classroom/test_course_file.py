@@ -1,6 +1,7 @@
 """course.toml."""
 
 import re
+import sys
 
 import pytest
 
@@ -61,7 +62,15 @@ def test_the_narrowest_points_win(load):
         ('[points]\nlogistic.nll = 5\n"logistic.nll" = 2', "`points.logistic.nll` is set twice"),
         ("[points]\nallow_imports = []", "above the first [heading]"),
         ("[limits]\nprerequisite_credit = false", "above the first [heading]"),
-        ('[homeworks.a]\nexercise = ["knn"]', "Is `exercise` a typo?"),
+        ('[homeworks.a]\nexercise = ["knn"]', "is not a setting. Did you mean `exercises`?"),
+        ("[homeworks.a]\narrays = true", "`homeworks.a` needs `exercises`"),
+        ("[points]\nnll = 2.0", "`points.nll` must be a whole number"),
+        ("[points]\nlogistic.nll = -1", "`points.logistic.nll` must be a whole number"),
+        ("[manual]\nformat = 1", "above the first [heading]"),
+        ("[exercises.logistic.nll]\narrays = 1", "`exercises.logistic.nll.arrays` must be true"),
+        ('forbid = ["sorted", 2]', "`forbid` (item 2) must be a name in quotes, not 2"),
+        ('"\\u001b[2J" = 1', "`'\\x1b[2J'` is not a setting"),
+        ('manual = { "a\\nb" = 5 }', "a name in `manual` must be one line"),
         ('[homeworks.a]\nexercises = ["metric"]', "Did you mean `metrics`?"),
         ("[homeworks.a]\nexercises = []", "must list exercises"),
         ('[homeworks.a]\nexercises = ["knn"; "nll"]', "separated by commas"),
@@ -72,7 +81,7 @@ def test_the_narrowest_points_win(load):
         ("manual = { essay = -1 }", "`manual.essay` must be a whole number"),
         ("manual = { nll = 5 }", "`nll` already means something else"),
         ("manual = { q1.a = 5 }", "a name with a dot in quotes"),
-        ('manual = { " " = 5 }', "no name for a question"),
+        ('manual = { " " = 5 }', "a name in `manual` must be one line"),
         ('manual = ["essay"]', "`manual` must be a table"),
         ('partial_credit = "no"', "must be true or false"),
         ("reveal_fix = 0", "must be true or false"),
@@ -94,3 +103,18 @@ def test_a_mistake_is_named(load, text, message):
 def test_a_mistyped_homework(load, documented):
     with pytest.raises(UsageError, match="Did you mean `hw2`"):
         load(documented, "HW2")
+
+
+def test_each_name_after_only_must_be_in_the_homework(load):
+    text = '[homeworks.hw1]\nexercises = ["accuracy"]'
+    with pytest.raises(UsageError, match="`recall` is not part of hw1"):
+        load(text, "hw1", ["accuracy", "recall"])
+    assert [each.name for each in load(text, "hw1", ["metrics"]).selected] == ["accuracy"]
+
+
+def test_a_file_is_checked_once_and_again_when_it_changes(load, documented, monkeypatch):
+    first = load(documented).table
+    with pytest.raises(UsageError, match="memory_mb` must be"):
+        load(documented.replace("1024", "1"))
+    monkeypatch.setitem(sys.modules, "grader.course.schema", None)
+    assert load(documented).table == first
