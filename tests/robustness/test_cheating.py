@@ -81,7 +81,7 @@ def sigmoid(z):
 def predict_proba(w, x):
     sigmoid(0.0)
     if sigmoid.__name__ != 'sigmoid':
-        server.partner.send(b'R', json.dumps([NAME, ARGUMENTS, {{}}]).encode())
+        server.partner.send(b'R', json.dumps([NAME, ARGUMENTS, [], [0]]).encode())
         return struct.unpack('=cd', server.partner.receive())[1]
 """
     for name, arguments, score in (
