@@ -4,9 +4,9 @@ import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from grader import __version__
 from grader.course.banks import Banks, Progress
@@ -14,17 +14,27 @@ from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.failure import Failure
 from grader.grading.attempts import LOAD_CHECK, Grading, OnSlow, retried
+from grader.grading.best_file import best_of, candidates_for, share_of_time, too_many
+from grader.grading.compilation import NOT_HANDED_IN
 from grader.grading.program import Program
 from grader.grading.substitutes import SolutionProcess
 from grader.grading.time_slices import in_time_slices
-from grader.report import Report, Result, escaped
+from grader.report import Report, Result, escaped, one_line
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
+from grader.submission.names import is_named_in
 
 if TYPE_CHECKING:
     from grader.feedback.results import OnFix
 
 MAX_NOTES = 50
+MAX_REVIEW = 10
+
+
+class _Chosen(NamedTuple):
+    candidates: dict[str, list[Program]]  # by module
+    best: dict[str, Grading]
+    deadline: float
 
 
 class Runner:
@@ -97,23 +107,57 @@ class Runner:
             files = Files.at(submission) if isinstance(submission, Path) else submission
         except Unreadable as error:
             return self.refusal(str(error), exercises)
-        seconds = self.course.settings.limits.submission_seconds
-        program = Program(files, self.course, self.sandbox, time.monotonic() + seconds)
-        modules = list(dict.fromkeys(exercise.module for exercise in exercises))
+        notice = _once_each(on_slow) if on_slow and not self.banks.is_official else None
         results = {}
-        with contextlib.closing(program):
-            retried(partial(program.compile, modules))
+        with self._chosen(files, exercises, on_building, notice) as chosen:
+            parts: dict[Grading, list[ExerciseInfo]] = {}
+            for exercise in exercises:
+                parts.setdefault(chosen.best[exercise.module], []).append(exercise)
+            # The largest part goes last, and so has whatever time the others did not need.
+            for done, grading in enumerate(sorted(parts, key=lambda each: len(parts[each]))):
+                grading.program.deadline = share_of_time(chosen.deadline, len(parts) - done)
+                for result in self._results(grading, parts[grading]):
+                    file = grading.program.file_of(self.course.exercises[result.id])
+                    result = results[result.id] = result._replace(file=file)
+                    if on_result:
+                        on_result(result)
+                grading.program.close()
+        return self._report(files, chosen, [results[exercise.id] for exercise in exercises])
+
+    def best_program(self, files: Files, exercise: ExerciseInfo) -> Program:
+        """The files that this exercise is graded from."""
+        with self._chosen(files, [exercise]) as chosen:
+            program = chosen.best[exercise.module].program
+        return program.with_layout(program.layout)
+
+    @contextlib.contextmanager
+    def _chosen(
+        self,
+        files: Files,
+        exercises: Sequence[ExerciseInfo],
+        on_building: Progress | None = None,
+        on_slow: OnSlow | None = None,
+    ) -> Iterator[_Chosen]:
+        deadline = time.monotonic() + self.course.settings.limits.submission_seconds
+        modules = list(dict.fromkeys(exercise.module for exercise in exercises))
+        with contextlib.ExitStack() as stack:
+            first = Program(files, self.course, self.sandbox, deadline)
+            stack.callback(first.close)
+            candidates = retried(partial(candidates_for, modules, first))
+            for program in {program for each in candidates.values() for program in each}:
+                stack.callback(program.close)
             started = time.monotonic()
-            self.banks.prepare(filter(program.may_run, exercises), on_building)
-            program.deadline += time.monotonic() - started  # that time is not the student's
-            notice = _once_each(on_slow) if on_slow and not self.banks.is_official else None
-            grading = Grading(program, self.banks, self._solutions, notice)
-            for result in self._results(grading, exercises):
-                file = program.file_of(self.course.exercises[result.id])
-                result = results[result.id] = result._replace(file=file)
-                if on_result:
-                    on_result(result)
-        return self._report(program, modules, list(results.values()), files.notes)
+            runnable = (e for e in exercises if any(p.may_run(e) for p in candidates[e.module]))
+            self.banks.prepare(runnable, on_building)
+            deadline += time.monotonic() - started  # that time is not the student's
+            start = cache(lambda program: Grading(program, self.banks, self._solutions, on_slow))
+            best = {}
+            for module, programs in candidates.items():
+                # On all that counts, so that one exercise scores alone as it does with the rest.
+                counted = [each for each in self.course.selected if each.module == module]
+                counted = counted or [each for each in exercises if each.module == module]
+                best[module] = best_of(programs, counted, start, deadline)
+            yield _Chosen(candidates, best, deadline)
 
     def _results(self, grading: Grading, exercises: Sequence[ExerciseInfo]) -> Iterator[Result]:
         """A later result for an exercise replaces an earlier one."""
@@ -144,19 +188,32 @@ class Runner:
                 if time.monotonic() < deadline:
                     yield searched
 
-    def _report(
-        self, program: Program, modules: list[str], results: list[Result], file_notes: list[str]
-    ) -> Report:
-        notes = program.notes(modules) + program.notes_on_imports(results)
-        notes += (
-            f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
-            for location in sorted(program.debugger_calls)
-        )
+    def _report(self, files: Files, chosen: _Chosen, results: list[Result]) -> Report:
+        used = {module: grading.program for module, grading in chosen.best.items()}
+        programs = list(dict.fromkeys(used.values()))
+        notes = [note for m, p in used.items() for note in p.candidates.notes(m, p.layout)]
+        absent = [m for m, p in used.items() if m in p.layout.missing and not any(p.review(m))]
+        if absent:
+            notes.append(f"{NOT_HANDED_IN} {', '.join(f'{module}.py' for module in absent)}.")
+        for program in programs:
+            notes += program.notes_on_imports(r for r in results if used[r.module] is program)
+            notes += (
+                f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
+                for location in sorted(program.debugger_calls)
+            )
+        review = [
+            f"The file {name}, which staff chose, is not in the submission."
+            for name in files.use
+            if not any(is_named_in(file, [name]) for file in (*files.sources, *files.others))
+        ]
+        for module in dict.fromkeys(r.module for r in results if r.status != "passed"):
+            review += (why for each in chosen.candidates[module] for why in each.review(module))
+            review += too_many(module, chosen.candidates[module])
         return self.report_of(results)._replace(
-            review=program.review(modules, {r.id for r in results if r.status != "passed"}),
-            files=program.files_used(),
-            problems=list(program.problems),
-            notes=[escaped(note, 500) for note in (notes + file_notes)[:MAX_NOTES]],
+            review=[one_line(why, 500) for why in dict.fromkeys(review)][:MAX_REVIEW],
+            files={name: path for each in programs for name, path in each.files_used().items()},
+            problems=list(dict.fromkeys(problem for each in programs for problem in each.problems)),
+            notes=[escaped(note, 500) for note in dict.fromkeys(notes + files.notes)][:MAX_NOTES],
         )
 
     def report_of(self, results: list[Result]) -> Report:

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from grader.report import Report, escaped
-from grader.submission.files import SOURCES, File, Files, Unreadable
-from grader.submission.lookalikes import scripts_among
+from grader.submission.files import MAX_FILE_BYTES, SOURCES, File, Files, Unreadable
 from grader.worker.notebooks import CannotRead, read_cells
 
 MAX_CHARACTERS = 300_000  # of one submission
@@ -96,7 +95,8 @@ class Code:
 def with_code(files: Files) -> list[File]:
     """The sources, and files such as knn.py.txt, which staff can choose to have graded."""
     renamed = [file for file in files.others if file.stem.lower().endswith(SOURCES)]
-    texts = scripts_among([f for f in files.others if f.suffix == ".txt" and f not in renamed])
+    texts = [f for f in files.others if f.suffix == ".txt" and f.size <= MAX_FILE_BYTES[".py"]]
+    texts = [f for f in texts[:50] if f not in renamed and b"def " in f.data_or_nothing()]
     return files.sources + [file for file in renamed if file.suffix in (".txt", ".json")] + texts
 
 

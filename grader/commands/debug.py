@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> int:
             state = "passes" if result.status == "passed" else "has no failing call"
             print(f"{exercise.name} {state}: nothing to debug.")
             return runner.report_of([result]).exit_code
-        plan = _plan(Program(files, course, runner.sandbox), files, exercise, path)
+        plan = _plan(runner.best_program(files, exercise), files, exercise, path)
     _confirm_ownership(path)
     _open_debugger(plan | {"call": call})
     return 0

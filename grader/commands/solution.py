@@ -1,6 +1,5 @@
 """`grader solution`: the model answer beside the student's, once theirs passes."""
 
-import contextlib
 import shutil
 import sys
 from argparse import Namespace
@@ -8,7 +7,6 @@ from argparse import Namespace
 from grader.commands.check import course_and_submission
 from grader.course.banks import Banks
 from grader.errors import UsageError
-from grader.grading.compilation import Compilation
 from grader.kit.work import files_at
 from grader.runner import Runner
 from grader.views.terminal import building_progress, paint_for, show_slow
@@ -24,8 +22,7 @@ def run(arguments: Namespace) -> int:
     files = files_at(path)
     with Runner(Banks(course)) as runner:
         report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
-        with contextlib.closing(Compilation(files, course, runner.sandbox)) as compilation:
-            layout = compilation.layout
+        layout = runner.best_program(files, exercise).layout
     [result] = report.redacted().exercises
     paint = paint_for(sys.stdout)
     if result.status != "passed":

@@ -4,9 +4,9 @@ import math
 import re
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from grader.course.course import Course
 from grader.course.forbid import methods_among
@@ -16,16 +16,14 @@ from grader.grading.stops import what_happened
 from grader.report import Problem, Result, escaped, one_line
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Stopped, Worker
-from grader.submission.choice import Doubt
 from grader.submission.files import File, Files, Unreadable
-from grader.submission.layout import Layout, locate, why_unreadable
-from grader.submission.lookalikes import empty, in_place_of, is_empty, not_source
-from grader.worker.channel import CODE, DYNAMIC_IMPORTS, INERT_MODULES
+from grader.submission.layout import Candidates, Layout
+from grader.submission.unread import not_read, why_unreadable
+from grader.worker.channel import CODE, INERT_MODULES
 
 COMPILE_SECONDS = 10  # for one file
 ALL_COMPILE_SECONDS = 30
 MAX_PROBLEMS = 100
-MAX_REVIEW = 10
 NOT_HANDED_IN = "Not handed in:"
 NOT_FOUND = "Imported, but neither handed in nor allowed by the course:"
 _FAILED_IMPORT = re.compile(r"ModuleNotFoundError: (?:`|No module named '(?:\w+\.)*)(\w+)")
@@ -41,7 +39,6 @@ _SUMMARY = {
     "stub_notes": dict,
     "bound": [str],
     "defined": [str],
-    "fingerprints": dict,
     "imports": [str],
     "reaches_out": bool,
     "acts": bool,
@@ -77,7 +74,7 @@ class Compilation:
         self._course = course
         self._methods = methods_among(name for e in course.exercises.values() for name in e.forbid)
         self.sandbox = sandbox
-        self._read: dict[tuple[File, bool], _Compiled] = {}
+        self._read: dict[File, _Compiled] = {}
         self._compiled: dict[str, _Compiled] = {}  # the files in use, by their import names
         self._needed: dict[str, list[str]] = {}
         self._compile_seconds = 0.0
@@ -86,11 +83,19 @@ class Compilation:
         self._name_counts = Counter(file.name for file in files.sources)
 
     @cached_property
+    def candidates(self) -> Candidates:
+        given = given_helpers(self._course.exercises.values())
+        return Candidates(self._files, self._course.modules, given, self._summary_of)
+
+    @cached_property
     def layout(self) -> Layout:
-        layout = locate(self._files, self._course.modules, self._summary_of)
-        for name, file in given_helpers(self._course.exercises.values()).items():
-            layout.files.setdefault(name, file)  # the student's own copy goes first
-        return layout
+        return self.candidates.first()
+
+    def with_layout(self, layout: Layout) -> Self:
+        """The same submission, with other files in use. No file is compiled twice."""
+        other = type(self)(self._files, self._course, self.sandbox, self.deadline)
+        other.candidates, other.layout, other._read = self.candidates, layout, self._read
+        return other
 
     @cached_property
     def shown_as(self) -> dict[str, str]:
@@ -101,6 +106,10 @@ class Compilation:
         """The path of each file that has been chosen or imported, by what locations call it."""
         names = (n for n, unit in self._compiled.items() if unit.summary["bound"] or "__" not in n)
         return {self.shown_as[name]: escaped(self.layout.files[name].path) for name in names}
+
+    def hand_worker_to(self, other: "Compilation") -> None:
+        """So that the worker which compiled goes on to grade."""
+        other._shared, self._shared, self._has_only_compiled = self._shared, None, False
 
     def close(self) -> None:
         if self._shared:
@@ -119,36 +128,30 @@ class Compilation:
         for module in modules:
             if module in self._needed or module not in self.layout.aliases:
                 continue
-            needed = [self.layout.aliases[module]]
-            for name in needed:
-                if name not in self._compiled:
-                    self._compiled[name] = self._compile(self.layout.files[name])
-                    self._note_problems(self._compiled[name].summary["problems"])
-                needed += [each for each in self._imported_by(name) if each not in needed]
-            self._needed[module] = needed
+            needed = self._needed[module] = self.layout.reached_by(module, self._summary_of)
+            for name in (name for name in needed if name not in self._compiled):
+                self._compiled[name] = self._compile(self.layout.files[name])
+                self._note_problems(self._compiled[name].summary["problems"])
             self.sandbox.expect(self._imports(needed) & INERT_MODULES)
 
-    def review(self, modules: Iterable[str], short: Collection[str] | None = None) -> list[str]:
-        """Why these modules' scores may come from a file, and not from the code in it.
-
-        `short` has the ids of the exercises that did not pass; by default, all of them.
-        """
-        sentences = []
-        for module in modules:
-            self.compile([module])
-            for doubt in (*self.layout.doubts[module], *self._doubts_in_files(module)):
-                ids = (f"{module}.{name}" for name in doubt.exercises)
-                if doubt.always or any(short is None or each in short for each in ids):
-                    sentences.append(one_line(doubt.sentence, 500))
-        self.close()  # comparing helpers may have started a worker
-        return list(dict.fromkeys(sentences))[:MAX_REVIEW]
-
-    def notes(self, modules: Sequence[str]) -> list[str]:
-        """How the files were chosen, unless that is plain."""
-        layout = self.layout
-        absent = [f"{m}.py" for m in modules if m in layout.missing and not layout.doubts[m]]
-        notes = [note for module in modules for note in layout.notes[module]]
-        return [*notes, f"{NOT_HANDED_IN} {', '.join(absent)}."] if absent else notes
+    def review(self, module: str) -> Iterator[str]:
+        """Why a module that falls short may do so for a file, and not for the code in it."""
+        yield from self.candidates.unread.get(module, ())
+        not_found = self._not_found(module)
+        for file in self._files.others:
+            if file.name.lstrip(".").partition(".")[0] in not_found:
+                yield not_read(file)
+        exercises = self._course.exercises.values()
+        ours = [each for each in exercises if each.module == module]
+        needs = {need.partition(".")[2] for each in ours for need in each.needs}
+        unrelated = {each.name for each in exercises} - {each.name for each in ours} - needs
+        for name in self._needed.get(module, ()):
+            file, summary = self.layout.files[name], self._compiled[name].summary
+            if not file.size and file.stem != "__init__" and name not in self._course.modules:
+                yield not_read(file)
+            if summary["unreadable"]:
+                yield why_unreadable(file, summary)
+            yield from (text for spoilt, text in summary["doubts"] if spoilt not in unrelated)
 
     def notes_on_imports(self, results: Iterable[Result]) -> list[str]:
         """Names the imports that cost points, such as that of a helper that was left at home."""
@@ -159,7 +162,6 @@ class Compilation:
             if not failure.secret
             for name in _FAILED_IMPORT.findall(f"{failure.summary}{failure.got}{failure.diagnosis}")
             if name in self._not_found(result.module)
-            and not in_place_of(self._files.others, [name])
         }
         return [f"{NOT_FOUND} {', '.join(sorted(names)[:10])}."] if names else []
 
@@ -234,33 +236,6 @@ class Compilation:
                 known = self.problems.setdefault(problem, (next(homes, ""), []))[1]
                 known += [name[:100] for name in names[: 100 - len(known)] if name not in known]
 
-    def _doubts_in_files(self, module: str) -> Iterator[Doubt]:
-        exercises = self._course.modules[module]
-        every_exercise = {each.name for each in self._course.exercises.values()}
-        for file in in_place_of(self._files.others, self._not_found(module)):
-            yield Doubt(not_source(file), exercises)
-        for name in self._needed.get(module, ()):
-            file, summary = self.layout.files[name], self._compiled[name].summary
-            if is_empty(file) and name not in self.layout.aliases.values():
-                yield Doubt(empty(file), exercises)
-            if summary["unreadable"]:
-                yield Doubt(why_unreadable(file, summary), exercises)
-            for spoilt, sentence in summary["doubts"]:
-                is_others = spoilt in every_exercise and not any(
-                    spoilt in (each.name, *(need.partition(".")[2] for need in each.needs))
-                    for each in self._course.exercises.values()
-                    if each.module == module
-                )
-                yield Doubt(sentence, [] if is_others else exercises)
-            for rival in self.layout.rivals.get(name, ()):
-                ours, theirs = (self._summary_of(f, True)["fingerprints"] for f in (file, rival))
-                if ours != theirs and (not theirs or ours.keys() & theirs.keys()):
-                    yield Doubt(
-                        f"{file.path} and {rival.path} could each be {name}.py, and differ. "
-                        f"{file.path} was used. Hand in only one.",
-                        exercises,
-                    )
-
     def _not_found(self, module: str) -> set[str]:
         """The words in its imports that nothing accounts for. Not all of them name a file."""
         needed = self._needed.get(module, ())
@@ -272,26 +247,24 @@ class Compilation:
     def _shown(self, file: File) -> str:
         return one_line(file.name if self._name_counts[file.name] <= 1 else file.path)
 
-    def _summary_of(self, file: File, compare: bool) -> dict[str, Any]:
-        return self._compile(file, compare).summary
+    def _summary_of(self, file: File) -> dict[str, Any]:
+        return self._compile(file).summary
 
-    def _compile(self, file: File, compare: bool = False) -> _Compiled:
-        if (file, compare) not in self._read:
+    def _compile(self, file: File) -> _Compiled:
+        if file not in self._read:
             shown, code = self._shown(file), None
             try:
                 if self._compile_seconds >= ALL_COMPILE_SECONDS:
                     raise Unreadable(f"Other files took {ALL_COMPILE_SECONDS} s to compile.")
-                summary, code, seconds = self._compile_once(
-                    (shown, file.data, compare, self._methods)
-                )
+                summary, code, seconds = self._compile_once((shown, file.data, self._methods))
                 self._compile_seconds += seconds
             except Unreadable as error:
                 summary = _refusal(shown, str(error))
             except Stopped as stop:
                 self._compile_seconds += COMPILE_SECONDS
                 summary = _refusal(shown, f"Compiling this file {what_happened(stop)}.")
-            self._read[file, compare] = _Compiled(len(self._read), summary, code)
-        return self._read[file, compare]
+            self._read[file] = _Compiled(len(self._read), summary, code)
+        return self._read[file]
 
     def _compile_once(self, request: tuple[Any, ...]) -> _Kept:
         if not (kept := _kept.pop(request, None)):
@@ -307,17 +280,6 @@ class Compilation:
             if len(_kept) > _MAX_KEPT_FILES:
                 del _kept[next(iter(_kept))]
         return kept
-
-    def _imported_by(self, name: str) -> list[str]:
-        words = self._imports([name]) | {"__init__"}
-        found = [file for module, file in self.layout.aliases.items() if module in words]
-        found += self.layout.borrowed.get(name, {}).values()
-        is_dynamic = not words.isdisjoint(DYNAMIC_IMPORTS)
-        for other in self.layout.files:
-            *folders, last = other.split(".")
-            if is_dynamic or (last in words and (last != "__init__" or words.issuperset(folders))):
-                found.append(other)
-        return list(dict.fromkeys(found))
 
     def _imports(self, names: Iterable[str]) -> set[str]:
         return {word for name in names for word in self._compiled[name].summary["imports"]}

@@ -82,6 +82,7 @@ class Program(Compilation):
             "files": {key: (unit.number, unit.code) for key, unit in units.items() if unit.code},
             "aliases": self.layout.aliases,
             "borrowed": self.layout.borrowed,
+            "paths": self.layout.paths(),
             "packages": self.layout.packages,
             "allowed": self._course.settings.allow_imports,
             "exercises": {exercise.name for exercise in self._course.exercises.values()},

@@ -1,11 +1,11 @@
 """Which files in a kit are the student's work. Every command in a kit grades these."""
 
-import os
 from pathlib import Path
 
 from grader.kit.edition import LAUNCHER, is_kit
 from grader.kit.folder import UPDATES
-from grader.submission.files import MAX_ENTRIES, SOURCES, Files, Unreadable, is_clutter, on_disk
+from grader.submission.files import SOURCES, Files, on_disk
+from grader.submission.tree import Node, OnDisk, is_clutter, walk
 
 SUBMISSION = "submission.zip"
 _WORK_FOLDERS = ("assignments/", "notebooks/")
@@ -22,25 +22,17 @@ def work_paths(root: Path) -> dict[str, Path]:
     In a kit, what came with it to be read or run is left out.
     """
     skipped = _NOT_WORK if is_kit(root) else set()
-    paths, waiting, seen = {}, [""], 0
-    while waiting:
-        folder = waiting.pop()
-        with os.scandir(root / folder) as listing:
-            entries = {entry.name: entry for entry in listing}
-        if (seen := seen + len(entries)) > MAX_ENTRIES:
-            raise Unreadable(f"{root.resolve().name} holds more than {MAX_ENTRIES:,} files.")
-        # A virtual environment, or the next kit unzipped in here.
-        if folder and ("pyvenv.cfg" in entries or {LAUNCHER, "grader"} <= entries.keys()):
-            continue
-        for entry in entries.values():
-            name = folder + entry.name
-            if name in skipped or is_clutter(entry.name):
-                continue
-            if entry.is_dir(follow_symlinks=not folder):  # further down, a link could loop
-                waiting.append(f"{name}/")
-            elif (is_source(name) or name.startswith(_WORK_FOLDERS)) and entry.is_file():
-                paths[name] = root / name
-    return paths
+
+    def skips(name: str, node: Node) -> bool:
+        is_next_kit = node.is_folder and all(
+            (root / name / f).exists() for f in (LAUNCHER, "grader")
+        )
+        return name in skipped or is_clutter(node.name) or is_next_kit
+
+    names = (name for name, _ in walk(OnDisk(root, None), [], skips))
+    return {
+        name: root / name for name in names if is_source(name) or name.startswith(_WORK_FOLDERS)
+    }
 
 
 def work_files(root: Path) -> Files:

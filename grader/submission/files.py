@@ -22,12 +22,6 @@ MEGABYTE = 1 << 20
 MAX_FILE_BYTES = {".py": 2 * MEGABYTE, ".ipynb": 50 * MEGABYTE, ".zip": 200 * MEGABYTE}
 SOURCES = (".py", ".ipynb")
 ARCHIVES = (".rar", ".7z", ".tar", ".gz", ".tgz", ".bz2", ".xz")  # these cannot be opened
-PLACEHOLDERS = (".icloud", ".cloud", ".cloudf", ".gdoc", ".url", ".webloc", ".lnk")
-DOCUMENTS = (
-    *(".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html", ".json", ""),
-    *PLACEHOLDERS,
-)
-SKETCHES = (".md", ".png", ".jpg", ".jpeg", ".heic")  # seldom code, whatever else is missing
 MAX_SOURCE_BYTES = 200 * MEGABYTE
 MAX_SOURCE_FILES = 2000
 MAX_ZIP_DEPTH = 2
@@ -84,15 +78,10 @@ class Files:
         self.preferred = preferred
         self.is_exact = False  # whether each file is simply the module that its path names
         self.use: list[str] = []  # paths or names that staff chose among competing files
-        self.unread: list[tuple[str, str]] = []  # (path, why) of each zip that could hold work
+        self.broken_zips: list[str] = []  # why each cannot be read
         own = _without_the_course(self._with_zips_opened(found, MAX_ZIP_DEPTH))
         self.sources = _within_limits([file for file in own if file.suffix in SOURCES])
         self.others = [file for file in own if file.suffix not in SOURCES]  # never read unasked
-        self.unread += (
-            (file.path, f"{file.path} cannot be opened. Hand in a .zip, or the files themselves.")
-            for file in self.others
-            if file.suffix in ARCHIVES
-        )
 
     @classmethod
     def at(cls, path: Path) -> "Files":
@@ -128,22 +117,17 @@ class Files:
                 inside = [m.below("" if is_alone else f"{file.path}/", file.order) for m in members]
                 opened += self._with_zips_opened(inside, depth - 1)
             except Unreadable as error:
-                failures.append((file.path, str(error)))
+                failures.append(str(error))
             if len(opened) > MAX_ENTRIES:
                 raise Unreadable(f"The submission holds more than {MAX_ENTRIES:,} files.")
         if failures and not any(file.suffix in SOURCES for file in opened):
-            raise Unreadable(failures[0][1])
-        self.unread += failures
+            raise Unreadable(failures[0])
+        self.broken_zips += failures
         return opened
 
 
 def on_disk(name: str, path: Path | str) -> File:
     return File(name, os.path.getsize(path), lambda: open(path, "rb"))
-
-
-def was_source(name: str) -> bool:
-    """As knn.py~, knn.pyc and knn.ipynb.crdownload were."""
-    return any(suffix in name.lower() for suffix in SOURCES)
 
 
 def files_in(top: Node, notes: list[str]) -> list[File]:

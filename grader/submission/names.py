@@ -1,18 +1,15 @@
 """What a file's name tells, once the renaming by browsers and learning systems is undone."""
 
 import re
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Sequence
 
 from grader.submission.files import File
 
 _RENAMED = re.compile(
     r"(?:copy[ _]of[ _])?(.+?)"
-    r"(?:[ _-]*\(\d+\)|[ _-]+(?:\d+|copy|[0-9a-f]{8}-[0-9a-f-]{27})|\.py|\.ipynb){0,4}",
+    r"(?:[ _-]*\(\d+\)|[ _-]+(?:\d+|copy\d*|[0-9a-f]{8}-[0-9a-f-]{27})|\.py|\.ipynb){0,4}",
     re.IGNORECASE,
-)
-_SET_ASIDE = re.compile(
-    r"(?<![a-z])(?:old(?:er)?|backups?|bak|(?<!final.)draft|previous|unused|checkpoint)(?![a-z])"
-    r"|(?:^|/)test(?:s/|_)|_test\.py"
 )
 _LONGEST_NAME = 100  # the pattern is slow on very long ones
 
@@ -23,9 +20,14 @@ def original_stem(file: File) -> str:
     return renamed[1] if renamed else file.stem
 
 
-def added_to(file: File) -> str:
-    """`-1`, for `helpers-1.py`."""
-    return file.stem.replace(original_stem(file), "")
+def as_in_code(name: str) -> str:
+    """Python normalises the names in code, and macOS stores `ü` as two characters."""
+    return unicodedata.normalize("NFKC", name)
+
+
+def import_name(file: File) -> str:
+    """`helpers_2.py` may be meant as it is, but no code can import `helpers-2.py`."""
+    return as_in_code(file.stem if file.stem.isidentifier() else original_stem(file))
 
 
 def module_named_by(file: File, modules: Collection[str]) -> str:
@@ -35,20 +37,28 @@ def module_named_by(file: File, modules: Collection[str]) -> str:
     return next((module for module in modules if module.lower() == stem), "")
 
 
-def is_set_aside(file: File) -> bool:
-    """Whether its path says that it is not the work to grade, as `old/knn.py` does."""
-    return bool(_SET_ASIDE.search(file.path[-300:].lower()))
-
-
-def replaces(later: File, earlier: File) -> bool:
-    """Whether the download tells that one is a new upload of the other."""
-    return 0 < earlier.order < later.order and _original_name(later) == _original_name(earlier)
-
-
 def is_named_in(file: File, names: Collection[str]) -> bool:
     """A whole path counts, and so do its last parts."""
     return any(f"/{file.path}".endswith(f"/{name}") for name in names)
 
 
-def _original_name(file: File) -> str:
+def in_play(versions: Sequence[File], use: Collection[str]) -> list[File]:
+    """Of several files that could be meant, those that are graded.
+
+    The staff's choice decides, a later upload replaces an earlier one, and copies count once.
+    """
+    files = (
+        [file for file in versions if file.path in use]
+        or [file for file in versions if is_named_in(file, use)]
+        or versions
+    )
+    latest = {_upload_name(file): file.order for file in sorted(files, key=lambda f: f.order)}
+    different: dict[bytes, File] = {}
+    for file in files:
+        if file.order in (0, latest[_upload_name(file)]):
+            different.setdefault(file.data_or_nothing(), file)
+    return list(different.values())
+
+
+def _upload_name(file: File) -> str:
     return original_stem(file).lower() + file.suffix

@@ -13,7 +13,6 @@ from typing import Any
 
 from . import magics, newer_python, notebooks, syntax
 from .calls import STUDENT_PREFIX, place
-from .fingerprints import fingerprints
 from .marks import marked
 from .parsing import UNREADABLE, Broken, statements
 from .wanted import attributes_wanted
@@ -32,11 +31,11 @@ _FLAGS = __future__.annotations.compiler_flag
 
 
 def compile_file(
-    name: str, data: bytes, compare: bool = False, methods: tuple[str, ...] = ()
+    name: str, data: bytes, methods: tuple[str, ...] = ()
 ) -> tuple[dict[str, Any], bytes]:
     """What can be told of the file without running it, and what the loader needs, marshalled.
 
-    With `compare`, the summary also has a fingerprint of each name's code. `methods` are marked.
+    `methods` are marked.
     """
     unit = _Unit(methods)
     try:
@@ -55,7 +54,7 @@ def compile_file(
         "wanted": attributes_wanted(unit.nodes, unit.buried) if unit.rebinds else {},
         "ran_as_cells": unit.ran_as_cells,
     }
-    return unit.summary(compare), marshal.dumps(compiled)
+    return unit.summary(), marshal.dumps(compiled)
 
 
 def _add_script(unit: _Unit, name: str, text: str) -> None:
@@ -92,7 +91,7 @@ class _Unit:
         self.problems: list[list[Any]] = []
         self.unreadable = ""
         self.doubts: list[list[str]] = []  # (the name that it spoils, a sentence): not the code's
-        self.bindings: dict[str, Any] = {}  # name: the statements that make its value
+        self.bindings: set[str] = set()
         self.defined: set[str] = set()  # the functions and classes that have been worked on
         self.buried: set[str] = set()  # those of them whose names went to something unrelated
         self.stubs: dict[str, str] = {}  # name: location
@@ -106,7 +105,7 @@ class _Unit:
         self._from_grader: set[str] = set()  # with the names that were computed from those
         self._guarded_imports: list[tuple[str, ast.stmt]] = []
 
-    def summary(self, compare: bool) -> dict[str, Any]:
+    def summary(self) -> dict[str, Any]:
         lacking = newer_python.missing_function(self.names_used - self.defined, self.imports)
         return {
             "problems": self.problems,
@@ -116,7 +115,6 @@ class _Unit:
             "stub_notes": self.stub_notes,
             "bound": sorted(self.bindings),
             "defined": sorted(self.defined),
-            "fingerprints": fingerprints(self.bindings) if compare else {},
             "imports": sorted(self.imports),
             "reaches_out": self.reaches_out,
             "acts": self.acts,
@@ -156,7 +154,7 @@ class _Unit:
     def add_guarded_imports(self) -> None:
         """A script's main guard does not run, but for an import that its functions rely on."""
         for file_name, node in self._guarded_imports:
-            if self.names_used.intersection(syntax.bound_names(node)) - self.bindings.keys():
+            if self.names_used.intersection(syntax.bound_names(node)) - self.bindings:
                 self._add_statement(file_name, node)
 
     def _add_parsed(self, file_name: str, node: ast.stmt, is_main: bool) -> None:
@@ -229,7 +227,7 @@ class _Unit:
         if name in self.bindings and name not in self.stubs:
             return  # the work above it stands
         self.stubs[name] = place(file_name, node.lineno)
-        self.bindings[name] = [node]
+        self.bindings.add(name)
         if hidden := syntax.hidden_answer(node):
             line, sentence = hidden
             self.stub_notes[name] = sentence.format(place(file_name, line))
@@ -240,7 +238,7 @@ class _Unit:
             self.stubs.clear()  # it may replace any of them
         for name in names:
             if kind in (DEFINITION, IMPORT):
-                self.bindings[name] = [node]
+                self.bindings.add(name)
             else:
                 self.rebinds |= name in self.bindings or "*" in self.bindings
                 self.rebinds |= hasattr(builtins, name)
@@ -249,7 +247,7 @@ class _Unit:
                 is_function = name in self.defined or name in self.stubs
                 if is_function and (kind == CONSTANT or name in syntax.names_read(node)):
                     continue  # `accuracy = accuracy(y, p)` neither undoes one nor fills a stub
-                self.bindings.setdefault(name, []).append(node)
+                self.bindings.add(name)
             self.stubs.pop(name, None)
             self.stub_notes.pop(name, None)
         if kind == DEFINITION:
@@ -268,7 +266,7 @@ class _Unit:
         if broken.may_be_right:
             self.doubts.append([broken.name, f"{location}: {broken.cause}"])
         for name in names:
-            self.bindings[name] = [broken.text]
+            self.bindings.add(name)
             self.defined.add(name)
             self.stubs.pop(name, None)
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, MutableSequence, Sequence
 from functools import cached_property
 from importlib.machinery import ModuleSpec
 from itertools import dropwhile
-from types import CodeType, ModuleType
+from types import CodeType, ModuleType, SimpleNamespace
 from typing import Any
 
 from .calls import encode_error
@@ -32,6 +32,7 @@ class Loader:
     files      import name: (the file's number, its marshalled statements)
     aliases    course module: the import name of the file that stands for it
     borrowed   such a file: {an exercise: the other file that holds the work on it}
+    paths      import name: where the file lies in the submission, without its suffix
     packages   other names by which the student's code may know its own folder
     allowed    the packages beyond the standard library that may be imported
     exercises  every exercise's name
@@ -153,6 +154,8 @@ class Loader:
             return self._written[name]
         if top == GRADER and not level:
             return Silent()
+        if level and (found := self._relative(name, (globals or {}), fromlist or (), level)):
+            return found
         if level or top == PACKAGE:
             return __import__(name, globals, locals, fromlist, level)
         if top in sys.stdlib_module_names or top in self.job["allowed"]:
@@ -176,6 +179,30 @@ class Loader:
             "and your own files",
             name=top,
         )
+
+    def _relative(
+        self, name: str, importer: dict[str, Any], fromlist: Sequence[str], level: int
+    ) -> Any:
+        """Follow a relative import through the folders that the files really lie in."""
+        paths = self.job["paths"]
+        own = importer.get("__name__", "").partition(".")[2]
+        folders = paths.get(own, paths.get(f"{own}.__init__", "")).split("/")[:-level]
+        *parts, last = [*folders, *filter(None, name.split("."))] or [""]
+        by_path = {path: each for each, path in paths.items() if each in self._files}
+
+        def at(*path: str) -> str:
+            if path[-1] in self.job["aliases"]:  # the course's module, whichever file holds it
+                return path[-1]
+            return by_path.get("/".join(filter(None, path)), "")
+
+        if name and (file := at(*parts, last)) and file not in self._folders:
+            return self.module(file)
+        if all(files := [at(*parts, last, each) for each in fromlist]) and (name or level > 1):
+            return SimpleNamespace(**dict(zip(fromlist, map(self.module, files))))
+        if level > importer.get("__package__", "").count(".") + 1:  # above the loaded package
+            init = at(*parts, last, "__init__").removesuffix(".__init__")
+            return self._import(".".join(filter(None, [PACKAGE, init or name])), fromlist=fromlist)
+        return None
 
     def _both(self, standard: ModuleType) -> ModuleType:
         both = ModuleType(standard.__name__)

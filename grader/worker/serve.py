@@ -71,8 +71,8 @@ class Server:
     def probe(self, readable: list[str], writable: str) -> None:
         self.channel.reply({"breaches": breaches(readable, writable)})
 
-    def compile(self, name: str, data: bytes, compare: bool, methods: tuple[str, ...]) -> None:
-        summary, compiled = compile_file(name, data, compare, methods)
+    def compile(self, name: str, data: bytes, methods: tuple[str, ...]) -> None:
+        summary, compiled = compile_file(name, data, methods)
         self.channel.reply(summary)
         self.channel.send(CODE, compiled)
 

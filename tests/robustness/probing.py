@@ -82,7 +82,7 @@ def main(packages, folder, options):
         isolation = sandbox.test([reference, Path(folder, "secret")])
         with sandbox.worker(60, ["hashlib"]) as worker:
             worker.allow(60)
-            worker.request({}, "compile", "probes.py", STUDENT, "", ())
+            worker.request({}, "compile", "probes.py", STUDENT, ())
             job = {"files": {"probes": (0, worker.receive(CODE))}, "module": "probes"}
             job |= {"name": "attempt", "aliases": {}, "borrowed": {}, "forbid": {}}
             job |= dict.fromkeys(("seeded", "skip_long", "has_solutions", "arrays"), False)

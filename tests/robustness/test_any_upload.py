@@ -1,14 +1,14 @@
-"""Whatever students and platforms do to a right submission, it never quietly scores less."""
+"""No renaming, packing or extra copy lowers right work's score, or calls for review."""
 
 import io
+import os
 import random
 from functools import partial
-from typing import NamedTuple
 
 import pytest
 
 from grader.submission.files import File, Files
-from tests.robustness.kit import ERROR_RATE, exported, notebook, zipped
+from tests.robustness.kit import ERROR_RATE, as_bytes, exported, notebook, zipped
 from tests.robustness.test_choice import BAD_RATIO, KIT, RATIO, SIGMOID, WITH_RATIO
 
 PREDICT = "def predict_proba(w, x):\n    return sigmoid(sum(a * b for a, b in zip(w, x)))\n"
@@ -26,9 +26,19 @@ WHOLE_KIT = KIT | {"assignments/logistic.py": "def sigmoid(z): ...\ndef predict_
 MARKS = ["-1", " (1)", "(2)", " copy", "-6f9619ff-8b86-d011-b42d-00c04fc964ff", ".py"]
 
 
-class Upload(NamedTuple):
-    files: list  # (path, bytes, order)
-    is_unclear: bool  # whether a person would have to ask, too
+STEMS = ["hw1", "Untitled3", "my work", "hw1_Bak", "second_draft", "test_hw1"]
+FOLDERS = ["", "", "src/", "assignments/", "José/final/", "old/", "tests/"]
+FORMS = [["script"], ["notebook"], ["Colab"], ["notebook", "Jupyter"], ["notebook", "Colab"]]
+DAMAGE = [
+    lambda text: text,
+    lambda text: text,
+    lambda text: text[: len(text) * 2 // 3],
+    lambda text: text.replace("return", "retrun", 1),
+    lambda text: text.replace("def error_rate", "def rate").replace("def ratio", "def share"),
+    lambda text: text.encode("utf-16"),
+    lambda text: "",
+]
+SEEDS = int(os.environ.get("UPLOAD_SEEDS", "40"))
 
 
 def written(work, style):
@@ -57,57 +67,43 @@ def below(folder, files):
 
 
 def any_upload(chance):
+    """A list of (path, bytes, order)."""
+
     def sometimes(share=0.35):
         return chance.random() < share
 
-    forms = [["script"], ["notebook"], ["Colab"], ["notebook", "Jupyter"], ["notebook", "Colab"]]
-    style = sometimes(), chance.choice(["hw1", "Untitled3", "my work"]), chance.choice(forms)
-    files, older = written(RIGHT, style), written(OLDER, style)
-    is_unclear = False
+    def saved(work):
+        files = written(work, (sometimes(), chance.choice(STEMS), chance.choice(FORMS)))
+        files = renamed(files, chance.choice([*MARKS, "", "", "", ""]))
+        return below(chance.choice(FOLDERS), files)
+
+    files, first = saved(RIGHT), saved(OLDER)
     if sometimes():
         name = chance.choice(sorted(files))
-        encoding = chance.choice(["utf-8-sig", "cp1252", "utf-16", "utf-16-le"])
-        files[name] = files[name].replace("\n", "\r\n").encode(encoding)
-        is_unclear |= "16" in encoding and name.endswith(".py")
-    if sometimes():
-        files = renamed(files, chance.choice(MARKS))
-    if sometimes():
-        files = below(chance.choice(["src/", "assignments/", "José/final/"]), files)
-    attempt = chance.choice(["none", "none", "set aside", "uploaded", "unmarked"])
-    if attempt == "set aside":
-        files |= below("old/", older) if sometimes() else renamed(older, "_backup")
-    elif attempt == "unmarked":
-        files = chance.choice([older, renamed(older, " (3)"), below("a/", older)]) | files
-        is_unclear = True
+        files[name] = files[name].replace("\n", "\r\n").encode("utf-8-sig")
+    for _ in range(chance.choice([0, 1, 1, 2, 3])):
+        copy = {path: chance.choice(DAMAGE)(text) for path, text in saved(OLDER).items()}
+        copy = renamed(copy, chance.choice(["_backup", "-Copy1"])) if sometimes() else copy
+        files = {path: data for path, data in copy.items() if sometimes(0.8)} | files
     if sometimes():
         files = WHOLE_KIT | files
     if sometimes():
         files = below("hw/", files)
     if sometimes():
         files = {"hw.zip": zipped(files | {"__MACOSX/._metrics.py": "\0"})}
-        older = {"hw.zip": zipped(older)}
-    uploads = [older, files] if attempt == "uploaded" else [files]
-    return Upload(
-        [
-            (path, data.encode() if isinstance(data, str) else data, order * (len(uploads) > 1))
-            for order, upload in enumerate(uploads, 1)
-            for path, data in upload.items()
-        ],
-        is_unclear,
-    )
+        first = {"hw.zip": zipped(first)}
+    uploads = [first, files] if sometimes(0.2) else [files]
+    return [
+        (path, data, order * (len(uploads) > 1))
+        for order, upload in enumerate(uploads, 1)
+        for path, data in as_bytes(upload).items()
+    ]
 
 
-def graded(runner, upload):
-    files = [File(p, len(data), partial(io.BytesIO, data), n) for p, data, n in upload.files]
-    return runner.grade(
-        Files(files), runner.course.find("metrics") + runner.course.find("logistic")
-    )
-
-
-@pytest.mark.parametrize("seed", range(80))
-def test_full_marks_or_review_and_review_only_where_it_is_unclear(small, seed):
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_right_work_has_full_marks_and_no_review_whatever_lies_beside_it(small, seed):
     upload = any_upload(random.Random(seed))
-    report = graded(small, upload)
-    said = [path for path, *_ in upload.files], report.review, report.notes, report.problems
-    assert report.score == 40 or report.review, said
-    assert upload.is_unclear or not report.review, said
+    files = Files([File(p, len(data), partial(io.BytesIO, data), n) for p, data, n in upload])
+    report = small.grade(files, small.course.find("metrics") + small.course.find("logistic"))
+    said = [file.path for file in files.sources], report.notes, report.problems
+    assert (report.score, report.review) == (40, []), said

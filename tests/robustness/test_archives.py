@@ -3,7 +3,9 @@
 import os
 import stat
 import struct
+import unicodedata
 import zipfile
+import zlib
 
 import pytest
 
@@ -11,6 +13,7 @@ from grader.grading.compilation import Compilation
 from grader.submission import tree as limits
 from grader.submission.files import Files, Unreadable
 from tests.robustness.kit import RIGHT, WRONG, case, grade, verify, write, zipped
+from tests.robustness.test_choice import RATIO, USES_HELPER
 
 MISSING = "metrics.py is missing."
 LEADS_OUT = "is a link, or a path that leads out of the archive; not read."
@@ -89,6 +92,36 @@ def test_a_folder_past_a_limit_is_refused(small, tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MAX_ENTRIES", 4)
     with pytest.raises(Unreadable, match="more than 4 files"):
         Files.at(tmp_path)
+
+
+def zip_naming(stored, extra=b""):
+    """A right submission whose helper's name is these bytes, without the flag for UTF-8."""
+    member = zipfile.ZipInfo("?" * len(stored))
+    member.extra = extra
+    files = {"metrics.py": USES_HELPER.replace("helpers", "hilfe_für"), member: RATIO}
+    return zipped(files).replace(member.filename.encode(), stored)
+
+
+def unicode_name(name, stands_for):
+    field = struct.pack("<BL", 1, zlib.crc32(stands_for)) + name.encode()
+    return struct.pack("<HHB", 0x5455, 1, 0) + struct.pack("<HH", 0x7075, len(field)) + field
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        zip_naming("hilfe_für.py".encode()),
+        zip_naming(unicodedata.normalize("NFD", "hilfe_für.py").encode()),
+        zip_naming("hilfe_für.py".encode("cp437")),
+        zip_naming(b"hilfe_f_r.py", unicode_name("hilfe_für.py", b"hilfe_f_r.py")),
+        zip_naming("hilfe_für.py".encode(), unicode_name("before.py", b"before.py")),
+    ],
+    ids=["zip", "Finder", "Windows", "Info-ZIP", "renamed since Info-ZIP"],
+)
+def test_names_keep_their_letters_in_an_upload_and_in_a_download(small, tmp_path, data):
+    path = write(tmp_path, {"a.zip": data}) / "a.zip"
+    for submission in (path, Files.under(limits.tree_at(path))):
+        assert small.grade(submission, small.course.find("metrics")).score == 20
 
 
 def test_another_kind_of_file_is_named(small, tmp_path):

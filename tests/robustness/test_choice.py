@@ -3,6 +3,7 @@
 import io
 import json
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 
@@ -40,7 +41,6 @@ KIT = {
     "notebooks/metrics.ipynb": notebook("from grader import check", STUBS, "%%example\n" + OLD),
 }
 SIGMOID = "import math\ndef sigmoid(z):\n    return 1 / (1 + math.exp(-z))\n"
-DIFFER = "could each be metrics.py, and differ in `accuracy`."
 
 # fmt: off
 WORK_BEATS_A_STUB = {
@@ -99,9 +99,9 @@ WORK_BEATS_A_STUB = {
     "all in another module, beside the stub": case(
         KIT | {"assignments/logistic.py": SIGMOID + RIGHT}, 10, 10, "Used assignments/logistic.py"),
     "a private copy beside the stub": case(
-        KIT | {"assignments/logistic.py": SIGMOID + ACCURACY}, 0, 0, "2 to do"),
+        KIT | {"assignments/logistic.py": SIGMOID + ACCURACY}, 10, 0, "Used assignments/logistic"),
     "a private copy beside the work": case(
-        {"metrics.py": OLD, "logistic.py": SIGMOID + ACCURACY}, 0, 10, "wrong value"),
+        {"metrics.py": RIGHT, "logistic.py": SIGMOID + WRONG}, 10, 10, "not logistic.py"),
 }
 
 ONE_CANDIDATE = {
@@ -120,28 +120,68 @@ ONE_CANDIDATE = {
         {"a/metrics.py": STUB + ERROR_RATE, "b/metrics.py": OLD}, 0, 10, "Used b/metrics.py"),
 }
 
+def copies(count):
+    return {f"{n}/metrics.py": OLD.replace("-1", f"-1{n}") for n in range(count)}
+
+
+BAD_RATE = ERROR_RATE.replace("!=", "==")
 COMPETING = {
-    "two renamed files": case(
-        {"metrics (1).py": RIGHT, "metrics-2.py": OLD}, 10, 10,
-        review=f"metrics (1).py and metrics-2.py {DIFFER} metrics (1).py was graded."),
-    "two files of any name": case({"hw1 (1).py": OLD, "hw1-1.py": RIGHT}, 0, 10, review=DIFFER),
-    "two folders": case({"a/metrics.py": RIGHT, "b/metrics.py": WRONG}, 10, 10, review=DIFFER),
-    "a stale export": case(
-        {"hw1.ipynb": notebook(OLD), "hw1.py": RIGHT}, 0, 10, review=DIFFER),
+    **{
+        f"the work is in {name}": case(
+            {"assignments/metrics.py": OLD, name: notebook(RIGHT)}, 10, 10,
+            f"Used {name} for metrics.py, not assignments/metrics.py.")
+        for name in ("hw1_Bak.ipynb", "second_draft.ipynb", "test_hw1.ipynb", "old/tests/x.ipynb")
+    },
+    "a duplicate from JupyterLab": case(
+        KIT | {"notebooks/metrics.ipynb": notebook(OLD),
+               "notebooks/metrics-Copy1.ipynb": notebook(RIGHT)},
+        10, 10, "Used notebooks/metrics-Copy1.ipynb for metrics.py, not notebooks/metrics.ipynb."),
+    "a stale notebook beside its export": case(
+        {"hw1.ipynb": notebook(OLD), "hw1.py": RIGHT}, 10, 10, "Used hw1.py"),
     "only a helper function differs": case(
         {"a.py": BAD_RATIO + WITH_RATIO + ERROR_RATE, "b.py": RATIO + WITH_RATIO + ERROR_RATE},
-        0, 10, review=DIFFER),
-    "the plain name passes": case({"metrics.py": RIGHT, "metrics (1).py": OLD}, 10, 10, "Used"),
-    "the plain name fails": case(
-        {"metrics.py": OLD, "metrics (1).py": RIGHT}, 0, 10, review=DIFFER),
-    "a name that says old": case({"hw_old.py": OLD, "hw.py": RIGHT}, 10, 10, "Used hw.py"),
-    "a failure beside a backup": case(
-        {"backup/metrics.py": RIGHT, "metrics.py": OLD}, 0, 10, "not backup/metrics.py"),
-    "a scrap with one function": case(
-        {"metrics.py": OLD, "try.py": ACCURACY}, 0, 10, "wrong value"),
+        10, 10, "Used b.py"),
+    "whole files count, and not their best parts": case(
+        {"a.py": OLD, "b.py": ACCURACY + WRONG.replace("accuracy", "error_rate")},
+        0, 10, "Used a.py for metrics.py, not b.py."),
+    "a scrap with one function": case({"metrics.py": OLD, "try.py": ACCURACY}, 10, 10, "try.py"),
+    "two versions of each part": case(
+        {"q1a.py": WRONG, "q1b.py": ACCURACY, "q2a.py": BAD_RATE, "q2b.py": ERROR_RATE},
+        10, 10, "Used q1b.py", "Used q2b.py"),
     "two helpers": case(
-        {"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers (1).py": RATIO}, 0, 10,
-        review="helpers.py and helpers (1).py could each be helpers.py"),
+        {"metrics.py": USES_HELPER, "helpers.py": BAD_RATIO, "helpers (1).py": RATIO}, 10, 10),
+    "a helper in two folders": case(
+        {"metrics.py": USES_HELPER, "a/helpers.py": BAD_RATIO, "b/helpers.py": RATIO}, 10, 10),
+    "four that fall short": case(copies(4), 0, 10, "Used 0/metrics.py"),
+    "five that fall short": case(copies(5), 0, 10, review="5 different files could be metrics.py"),
+    "five and a right one": case(copies(5) | {"z.py": RIGHT}, 10, 10, "Used z.py"),
+    "identical copies": case({f"{n}/metrics.py": OLD for n in range(9)}, 0, 10, "wrong value"),
+    "more helpers than are graded": case(
+        {"metrics.py": USES_HELPER} | {f"{n}/helpers.py": f"{BAD_RATIO}# {n}" for n in range(17)},
+        0, 10, review="not all were graded"),
+}
+
+PACKAGES = {
+    "two __init__ files": case(
+        {"pkg/__init__.py": "", "pkg/sub/__init__.py": "from .metrics import *",
+         "pkg/sub/metrics.py": OLD}, 0, 10, "wrong value"),
+    **{
+        line: case(
+            {"pkg/__init__.py": "", "pkg/sub/__init__.py": "", "pkg/other/__init__.py": init,
+             "pkg/sub/metrics.py": f"{line}\n{WITH_RATIO}{ERROR_RATE}", home: RATIO + code,
+             "pkg/logistic.py": "", "pkg/decoy/tools.py": BAD_RATIO}, 10, 10)
+        for line, home, code, init in [
+            ("from ..sub.logistic import ratio", "pkg/sub/logistic.py", SIGMOID, ""),
+            ("from ..other.logistic import ratio", "pkg/other/logistic.py", SIGMOID, ""),
+            ("from ..sub.tools import ratio", "pkg/sub/tools.py", "", ""),
+            ("from ..other.tools import *", "pkg/other/tools.py", "", ""),
+            ("from ..tools import ratio", "pkg/tools.py", "", ""),
+            ("from .. import tools; ratio = tools.ratio", "pkg/tools.py", "", ""),
+            ("from ..other import tools as t; ratio = t.ratio", "pkg/other/tools.py", "", ""),
+            ("from ..other import ratio", "pkg/other/tools.py", "", "from .tools import ratio"),
+            ("from ...lib.tools import ratio", "lib/tools.py", "", ""),
+        ]
+    },
 }
 
 RENAMED_HELPERS = {
@@ -171,8 +211,7 @@ UNREADABLE = {
         ".py.txt": ({"metrics.py.txt": RIGHT}, "metrics.py.txt was not read"),
         ".txt beside the stub": ({"metrics.py": STUBS, "metrics.txt": RIGHT}, "metrics.txt"),
         **{name: ({name: RIGHT}, f"{name} was not read") for name in (
-            "metrics.py~", "metrics.py (1)", "hw.ipynb.crdownload", "Metrics.PNG", "answers.txt")},
-        "a web page": ({"hw.html": "<b>def</b> <i>accuracy</i>(t, p)"}, "hw.html was not read"),
+            "metrics.py~", "metrics.py (1)", "hw.ipynb.crdownload", "Metrics.PNG")},
         "a PDF": ({"Metrics.pdf": "%PDF"}, "Metrics.pdf was not read"),
         "a cut-off notebook": (KIT | {"hw.ipynb": notebook(RIGHT)[:-9]}, "not valid JSON"),
         "an empty notebook file": ({"hw.ipynb": ""}, "not valid JSON"),
@@ -184,7 +223,7 @@ UNREADABLE = {
         **{f"a pointer as {name}": ({name: LFS}, f"{name}: It holds no Python code")
            for name in ("metrics.py", "hw.py")},
         "an error message": ({"metrics.py": "404: Not Found"}, "holds no Python code"),
-        **{name: ({"a.zip": zipped({name: "x"})}, f"{name} only points to")
+        **{name: ({"a.zip": zipped({name: "x"})}, f"{name} was not read")
            for name in (".metrics.py.icloud", "metrics.gdoc")},
         "a rar": ({"hw.rar": "Rar!"}, "hw.rar cannot be opened"),
     }.items()
@@ -198,7 +237,7 @@ UNREADABLE = {
         review="helpers.py"),
     **{f"a helper as {name}: {text[:7]}": case(
         {"metrics.py": USES_HELPER, name: text}, 0, 10, review=name)
-       for name, text in [("helpers.txt", RATIO), ("helpers.py.txt", RATIO), ("helpers-1", RATIO),
+       for name, text in [("helpers.txt", RATIO), ("helpers.py.txt", RATIO),
                           (".helpers.py.icloud", "x"), ("helpers.py", ""), ("helpers.py", LFS)]},
     **{f"a helper that was not handed in, {how}": case(
         {"metrics.py": code, "notes.txt": ""}, 0, 10, f"{NOT_FOUND} helpers.")
@@ -222,7 +261,7 @@ UNREADABLE = {
 }
 # fmt: on
 
-TABLE = WORK_BEATS_A_STUB | ONE_CANDIDATE | COMPETING | RENAMED_HELPERS | UNREADABLE
+TABLE = WORK_BEATS_A_STUB | ONE_CANDIDATE | COMPETING | PACKAGES | RENAMED_HELPERS | UNREADABLE
 
 
 @pytest.mark.parametrize("name", TABLE)
@@ -256,8 +295,8 @@ def uploads(*pairs):
         ([("metrics.py", OLD), ("metrics.py", RIGHT)], (10, 10), False),
         ([("metrics.py", RIGHT), ("metrics-1.py", STUBS)], (10, 10), False),
         ([("metrics.py", OLD), ("hw1.ipynb", notebook(RIGHT))], (10, 10), False),
-        ([("metrics.py", RIGHT), ("notes.ipynb", notebook(OLD))], (0, 10), True),
-        ([("metrics.py", OLD), ("fix.py", ACCURACY)], (0, 10), True),
+        ([("metrics.py", RIGHT), ("notes.ipynb", notebook(OLD))], (10, 10), False),
+        ([("metrics.py", OLD), ("fix.py", ACCURACY)], (10, 10), False),
         ([("metrics.py", OLD), ("metrics-1.txt", RIGHT)], (0, 10), True),
         ([("metrics.py", OLD), ("metrics-1.py", "")], (0, 10), True),
         ([("metrics.py", ""), ("metrics-1.py", OLD)], (0, 10), False),
@@ -296,9 +335,49 @@ def test_staff_settle_it_by_naming_a_file(small, files, use):
         submission.use = list(names)
         return small.grade(submission, small.course.find("metrics"))
 
-    assert graded().review
     assert (graded(use).score, graded(use).review) == (20, [])
     assert "nope.py, which staff chose, is not in the submission" in graded("nope.py").review[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "use"),
+    [
+        ({"a/metrics.py": OLD, "b/metrics.py": RIGHT}, "a/metrics.py"),
+        ({"metrics.py": USES_HELPER, "helpers.py": RATIO, "helpers-1.py": BAD_RATIO},
+         "helpers-1.py"),
+    ],
+)  # fmt: skip
+def test_the_staffs_choice_stands_against_a_better_file(small, files, use):
+    submission = Files.of(as_bytes(files))
+    submission.use = [use]
+    report = small.grade(submission, small.course.find("metrics"))
+    assert (scores(report), report.review) == ((0, 10), [])
+
+
+@pytest.mark.parametrize("stale", [OLD, RIGHT], ids=["wrong", "right but lacking the helper"])
+def test_a_stale_earlier_module_does_not_lower_a_later_one(small, stale):
+    later = "from metrics import ratio\n" + SIGMOID.replace("1 / (", "ratio(1, ")
+    files = {"metrics.py": stale, "new/metrics.py": RIGHT + RATIO, "logistic.py": later}
+    [result] = grade(small, files, "logistic.sigmoid").exercises
+    assert (result.score, result.credited) == (10, False)
+
+
+def test_one_exercise_is_graded_from_the_file_that_is_best_for_its_module(small):
+    files = {"a.py": "def accuracy(t, p): return 2\n" + BAD_RATE, "b.py": OLD}
+    exercise = small.course.exercises["metrics.accuracy"]
+    assert [result.file for result in grade(small, files, exercise.id).exercises] == ["b.py"]
+    assert small.best_program(Files.of(as_bytes(files)), exercise).file_of(exercise) == "b.py"
+
+
+def test_identical_copies_and_stubs_start_no_more_workers(small, monkeypatch):
+    def workers_for(files):
+        grade(small, files)  # so that compiling is left out
+        with monkeypatch.context() as patch:
+            patch.setattr(small.sandbox, "worker", counted := Mock(wraps=small.sandbox.worker))
+            grade(small, files)
+        return counted.call_count
+
+    assert workers_for(KIT | {"a/metrics.py": OLD, "b/hw.py": OLD}) == workers_for(OLD) > 0
 
 
 def test_a_preferred_file_wins_even_with_a_stub(small):
