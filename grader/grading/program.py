@@ -180,7 +180,8 @@ class Program(Compilation):
             "module": exercise.module,
             "imports": imports,
             "seeded": self.uses_chance(exercise.module),
-            "skip_long": quickly or job["skip_long"],
+            # A kernel's cells are checked again and again, so their experiments are not waited for.
+            "skip_long": quickly or job["skip_long"] or bool(self._files.preferred),
             "substitutes": [],
             "has_solutions": False,
             "arrays": exercise.arrays,

@@ -1,10 +1,9 @@
-"""`check(nll)` and `hint(nll)`: grade what a kernel's cells define, with no saved file."""
+"""`check(nll)` and `hint(nll)`: grade what a kernel's cells define."""
 
 import contextlib
 import json
 import re
 import sys
-import time
 from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
@@ -18,6 +17,7 @@ from grader.notebook.cells import Cell, notebook_bytes
 from grader.notebook.history import History
 from grader.notebook.importing import WorkFinder
 from grader.notebook.labs import Lab
+from grader.notebook.saved import Saved
 from grader.notebook.verdict import Verdict, html_parts
 from grader.notebook.workspace import UNSAVED, Workspace
 from grader.report import Report, Result
@@ -84,6 +84,7 @@ class Session:
     def __init__(self, workspace: Workspace, shell: Any) -> None:
         self.workspace, self.shell = workspace, shell
         self.history = History(shell) if shell else None
+        self._saved = Saved(workspace, self.history) if self.history else None
         self._verdicts: list[Verdict] = []
         if not shell:
             return
@@ -100,15 +101,14 @@ class Session:
 
     def files(self) -> Files:
         if self.history:
-            names = (exercise.name for exercise in self.workspace.course.exercises.values())
-            return self.workspace.files(self.history.notebook(names))
-        script = Path(getattr(sys.modules["__main__"], "__file__", ""))
-        cells = [Cell("code", decode_source(script.read_bytes()))] if script.is_file() else []
-        return self.workspace.files(notebook_bytes(cells))
+            texts = [run.text for run in self.history.runs]
+        else:
+            script = Path(getattr(sys.modules["__main__"], "__file__", ""))
+            texts = [decode_source(script.read_bytes())] if script.is_file() else []
+        return self.workspace.files(notebook_bytes(Cell("code", text) for text in texts))
 
     def check(self, targets: tuple[object, ...]) -> Verdict:
         self._show_unseen()
-        started = time.monotonic()
         course = self.workspace.course
         named = {exercise.id for target in targets for exercise in self.find(target)}
         named = named or {e.id for e in course.selected if self._is_bound(e.name)}
@@ -119,9 +119,9 @@ class Session:
         report = Report.from_dict(json.loads(text))
         report = report._replace(exercises=list(map(_todo_if_absent, report.exercises)))
         title = ", ".join(self._name_of(target) for target in targets) or "Your work"
-        self._verdicts = [Verdict(title, report, list(self._notes(report)))]
-        if self.history:  # a cell does not count as slow for its checks
-            self.history.cell_started += time.monotonic() - started
+        warning, waiting = self._saved.compare(report, due) if self._saved and due else ("", [])
+        notes = [] if waiting else list(self._notes(report, is_saved=not warning))
+        self._verdicts = [Verdict(title, report, notes, warning, waiting)]
         return self._verdicts[0]
 
     def find(self, target: object) -> list[ExerciseInfo]:
@@ -132,17 +132,11 @@ class Session:
         if len(found) > 1 and all(exercise.name == name for exercise in found):
             # Two modules have it. This notebook is the one that it has more exercises of.
             found = [max(found, key=lambda e: sum(map(self._is_bound, course.modules[e.module])))]
-        is_stale = self.history and name in self.history.ever_bound and not self._is_bound(name)
-        if is_stale and getattr(target, "__module__", "") == "__main__":
-            raise UsageError(
-                f"The cell that defined {name} has been changed or deleted, so a saved notebook "
-                f"would not have it. Run a cell that defines {name}."
-            )
         return found
 
     def renumbered(self, text: str) -> str:
         """With each cell called by the number that stands beside it."""
-        numbers = [run.number for run in self.history.runs()] if self.history else []
+        numbers = [run.number for run in self.history.runs] if self.history else []
 
         def cell(found: re.Match[str]) -> str:
             index = int(found[1] or 0) - 1
@@ -170,18 +164,16 @@ class Session:
         )
 
     def _is_bound(self, name: str) -> bool:
-        return bool(self.history and self.history.cells_binding(name))
+        return bool(self.history and any(name in run.binds for run in self.history.runs))
 
-    def _notes(self, report: Report) -> Iterator[str]:
-        for result in report.exercises:
-            runs = self.history.cells_binding(result.name) if self.history else []
-            header = re.compile(rf"(?m)^(?:def|class) +{result.name}\b")
-            numbers = [f"[{run.number}]" for run in runs if run.cell_id and header.search(run.text)]
-            if len(numbers) > 1:
-                yield (
-                    f"Cells {' and '.join(numbers)} each define `{result.name}`. The last that you "
-                    "ran counts here, but the saved notebook may use another. Keep only one."
-                )
+    def _notes(self, report: Report, is_saved: bool) -> Iterator[str]:
+        # An edit that is neither run nor saved cannot be seen from here.
+        is_due = self.history and (report.exercises[1:] or not self.history.hears_of_deletions)
+        if is_due and is_saved and report.score:
+            yield (
+                "Your saved files score the same. If you have changed or deleted a cell since "
+                "you saved, save and check again."
+            )
         if failed := [result.name for result in report.exercises if result.status == "failed"]:
             has_hint = self.shell and self.shell.user_ns.get("hint") is hint
             before = "" if has_hint else "from grader import hint; "

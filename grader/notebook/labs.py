@@ -15,7 +15,7 @@ from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
-from grader.notebook.importing import WorkFinder, load
+from grader.notebook.importing import Work, WorkFinder
 from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file
 from grader.notebook.workspace import Workspace
 from grader.report import Result, escaped
@@ -69,7 +69,7 @@ class Lab:
         if missing:
             return f"This {self.what} still needs {_listed(missing)}."
         for module in {exercise.module for exercise in needed}:
-            setattr(self._package, module, load(self.workspace, files, module, mute=True))
+            setattr(self._package, module, Work(self.workspace, files, module, mute=True))
         return ""
 
     def _missing(self, files: Files, needed: list[ExerciseInfo]) -> list[Result]:

@@ -7,8 +7,9 @@ from typing import Any
 from grader.report import Report, Result
 from grader.views.text import points_text, result_text
 
-_MARKS = {"passed": "✓", "failed": "✗", "todo": "○", "error": "?"}
+_MARKS = {"error": "?", "failed": "✗", "waiting": "○", "todo": "○", "passed": "✓"}  # worst first
 _STATES = {"passed": "passed", "failed": "failed", "todo": "to do", "error": "not graded"}
+_STATES["waiting"] = "not run"
 
 # A front end does not say whether its theme is dark, so every colour is mixed from its text colour.
 _STYLE = """
@@ -34,8 +35,12 @@ _STYLE = """
 class Verdict:
     """`score` and `max_score` are the totals of `report`, which has the details."""
 
-    def __init__(self, title: str, report: Report, notes: list[str]) -> None:
-        self.title, self._report, self.notes = title, report, notes
+    def __init__(
+        self, title: str, report: Report, notes: list[str], warning: str, waiting: list[str]
+    ) -> None:
+        """`waiting` has the ids of the exercises that need a cell which has not been run."""
+        self.title, self._report, self.notes, self.warning = title, report, notes, warning
+        self._states = {r.id: "waiting" if r.id in waiting else r.status for r in report.exercises}
         self.is_seen = False
 
     @property
@@ -59,7 +64,8 @@ class Verdict:
         results = self.report.exercises
         parts = [f"{self.title}: {self._totals()}"]
         if len(results) > 1:
-            parts[0] += "".join(f"\n  {r.name}: {_STATES[r.status]}" for r in results)
+            parts[0] += "".join(f"\n  {r.name}: {_STATES[self._states[r.id]]}" for r in results)
+        parts += [self.warning] if self.warning else []
         for result in self._explained():
             heading = f"-- {result.name}: {points_text([result])}\n" if len(results) > 1 else ""
             parts.append(heading + result_text(result))
@@ -74,10 +80,12 @@ class Verdict:
         pieces = [f"<p><b>{title}</b>: {self._totals()}</p>"]
         if len(results) > 1:
             chips = (
-                f'<span class="chip {r.status}">{_MARKS[r.status]} {escape(r.name)}</span>'
-                for r in results
+                f'<span class="chip {state}">{_MARKS[state]} {escape(result.name)}</span>'
+                for result, state in zip(results, self._states.values())
             )
             pieces.append(f"<p>{' '.join(chips)}</p>")
+        if self.warning:
+            pieces.append(f'<p><span class="failed">{parts.prose(self.warning)}</span></p>')
         for result in self._explained():
             if len(results) > 1:
                 pieces.append(f"<p><b>{escape(result.name)}</b>: {points_text([result])}</p>")
@@ -90,13 +98,12 @@ class Verdict:
         return f'<style>{style}</style><div class="{classes}">{"".join(pieces)}</div>'
 
     def _explained(self) -> list[Result]:
-        return [result for result in self.report.exercises if result.failures or result.notes]
+        told = (result for result in self.report.exercises if result.failures or result.notes)
+        return [result for result in told if self._states[result.id] != "waiting"]
 
     def _status(self) -> str:
-        found = {result.status for result in self.report.exercises}
-        return next(
-            (each for each in ("error", "failed", "todo", "passed") if each in found), "todo"
-        )
+        self.is_seen = True
+        return next((each for each in _MARKS if each in self._states.values()), "todo")
 
     def _totals(self) -> str:
         results = self.report.exercises
@@ -104,7 +111,7 @@ class Verdict:
             return "not part of this handout"
         if self.score is None:
             return "no score, because the grader itself failed"
-        statuses = [result.status for result in results]
+        statuses = list(self._states.values())
         counts = [f"{statuses.count(s)} {word}" for s, word in _STATES.items() if s in statuses]
         states = ", ".join(counts) if len(results) > 1 else _STATES[statuses[0]]
         return f"{self.score} of {self.max_score} points, {states}"

@@ -73,10 +73,10 @@ class Workspace:
                     paths[(inside / path.name).as_posix()] = path
         return paths
 
-    def files(self, notebook: bytes | None = None) -> Files:
-        """The files on disk. A kernel's `notebook` wins each module that it has an exercise of."""
+    def files(self, notebook: bytes | None = None, is_preferred: bool = True) -> Files:
+        """The files on disk. A preferred `notebook` wins each module that it has an exercise of."""
         found = [on_disk(name, path) for name, path in self.paths().items()]
         if notebook is None:
             return Files(found)
         unsaved = File(f"notebooks/{UNSAVED}", len(notebook), partial(io.BytesIO, notebook))
-        return Files([*found, unsaved], preferred=unsaved)
+        return Files([*found, unsaved], preferred=unsaved if is_preferred else None)

@@ -22,7 +22,7 @@ from .magics import RUN, WRITE
 from .marks import TAKEN
 from .values import decode
 
-_STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
+STATEMENTS_PER_FILE = 10_000_000  # so a statement's number is unique across all the files
 _NO_FILE = {"statements": [], "sources": {}, "stubs": (), "wanted": {}, "ran_as_cells": False}
 
 
@@ -220,7 +220,7 @@ class Loader:
         namespace.update({name: make(None) for name, make in substitutes.items()})
         keeper = Keeper(namespace, self.job["exercises"], unit["wanted"], self._stubs)
         outer = self._progress[STATEMENT]
-        first = file_number * _STATEMENTS_PER_FILE + 1
+        first = file_number * STATEMENTS_PER_FILE + 1
         failed = []
         for position, statement in enumerate(unit["statements"]):
             _, kind, names, _ = statement

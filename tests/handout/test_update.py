@@ -73,7 +73,8 @@ def test_a_kit_from_the_first_release_takes_the_zip_over_it(first_release, editi
 
 def test_work_from_the_first_release_can_be_copied_into_a_new_kit(first_release, editions, grade):
     (first_release / SCRIPT).write_text(WORK)
-    kit = shutil.copytree(editions / "hw2", first_release.with_name("new"))
+    kit = first_release.with_name("new")
+    unzip_over(kit, editions / "hw2.zip")
     shutil.copytree(first_release / "assignments", kit / "assignments", dirs_exist_ok=True)
     assert_updated(kit, grade)
 

@@ -22,13 +22,16 @@ def kit(fresh_kit, tmp_path):
 class Kernel:
     """Sends cells as JupyterLab does, each with its id."""
 
+    tells_deletions = True  # VS Code does not
+
     def __init__(self, folder):
         self.manager, self.client = start_new_kernel(cwd=str(folder))
 
     def run(self, code, cell=None, deleted=(), on_output=None):
         """The text that is shown. `html` and `errors` hold the rest."""
         content = {"code": code, "silent": False, "store_history": True, "stop_on_error": False}
-        details = {"cellId": cell, "deletedCells": list(deleted)} if cell else {}
+        details = {"cellId": cell} if cell else {}
+        details |= {"deletedCells": list(deleted)} if self.tells_deletions else {}
         request = self.client.session.msg("execute_request", content, metadata=details)
         self.client.shell_channel.send(request)
         text, self.html, self.errors = "", "", []

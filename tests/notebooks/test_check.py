@@ -9,7 +9,11 @@ from tests.notebooks.filling import PLAIN_LOOPS, fill, read
 
 RIGHT = "def accuracy(y, p):\n    return sum(a == b for a, b in zip(y, p)) / len(y)"
 WRONG = RIGHT.replace("==", "!=")
-PASSED = "accuracy: 10 of 10 points, passed"
+PASSED = (
+    "accuracy: 10 of 10 points, passed\n\nYour saved files, which you hand in, score 0 of 10. They "
+    "differ in `accuracy` from the cells that you ran. Save the notebook, and check again. If this "
+    "stays, restart the kernel, and run all the cells from the top."
+)
 
 
 @pytest.fixture(scope="module")
@@ -61,9 +65,7 @@ def test_a_helper_that_no_cell_has_any_more_is_missed(kernel):
     kernel.run(RIGHT.replace("a == b", "same(a, b)"), "b")
     assert kernel.run("check(accuracy)") == PASSED
     assert "NameError" in kernel.run("check(accuracy)", "c", deleted=["a"])
-    kernel.run("check(accuracy)", "c", deleted=["b"])
-    [error] = kernel.errors
-    assert "has been changed or deleted" in error
+    assert kernel.run("check(accuracy)", "c", deleted=["b"]) == "accuracy: 0 of 10 points, to do"
 
 
 def test_running_the_imports_again_does_not_move_them_below_their_use(kernel):
@@ -71,12 +73,6 @@ def test_running_the_imports_again_does_not_move_them_below_their_use(kernel):
     kernel.run("same = operator.eq\n" + RIGHT.replace("a == b", "same(a, b)"), "b")
     kernel.run("import operator, math", "a")
     assert kernel.run("check(accuracy)") == PASSED
-
-
-def test_two_cells_with_one_exercise_get_a_warning(kernel):
-    kernel.run(WRONG, "a")
-    kernel.run(RIGHT, "b")
-    assert kernel.run("check(accuracy)").startswith(f"{PASSED}\n\nCells [")
 
 
 def test_the_code_runs_outside_the_kernel(kernel):
