@@ -10,12 +10,11 @@ from grader.classroom.gradebook import Standing
 from grader.classroom.groups import findings_in
 from grader.classroom.names import one_line
 from grader.classroom.publishing import Run, publish
-from grader.classroom.regrading import ClassBanks, Regrader, Stored, is_same_work, work_digest
+from grader.classroom.regrading import ClassBanks, Stored, conditions_of, is_same_work, work_digest
 from grader.classroom.reruns import step_back
 from grader.classroom.roster import Entry
 from grader.classroom.scoring import Grade, Ties, Work, answers_in, chosen_files
 from grader.classroom.summary import Outcome
-from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.failure import Failure
 from grader.parallel import cores, in_parallel
@@ -33,7 +32,7 @@ class Batch:
         self._banks = banks
         self._run = run
         self._points = {each.id: banks.course.points[each.id] for each in banks.course.selected}
-        self._regrader = Regrader(banks.course, keys, run.isolated)
+        self._conditions = conditions_of(banks.course, keys, run.isolated)
         self._runner: Runner | None = None
 
     def outcomes(self, jobs: int | None = None) -> Iterator[Outcome]:
@@ -123,7 +122,11 @@ class Batch:
             return Work(reason, report), Code(), False
         digest = work_digest(files)
         files.use = chosen_files(entry.students, files, digest, self._run.scorer.decisions)
-        ran_code = self._regrader.update(stored, files, digest, self._grade)
+        choice = (files.use, [file.order for file in files.sources])
+        basis = {"work": digest, "conditions": f"{self._conditions} {choice!a}"}
+        if ran_code := not stored.is_current(basis):
+            stored.report = self._grade(files)
+            stored.facts |= basis
         report = stored.report.rescored(self._points)
         named = named_in(report.review, files)
         rivals = [file.path for file in named if len(named) > 1 or file in files.others]
@@ -144,9 +147,9 @@ class Batch:
         )
         return publish(self._run, index, entry, Work("", self._fault(error)), Code(), grades, False)
 
-    def _grade(self, files: Files, exercises: Sequence[ExerciseInfo]) -> Report:
+    def _grade(self, files: Files) -> Report:
         try:
-            report = self._ready_runner().grade(files, exercises)
+            report = self._ready_runner().grade(files, self._banks.course.selected)
         except UsageError:
             raise
         except Exception as error:

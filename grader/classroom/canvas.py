@@ -15,9 +15,6 @@ Knows = Callable[[str, str], bool]  # whether the gradebook has this name under 
 
 _ID = re.compile(r"[1-9][0-9]{0,19}")
 _ONLINE = ("text.html", "link.html")
-_COURSEWORK = re.compile(
-    r"(?i)lab|hw|homework|assignment|ps|pset|ex|exercise|sheet|week|project|task|sec|section"
-)
 _ANONYMOUS = re.compile(
     r"(?:(?:[^ .]*_)??(?P<late>LATE|late)_|[^ .]*?_)??anon_(?P<id>[A-Za-z0-9]+)_"
     r"(?:(?P<number>[0-9]{1,20})_(?P<file>.+)|(?:text|link)\.html)",
@@ -87,49 +84,24 @@ def likeliest(names: Sequence[str], modules: Collection[str], knows: Knows) -> l
     return every
 
 
-def is_coincidence(uploads: Sequence[Upload], modules: Collection[str], knows: Knows) -> bool:
-    """Whether one id's files are rather an instructor's own, as in hw1_2027_11_ann.py."""
-    if _is_surely_canvas(uploads, knows):
-        return False
-    first = uploads[0]
-    stems = {_stem(each.file) for each in uploads}
-    numbers = {each.file_id for each in uploads}
-    return bool(_COURSEWORK.fullmatch(first.name)) or (
-        len(stems) > 1
-        and (len(numbers) < len(stems) or max(numbers) < int(first.user))
-        and not any(_is_module(each.file, modules) for each in uploads)
+def is_plain(uploads: Collection[Upload], knows: Knows) -> bool:
+    """Whether these can only be Canvas's, and not an instructor's own, as lab_1_1001_knn.py is."""
+    if any(e.late or not (e.file_id and e.user) or knows(e.name, e.user) for e in uploads):
+        return True
+    people = {(each.name, each.user) for each in uploads}
+    # Canvas gives each person one id, each file another, and a number to a repeated file name.
+    is_consistent = (
+        len({each.user for each in uploads}) == len(people)
+        and len({each.file_id for each in uploads}) == len(uploads)
+        and len({(each.user, each.file) for each in uploads}) == len(uploads)
+    )
+    # Files that all start with one word, such as hw, may be those of different students.
+    return is_consistent and (
+        len({name for name, _ in people}) > 1
+        or len(people) == len(uploads)
+        or any(re.search(r"-[1-7]\.", each.file) for each in uploads)
     )
 
 
-def may_be_several(users: Sequence[Sequence[Upload]], knows: Knows) -> set[tuple[str, str]]:
-    """The names and ids whose files may be several students', as in cs_101_4001_knn.py.
-
-    Canvas numbers the name of a repeated upload, so a name that stands twice is odd. It is
-    believed in a download that is mostly plain.
-    """
-    odd = {
-        (uploads[0].name, uploads[0].user)
-        for uploads in users
-        if _is_odd(uploads) and not _is_surely_canvas(uploads, knows)
-    }
-    plain = {uploads[0].name for uploads in users} - {name for name, _ in odd}
-    return odd if len(odd) > len(plain) else set()
-
-
-def _is_odd(uploads: Sequence[Upload]) -> bool:
-    files = {each.file_id: each.file.lower() for each in uploads}
-    is_coursework = bool(_COURSEWORK.fullmatch(uploads[0].name.rstrip("0123456789")))
-    return len(set(files.values())) < len(files) or (is_coursework and len(files) > 1)
-
-
-def _is_surely_canvas(uploads: Sequence[Upload], knows: Knows) -> bool:
-    has_its_marks = any(each.late or not (each.file_id and each.user) for each in uploads)
-    return has_its_marks or knows(uploads[0].name, uploads[0].user)
-
-
-def _stem(file: str) -> str:
-    return re.sub(r"-[0-9]$", "", os.path.splitext(file)[0].lower())
-
-
 def _is_module(file: str, modules: Collection[str]) -> bool:
-    return _stem(file) in modules
+    return re.sub(r"-[0-9]$", "", os.path.splitext(file)[0].lower()) in modules

@@ -9,6 +9,7 @@ from grader.submission.files import MAX_FILE_BYTES, SOURCES, File, Files, Unread
 from grader.worker.notebooks import CannotRead, read_cells
 
 MAX_CHARACTERS = 300_000  # of one submission
+_MAX_SEARCHED = 50
 _DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+).*(?:\n(?:[ \t#)].*)?$)*")
 _IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import|%run) .*")
 _TEXT = re.compile(r'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|#.*')
@@ -95,8 +96,9 @@ class Code:
 def with_code(files: Files) -> list[File]:
     """The sources, and files such as knn.py.txt, which staff can choose to have graded."""
     renamed = [file for file in files.others if file.stem.lower().endswith(SOURCES)]
-    texts = [f for f in files.others if f.suffix == ".txt" and f.size <= MAX_FILE_BYTES[".py"]]
-    texts = [f for f in texts[:50] if f not in renamed and b"def " in f.data_or_nothing()]
+    texts = [f for f in files.others if f.suffix == ".txt" and f not in renamed]
+    texts = [file for file in texts if file.size <= MAX_FILE_BYTES[".py"]][:_MAX_SEARCHED]
+    texts = [file for file in texts if re.search(rb"def \w+\(", file.data_or_nothing())]
     return files.sources + [file for file in renamed if file.suffix in (".txt", ".json")] + texts
 
 

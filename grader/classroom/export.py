@@ -137,12 +137,16 @@ class Export:
         grade = titles.index("grade")
         if all(value_of(each.cell(grade + 1)) for each in self.body if each.cell(0)):
             name(grade + 1, "maximum grade")
-        for position in (grade - 2, grade - 1):
-            if any(" - " in each.cell(position) for each in self.body):
-                name(position, "status")
+        dashes = [sum(" - " in each.cell(at) for each in self.body) for at in range(grade)]
+        if any(dashes):
+            name(dashes.index(max(dashes)), "status")
         if grade > 2:
             name(1, "full name")
-            name(grade - 1, "group")
+        # The group follows the status. So do the marks, in columns such as "Marker 2".
+        after = titles.index("status") + 1 if "status" in titles else grade - 1
+        is_english = "identifier" in self.own_titles
+        if 1 < after < grade and not (is_english or titles[after][-1:].isdigit()):
+            name(after, "group")
 
 
 def title_of(text: str) -> str:

@@ -6,7 +6,7 @@ export would undo whatever was entered since.
 
 import re
 from collections.abc import Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +21,7 @@ from grader.wording import number, some_of
 _ASSIGNMENT = re.compile(r"(?!course total)(?:assignment: )?(.*) \((?:\d+|real)\)")
 _LEFT_ALONE = {"EX": "excused", "N/A": "not assigned"}
 # Canvas refuses a file without its leading columns, and Moodle one without the grade's date.
-_KEPT = {*IDENTITY, *NAME, "integration id", "root account", "section", "group"}
+_KEPT = {*IDENTITY, *NAME, "integration id", "root account", "section"}
 _KEPT |= {"maximum grade", MODIFIED}
 
 
@@ -33,6 +33,37 @@ class Standing(NamedTuple):
     note: str = ""
 
 
+class Dates:
+    """When each grade last changed here.
+
+    Moodle skips a row that is older than its own last change of that grade. So a second import
+    leaves alone what was changed there by hand, and still brings in what was never imported.
+    """
+
+    def __init__(self, record: Mapping[str, Sequence[str]], since: datetime | None) -> None:
+        self.record = dict(record)  # by column and row: the grade, and its date
+        self._since = since and since.astimezone(UTC)
+        # Later than every earlier run, even within one second or after the clock was set back.
+        after = (datetime.fromisoformat(date) + timedelta(seconds=1) for _, date in record.values())
+        self._now = max([datetime.now(UTC), *after]).isoformat(timespec="seconds")
+
+    def of(self, cell: str, grade: str) -> str:
+        if self.record.get(cell, [None])[0] != grade:
+            self.record[cell] = (grade, self._now)
+        return self.record[cell][1]
+
+    def is_wanted(self, date: str) -> bool:
+        return not self._since or datetime.fromisoformat(date) > self._since
+
+    def __str__(self) -> str:
+        latest = max((date for _, date in self.record.values()), default=None)
+        held = "every final grade"
+        if self._since:
+            held = f"only the grades that changed after {self._since.isoformat()}"
+        advice = f" Once it is imported, --since {latest} gives just the later changes."
+        return f"It holds {held}.{advice if latest else ''}"
+
+
 class Gradebook:
     """Read and checked before any grading starts."""
 
@@ -40,8 +71,9 @@ class Gradebook:
         self, path: Path, max_score: int, column: str | None, homework: str | None, scale: bool
     ) -> None:
         self.export = export = Export(path, column)
-        self._options = {"column": column, "scale": scale}
         self._column = self._find_column(column, homework)
+        self.title = export.header.cell(self._column)
+        self._options = {"column": self.title, "scale": scale}
         self.matcher = Matcher(export)
         self._rows = {each.line: each for each in export.body if each.line in self.matcher.labels}
         for record in self._rows.values():
@@ -71,6 +103,7 @@ class Gradebook:
         self,
         standings: Mapping[str, Standing],
         scores: Mapping[str, float],
+        dates: Dates,
         notices: list[str],
     ) -> str:
         """`scores` holds the final scores, by student. Nobody else gets a row."""
@@ -79,8 +112,6 @@ class Gradebook:
         kept = [i for i, title in enumerate(export.titles) if title in _KEPT or i == self._column]
         rows = [[export.header.cells[i] for i in kept]]
         rows += ([[*r.cells, *[""] * kept[-1]][i] for i in kept] for r in export.points)
-        # Moodle skips a row whose date is older than the last change of its grade.
-        now = datetime.now(UTC).isoformat(timespec="seconds")
         replaced = []
         for line, score in sorted(grades.items()):
             record = self._rows[line]
@@ -88,10 +119,13 @@ class Gradebook:
             if reason := _LEFT_ALONE.get(old.upper()):
                 notices.append(f"Gradebook: {labels[line]} is {reason}; left unchanged.")
                 continue
+            date = dates.of(f"{self.title} {self.matcher.ids[line]}", new)
+            if not dates.is_wanted(date):
+                continue
             if old not in ("", "-") and value_of(old) != float(new):
                 replaced.append(f"{labels[line]} (was {one_line(old)})")
             cells = {self._column: new.replace(".", self._mark)}
-            cells |= {i: now for i in kept if export.titles[i] == MODIFIED}
+            cells |= {i: date for i in kept if export.titles[i] == MODIFIED}
             rows.append([cells.get(i, record.cell(i)) for i in kept])
         found = {line for each in standings.values() for line in each.match.lines}
         if self._maximum is None:
@@ -130,18 +164,18 @@ class Gradebook:
     def _find_column(self, wanted: str | None, homework: str | None) -> int:
         export = self.export
         titles = dict(enumerate(export.titles))
-        named = {i: m[1] for i, title in titles.items() if (m := _ASSIGNMENT.fullmatch(title))}
+        named = assignments_in(export)
         if wanted:
-            title = title_of(wanted)
-            found = [i for i in titles if title in (export.own_titles[i], named.get(i))]
-        else:
-            found = [i for i in titles if titles[i] == "grade"] or list(named)
-            spelt = re.sub(r"[\W_]", "", homework or "").casefold()
-            found = [i for i in named if re.sub(r"[\W_]", "", named[i]) == spelt] or found
+            found = [i for i in titles if title_of(wanted) in (export.own_titles[i], named.get(i))]
+        else:  # a worksheet is one assignment's, and calls its column Grade
+            found = [i for i in titles if homework and _is_alike(named.get(i, titles[i]), homework)]
+            found = found or [i for i in titles if titles[i] == "grade" and not named]
         if len(found) == 1 and titles[found[0]] not in _KEPT:
             return found[0]
         choices = [one_line(export.header.cells[i]) for i in found or named or titles]
-        problem = f"has no one grade column `{wanted}`" if wanted else "needs --column TITLE"
+        problem = "needs --column TITLE"
+        if wanted or homework:
+            problem = f"has no one grade column `{wanted or homework}`, so it {problem}"
         near = did_you_mean(wanted or "", choices)
         raise UsageError(f"{export.path} {problem}.{near} It has: {some_of(choices, 40)}.")
 
@@ -159,3 +193,15 @@ class Gradebook:
                 f"{max_score}. Pass --scale, or a new export if you have changed the points there."
             )
         return maximum
+
+
+def assignments_in(export: Export) -> dict[int, str]:
+    """By column, the titles without what the platform adds to them."""
+    matches = enumerate(map(_ASSIGNMENT.fullmatch, export.titles))
+    return {position: match[1] for position, match in matches if match}
+
+
+def _is_alike(title: str, homework: str) -> bool:
+    """`HW 1` is `hw1`, but `HW 1.1` is not `hw11`."""
+    words = re.compile(r"\d+|[^\W\d_]+")
+    return words.findall(title) == words.findall(homework.casefold())

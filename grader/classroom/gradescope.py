@@ -3,16 +3,16 @@
 import re
 from typing import Any
 
-from grader.classroom.listing import Item
 from grader.classroom.names import one_line
 from grader.errors import UsageError
-from grader.submission.files import MEGABYTE, Unreadable
+from grader.submission.files import MEGABYTE
+from grader.submission.tree import Node, Unreadable
 
 METADATA = "submission_metadata.yml"
 _MAX_BYTES = 1024 * MEGABYTE
 
 
-def submitters(metadata: Item) -> dict[str, list[list[str]]]:
+def submitters(metadata: Node) -> dict[str, list[list[str]]]:
     """By folder: each submitter's name, student id and email."""
     found = {}
     for folder, details in _read(metadata).items():
@@ -26,14 +26,15 @@ def submitters(metadata: Item) -> dict[str, list[list[str]]]:
     return found
 
 
-def _read(item: Item) -> dict[str, Any]:
+def _read(item: Node) -> dict[str, Any]:
     import yaml
 
     try:
-        file = item.as_file(METADATA)
-        if file.size > _MAX_BYTES:
+        if item.refusal or not item.is_file:
+            raise Unreadable("it is not an ordinary file")
+        if item.size > _MAX_BYTES:
             raise Unreadable("it is larger than the limit of 1 GB")
-        with file.opener() as stream:
+        with item.open() as stream:
             # Real exports have stray end-of-document marks between their entries.
             text = re.sub(rb"(?m)^\.\.\.\r?$", b"", stream.read())
         # The base loader keeps every value as text, so an id such as 0042 stays as it is.

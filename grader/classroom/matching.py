@@ -27,7 +27,7 @@ class Matcher:
         self._lines: dict[tuple[str, str], set[int]] = {}
         self._names: dict[int, str] = {}
         self._groups: dict[int, str] = {}
-        self._ids: dict[int, str] = {}
+        self.ids: dict[int, str] = {}  # by line
         self.labels: dict[int, str] = {}  # by line, of the rows that stand for somebody
         for record in export.body:
             # A column of ids that has passed through a data frame can read 11.0.
@@ -37,8 +37,8 @@ class Matcher:
             line = record.line
             name = " ".join(filter(None, (export.field(record, title) for title in NAME)))
             self._names[line], self._groups[line] = name, export.field(record, "group")
-            self._ids[line] = next(filter(None, ids.values()))
-            self.labels[line] = name or self._ids[line]
+            self.ids[line] = next(filter(None, ids.values()))
+            self.labels[line] = name or self.ids[line]
             keys = [
                 ("canvas", ids["id"]),
                 ("moodle", "".join(re.findall(r"\d+$", ids["identifier"]))),
@@ -72,7 +72,7 @@ class Matcher:
             rivals = picks if name in chosen else claims
             if shared := [line for line in match.lines if rivals[line] > 1]:
                 doubt = f"Another submission fits the same row, {self.labels[shared[0]]}."
-                found[name] = Match(doubt=doubt, guess=self._ids[shared[0]])
+                found[name] = Match(doubt=doubt, guess=self.ids[shared[0]])
         return found
 
     def _find(self, kind: str, value: str) -> set[int]:
@@ -101,17 +101,17 @@ class Matcher:
             return Match(frozenset(members))
         lines = self._candidates(student)
         namesakes = self._find("letters", _letters(name))
-        guess = self._ids[min(namesakes)] if len(namesakes) == 1 else ""
+        guess = self.ids[min(namesakes)] if len(namesakes) == 1 else ""
         if not lines:
             return Match(doubt="No row of the gradebook fits.", guess=guess)
         if len(lines) > 1:
-            labels = [f"{self.labels[line]} ({self._ids[line]})" for line in sorted(lines)]
+            labels = [f"{self.labels[line]} ({self.ids[line]})" for line in sorted(lines)]
             return Match(doubt=f"Several rows of the gradebook fit: {some_of(labels)}.")
         [line] = lines
         if self._agrees(student, line, is_group_work):
             return Match(frozenset(lines))
         doubt = f"In the gradebook, the id {student.id} belongs to {self.labels[line]}."
-        return Match(doubt=doubt, guess=guess or self._ids[line])
+        return Match(doubt=doubt, guess=guess or self.ids[line])
 
     def _candidates(self, student: Student) -> set[int]:
         name = student.given_name
@@ -131,7 +131,7 @@ class Matcher:
             # A group's number can equal a stranger's. Under blind marking, the name is that of
             # the identifier, or the worksheet has none.
             words = {*_words(name), student.id}
-            is_blind = _letters(f"{name}{student.id}") == _letters(self._ids[line])
+            is_blind = _letters(f"{name}{student.id}") == _letters(self.ids[line])
             is_named = bool(theirs) and words.issuperset(_words(theirs))
             return is_blind or is_named or not (theirs or self._groups[line])
         if not (student.id and theirs) or line in self._find("account", student.email):

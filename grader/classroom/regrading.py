@@ -1,10 +1,10 @@
-"""Grade only what has changed: each student's full report is kept, with what it rests on."""
+"""Each submission's full report is kept, and made again if the work or the course changes."""
 
 import contextlib
 import hashlib
 import json
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -21,8 +21,12 @@ from grader.sandbox.launcher import ENGINE
 from grader.storage import digest, freeze, write_atomically
 from grader.submission.files import MAX_FILE_BYTES, File, Files, Unreadable
 
-_FACTS = ("work", "conditions", "keys", "answers", "judged", "upload", "step_back", "after_final")
+_FACTS = ("work", "conditions", "answers", "judged", "upload", "step_back", "after_final")
 _MAX_COMPARED = 50
+STILL_IN_BUNDLES = (
+    "A bundle that was written earlier still grades on the secret cases that --final shows. If "
+    "students can still submit to one, write and upload it again before they see these."
+)
 _NO_EFFECT = ("definitions", "stubs", "homeworks", "points", "manual", "reveal_fix")
 
 
@@ -112,54 +116,21 @@ class Stored:
             self.report = Report.from_dict(data, path)
             self.facts = {key: data[key] for key in _FACTS if key in data}
 
+    def is_current(self, basis: dict[str, str]) -> bool:
+        """A report with a fault of the grader's in it never is."""
+        return basis.items() <= self.facts.items() and self.report.score is not None
+
     def save(self) -> None:
         data = json.dumps(self.report.to_dict() | self.facts).encode()
         if data != self._saved:
             write_atomically(self._path, data, mode=0o600)
 
 
-class Regrader:
-    def __init__(self, course: Course, keys: dict[str, str], isolated: bool) -> None:
-        self._course = course
-        self._keys = keys
-        # Whatever is not known to leave verdicts alone counts, so a new rule needs no entry here.
-        rules = {k: v for k, v in course.settings._asdict().items() if k not in _NO_EFFECT}
-        rules["limits"] = [float(limit) for limit in course.settings.limits]
-        rules["allow_imports"] = sorted(course.settings.allow_imports)
-        self._conditions = _digest(_engine(), sys.version_info[:2], rules, isolated)
-
-    def update(
-        self,
-        stored: Stored,
-        files: Files,
-        work: str,
-        grade: Callable[[Files, Sequence[ExerciseInfo]], Report],
-    ) -> bool:
-        """Grade anew whatever is missing from `stored` or out of date. Returns whether any was."""
-        choice = (files.use, [file.order for file in files.sources])
-        basis = {"work": work, "conditions": _digest(self._conditions, choice)}
-        old, keys = stored.report, stored.facts.get("keys", {})
-        if any(stored.facts.get(key) != value for key, value in basis.items()):
-            old, keys = Report([]), {}
-        results = {result.id: result for result in old.exercises if result.status != "error"}
-        due = [
-            exercise
-            for exercise in self._course.selected
-            if exercise.id not in results or keys.get(exercise.id) != self._keys[exercise.id]
-        ]
-        if not due:
-            return False
-        new = grade(files, due)
-        results |= {result.id: result for result in new.exercises}
-        stored.report = new._replace(
-            exercises=[results[each] for each in self._course.exercises if each in results],
-            files=old.files | new.files,
-            problems=list(dict.fromkeys(old.problems + new.problems)),
-            notes=list(dict.fromkeys(old.notes + new.notes)),
-            review=list(dict.fromkeys(old.review + new.review)),
-        )
-        stored.facts |= basis | {"keys": keys | self._keys}
-        return True
+def conditions_of(course: Course, keys: dict[str, str], isolated: bool) -> str:
+    """A digest of all that decides a verdict, apart from the work. `keys` is from `load_all`."""
+    # Whatever is not known to leave verdicts alone counts, so a new rule needs no entry here.
+    rules = {k: v for k, v in course.settings._asdict().items() if k not in _NO_EFFECT}
+    return _digest(_engine(), sys.version_info[:2], rules, keys, isolated)
 
 
 def work_digest(files: Files) -> str:

@@ -72,14 +72,16 @@ def require_everybody(
     lost = missing
     if "students" not in results.facts:
         # The first release took `team_1` for `team`, and a section's folder for one student.
-        new = [p.item for e in entries if e.students[0].file not in stems for p in e.parts]
-        starts = {each for item in new for each in (item.parent, *_starts_of(item.name))}
+        new = [e for e in entries if e.students[0].file not in stems]
+        starts = {
+            each for e in new for p in e.parts for each in (e.source, *_starts_of(p.item.name))
+        }
         lost = [stem for stem in missing if stem not in starts]
     if lost and not may_drop:
         raise UsageError(
             f"{results.folder} holds results for students who are not in this download: "
-            f"{some_of(lost)}. To add late work, put it beside the rest, or download the whole "
-            "class again. To drop them on purpose, add --replace."
+            f"{some_of(lost)}. To add late work, name its folder or download after the "
+            "others. Name each section's folder too. To drop them on purpose, add --replace."
         )
     if missing:
         notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")

@@ -3,24 +3,28 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from grader.classroom import canvas
 from grader.classroom.code import with_code
 from grader.classroom.gradescope import METADATA, submitters
-from grader.classroom.listing import InZip, Item, OnDisk, is_link, top_of
 from grader.classroom.names import distinct, file_names, one_line
-from grader.classroom.sections import is_one_submission, without_sections
 from grader.errors import UsageError
-from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, Files, Unreadable
+from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, SOURCES, File, Files
+from grader.submission.tree import InZip, Node, OnDisk, Unreadable, tree_at
 from grader.wording import some_of
+from grader.worker.channel import PACKAGE
 
 _MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assign(?:submission|feedback)_(?P<kind>[a-z]+)_?(?P<file>.*)",
     re.DOTALL,
 )
+
+# Made by systems, and never by a student. Any other hidden name may be somebody's.
+_LITTER = {".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", ".grader"}
+_LITTER |= {".git", ".gitignore", ".ipynb_checkpoints"}
 
 
 class Student(NamedTuple):
@@ -41,7 +45,7 @@ class Part(NamedTuple):
     """A student's folder, or one file with the name that the student gave it."""
 
     name: str
-    item: Item
+    item: Node
     order: int = 0  # higher for a later upload
 
 
@@ -54,13 +58,18 @@ class Entry(NamedTuple):
     doubt: str = ""  # about whose work this is
     prefix: str = ""  # by which the platform knows a file of feedback for it
     lies_in_download: bool = False  # though the platform did not name it
+    source: str = ""  # the name of the folder or zip that holds it
 
     def files(self) -> Files:
         folders = [part.item for part in self.parts if part.item.is_folder]
         if folders and len(self.parts) > 1:
             raise Unreadable("The download holds more than one submission under this id.")
+        for part in self.parts:
+            if part.item.refusal or not (part.item.is_folder or part.item.is_file):
+                why = part.item.refusal or "is not an ordinary file."
+                raise Unreadable(f"{part.item.name} {why}")
         try:
-            files = folders[0].as_folder() if folders else self._loose_files()
+            files = _files_under(folders[0]) if folders else self._loose_files()
         except OSError as error:
             raise Unreadable(f"It cannot be opened: {error.strerror}.") from None
         if not with_code(files):
@@ -82,10 +91,12 @@ class Entry(NamedTuple):
         )
 
     def _loose_files(self) -> Files:
-        found = [part.item.as_file(part.name) for part in self.parts]
-        for file, part in zip(found, self.parts):
-            file.order = part.order
-        return Files(found)
+        return Files([File(p.name, p.item.size, p.item.open, p.order) for p in self.parts])
+
+
+def _files_under(folder: Node) -> Files:
+    """A link in a student's folder may not lead to another student's."""
+    return Files.under(tree_at(folder.path) if isinstance(folder, OnDisk) else folder)
 
 
 class Roster(NamedTuple):
@@ -98,61 +109,120 @@ class Roster(NamedTuple):
 
 
 def read_roster(
-    path: Path,
+    paths: Sequence[Path],
     modules: Collection[str],
     results: Path | None = None,
     knows: canvas.Knows | None = None,
+    layout: str | None = None,
 ) -> Roster:
-    """The folder `results` is passed over, should it lie among the submissions."""
-    items = [
-        item
-        for item in top_of(path).children()
-        if not (isinstance(item, OnDisk) and item.path == results)
-    ]
+    """Neither `results` nor one of `paths` is a student, should it lie among the submissions."""
+    notices: list[str] = []
+    entries: list[Entry] = []
+    uploads: dict[str, Node] = {}  # of all Canvas downloads, since file ids order them
+    sources = {path.resolve(): path for path in paths}
+    for place, path in sources.items():
+        items = _items_in(path, modules, {*sources, results})
+        found: list[Entry] = []
+        its_layout = layout or _layout_of(items)
+        own = [item for item in items if not _is_named_by(its_layout, item)]
+        named = [item for item in items if _is_named_by(its_layout, item)]
+        if its_layout == "canvas":
+            uploads |= {item.name: item for item in named}
+        elif its_layout == "moodle":
+            found = _from_moodle(named)
+        elif named:
+            found, own = _from_gradescope(named[0], own, notices)
+        others = [e._replace(source=place.name) for e in _from_own(own, bool(named), notices)]
+        entries = _not_replaced(entries, found, path, notices) + found + others
+        if not (others or named):
+            raise UsageError(
+                f"{path} holds no submission: no folder, .zip, .py or .ipynb file. "
+                + " ".join(map(one_line, notices[:3]))
+            )
+    seen = {entry.students[0].platform for entry in entries} | ({"canvas"} if uploads else set())
+    if layout not in (None, "own", *seen):
+        raise UsageError(f"No submission is named as --layout {layout} names them.")
+    knows = knows or (lambda name, user: False)
+    readings = canvas.likeliest(list(uploads), modules, knows)
+    if not layout and not canvas.is_plain([found[0] for found in readings], knows):
+        raise UsageError(
+            f"Names such as {one_line(next(iter(uploads)))} may be Canvas's, or your own. Pass "
+            "--layout canvas, or --layout own if each file is one student's."
+        )
+    entries = _named(_from_canvas(zip(uploads.values(), readings)) + entries, notices)
+    if not entries:
+        raise UsageError(f"{METADATA} names nobody, and there is no other submission.")
+    return Roster(entries, [one_line(notice, 500) for notice in notices])
+
+
+def _items_in(path: Path, modules: Collection[str], apart: Collection[Path | None]) -> list[Node]:
+    if not path.exists():
+        raise UsageError(f"There is no folder or zip file {path}.")
+    try:
+        top = _children(tree_at(path))
+    except Unreadable as error:
+        raise UsageError(f"{error} Download it again, or unpack it and name the folder.") from None
+    items = [item for item in top if not (isinstance(item, OnDisk) and item.path in apart)]
     items = _unwrapped(items, modules)
-    if is_one_submission(items, modules):
+    if _is_one_submission(items, modules):
         raise UsageError(
             f"{path} looks like one student's submission. Grade it with `grader check`, or name "
             "the folder that holds one entry per student."
         )
-    notices: list[str] = []
-    entries: list[Entry] = []
-    items, doubts = without_sections(items, modules, notices, may_guess=not _is_download(items))
-    if metadata := next((item for item in items if item.name == METADATA), None):
-        entries, items = _from_gradescope(metadata, items, notices)
-    elif _is_download(items):
-        entries, items = _from_moodle(items)
-        from_canvas, items = _from_canvas(items, modules, knows or (lambda name, user: False))
-        entries += from_canvas
-    is_download = bool(entries)
+    return items
+
+
+def _children(folder: Node) -> list[Node]:
+    return [e for e in folder.children() if e.name not in _LITTER and not e.name.startswith("._")]
+
+
+def _is_one_submission(items: Sequence[Node], modules: Collection[str]) -> bool:
+    own = {PACKAGE, *(f"{module}{suffix}" for module in modules for suffix in SOURCES)}
+    return (
+        2 * sum(item.name in own for item in items)
+        > sum(item.is_folder and item.name != PACKAGE for item in items)
+        and len(items) < 2 * len(own) + 10
+    )
+
+
+def _layout_of(items: Sequence[Node]) -> str:
+    """Only Gradescope and Moodle name a file as they do. Canvas's names can occur by chance."""
+    for layout, enough in (("gradescope", 1), ("moodle", 1), ("canvas", len(items) / 2)):
+        if sum(_is_named_by(layout, item) for item in items) >= enough > 0:
+            return layout
+    return "own"
+
+
+def _is_named_by(layout: str, item: Node) -> bool:
+    if layout == "canvas":
+        return not item.is_folder and bool(canvas.readings(item.name))
+    if layout == "moodle":
+        return bool(_MOODLE.fullmatch(item.name[:1000]))
+    return layout == "gradescope" and item.name == METADATA
+
+
+def _not_replaced(
+    earlier: list[Entry], later: list[Entry], path: Path, notices: list[str]
+) -> list[Entry]:
+    """Moodle's and Gradescope's names hold no time, so the download that is named last counts."""
+    again = {student for entry in later for student in entry.students}
+    if names := [each.name for entry in earlier for each in entry.students if each in again]:
+        notices.append(f"In several downloads, and graded from {path}: {some_of(names)}.")
+    kept = (e._replace(students=[s for s in e.students if s not in again]) for e in earlier)
+    return [entry for entry in kept if entry.students]
+
+
+def _from_own(items: Sequence[Node], is_download: bool, notices: list[str]) -> list[Entry]:
+    entries = []
     for item in items:
         stem, suffix = os.path.splitext(item.name)
         is_work = suffix.lower() in (*MAX_FILE_BYTES, *ARCHIVES) or stem.lower().endswith(".py")
-        if item.is_folder or is_work or is_link(item):
-            name = item.name if item.is_folder else stem.removesuffix(".py")
-            doubt = doubts.get(item.name, "")
-            entry = Entry([Student(name)], [Part(item.name, item)], doubt=doubt)
-            entries.append(entry._replace(lies_in_download=is_download))
+        if item.is_folder or is_work or item.is_link:
+            student = Student(item.name if item.is_folder else stem.removesuffix(".py"))
+            entries.append(Entry([student], [Part(item.name, item)], lies_in_download=is_download))
         else:
             notices.append(f"{item.name} is not a submission, or not matched to a student.")
-    if not entries:
-        raise UsageError(
-            f"{path} holds no submission: no folder, .zip, .py or .ipynb file. "
-            + " ".join(map(one_line, notices[:3]))
-        )
-    entries = _named(entries, notices)
-    return Roster(entries, [one_line(notice, 500) for notice in notices])
-
-
-def _is_download(items: Sequence[Item]) -> bool:
-    named = sum(map(_is_named_by_platform, items))
-    return 2 * named >= len(items) > 0 or any(item.name == METADATA for item in items)
-
-
-def _is_named_by_platform(item: Item) -> bool:
-    return bool(
-        _MOODLE.fullmatch(item.name[:1000]) or (not item.is_folder and canvas.readings(item.name))
-    )
+    return entries
 
 
 def _owner(name: str) -> str:
@@ -162,77 +232,58 @@ def _owner(name: str) -> str:
     return next((each.name for each in canvas.readings(name)), "")
 
 
-def _unwrapped(items: list[Item], modules: Collection[str]) -> list[Item]:
+def _unwrapped(items: list[Node], modules: Collection[str]) -> list[Node]:
     """Step into a lone folder, if it holds the class rather than one student's work."""
-    if len(items) != 1 or not items[0].is_folder or is_link(items[0]):
+    if len(items) != 1 or not items[0].is_folder or items[0].is_link:
         return items
-    if _is_named_by_platform(items[0]):
+    if _layout_of(items) != "own":
         return items
-    inside = items[0].children()
+    inside = _children(items[0])
     is_zipped_class = (
-        isinstance(items[0], InZip) and len(inside) > 1 and not is_one_submission(inside, modules)
+        isinstance(items[0], InZip) and len(inside) > 1 and not _is_one_submission(inside, modules)
     )
-    return inside if _is_download(inside) or is_zipped_class else items
+    return inside if _layout_of(inside) != "own" or is_zipped_class else items
 
 
-def _from_moodle(items: Sequence[Item]) -> tuple[list[Entry], list[Item]]:
+def _from_moodle(items: Sequence[Node]) -> list[Entry]:
     entries: dict[Student, Entry] = {}
-    others = []
     for item in items:
         match = _MOODLE.fullmatch(item.name[:1000])
-        if not match:
-            others.append(item)
-            continue
+        assert match
         student = Student(match["name"], "moodle", match["id"] or "")
         # Moodle's import takes the id from after the first underscore.
         prefix = f"{student.name.replace('_', ' ')}_{student.id}" if student.id else ""
         entry = entries.setdefault(student, Entry([student], [], prefix=prefix))
         if match["kind"] == "file" and "_assignsubmission_" in item.name:
             entry.parts.append(Part(match["file"], item))
-    return list(entries.values()), others
+    return list(entries.values())
 
 
-def _from_canvas(
-    items: Sequence[Item], modules: Collection[str], knows: canvas.Knows
-) -> tuple[list[Entry], list[Item]]:
-    names = ["" if item.is_folder else item.name for item in items]
-    uploads: dict[Student, list[tuple[Item, list[canvas.Upload]]]] = {}
-    others = []
-    for item, found in zip(items, canvas.likeliest(names, modules, knows)):
-        if found:
-            student = Student(found[0].name, "canvas", found[0].user)
-            uploads.setdefault(student, []).append((item, found))
-        else:
-            others.append(item)
+def _from_canvas(readings: Iterable[tuple[Node, list[canvas.Upload]]]) -> list[Entry]:
+    uploads: dict[Student, list[tuple[Node, list[canvas.Upload]]]] = {}
+    for item, found in readings:
+        student = Student(found[0].name, "canvas", found[0].user)
+        uploads.setdefault(student, []).append((item, found))
     entries = []
-    crowds = canvas.may_be_several([[f[0] for _, f in each] for each in uploads.values()], knows)
     for student, files in uploads.items():
-        chosen = [found[0] for _, found in files]
-        if canvas.is_coincidence(chosen, modules, knows):
-            others += (item for item, _ in files)
-            continue
         parts = [Part(f[0].file, item, f[0].file_id) for item, f in files if f[0].file]
-        last = max(parts, key=lambda part: part.order, default=None)
-        doubts = [
+        doubts = (
             f"{item.name} could be the file of Canvas user {' or '.join(e.user for e in found)}."
             for item, found in files
             if len(found) > 1
-        ]
-        if (student.name, student.id) in crowds:
-            doubts.append(
-                f"{some_of([item.name for item, _ in files], 3)} were read as the uploads of one "
-                "Canvas user. If they are different students', give each a folder."
-            )
-        prefix = last.item.name.removesuffix(f"_{last.name}") if last else ""
-        is_late = any(each.late for each in chosen)
-        entries.append(Entry([student], parts, is_late, doubts[0] if doubts else "", prefix))
-    return entries, others
+        )
+        # Canvas's upload takes the first two numbers for the ids, so the name must hold none.
+        name = re.sub(r"(?<![^_])(?=\d+(?![^_]))", "n", student.name)
+        prefix = f"{name}_{student.id}" if student.id else student.name
+        is_late = any(found[0].late for _, found in files)
+        entries.append(Entry([student], parts, is_late, next(doubts, ""), prefix if parts else ""))
+    return entries
 
 
 def _from_gradescope(
-    metadata: Item, items: Sequence[Item], notices: list[str]
-) -> tuple[list[Entry], list[Item]]:
-    others = {item.name: item for item in items if item is not metadata}
+    metadata: Node, items: Sequence[Node], notices: list[str]
+) -> tuple[list[Entry], list[Node]]:
+    others = {item.name: item for item in items}
     entries = []
     for folder, people in submitters(metadata).items():
         students = [
@@ -254,10 +305,10 @@ def _from_gradescope(
 def _named(entries: list[Entry], notices: list[str]) -> list[Entry]:
     pairs = [(student, entry) for entry in entries for student in entry.students]
     given = [one_line(student.name) or "unnamed" for student, _ in pairs]
-    items = [entry.parts[0].item if entry.parts else None for _, entry in pairs]
-    counts = Counter(item.name for item in items if item)
-    places = [item and (item.parent if counts[item.name] > 1 else item.name) for item in items]
-    details = [s.id or s.email or place or "" for (s, _), place in zip(pairs, places)]
+    items = [entry.parts[0].item.name if entry.parts else "" for _, entry in pairs]
+    counts = Counter(items)
+    places = [e.source if counts[item] > 1 else item for (_, e), item in zip(pairs, items)]
+    details = [s.id or s.email or place for (s, _), place in zip(pairs, places)]
     names = distinct(given, list(map(one_line, details)))
     namesakes: dict[str, list[str]] = {}
     for plain, name in zip(given, names):

@@ -6,7 +6,7 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from grader.classroom.regrading import retire_unrecorded
+from grader.classroom.regrading import STILL_IN_BUNDLES, retire_unrecorded
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
@@ -68,6 +68,8 @@ def run(arguments: Namespace) -> int:
         print("It holds secret material: keep it from students.")
         if not plan.needs_isolation:
             print("UNSAFE: it grades even where student code can reach that, or its own score.")
+    if plan.is_final:
+        print(STILL_IN_BUNDLES)
     print(*platform.instructions(plan), sep="\n")
     return 0
 

@@ -7,16 +7,18 @@ from pathlib import Path
 from grader import __version__
 from grader.classroom import overrides, reruns
 from grader.classroom.batch import Batch
+from grader.classroom.canvas import Knows
 from grader.classroom.copying import Originals
 from grader.classroom.export import Export
-from grader.classroom.gradebook import Gradebook
+from grader.classroom.gradebook import Dates, Gradebook, assignments_in
 from grader.classroom.matching import Matcher
+from grader.classroom.names import one_line
 from grader.classroom.notes import notices_of, terminal_lines
 from grader.classroom.one_student import rerun_one
 from grader.classroom.publishing import Run, outputs_of
-from grader.classroom.regrading import ClassBanks, retire_unrecorded
+from grader.classroom.regrading import STILL_IN_BUNDLES, ClassBanks, retire_unrecorded
 from grader.classroom.results import Results
-from grader.classroom.roster import read_roster
+from grader.classroom.roster import Roster, read_roster
 from grader.classroom.scoring import Scorer
 from grader.classroom.staff_pages import class_page, exercise_page_name, exercise_pages
 from grader.classroom.summary import Summary
@@ -63,10 +65,7 @@ class _Job:
         self._gradebook = book = _gradebook(
             arguments, results, self.summary.max_score, course.homework
         )
-        knows = book.matcher.knows if book else None
-        self._roster = read_roster(
-            arguments.submissions, course.modules, results.folder.resolve(), knows
-        )
+        self._roster = _roster(arguments, results, course, book.matcher.knows if book else None)
         students, self._notices = self._roster.students, self._roster.notices
         self._whole_points = reruns.keeps_whole_points(results, course, self._notices)
         reruns.require_everybody(results, self._roster.entries, arguments.replace, self._notices)
@@ -96,7 +95,8 @@ class _Job:
         entries = self._roster.entries
         batch = Batch(entries, self._banks, keys, this)
         ran, texts = _collect(batch, len(entries), arguments.jobs, summary)
-        self._write_class_files(this, texts)
+        dates = Dates(results.facts.get("grade_dates", {}), arguments.since)
+        self._write_class_files(this, texts, dates)
         results.remember(cases=results.facts.get("cases", {}) | keys)
 
         figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
@@ -104,6 +104,11 @@ class _Job:
         print(f"Ran code for {ran:,} of {counted(len(entries), 'submission')}. {_mode(arguments)}")
         for line in terminal_lines(this, summary, self._notices):
             print(escaped(line))
+        if self._gradebook:
+            title = one_line(self._gradebook.title)
+            print(f"{self._import_name} fills the column `{title}`. {dates}")
+        if arguments.final and not arguments.practice:
+            print(STILL_IN_BUNDLES)
         print(f"Wrote {', '.join(written)}, students/ and staff/ in {results.folder}")
 
     def _claim_files(self) -> list[str]:
@@ -129,6 +134,7 @@ class _Job:
             only=self._only,
             exercises=[each.id for each in course.selected],
             practice=arguments.practice,
+            layout=_layout(arguments, results),
             maxima=maxima,
             whole_points=self._whole_points,
             gradebook=self._gradebook and self._gradebook.keep_in(results.private),
@@ -150,17 +156,19 @@ class _Job:
             isolated=self._is_isolated,
         )
 
-    def _write_class_files(self, this: Run, texts: dict[int, str]) -> None:
+    def _write_class_files(self, this: Run, texts: dict[int, str], dates: Dates) -> None:
         results, summary, notices = self._results, self.summary, self._notices
         notices += notices_of(summary, self._decisions)
         results.write(GRADES, summary.grades_csv())
         if self._gradebook:
-            text = self._gradebook.for_import(self._standings, summary.final_scores(), notices)
+            scores = summary.final_scores()
+            text = self._gradebook.for_import(self._standings, scores, dates, notices)
+            results.remember(grade_dates=dates.record)
             results.write(self._import_name, text)
         results.write(STUBS, this.originals.stubs.as_script())
         for name, page in exercise_pages(this.title, summary, self._decisions.groups):
             results.write(name, page)
-        write_uploads(results, self._roster.entries, summary.rows, texts)
+        write_uploads(results, self._roster.entries, summary.rows, texts, notices)
         mode = _mode(self._arguments)
         results.write(
             PAGE, class_page(this.title, mode, summary, notices, this.warnings, this.final)
@@ -170,8 +178,8 @@ class _Job:
 def _check_call(arguments: Namespace) -> None:
     if arguments.jobs is not None and arguments.jobs < 1:
         raise UsageError("--jobs must be 1 or more.")
-    out, submissions = arguments.out.resolve(), arguments.submissions.resolve()
-    if out.is_relative_to(submissions) and out.parent != submissions:
+    out, paths = arguments.out.resolve(), [path.resolve() for path in arguments.submissions]
+    if any(out.is_relative_to(path) and out.parent != path for path in paths):
         raise UsageError("--out must be a folder of its own, apart from the submissions.")
 
 
@@ -185,11 +193,20 @@ def _show_one(arguments: Namespace, results: Results) -> int:
     reruns.keeps_whole_points(results, course, [])
     kept = facts.get("gradebook")
     knows = Matcher(Export(results.private / kept["file"], kept["column"])).knows if kept else None
-    roster = read_roster(arguments.submissions, course.modules, results.folder.resolve(), knows)
+    roster = _roster(arguments, results, course, knows)
     banks = ClassBanks(course, official=not (arguments.practice or facts.get("practice")))
     banks.follow(results)
     banks.load_all(building_progress())
     return rerun_one(arguments.student, roster, banks, results, arguments.unsafe_no_isolation)
+
+
+def _layout(arguments: Namespace, results: Results) -> str | None:
+    return arguments.layout or (None if arguments.replace else results.facts.get("layout"))
+
+
+def _roster(arguments: Namespace, results: Results, course: Course, knows: Knows | None) -> Roster:
+    layout, out = _layout(arguments, results), results.folder.resolve()
+    return read_roster(arguments.submissions, course.modules, out, knows, layout)
 
 
 def _gradebook(
@@ -202,8 +219,10 @@ def _gradebook(
     if not path and kept and results.facts.get("homework") == homework and not arguments.replace:
         path = results.private / kept["file"]
         column, scale = column or kept["column"], scale or kept["scale"]
-    if (column or scale) and not path:
-        raise UsageError("--column and --scale need --gradebook.")
+        if not column and len(titles := assignments_in(Export(path, None))) == 1:
+            [column] = titles.values()  # 0.2.0 filled this one, and did not record it
+    if (column or scale or arguments.since) and not path:
+        raise UsageError("--column, --scale and --since need --gradebook.")
     return Gradebook(path, max_score, column, homework, scale) if path else None
 
 
@@ -244,7 +263,7 @@ def _collect(
 
 
 def _command(arguments: Namespace) -> str:
-    words = ["grader", "grade", arguments.submissions, "--out", arguments.out]
+    words = ["grader", "grade", *arguments.submissions, "--out", arguments.out]
     words += ["--course", arguments.course] if arguments.course else []
     return escaped(shlex.join(map(str, words)))
 

@@ -1,5 +1,6 @@
 """The commands that need the full course. A kit lacks this file, and so has none of them."""
 
+from datetime import datetime
 from pathlib import Path
 
 from grader.commands.options import Commands, command, output, submission
@@ -33,8 +34,15 @@ def add_staff_commands(commands: Commands) -> None:
     handout.add_argument("--no-zip", action="store_true", help="do not write DIR.zip as well")
 
     grade = command(commands, "grade", "grade a class")
-    grade.add_argument("submissions", type=Path, metavar="CLASS", help="a folder or a download")
+    grade.add_argument(
+        "submissions", type=Path, nargs="+", metavar="CLASS", help="folders or downloads"
+    )
     grade.add_argument("--out", type=Path, required=True, metavar="DIR")
+    grade.add_argument(
+        "--layout",
+        choices=["own", "canvas", "moodle", "gradescope"],
+        help="who named the submissions, where the names leave it open",
+    )
     output(
         grade,
         "--gradebook",
@@ -42,6 +50,12 @@ def add_staff_commands(commands: Commands) -> None:
     )
     grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
     grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
+    grade.add_argument(
+        "--since",
+        type=datetime.fromisoformat,
+        metavar="TIME",
+        help="put into the gradebook only the grades that changed after the last import",
+    )
     grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
     grade.add_argument("--practice", action="store_true", help="use the public cases only")
     grade.add_argument(

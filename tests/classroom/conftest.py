@@ -106,10 +106,11 @@ class Classroom:
     def gradebook(self, text):
         path = self.work.with_name("export.csv")
         path.write_text(text, encoding="utf-8")
-        return "--gradebook", path
+        return "--gradebook", path, "--column", "HW"
 
     def arguments(self, *options, work=None):
-        paths = [work or self.work, "--out", self.out, "--course", self.course]
+        folders = work if isinstance(work, list) else [work or self.work]
+        paths = [*folders, "--out", self.out, "--course", self.course]
         return list(map(str, ["grade", *paths, *options]))
 
     def grade(self, *options, work=None, jobs=1):

@@ -241,3 +241,12 @@ def test_overrides_in_the_wrong_place_are_pointed_out(room, place):
     room.out.mkdir()
     (room.out.parent / place).write_text(LATE)
     assert "was not read. Overrides go in" in room.grade().out
+
+
+def test_a_bonus_that_restores_a_lowered_total(room):
+    (room.work / "a_11_901_sums.py").write_text(room.right)
+    room.decide('[[override]]\nstudent = "a"\nexercise = "double"\nscore = 5\nreason = "Style."')
+    room.decide('[[override]]\nstudent = "a"\nadd = 5\nreason = "A typo found."')
+    assert room.grade().code == 0
+    assert (room.statuses, room.scores) == ({"a": "overridden"}, {"a": "30"})
+    assert "Style." in room.published()["a.html"] and "Next" not in room.published()["a.html"]

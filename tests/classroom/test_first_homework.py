@@ -72,4 +72,4 @@ def test_from_init_to_the_gradebook_and_the_feedback(root, tmp_path, monkeypatch
     ]
     with zipfile.ZipFile("results/hw1/feedback/canvas.zip") as archive:
         assert len(archive.namelist()) == 3
-        assert "on Monday" in archive.read("doejane_11_901_feedback.txt").decode()
+        assert "on Monday" in archive.read("doejane_11_901_feedback.py").decode()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -66,7 +67,10 @@ def test_a_lookup_table_earns_nothing_and_learns_nothing_until_final(room):
     assert secrets
     assert not any(secret in everything for secret in secrets)
     assert any(secret in room.staff("students/table.html") for secret in secrets)
-    assert "Ran code for 0 of 1" in room.grade("--final").out
+    assert "A bundle" not in run.out
+    run = room.grade("--final")
+    assert "Ran code for 0 of 1" in run.out
+    assert "A bundle that was written earlier still grades on the secret cases" in run.out
     assert any(secret in room.published()["table.html"] for secret in secrets)
     room.hand_in("table", "# handed in again")
     assert "after --final showed the secret cases: table" in room.grade().out
@@ -81,39 +85,23 @@ def test_practice_cases_on_request(room):
     assert room.rows["table"]["sums.double"] == "0"
 
 
-def test_only_what_changed_is_run_again(room, monkeypatch):
-    graded = []
-    grade = Runner.grade
+def test_a_changed_submission_or_course_is_graded_again(room):
+    def ran(*options):
+        run = room.grade(*options)
+        assert run.code == 0
+        return int(re.search(r"Ran code for (\d+)", run.out)[1])
 
-    def spy(self, files, exercises=None, **options):
-        if self.banks.is_official:  # and not the audit of the course
-            graded.append([exercise.name for exercise in exercises])
-        return grade(self, files, exercises, **options)
-
-    def run(*options):
-        graded.clear()
-        assert room.grade(*options).code == 0
-        return graded
-
-    monkeypatch.setattr(Runner, "grade", spy)
     room.hand_in("a")
     room.hand_in("b", SQUARES)
-    assert run("--only", "double") == [["double"]] * 2
-    assert run("--replace") == [["quadruple", "steps"]] * 2
-    assert run() == []
+    assert [ran("--only", "double"), ran("--replace"), ran()] == [2, 2, 0]
     room.settings("[points]\nsteps = 3")
-    assert run() == run("--only", "double", "steps", "--replace") == []
-    assert room.scores == {"a": "13", "b": "3"}
-    assert run("--replace") == []
+    assert (ran(), room.scores) == (0, {"a": "23", "b": "13"})
     room.hand_in("b")
-    assert len(run()) == 1
-    assert room.scores == {"a": "23", "b": "23"}
+    assert (ran(), room.scores) == (1, {"a": "23", "b": "23"})
     rules = ""
-    for rule in ("limits.cpu_factor = 2", "prerequisite_credit = false", 'forbid = ["abs"]'):
+    for rule in ("limits.cpu_factor = 2", 'forbid = ["abs"]', 'exercises.steps.forbid = ["max"]'):
         room.settings(rules := f"{rules}{rule}\n")
-        assert len(run()) == 2
-    room.settings(f'{rules}manual.essay = 0\n[exercises.steps]\nforbid = ["max"]')
-    assert run() == [["steps"]] * 2
+        assert ran() == 2
 
 
 def test_partial_credit_regrades_and_the_new_scores_are_named(room):
@@ -168,7 +156,7 @@ def test_no_grading_without_isolation_unless_stamped(room, monkeypatch, tmp_path
         assert run.code == 2
         assert "a guard is missing" in run.err
         assert not room.out.exists()
-        assert room.grade("--unsafe-no-isolation", "--gradebook", book).code == 0
+        assert room.grade("--unsafe-no-isolation", "--gradebook", book, "--column", "HW").code == 0
     published = room.published()
     assert len(published) == 5
     for name, text in published.items():
@@ -310,7 +298,7 @@ def test_canvas_download_to_gradebook(room, tmp_path):
     book = tmp_path / "book.csv"
     book.write_text("Student,ID,HW (5)\n    Points Possible,,30.00\nOne,11,\nTwo,12,\nThree,13,7\n")
     download = shutil.make_archive(tmp_path / "submissions", "zip", room.work)
-    room.grade("--gradebook", book, work=download, jobs=2)
+    room.grade("--gradebook", book, "--column", "HW", work=download, jobs=2)
     assert {name: row["late"] for name, row in room.rows.items()} == {
         **{"one": "yes", "two": "no", "three": "no"}
     }

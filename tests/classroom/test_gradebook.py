@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from grader.classroom.export import Export
-from grader.classroom.gradebook import Gradebook
+from grader.classroom.gradebook import Dates, Gradebook
 from grader.classroom.matching import Matcher
 from grader.classroom.roster import Student
 from grader.errors import UsageError
@@ -56,7 +56,8 @@ class Import:
         self.standings = list(standings.values())
         self.doubts = [each.match.doubt for each in self.standings if each.match.doubt]
         self.notices = []
-        self.text = book.for_import(standings, {s.name: n for s, n in scores.items()}, self.notices)
+        named = {s.name: n for s, n in scores.items()}
+        self.text = book.for_import(standings, named, Dates({}, None), self.notices)
 
     def grades(self, key, column, separator=","):
         rows = csv.DictReader(io.StringIO(self.text), delimiter=separator)
@@ -204,14 +205,28 @@ def test_moodle_in_another_language(fill, book, titles, name, id, rows):
         fill(book, {}, max_score=40)
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Identifier,Full name,Status,Marker 1,Marker 2,Grade,Maximum grade,Last modified (grade)",
+        "Code,Nom,Statut,Évaluateur 1,Évaluateur 2,Note,Max,Dernière modification (note)",
+    ],
+)
+def test_markers_marks_are_no_group_and_are_not_sent_back(fill, header):
+    book = f"{header}\nParticipant 11,Jane Doe,Submitted - 2 days late,17,17,,30,-\n"
+    done = fill(book, {student("Jane Doe", "moodle", "11"): 9, student("17", "moodle", "5"): 1})
+    assert done.text.splitlines()[1].startswith("Participant 11,Jane Doe,9,30,")
+    assert (done.standings[0].late, done.doubts) == (True, ["No row of the gradebook fits."])
+
+
 def test_moodles_gradebook_export(fill):
-    book = "First name,Last name,Email address,Assignment: A (Real),Course total (Real)\n"
+    book = "First name,Last name,Email address,Assignment: HW1 (Real),Course total (Real)\n"
     done = fill(f"{book}Jane,Doe,j@example.org,-,-", {student("Jane Doe", "moodle", "5"): 9})
     assert done.text == book.replace(",Course total (Real)", "") + "Jane,Doe,j@example.org,9\n"
 
 
 def test_columns_moved_and_ids_made_decimal(fill):
-    book = "HW (1),ID,Student\n60,,Points Possible\n{},11.0,Doe\n"
+    book = "hw1,ID,Student\n60,,Points Possible\n{},11.0,Doe\n"
     done = fill(book.format(""), {student("doe", "canvas", "11"): 9}, scale=True)
     assert done.text == book.format(18)
 
@@ -226,6 +241,10 @@ def test_scaling_and_replacing(fill):
     ("text", "options", "message"),
     [
         (canvas(), {"homework": None}, r"needs --column TITLE.*HW 1 \(71\); HW 2"),
+        ("Student,ID,hw1 (7)\nDoe,11,\n", {"homework": "hw2"}, "no one grade column `hw2`"),
+        ("Student,ID,hw1 (7)\nDoe,11,\n", {"homework": None}, "needs --column"),
+        ("Student,ID,Grade,hw1 (7)\nDoe,11,,\n", {"homework": "hw2"}, "no one grade column"),
+        ("Student,ID,HW 1.1 (7)\nDoe,11,\n", {"homework": "hw11"}, "no one grade column"),
         (canvas(), {"column": "HW 3 (71)"}, "Did you mean"),
         (canvas(), {"column": "ID"}, "no one grade column"),
         (canvas(), {"max_score": 40}, "out of 30.00, and these exercises are out of 40"),

@@ -1,6 +1,9 @@
 """A rerun destroys nothing."""
 
+import csv
+import io
 import json
+import re
 import shutil
 import sys
 
@@ -57,9 +60,8 @@ def test_a_folder_of_late_work_alone_is_refused(room):
     late = shutil.copytree(room.work / "a", room.work.with_name("late") / "b").parent
     run = room.grade(work=late)
     assert (run.code, everything(room)) == (2, before)
-    assert "not in this download: a. To add late work, put it beside the rest" in run.err
-    shutil.move(late / "b", room.work)
-    assert "Ran code for 1 of 2" in room.grade().out
+    assert "not in this download: a. To add late work, name its folder" in run.err
+    assert "Ran code for 1 of 2" in room.grade(work=[room.work, late]).out
 
 
 @pytest.mark.parametrize(
@@ -106,6 +108,56 @@ def test_the_gradebook_is_remembered_and_kept_up_to_date(room):
     room.hand_in("b", "def steps(n): return 1")
     room.grade()
     assert room.published()["gradebook.csv"].endswith("A,1,a,,100\nB,2,b,,66.67\n")
+
+
+WORKSHEET = """Identifier,Full name,Grade,Maximum Grade,Last modified (grade)
+Participant 1,Ann,,30,-
+Participant 2,Bob,,30,-
+Participant 3,Cy,,30,-
+"""
+
+
+def test_a_second_import_need_not_undo_what_was_changed_by_hand(room):
+    def dates():
+        rows = csv.DictReader(io.StringIO(room.published()["gradebook.csv"]))
+        return {row["Full name"]: row["Last modified (grade)"] for row in rows}
+
+    room.hand_in("Ann")
+    room.hand_in("Bob")
+    run = room.grade(*room.gradebook(WORKSHEET)[:2])
+    assert "gradebook.csv fills the column `Grade`. It holds every final grade." in run.out
+    since, first = re.search(r"--since \S+", run.out)[0].split(), dates()
+    room.hand_in("Cy")
+    room.decide('[[override]]\nstudent = "Bob"\nscore = 9\nreason = "Late."')
+    room.grade()
+    # Moodle skips a row that is older than its own last change, such as the first import.
+    assert first["Ann"] == dates()["Ann"] < dates()["Bob"] == dates()["Cy"]
+    for _ in range(2):
+        assert "It holds only the grades that changed after" in room.grade(*since).out
+        assert list(dates()) == ["Bob", "Cy"]
+    room.grade()
+    assert list(dates()) == ["Ann", "Bob", "Cy"]
+
+
+def test_another_homeworks_column_is_not_filled(room):
+    room.hand_in("a")
+    room.settings(HOMEWORKS)
+    options = ["--homework", "one", *room.gradebook(BOOK)[:2], "--scale"]
+    run = room.grade(*options)
+    assert (run.code, room.out.exists()) == (2, False)
+    assert "no one grade column `one`, so it needs --column TITLE. It has: HW (1)." in run.err
+    assert "fills the column `HW (1)`" in room.grade(*options, "--column", "hw").out
+    record = room.out / ".private" / "results.json"  # as 0.2.0 left it
+    record.write_text(record.read_text().replace('"column": "HW (1)"', '"column": null'))
+    assert "fills the column `HW (1)`" in room.grade("--homework", "one").out
+
+
+def test_the_layout_is_asked_for_once(room):
+    for number in (1001, 1002):
+        (room.work / f"lab_1_{number}_sums.py").write_text(room.right)
+    assert "Pass --layout canvas, or --layout own" in room.grade().err
+    assert room.grade("--layout", "own").code == room.grade().code == 0
+    assert list(room.scores) == ["lab_1_1001_sums", "lab_1_1002_sums"]
 
 
 def test_revealed_secret_cases_serve_their_own_results_only(room):

@@ -1,6 +1,10 @@
 """Groups, the staff's pages, notes on copying, and the feedback that goes back."""
 
+import ast
+import io
+import json
 import re
+import shutil
 import sys
 import tomllib
 import zipfile
@@ -96,21 +100,44 @@ def test_secret_cases_are_for_staff_and_one_command_shows_them(room):
     assert "Did you mean `doe`?" in room.grade("--student", "do").err
 
 
+def test_canvas_feedback_opens_as_what_canvas_will_call_it(room):
+    room.hand_in("work", SQUARES)
+    code = (room.work / "work" / "sums.py").read_text()
+    shutil.make_archive(room.work / "a_1_91_submission", "zip", room.work / "work")
+    shutil.rmtree(room.work / "work")
+    notebook = {"nbformat": 4, "cells": [{"cell_type": "code", "source": code}]}
+    (room.work / "b_2_92_hw.ipynb").write_text(json.dumps(notebook))
+    (room.work / "c_3_93_sums.py").write_text(code)
+    for name in ("c_3_94_essay.pdf", "d_4_95_essay.pdf"):
+        (room.work / name).write_text("%PDF")
+    assert "canvas.zip leaves out d: Canvas would call the feedback essay.pdf" in room.grade().out
+    with zipfile.ZipFile(room.out / "feedback/canvas.zip") as archive:
+        sent = {name: archive.read(name) for name in archive.namelist()}
+    assert list(sent) == ["a_1_91_feedback.zip", "b_2_92_feedback.ipynb", "c_3_93_feedback.py"]
+    zipped, notebook, script = sent.values()
+    with zipfile.ZipFile(io.BytesIO(zipped)) as archive:
+        assert archive.read("feedback.html").decode() == room.published()["a.html"]
+    assert "This is the square." in json.loads(notebook)["cells"][0]["source"]
+    assert b"This is the square." in script and not ast.parse(script).body
+
+
 def test_feedback_is_named_as_each_platform_expects(room):
     names = ["team_1_LATE_4005_9007_sums.py", "anon_Ab3xZ_905_sums.py", "x_12_text.html"]
     names += ["Jo Doe_7_assignsubmission_file_sums.py", "Al_8_assignsubmission_file_sums.py"]
+    downloads = [room.work.with_name("canvas"), room.work]
+    downloads[0].mkdir()
     for name in names:
-        (room.work / name).write_text(room.right + SQUARES)
+        (downloads["assign" in name] / name).write_text(room.right + SQUARES)
     (room.work / names[-1]).write_text(room.right, encoding="utf-16")
-    room.grade()
+    room.grade(work=downloads)
     assert room.statuses["Al"] == "needs_review"
     with zipfile.ZipFile(room.out / "feedback/canvas.zip") as archive:
         assert archive.namelist() == [
-            "anon_Ab3xZ_905_feedback.txt",
-            "team_1_LATE_4005_9007_feedback.txt",
+            "anon_Ab3xZ_905_feedback.py",
+            "team_n1_4005_9007_feedback.py",
         ]
-        text = archive.read("team_1_LATE_4005_9007_feedback.txt").decode()
-    assert text.startswith("sums, team_1: 20 of 30") and "This is the square." in text
+        text = archive.read("team_n1_4005_9007_feedback.py").decode()
+    assert text.startswith("# sums, team_1: 20 of 30") and "This is the square." in text
     with zipfile.ZipFile(room.out / "feedback/moodle.zip") as archive:
         [name] = archive.namelist()
         assert name == "Jo Doe_7_assignsubmission_file_feedback.html"

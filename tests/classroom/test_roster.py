@@ -17,7 +17,7 @@ from grader.submission.files import Unreadable
 
 @pytest.fixture(params=["folder", "zip"])
 def read(request, tmp_path):
-    def read(*names, **contents):
+    def read(*names, layout=None, **contents):
         files = dict.fromkeys(names, "x = 1") | contents
         path = tmp_path / "class"
         if request.param == "zip":
@@ -28,7 +28,7 @@ def read(request, tmp_path):
             for name, text in files.items():
                 (path / name).parent.mkdir(parents=True, exist_ok=True)
                 (path / name).write_text(text, encoding="utf-8")
-        return read_roster(path, ["knn"])
+        return read_roster([path], ["knn"], layout=layout)
 
     return read
 
@@ -97,7 +97,7 @@ def test_canvas(read):
     ],
 )
 def test_numbers_beside_canvas_ids(read, names, expected):
-    roster = read(*names)
+    roster = read(*names, layout="canvas")
     assert work(roster) == expected
     assert not any(entry.doubt for entry in roster.entries)
 
@@ -105,72 +105,65 @@ def test_numbers_beside_canvas_ids(read, names, expected):
 def test_a_canvas_name_with_two_readings_is_a_doubt_unless_the_gradebook_knows(read, tmp_path):
     [entry] = read("doe_11_901_2027_hw.py").entries
     assert "Canvas user 11 or 901" in entry.doubt
-    [entry] = read_roster(tmp_path / "class", ["knn"], None, lambda *key: key == ("doe", "11"))[0]
+    [entry] = read_roster([tmp_path / "class"], ["knn"], None, lambda *key: key == ("doe", "11"))[0]
     assert (entry.students[0].id, entry.doubt) == ("11", "")
 
 
 @pytest.mark.parametrize(
     "stems",
     [
-        ["hw1_2027_01_a", "hw1_2027_01_b"],
         ["hw1_2027_11_a", "hw1_2027_11_b"],
         ["hw_2027_1_a", "hw_2027_2_b"],
         ["lab_1_1001_knn", "lab_1_1002_knn"],
         ["HW_2_1001_ann", "HW_2_1002_bob"],
         ["cs_101_2027_ann", "cs_101_2027_bob", "cs_101_2027_cy"],
+        ["cs_1_4001_knn", "cs_1_4002_knn", "cs_2_4003_knn"],
+        ["ann_1001_2027_knn", "bob_1002_2027_knn"],
+        ["ann_2027_11_knn", "bob_2027_12_knn"],
     ],
 )
-def test_an_instructors_own_names_are_not_canvass(read, stems):
-    roster = read(*(f"{stem}.py" for stem in stems))
-    assert [student.name for student in roster.students] == stems
+def test_names_that_only_look_like_canvass_need_the_layout(read, tmp_path, stems):
+    names = [f"{stem}.py" for stem in stems]
+    with pytest.raises(UsageError, match="Pass --layout canvas, or --layout own"):
+        read(*names)
+    known = read_roster([tmp_path / "class"], ["knn"], None, lambda *key: True)
+    for roster in (known, read(*names, layout="canvas")):
+        assert {student.platform for student in roster.students} == {"canvas"}
+    assert [student.name for student in read(*names, layout="own").students] == stems
+
+
+@pytest.mark.parametrize("layout", ["canvas", "moodle", "gradescope"])
+def test_a_layout_that_fits_nothing_is_refused(read, layout):
+    with pytest.raises(UsageError, match=f"named as --layout {layout}"):
+        read("a/knn.py", layout=layout)
+
+
+def test_no_folder_is_taken_for_a_section(read):
+    roster = read("late/a/knn.py", "sec1/old/knn.py", "sec1/new/knn.py", "Secord/knn.py")
+    assert sorted(student.name for student in roster.students) == ["Secord", "late", "sec1"]
 
 
 @pytest.mark.parametrize(
-    ("stems", "doubts"),
+    ("folders", "expected"),
     [
-        (["cs_101_4001_knn", "cs_101_4002_knn"], [True]),
-        (["cs_1_4001_knn", "cs_1_4002_knn", "cs_2_4003_knn"], [True, False]),
-        (["hw1_2027_4001_ann", "hw1_2027_4002_bob"], [True]),
-        (["doe_11_901_knn", "doe_11_950_knn-1"], [False]),
-        (["doe_11_901_knn", "doe_LATE_11_950_knn"], [False]),
-        (["doe_11_901_knn", "doe_11_950_knn", "roe_12_902_knn"], [False, False]),
+        ({"x": "a.py", "y": "a.py"}, {("a (x)", ""): ["a.py"], ("a (y)", ""): ["a.py"]}),
+        ({"x": "a.py", "x/late": "b.py"}, {("a", ""): ["a.py"], ("b", ""): ["b.py"]}),
+        (
+            {"x": "a_1_91_knn.py", "y": "a_1_91_knn.py", "z": "a_1_95_knn-1.py", "own": "b.py"},
+            {("a", "1"): ["knn.py", "knn-1.py"], ("b", ""): ["b.py"]},
+        ),
+        (
+            {"y": "A_1_assignsubmission_file_old.py", "x": "A_1_assignsubmission_file_new.py"},
+            {("A", "1"): ["new.py"]},
+        ),
     ],
+    ids=["namesakes", "nested", "canvas", "moodle"],
 )
-def test_uploads_are_merged_unasked_only_if_they_look_like_canvass(read, tmp_path, stems, doubts):
-    entries = read(*(f"{stem}.py" for stem in stems)).entries
-    assert ["one Canvas user" in entry.doubt for entry in entries] == doubts
-    known = read_roster(tmp_path / "class", ["knn"], None, lambda *key: True)
-    assert not any(entry.doubt for entry in known.entries)
-
-
-@pytest.mark.parametrize(
-    ("names", "students"),
-    [
-        (["sec1/a/knn.py", "sec1/b/knn.py"], "ab"),
-        (["Section 2/a.zip", "Section 2/b.py", "c/knn.py"], "abc"),
-        (["mon/a/knn.py", "mon/b/knn.py", "tue/c/knn.py", "tue/d/knn.py"], "abcd"),
-        (["sec1/a_11_901_knn.py", "sec2/b_12_902_knn.py"], "ab"),
-        (["a/knn.py", "Late work/b.py", "late/c/knn.py"], "abc"),
-        (["a_11_901_knn.py", "b_12_902_knn.py", "late/a_LATE_11_950_knn-1.py"], "ab"),
-        (["a_11_901_knn.py", "submissions (1)/b_LATE_12_950_knn.py"], "ab"),
-        (["a/old/knn.py", "a/new/knn.py", "b/old/knn.py", "b/new/knn.py"], "ab"),
-        (["a/x/knn.py", "a/y/knn.py", "b/knn.py"], "ab"),
-    ],
-)
-def test_sections_hold_students_and_students_hold_copies(read, names, students):
-    roster = read(*names)
-    assert sorted(student.name for student in roster.students) == list(students)
-    assert not any(entry.doubt for entry in roster.entries)
-
-
-def test_namesakes_in_two_sections_are_told_apart(read):
-    roster = read("sec1/a/knn.py", "sec2/a/knn.py")
-    assert [student.name for student in roster.students] == ["a (sec1)", "a (sec2)"]
-
-
-def test_folders_that_may_be_sections_are_a_doubt(read):
-    roster = read("x/a/knn.py", "x/b/knn.py", "y/a/knn.py", "y/b/knn.py")
-    assert ["each look like a whole submission" in e.doubt for e in roster.entries] == [True, True]
+def test_several_folders_make_one_class(tmp_path, folders, expected):
+    for folder, name in folders.items():
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / name).write_text("x = 1")
+    assert work(read_roster([tmp_path / folder for folder in folders], ["knn"])) == expected
 
 
 @pytest.mark.parametrize(
@@ -192,7 +185,7 @@ def test_a_zips_names_are_utf8_whether_or_not_it_says_so(tmp_path):
         archive.writestr("Jose??/knn.py", "x = 1")
     unflagged = path.read_bytes()
     path.write_bytes(unflagged.replace(b"??", "\u0301".encode()))
-    assert work(read_roster(path, ["knn"])) == {("José", ""): ["knn.py"]}
+    assert work(read_roster([path], ["knn"])) == {("José", ""): ["knn.py"]}
 
 
 def test_names_in_another_encoding_are_read_and_kept_apart(tmp_path):
@@ -201,7 +194,7 @@ def test_names_in_another_encoding_are_read_and_kept_apart(tmp_path):
         for name in ("Jos<1>", "Jos<2>", "Ann", "Zoë"):
             archive.writestr(f"{name}/knn.py", "x = 1")
     path.write_bytes(path.read_bytes().replace(b"<1>", b"\x82 A").replace(b"<2>", b"\x8a A"))
-    found = work(read_roster(path, ["knn"]))
+    found = work(read_roster([path], ["knn"]))
     assert list(found.values()) == [["knn.py"]] * 4
     assert {("Ann", ""), ("Zoë", "")} < found.keys()
 
@@ -283,7 +276,7 @@ def test_a_zipped_class_folder(tmp_path):
     with zipfile.ZipFile(tmp_path / "class.zip", "w") as archive:
         for name in ("hw/", "hw/a/knn.py", "hw/b/", "hw/c/../../knn.py", "__MACOSX/hw/._a"):
             archive.writestr(name, "x = 1" * name.endswith("py"))
-    found = work(read_roster(tmp_path / "class.zip", ["knn"]))
+    found = work(read_roster([tmp_path / "class.zip"], ["knn"]))
     assert found == {("a", ""): ["knn.py"], ("b", ""): None, ("c", ""): None}
 
 
@@ -295,8 +288,12 @@ def test_links_out_of_the_class_are_not_followed(tmp_path):
     (tmp_path / "class" / "a").symlink_to(tmp_path / "outside")
     for name in ("b.py", "c/knn.py"):
         (tmp_path / "class" / name).symlink_to(tmp_path / "outside" / "knn.py")
-    found = work(read_roster(tmp_path / "class", ["knn"]))
-    assert found == {("a", ""): None, ("b", ""): None, ("c", ""): None}
+    for name in "de":
+        (tmp_path / "class" / name).mkdir()
+    (tmp_path / "class" / "d" / "knn.py").write_text("x = 1")
+    (tmp_path / "class" / "e" / "knn.py").symlink_to("../d/knn.py")
+    found = work(read_roster([tmp_path / "class"], ["knn"]))
+    assert found == {(name, ""): ["knn.py"] if name == "d" else None for name in "abcde"}
 
 
 AWKWARD = ["Ann", "ann", "é", "e\u0301", "É", "..", "a/b", "a\\b", "a_b", "NUL", "con.x", "é" * 300]
