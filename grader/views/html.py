@@ -131,7 +131,8 @@ def _next_step(results: Sequence[Result], heading: Heading) -> str:
     """Nothing, where only staff or an unreadable file have cost points."""
     to_work_on = [r for r in results if r.status == "todo" or (r.status == "failed" and r.failures)]
     is_full = heading.score is not None and heading.score >= heading.max_score
-    return next_step(results if is_full else to_work_on)
+    is_done = is_full and all(result.status == "passed" for result in results)
+    return next_step(results if is_done else to_work_on)
 
 
 def _has_secret_case(results: Sequence[Result]) -> bool:

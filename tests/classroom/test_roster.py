@@ -150,7 +150,7 @@ def test_no_folder_is_taken_for_a_section(read):
         ({"x": "a.py", "x/late": "b.py"}, {("a", ""): ["a.py"], ("b", ""): ["b.py"]}),
         (
             {"x": "a_1_91_knn.py", "y": "a_1_91_knn.py", "z": "a_1_95_knn-1.py", "own": "b.py"},
-            {("a", "1"): ["knn.py", "knn-1.py"], ("b", ""): ["b.py"]},
+            {("a", "1"): ["knn-1.py", "knn.py"], ("b", ""): ["b.py"]},
         ),
         (
             {"y": "A_1_assignsubmission_file_old.py", "x": "A_1_assignsubmission_file_new.py"},
