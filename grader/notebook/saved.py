@@ -36,7 +36,7 @@ class Saved:
         differing, waiting = [], []
         for here, there in zip(ran.exercises, saved.exercises):
             if here.score != there.score:
-                differing.append(here.id)
+                differing.append(there)
             if here.status != "passed" and there.status != "todo":
                 missed = {here.name, *re.findall(r"name '(\w+)' is not defined", str(here))}
                 texts = cells.get(saved.files.get(there.file, ""), ())
@@ -47,9 +47,10 @@ class Saved:
         said = f"Your saved files, which you hand in, score {saved.score} of {saved.max_score}."
         if waiting:
             return f"Run the cells above, which this kernel has not run yet. {said}", waiting
+        names = names_of(each.id for each in differing)
         return (
-            f"{said} They differ in {names_of(differing)} from the cells that you ran. Save the "
-            f"notebook, and check again. If this stays, {_RUN_ALL}."
+            f"{said} They differ in {names} ({differing[0].where}) from the cells that you ran. "
+            f"Save the notebook, and check again. If this stays, {_RUN_ALL}."
         ), []
 
     def _files(self) -> Files | None:

@@ -11,8 +11,8 @@ RIGHT = "def accuracy(y, p):\n    return sum(a == b for a, b in zip(y, p)) / len
 WRONG = RIGHT.replace("==", "!=")
 PASSED = (
     "accuracy: 10 of 10 points, passed\n\nYour saved files, which you hand in, score 0 of 10. They "
-    "differ in `accuracy` from the cells that you ran. Save the notebook, and check again. If this "
-    "stays, restart the kernel, and run all the cells from the top."
+    "differ in `accuracy` (metrics.py) from the cells that you ran. Save the notebook, and check "
+    "again. If this stays, restart the kernel, and run all the cells from the top."
 )
 
 
