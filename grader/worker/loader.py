@@ -184,7 +184,7 @@ class Loader:
         self, name: str, importer: dict[str, Any], fromlist: Sequence[str], level: int
     ) -> Any:
         """Follow a relative import through the folders that the files really lie in."""
-        paths = self.job["paths"]
+        paths: dict[str, str] = self.job["paths"]
         own = importer.get("__name__", "").partition(".")[2]
         folders = paths.get(own, paths.get(f"{own}.__init__", "")).split("/")[:-level]
         *parts, last = [*folders, *filter(None, name.split("."))] or [""]

@@ -137,20 +137,20 @@ def test_a_set_score_is_reviewed_once_its_maximum_changes(room):
     assert (room.grade().code, room.scores) == (0, {"a": "40"})
 
 
-def test_competing_files_wait_until_staff_choose(room):
-    for folder, extra in (("first", SQUARES), ("second", "# right")):
+def test_many_files_that_fall_short_wait_until_staff_choose(room):
+    for folder in ("first", "second", "third", "fourth", "fifth"):
         (room.work / "a" / folder).mkdir(parents=True)
-        (room.work / "a" / folder / "sums.py").write_text(room.right + extra)
+        (room.work / "a" / folder / "sums.py").write_text(f"{room.right}{SQUARES}\n# {folder}")
     room.hand_in("b")
     room.decide(LATE)
     run = room.grade(*room.gradebook(BOOK))
     assert (run.code, room.statuses["a"], imported(room)) == (1, "needs_review", ["Bob,2,b,,30"])
-    assert "# right" in (page := room.staff("students/a.html")) and SQUARES.strip() in page
+    assert "# second" in (page := room.staff("students/a.html")) and SQUARES.strip() in page
     [first] = [line for line in offered(run, "use") if "first/sums.py" in line]
     assert first in page
     room.decide(first)
     assert (room.grade().code, imported(room)[0]) == (0, "Ann,1,a,,18")
-    (room.work / "a" / "second" / "sums.py").write_text(room.right + "# handed in again")
+    (room.work / "a" / "second" / "sums.py").write_text(f"{room.right}{SQUARES}\n# handed in again")
     assert offered(room.grade(), "use")
 
 

@@ -96,22 +96,21 @@ def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of):
     scores = {name: host.grade(each) for name, each in uploads.items()}
     is_public = platform == "classroom50"
     assert scores["right"] == scores["notebook"] == scores["kit"] == FULL_MARKS
-    assert scores["copies"] == FULL_MARKS | {L2: 0}
-    assert host.first_words().strip().startswith("distances-1.py and distances-2.py could each be")
+    assert scores["copies"] == FULL_MARKS
     assert scores["buggy"] == FULL_MARKS | {L1: 0, MINKOWSKI: 4 if is_public else 10}
     assert not any(scores["empty"].values())
     assert scores["untouched"] == dict.fromkeys(FULL_MARKS, 0)
     assert scores["hostile"] == dict.fromkeys(FULL_MARKS, 0) | {MINKOWSKI: 10}
 
     rows = rows_of(is_public)
-    assert (rows["kit"]["status"], rows["copies"]["status"]) == ("graded", "needs_review")
+    assert (rows["kit"]["status"], rows["copies"]["status"]) == ("graded", "graded")
     assert scores == {name: host.expected_from(row) for name, row in rows.items()}
 
 
 def test_check_chooses_the_code_that_grade_and_the_bundles_do(cli, home, uploads, tmp_path):
     for upload, points, used in [
         (uploads["kit"], 50, "kit/hw1.ipynb"),
-        (uploads["copies"], 40, "distances-1.py"),
+        (uploads["copies"], 50, "distances-2.py"),
     ]:
         cli("check", upload, "--homework", "hw1", "--json", tmp_path / "report.json", cwd=home)
         report = strict_json(tmp_path / "report.json")
