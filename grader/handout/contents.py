@@ -16,14 +16,13 @@ from grader.course.rules_text import with_rules
 from grader.course.settings import settings_from
 from grader.handout.due import due_table, marked
 from grader.handout.engine import without_staff_code
-from grader.handout.labs import lab_files
 from grader.handout.lessons import LESSONS, lessons_for
 from grader.handout.notebooks import notebook_files
 from grader.kit import libraries
 from grader.kit.edition import EDITED_FOLDERS, Edition
 from grader.kit.safety_copies import OPENED
 from grader.kit.work import SUBMISSION
-from grader.notebook.lab_files import lab_name
+from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file, lab_name
 from grader.storage import digest
 from grader.worker.channel import PACKAGE
 
@@ -102,6 +101,14 @@ def edition_of(files: dict[str, bytes], course: Course, earlier: Edition | None)
         exercises=[exercise.id for exercise in course.selected],
     )
     return earlier if earlier and earlier.digests == edition.digests else edition
+
+
+def lab_files(course: Course, modules: list[str]) -> dict[str, bytes]:
+    """Only these modules' labs, by path: another lab could give away a later homework."""
+    found = [path for module in modules if (path := find_lab_file(course, lab_name(module)))]
+    if found and (tools := find_lab_file(course, TOOLS)):
+        found.append(tools)
+    return {f"{FOLDER}/{path.name}": path.read_bytes() for path in found}
 
 
 def _engine(

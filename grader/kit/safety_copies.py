@@ -46,7 +46,8 @@ class SafetyCopies:
                 self._folder.digests[name] = before.get(name, "")
         if not (lost or (copied and self.is_kit_new)):
             return [], []
-        kept = self._latest.rename(self._latest.with_name(_now()))
+        now = f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
+        kept = self._latest.rename(self._latest.with_name(now))
         if restored:
             return restored, [
                 f"Another kit had replaced your work in {', '.join(restored)}. It is back, as it "
@@ -69,10 +70,6 @@ class SafetyCopies:
         file = self._folder.path / name
         is_written = file.is_file() and file.stat().st_size > 0
         return is_written and not self._folder.is_untouched(name, self._edition.digests[name])
-
-
-def _now() -> str:
-    return f"{time.strftime('%Y-%m-%d-%H%M%S')}-{os.urandom(2).hex()}"
 
 
 def save_copies(kit: Path) -> None:

@@ -104,8 +104,8 @@ def _listen() -> None:
 
 
 def _take_modules() -> dict[str, ModuleType]:
-    names = [name for name in sys.modules if name.partition(".")[0] == PACKAGE]
-    return {name: sys.modules.pop(name) for name in names}
+    own = [n for n in sys.modules if n.split(".")[0] == PACKAGE or type(sys.modules[n]) is Work]
+    return {name: sys.modules.pop(name) for name in own}
 
 
 class WorkFinder:
@@ -113,7 +113,6 @@ class WorkFinder:
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self._bare_names: set[str] = set()
         self._loaded_from: object = None
         _take_modules()
         sys.meta_path.insert(0, self)
@@ -123,8 +122,6 @@ class WorkFinder:
         if self._loaded_from is not None and self._loaded_from != self._stamps():
             self._loaded_from = None
             _take_modules()
-            while self._bare_names:
-                sys.modules.pop(self._bare_names.pop(), None)
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -135,10 +132,9 @@ class WorkFinder:
             return spec
         if fullname.removeprefix(f"{PACKAGE}.") not in self.workspace.course.modules:
             return None
-        if "." not in fullname:
-            if fullname in sys.stdlib_module_names or PathFinder.find_spec(fullname):
-                return None
-            self._bare_names.add(fullname)
+        is_bare = "." not in fullname
+        if is_bare and (fullname in sys.stdlib_module_names or PathFinder.find_spec(fullname)):
+            return None
         return ModuleSpec(fullname, self)  # type: ignore[arg-type]
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:

@@ -11,7 +11,7 @@ import pytest
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.exercises import MODULES
-from grader.handout.labs import lab_files
+from grader.handout.contents import lab_files
 from grader.handout.notebooks import notebook_files
 from tests.notebooks.filling import PLAIN_LOOPS, fill, pictures, read, run, shown, starting
 
