@@ -101,7 +101,7 @@ def main() -> None:
         home = Path(scratch)
         for name, only in ("first", ["--only", "metrics"]), ("nächstes kit", []):
             handout = [sys.executable, "-m", "grader", "handout", home / name, *only]
-            subprocess.run(handout, cwd=ROOT, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(handout, cwd=home, check=True, stdout=subprocess.DEVNULL)
         os.environ.pop("GRADER_CACHE", None)  # each system's usual place is part of the trial
         windows = Student(wine, home / "windows", home / "first")
         linux = Student([sys.executable], home / "linux", home / "first")
