@@ -10,37 +10,11 @@ from grader.classroom.groups import scope_of
 from grader.classroom.names import one_line
 from grader.classroom.roster import Student
 from grader.course.course import Course
-from grader.course.settings import Rule, check_keys, read_toml
+from grader.course.settings import read_toml
 from grader.errors import UsageError, did_you_mean
 from grader.wording import number
 
 FILE_NAME = "overrides.toml"
-
-
-def _is_id(value: object) -> bool:
-    return type(value) in (str, int)
-
-
-_NUMBER: Rule = ("a number without quotes", lambda v: type(v) in (int, float) and abs(v) < 1e9)
-_TEXT: Rule = ("text in quotes", lambda value: type(value) is str and bool(value.strip()))
-_OVERRIDE: dict[str, Rule] = {
-    "student": ("a name or an id", _is_id),
-    "exercise": _TEXT,
-    "score": _NUMBER,
-    "add": _NUMBER,
-    "reason": _TEXT,
-}
-_GROUP: dict[str, Rule] = {"id": _TEXT, "comment": _TEXT, "score": _NUMBER, "add": _NUMBER}
-_TABLES: dict[str, Rule] = {
-    name: (
-        f"tables that each start with [[{name}]]",
-        lambda value: type(value) is list and all(type(each) is dict for each in value),
-    )
-    for name in ("override", "group")
-}
-_LINES: dict[str, Rule] = dict.fromkeys(
-    ("accept", "use", "row"), ("a line as the class page offers it", lambda v: type(v) is dict)
-)
 
 
 class Override(NamedTuple):
@@ -91,14 +65,12 @@ def read_decisions(
     for stray in (*path.parent.glob(f"{path.name}.*"), course.root / path.name):
         if stray.exists() and stray.resolve() != path.resolve():
             notices.append(f"{stray} was not read. Overrides go in {path}.")
-    table = read_toml(path) if path.exists() else {}
-    check_keys(table, _TABLES | _LINES, f"{path}: ")
+    table = _checked(path) if path.exists() else {}
     decisions = Decisions({}, {}, {}, set())
     # A line may be pasted anywhere, and TOML gives it to the table above it.
     for fields in (table, *table.get("override", []), *table.get("group", [])):
-        lines = {key: fields.pop(key) for key in _LINES if key in fields}
         with _naming(path):
-            _add_lines(decisions, lines, students)
+            _add_lines(decisions, fields, students)
     for position, fields in enumerate(table.get("override", []), 1):
         with _naming(f"{path}: override {position}"):
             override = _override(fields, course)
@@ -158,6 +130,35 @@ def whom(wanted: str, students: Sequence[Student]) -> str:
     return names[0]
 
 
+def _checked(path: Path) -> dict[str, Any]:
+    from grader.course.schema import require_valid, table, table_of, value
+
+    text = value("string", "text in quotes", pattern=r"\S")
+    points = value("number", "a number without quotes", minimum=-1e9, maximum=1e9)
+    one_id = value(["string", "integer"], "a name or an id")
+    ids = value(["string", "integer", "array"], "an id, or a list of ids", items=one_id)
+    line = "a line as the class page offers it"
+    lines = {
+        "accept": table_of(text, line),
+        "use": table_of(text, line),
+        "row": table_of(ids, line),
+    }
+    shared = {"score": points, "add": points, **lines}
+    comment = text | {"description": "your comment, written between the quotes"}
+    entries = {
+        "override": table(
+            {"student": one_id, "exercise": text, "reason": text, **shared}, required=["student"]
+        ),
+        "group": table({"id": text, "comment": comment, **shared}, required=["id", "comment"]),
+    }
+    lists = {
+        name: value("array", f"tables that each start with [[{name}]]", items=each)
+        for name, each in entries.items()
+    }
+    require_valid(found := read_toml(path), table(lists | lines), path)
+    return found
+
+
 @contextlib.contextmanager
 def _naming(place: object) -> Iterator[None]:
     try:
@@ -167,24 +168,15 @@ def _naming(place: object) -> Iterator[None]:
 
 
 def _add_lines(decisions: Decisions, lines: dict[str, Any], students: Sequence[Student]) -> None:
-    check_keys(lines, _LINES, "")
-    for key in ("accept", "use"):
-        check_keys(lines.get(key, {}), dict.fromkeys(lines.get(key, {}), _TEXT), "", f"{key}.")
-        decisions.tokens.update(lines.get(key, {}))
+    decisions.tokens.update(lines.get("accept", {}), lines.get("use", {}))
     for wanted, value in lines.get("row", {}).items():
         name, ids = whom(wanted, students), value if type(value) is list else [value]
-        if not all(map(_is_id, ids)):
-            raise UsageError(f"`row.{quoted(wanted)}` must be an id, or a list of ids.")
         if name in decisions.rows:
             raise UsageError(f"{name}'s row is named twice.")
         decisions.rows[name] = [one_line(str(each)) for each in ids]
 
 
 def _add_group(decisions: Decisions, fields: dict[str, Any], points: Mapping[str, int]) -> None:
-    if fields.get("comment") == "":
-        raise UsageError("Write the comment between the quotes.")
-    check_keys(fields, _GROUP, "")
-    _require(fields, "id", "comment")
     if "score" in fields and "add" in fields:
         raise UsageError("Give either `score` or `add`.")
     group = fields["id"].strip()
@@ -216,7 +208,6 @@ def _conflict(one: Override, other: Override) -> bool:
 
 
 def _override(fields: dict[str, Any], course: Course) -> Override:
-    check_keys(fields, _OVERRIDE, "")
     exercise = fields["exercise"].strip() if "exercise" in fields else None
     is_written = exercise in course.settings.manual
     if exercise and not is_written:
@@ -227,14 +218,9 @@ def _override(fields: dict[str, Any], course: Course) -> Override:
             raise UsageError(
                 f"There is no question `{exercise}`.{near}" if near else error
             ) from None
-    _require(fields, "student", "score" if is_written else "reason")
+    if (needed := "score" if is_written else "reason") not in fields:
+        raise UsageError(f"`{needed}` is missing.")
     if ("score" in fields) == ("add" in fields):
         raise UsageError("Give either `score` or `add`.")
     reason = one_line(fields.get("reason", ""), 2000)
     return Override(exercise, fields.get("score"), fields.get("add"), reason)
-
-
-def _require(fields: Mapping[str, object], *keys: str) -> None:
-    for key in keys:
-        if key not in fields:
-            raise UsageError(f"`{key}` is missing.")

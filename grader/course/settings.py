@@ -125,16 +125,6 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
     )
 
 
-def check_keys(table: dict[str, Any], rules: dict[str, Rule], file: str, prefix: str = "") -> None:
-    for key, value in table.items():
-        if key not in rules:
-            hint = did_you_mean(key, rules) or f" The keys here are: {', '.join(rules)}."
-            raise UsageError(f"{file}`{prefix}{key}` is not a setting.{hint}")
-        wanted, is_valid = rules[key]
-        if not is_valid(value):
-            raise UsageError(f"{file}`{prefix}{key}` must be {wanted}, not {value!r}.")
-
-
 def _flattened(points: dict[str, Any]) -> dict[str, Any]:
     """TOML reads an unquoted `logistic.nll = 5` as a table within the table."""
     flat: dict[str, Any] = {}

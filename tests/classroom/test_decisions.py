@@ -221,7 +221,7 @@ def test_written_questions_count_and_wait_for_their_points(room):
         (override("anna", "score=11"), "between 0 and 10"),
         (override("anna", "score=1\nadd=1"), "either"),
         (override("anna", "add=1") * 2, "twice"),
-        ('[[group]]\nid="sums.steps/1"\ncomment=""', "Write the comment"),
+        ('[[group]]\nid="sums.steps/1"\ncomment=""', "written between the quotes"),
         ('[[group]]\nid="sums/1"\ncomment="x"\nscore=11', "between 0 and 10"),
         ('[[group]]\nid="sums/1"\ncomment="x"\n' * 2, "two entries"),
         ('accept = "anna"', "as the class page offers it"),
@@ -244,9 +244,13 @@ def test_overrides_in_the_wrong_place_are_pointed_out(room, place):
 
 
 def test_a_bonus_that_restores_a_lowered_total(room):
+    definitions = room.course / "tiny_course.py"  # so that `double` has just one check
+    text = definitions.read_text().replace("mistakes=", "may_change_arguments=True, mistakes=")
+    definitions.write_text(text)
     (room.work / "a_11_901_sums.py").write_text(room.right)
     room.decide('[[override]]\nstudent = "a"\nexercise = "double"\nscore = 5\nreason = "Style."')
     room.decide('[[override]]\nstudent = "a"\nadd = 5\nreason = "A typo found."')
     assert room.grade().code == 0
     assert (room.statuses, room.scores) == ({"a": "overridden"}, {"a": "30"})
+    assert len(room.report("a")["exercises"][0]["checks"]) == 1
     assert "Style." in room.published()["a.html"] and "Next" not in room.published()["a.html"]
