@@ -1,5 +1,6 @@
 """The commands that need the full course. A kit lacks this file, and so has none of them."""
 
+from argparse import ArgumentTypeError
 from datetime import datetime
 from pathlib import Path
 
@@ -52,7 +53,7 @@ def add_staff_commands(commands: Commands) -> None:
     grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
     grade.add_argument(
         "--since",
-        type=datetime.fromisoformat,
+        type=_time,
         metavar="TIME",
         help="put into the gradebook only the grades that changed after the last import",
     )
@@ -86,3 +87,10 @@ def add_staff_commands(commands: Commands) -> None:
         action="store_true",
         help="let the bundle grade where student code cannot be confined; stamped on the results",
     )
+
+
+def _time(text: str) -> datetime:
+    try:
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError):
+        raise ArgumentTypeError("write a time such as 2027-03-01T14:30") from None

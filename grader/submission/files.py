@@ -3,20 +3,17 @@
 import io
 import os
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from grader.submission.tree import MAX_ENTRIES as MAX_ENTRIES
-from grader.submission.tree import MAX_FOLDER_DEPTH, Node, tree_at, tree_of_zip, walk
+from grader.submission.tree import Node, tree_at, tree_of_zip, walk
 from grader.submission.tree import Unreadable as Unreadable
 from grader.submission.tree import is_clutter as is_clutter
 from grader.submission.tree import open_zip as open_zip
 from grader.worker.channel import PACKAGE
-
-if TYPE_CHECKING:
-    import zipfile
 
 MEGABYTE = 1 << 20
 MAX_FILE_BYTES = {".py": 2 * MEGABYTE, ".ipynb": 50 * MEGABYTE, ".zip": 200 * MEGABYTE}
@@ -132,28 +129,6 @@ def on_disk(name: str, path: Path | str) -> File:
 
 def files_in(top: Node, notes: list[str]) -> list[File]:
     return [File(path, node.size, node.open) for path, node in walk(top, notes)]
-
-
-def zip_members(archive: "zipfile.ZipFile", notes: list[str]) -> Iterator[File]:
-    """Every ordinary file in the archive, of any type."""
-    import stat
-    import zipfile
-
-    def opener(member: zipfile.ZipInfo) -> BinaryIO:
-        # With other methods, reading a few bytes can unpack gigabytes.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Unreadable("it is not compressed in the ordinary way (deflate)")
-        return archive.open(member)  # type: ignore[return-value]
-
-    for member in archive.infolist():
-        name = member.filename.replace("\\", "/")
-        parts = [part for part in name.split("/") if part not in ("", ".")]
-        if name.startswith("/") or ".." in parts or stat.S_ISLNK(member.external_attr >> 16):
-            notes.append(f"{name} is a link, or a path that leads out of the archive; not read.")
-        elif len(parts) > MAX_FOLDER_DEPTH + 1:
-            notes.append(f"{name} is more than {MAX_FOLDER_DEPTH} folders deep; not read.")
-        elif parts and not name.endswith("/") and not any(map(is_clutter, parts)):
-            yield File("/".join(parts), member.file_size, partial(opener, member))
 
 
 def _distinct(files: list[File]) -> list[File]:

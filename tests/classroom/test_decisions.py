@@ -6,6 +6,9 @@ import sys
 
 import pytest
 
+from grader.report import Report, Result
+from grader.views.html import Heading, feedback_text
+
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 
 SQUARES = "def double(x): return x * x\n"
@@ -244,13 +247,15 @@ def test_overrides_in_the_wrong_place_are_pointed_out(room, place):
 
 
 def test_a_bonus_that_restores_a_lowered_total(room):
-    definitions = room.course / "tiny_course.py"  # so that `double` has just one check
-    text = definitions.read_text().replace("mistakes=", "may_change_arguments=True, mistakes=")
-    definitions.write_text(text)
     (room.work / "a_11_901_sums.py").write_text(room.right)
     room.decide('[[override]]\nstudent = "a"\nexercise = "double"\nscore = 5\nreason = "Style."')
     room.decide('[[override]]\nstudent = "a"\nadd = 5\nreason = "A typo found."')
     assert room.grade().code == 0
     assert (room.statuses, room.scores) == ({"a": "overridden"}, {"a": "30"})
-    assert len(room.report("a")["exercises"][0]["checks"]) == 1
     assert "Style." in room.published()["a.html"] and "Next" not in room.published()["a.html"]
+
+
+def test_a_restored_total_where_the_exercise_has_one_check():
+    report = Report([Result("sums.double", "passed", 10, checks={"is right": True})])
+    heading = Heading("a", 10, {"sums.double": 5}, {"sums.double": 10}, "hw1", {}, [])
+    assert feedback_text(report, heading) == "hw1, a: 10 of 10\n"
