@@ -22,13 +22,10 @@ RECALL = "\ndef precision(y_true, y_pred):\n    return recall(y_true, y_pred)\n"
 
 def download(root):
     right = (root / "tests/submissions/plain_loops/metrics.py").read_text("utf-8")
-    with zipfile.ZipFile("two.zip", "w") as archive:
-        archive.writestr("first/metrics.py", right + RECALL)
-        archive.writestr("second/metrics.py", right)
     with zipfile.ZipFile("submissions.zip", "w") as archive:
         archive.writestr("doejane_11_901_metrics.py", right + RECALL)
         archive.writestr("poelee_12_902_metrics-1.py", right)
-        archive.write("two.zip", "roekim_13_903_submission.zip")
+        archive.writestr("roekim_13_903_metrics.py.txt", right)
     Path("export.csv").write_text(EXPORT)
 
 
