@@ -154,7 +154,12 @@ class Loader:
             return self._written[name]
         if top == GRADER and not level:
             return Silent()
-        if level and (found := self._relative(name, (globals or {}), fromlist or (), level)):
+        is_sibling = level == 1 and not dot  # so is every course module, once it is loaded
+        if (
+            level
+            and not is_sibling
+            and (found := self._relative(name, (globals or {}), fromlist or (), level))
+        ):
             return found
         if level or top == PACKAGE:
             return __import__(name, globals, locals, fromlist, level)
@@ -191,13 +196,12 @@ class Loader:
         by_path = {path: each for each, path in paths.items() if each in self._files}
 
         def at(*path: str) -> str:
-            if path[-1] in self.job["aliases"]:  # the course's module, whichever file holds it
-                return path[-1]
-            return by_path.get("/".join(filter(None, path)), "")
+            module = path[-1] if path[-1] in self.job["aliases"] else ""  # whichever file holds it
+            return by_path.get("/".join(filter(None, path)), module)
 
         if name and (file := at(*parts, last)) and file not in self._folders:
             return self.module(file)
-        if all(files := [at(*parts, last, each) for each in fromlist]) and (name or level > 1):
+        if all(files := [at(*parts, last, each) for each in fromlist]):
             return SimpleNamespace(**dict(zip(fromlist, map(self.module, files))))
         if level > importer.get("__package__", "").count(".") + 1:  # above the loaded package
             init = at(*parts, last, "__init__").removesuffix(".__init__")

@@ -162,6 +162,8 @@ COMPETING = {
 }
 
 PACKAGES = {
+    "a package's file of the module's own name": case(
+        {"metrics.py": "from .pkg.metrics import *", "pkg/metrics.py": RIGHT}, 10, 10, "Used pkg"),
     "two __init__ files": case(
         {"pkg/__init__.py": "", "pkg/sub/__init__.py": "from .metrics import *",
          "pkg/sub/metrics.py": OLD}, 0, 10, "wrong value"),
