@@ -18,7 +18,7 @@ from grader.handout.copies import CopyFinder
 from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
 from grader.handout.private_code import private_passages
 from grader.storage import thaw
-from grader.submission.files import Unreadable, open_zip
+from grader.submission.tree import Unreadable, open_zip
 from grader.worker.channel import PACKAGE
 from grader.worker.notebooks import CannotRead, read_cells
 from grader.worker.parsing import parses

@@ -10,7 +10,8 @@ from urllib.parse import unquote
 from grader.course.course import PACKED, Course
 from grader.course.settings import BUILT_IN
 from grader.errors import UsageError
-from grader.submission.files import MEGABYTE, is_clutter
+from grader.submission.files import MEGABYTE
+from grader.submission.tree import is_clutter
 
 LESSONS = "docs/lessons"
 PUBLIC = "public/"  # among the lessons; all of it goes into every kit

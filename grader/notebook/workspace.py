@@ -15,7 +15,8 @@ from grader.kit.start import open_kit
 from grader.kit.work import is_source, work_paths
 from grader.report import Report
 from grader.runner import Runner
-from grader.submission.files import File, Files, is_clutter, on_disk
+from grader.submission.files import File, Files, on_disk
+from grader.submission.tree import is_clutter
 from grader.worker.channel import PACKAGE
 
 UNSAVED = "this notebook.ipynb"

@@ -8,11 +8,8 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
-from grader.submission.tree import MAX_ENTRIES as MAX_ENTRIES
-from grader.submission.tree import Node, tree_at, tree_of_zip, walk
+from grader.submission.tree import MAX_ENTRIES, Node, tree_at, tree_of_zip, walk
 from grader.submission.tree import Unreadable as Unreadable
-from grader.submission.tree import is_clutter as is_clutter
-from grader.submission.tree import open_zip as open_zip
 from grader.worker.channel import PACKAGE
 
 MEGABYTE = 1 << 20

@@ -181,6 +181,7 @@ class Candidates:
         homes = {name: layout.files[layout.home(module, name)] for name in self._modules[module]}
         imported = self._read(main)["imports"]
         rivals = [f for f in self.choices.rivals.get(module, ()) if f not in homes.values()]
+        rivals = [f for f in rivals if self.choices.named[f] or f.stem not in imported]
         usual = [f"{PACKAGE}/{module}.py", f"notebooks/{module}.ipynb"]
         is_only = main.name == f"{module}.py" and self.choices.files_named(module) == [main]
         is_plain = is_only or is_named_in(main, usual)

@@ -159,6 +159,14 @@ def test_submit_zips_the_work_alone_and_grades_that_zip(kit, grade, cli, edition
     assert "Score: 10 of 10" in staff.stdout
 
 
+def test_submit_hands_in_a_mended_duplicate_beside_its_stale_original(kit, grade):
+    for name, code in (("logistic.ipynb", WRONG), ("logistic-Copy1.ipynb", RIGHT)):
+        cells = [{"cell_type": "code", "source": code}]
+        (kit / "notebooks" / name).write_text(json.dumps({"cells": cells, "nbformat": 4}))
+    printed = grade(kit, "submit", code=0)
+    assert "Used notebooks/logistic-Copy1.ipynb" in printed and "Score: 10 of 10" in printed
+
+
 def test_a_rerun_updates_and_adds_but_keeps_what_was_edited(kit, cli, editions):
     (kit / "assignments/logistic.py").write_text(WRONG)
     (kit / "README.md").write_text("My notes")

@@ -21,6 +21,7 @@ from grader.platforms.job import PLATFORMS
 from grader.report import Report, Result
 from tests.platforms import samples
 from tests.platforms.hosts import HOSTS, denying, grades_in, strict_json
+from tests.robustness import kit
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the platforms run Linux")
 
@@ -91,7 +92,7 @@ def rows_of(cli, home, uploads, tmp_path_factory):
 
 
 @pytest.mark.parametrize("platform", HOSTS)
-def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of):
+def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of, tmp_path):
     host = host_of(platform)
     scores = {name: host.grade(each) for name, each in uploads.items()}
     is_public = platform == "classroom50"
@@ -101,6 +102,9 @@ def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of):
     assert not any(scores["empty"].values())
     assert scores["untouched"] == dict.fromkeys(FULL_MARKS, 0)
     assert scores["hostile"] == dict.fromkeys(FULL_MARKS, 0) | {MINKOWSKI: 10}
+
+    host.grade(kit.write(tmp_path, {"distances.py.txt": "def l1_distance(u, v): ...", "a.py": "1"}))
+    assert host.first_words().strip().startswith("distances.py.txt was not read")
 
     rows = rows_of(is_public)
     assert (rows["kit"]["status"], rows["copies"]["status"]) == ("graded", "graded")

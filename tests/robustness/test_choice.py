@@ -2,15 +2,20 @@
 
 import io
 import json
+import shutil
 from functools import partial
 from unittest.mock import Mock
 
 import pytest
 
+from grader.course.banks import Banks
+from grader.course.course import Course
 from grader.grading.compilation import NOT_FOUND
+from grader.runner import Runner
 from grader.submission.files import File, Files
 from tests.robustness.kit import (
     ACCURACY,
+    COURSE,
     ERROR_RATE,
     RIGHT,
     STUB,
@@ -369,6 +374,16 @@ def test_one_exercise_is_graded_from_the_file_that_is_best_for_its_module(small)
     exercise = small.course.exercises["metrics.accuracy"]
     assert [result.file for result in grade(small, files, exercise.id).exercises] == ["b.py"]
     assert small.best_program(Files.of(as_bytes(files)), exercise).file_of(exercise) == "b.py"
+
+
+def test_a_copy_that_hangs_leaves_time_for_the_right_one(tmp_path):
+    shutil.copytree(COURSE, tmp_path, dirs_exist_ok=True)
+    # Only the deadline can end the hang.
+    settings = 'definitions = ["small_course"]\n[limits]\nsubmission_seconds = 6\ncpu_factor = 100'
+    (tmp_path / "course.toml").write_text(settings)
+    files = {"metrics.py": doing("while True: pass"), "z.py": RIGHT}
+    with Runner(Banks(Course(tmp_path))) as runner:
+        assert scores(grade(runner, files)) == (10, 10)
 
 
 def test_identical_copies_and_stubs_start_no_more_workers(small, monkeypatch):
