@@ -15,12 +15,13 @@ from grader.commands.options import DEFAULT_WORK, IS_FULL_COURSE, command, outpu
 from grader.errors import GraderFault, UsageError
 from grader.submission.files import Unreadable
 from grader.worker import ALLOCATIONS_PER_COLLECTION
+from grader.workspace import Workspace
 
 _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or a grader fault."
 
 
 def parser() -> argparse.ArgumentParser:
-    program = os.environ.get("GRADER_COMMAND", "grader")  # a kit's grade.py sets this
+    program = Workspace.find().command
     main = argparse.ArgumentParser(prog=program, description="Grade the course's exercises.")
     main.add_argument("--version", action="version", version=f"grader {__version__}")
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
@@ -96,7 +97,7 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
     except GraderFault as fault:
         print(f"grader: a fault of the grader's, not of the submission: {fault}", file=sys.stderr)
     except Exception as error:
-        if isinstance(error, ModuleNotFoundError) and Path(__file__).with_name("packed").exists():
+        if isinstance(error, ModuleNotFoundError) and Workspace.find().packed_course:
             lack = f"`{error.name}`, which the full course installs and this ready-made copy lacks"
             print(f"grader: `grader {arguments.command}` needs {lack}.", file=sys.stderr)
             return 2

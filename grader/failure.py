@@ -1,25 +1,76 @@
-"""One failed check, as a student reads it."""
+"""What went wrong with a student's code, as facts. The views make the sentences."""
 
-from typing import Any, NamedTuple, TypedDict
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from grader.worker.location import Location
 
 
-class Mark(TypedDict):
+class Kind(StrEnum):
+    """Beside each is what a failure's `detail` then holds."""
+
+    # The exercise was called.
+    WRONG = "wrong"
+    RAISED = "raised"  # the exception's name
+    NOT_RAISED = "not_raised"  # the name of the exception that was expected
+    INCONSISTENT = "inconsistent"  # each answer is allowed, but together they break a law
+    CHANGED = "changed"  # the argument
+    STOPPED = "stopped"  # what ended the worker
+    SECRET = "secret"  # one of the above, on a case that the reader may not see
+    # It could not be called, for a reason of its own.
+    MISSING = "missing"  # a name in the file that looks like it
+    IN_TEXT = "in_text"  # its code is in a notebook's text cell
+    INDENTED = "indented"  # its definition lies inside something else
+    UNDEFINED = "undefined"  # its definition is the failure's `problem`
+    # Nothing in its module could be called.
+    NO_FILE = "no_file"  # the name of a file that looks like it
+    UNLOADABLE = "unloadable"
+    UNREADABLE = "unreadable"  # why the upload cannot be read
+    # It was not graded.
+    LATE = "late"
+    FAULT = "fault"  # the grader's own error
+    # An earlier release stored it, as words.
+    WORDED = "worded"  # the headline
+
+    @property
+    def is_about_file(self) -> bool:
+        return self in (Kind.NO_FILE, Kind.UNLOADABLE, Kind.UNREADABLE)
+
+
+class Problem(NamedTuple):
+    """A top-level statement that did not compile or did not run."""
+
+    location: Location
+    cause: str  # Python's own message, where there is one
+    inside: Location | None = None  # where it raised, if that was in a function that it called
+    module: str = ""  # the one that it could not import
+
+
+class Note(NamedTuple):
+    """Something to tell beside the failures. `views/sentences.py` lists the kinds."""
+
+    kind: str
+    subject: tuple[str, ...] = ()  # the exercises, files or numbers that it is about
+    location: Location | None = None
+    detail: str = ""  # words that came with it, such as an error's; no code reads them
+
+
+class Mark(NamedTuple):
     """A line of the student's code, in three pieces, of which the middle one is underlined."""
 
-    location: str
+    location: Location
     before: str
     marked: str
     after: str
-    note: str
+    note: str = ""
 
 
-class Line(TypedDict):
-    location: str
-    number: int
+class Line(NamedTuple):
+    location: Location
     text: str
 
 
-class TraceRow(TypedDict):
+class TraceRow(NamedTuple):
     """The variables that were given a value since the row above. `line` is 0 for a gap."""
 
     line: int
@@ -27,42 +78,46 @@ class TraceRow(TypedDict):
 
 
 class Failure(NamedTuple):
-    check: str
-    summary: str  # a headline that stands alone
+    """One failed check. Its texts are shown as they are, and no code reads them."""
+
+    kind: Kind
+    subject: str  # what was called, such as `KNNClassifier.fit`, or the file if it is about one
+    check: str = ""  # empty if the exercise could not be called
+    detail: str = ""
     call: str | None = None  # complete, and ready to paste
     expected: str | None = None
     got: str | None = None
-    location: str | None = None  # `knn.py:12`, or `knn.ipynb, cell 3, line 2`
+    location: Location | None = None
     source: str | None = None  # the student's line at that location
+    problem: Problem | None = None  # the broken statement that should have defined `missing`
+    missing: str = ""  # a name, or a module, that the code wants and does not find
+    mistake: str = ""  # the id of the listed mistake or symptom that the answers match
     diagnosis: str | None = None
     printed: str | None = None
     secret: bool = False  # whether it comes from a secret case
     fingerprint: str | None = None  # equal for submissions that give the same wrong answers
     curves: dict[str, Any] | None = None  # axes, expected and got, for an exercise with a curve
     clue: str | None = None  # with no diagnosis: what the wrong answers have in common
-    places: list[str] = []  # noqa: RUF012  (where one small change passes; best first, at most 3)
+    places: list[Location] = []  # noqa: RUF012  (where one small change passes; best first)
     only_when: str | None = None  # the kind of input that the failures are confined to
     trace: list[TraceRow] | None = None  # the variables, step by step, on the call that is shown
     marks: list[Mark] = []  # noqa: RUF012  (what to underline: the best place, or a trap)
     listing: list[list[Line]] = []  # noqa: RUF012  (the whole function, and any marked helper)
 
     @property
-    def advice(self) -> str | None:
-        """The one piece of advice that is shown: the strongest that there is."""
-        return self.diagnosis or self.only_when or self.clue
-
-    @property
     def needs_trace(self) -> bool:
         """Whether nothing better than the trace was found."""
-        return bool(self.trace) and not (self.diagnosis or self.marks or self.only_when)
+        return bool(self.trace) and not (
+            self.diagnosis or self.problem or self.marks or self.only_when
+        )
 
     @property
     def unmarked_source(self) -> str | None:
         """The line at `location`, unless an underlined line says more."""
-        is_marked = any(mark["location"] == self.location for mark in self.marks)
-        has_raised = (self.got or "").startswith(("raised ", "no answer"))
-        return None if is_marked or (self.marks and not has_raised) else self.source
+        is_marked = any(mark.location == self.location for mark in self.marks)
+        ended_there = self.kind in (Kind.RAISED, Kind.STOPPED)
+        return None if is_marked or (self.marks and not ended_there) else self.source
 
     @property
     def traced_names(self) -> list[str]:
-        return list(dict.fromkeys(name for row in self.trace or () for name in row["values"]))
+        return list(dict.fromkeys(name for row in self.trace or () for name in row.values))

@@ -1,14 +1,16 @@
 """The one result of grading a submission. Every command and format is a view of it."""
 
 import json
-from collections.abc import Iterable, Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Mapping
+from enum import EnumType
+from types import UnionType
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
-from grader.failure import Failure
+from grader.failure import Failure, Kind, Note, Problem
 from grader.storage import require_format
-from grader.wording import listed
+from grader.worker.location import Definition
 
-FORMAT = 1
+FORMAT = 2
 MAIN_PERCENT = 60
 
 Status = Literal["passed", "failed", "todo", "error"]
@@ -26,11 +28,6 @@ def one_line(text: str, limit: int = 300) -> str:
     return escaped(text.replace("\t", "    ").replace("\n", " "), limit)
 
 
-def names_of(exercises: Iterable[str]) -> str:
-    """These ids in a sentence: "`a`, `b` and `c`"."""
-    return listed(each.partition(".")[2] for each in exercises)
-
-
 class Result(NamedTuple):
     id: str
     status: Status
@@ -38,7 +35,7 @@ class Result(NamedTuple):
     cases: int = 0
     checks: dict[str, bool] = {}  # noqa: RUF012  (whether each passed; the main check first)
     failures: list[Failure] = []  # noqa: RUF012
-    notes: list[str] = []  # noqa: RUF012
+    notes: list[Note] = []  # noqa: RUF012
     blocked_by: list[str] = []  # noqa: RUF012  (broken earlier exercises that its failures go through)
     credited: bool = False  # whether its points come from a run with substitutes for those
     partial_share: float = 0.0  # of the points, for an answer that fails the main check
@@ -71,20 +68,12 @@ class Result(NamedTuple):
 
     def redacted(self) -> "Result":
         """With only the check's name left of each secret failure."""
-        summary = f"{self.name} fails on a secret case"
         return self._replace(
             failures=[
-                Failure(failure.check, summary, secret=True) if failure.secret else failure
-                for failure in self.failures
+                Failure(Kind.SECRET, self.name, each.check, secret=True) if each.secret else each
+                for each in self.failures
             ]
         )
-
-
-class Problem(NamedTuple):
-    """A top-level statement that did not compile or did not run."""
-
-    location: str
-    cause: str
 
 
 class Report(NamedTuple):
@@ -94,10 +83,11 @@ class Report(NamedTuple):
     prerequisite_credit: bool = False  # whether it was available
     files: dict[str, str] = {}  # noqa: RUF012  (a location's file: its path in the submission)
     problems: list[Problem] = []  # noqa: RUF012
-    notes: list[str] = []  # noqa: RUF012
+    notes: list[Note] = []  # noqa: RUF012
     refused: str | None = None  # why the submission could not be read at all
-    review: list[str] = []  # noqa: RUF012  (why the score may come from a file, not from the code)
+    review: list[Note] = []  # noqa: RUF012  (why the score may come from a file, not from the code)
     version: str = ""  # of the grader that wrote it
+    outline: list[Definition] = []  # noqa: RUF012  (what those files define, and where)
 
     @property
     def score(self) -> int | None:
@@ -122,30 +112,43 @@ class Report(NamedTuple):
         return self._replace(exercises=kept)
 
     def to_dict(self) -> dict[str, Any]:
-        exercises = [
-            {"id": result.id, "status": result.status, "score": result.score}
-            | result._asdict()
-            | {"failures": [failure._asdict() for failure in result.failures]}
-            for result in self.exercises
-        ]
-        totals = {"format": FORMAT, "score": self.score, "max_score": self.max_score}
-        problems = [problem._asdict() for problem in self.problems]
-        return totals | self._asdict() | {"exercises": exercises, "problems": problems}
+        """The stored form. What scripts read is `views/json.py`."""
+        stored: dict[str, Any] = {"format": FORMAT} | _stored(self)
+        return stored
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), allow_nan=False, indent=1) + "\n"
+        return json.dumps(self.to_dict(), allow_nan=False)
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], what: object = "The report") -> "Report":
+        if data.get("format") == 1:
+            from grader import migration
+
+            data = migration.report(data)
         require_format(data.get("format"), FORMAT, what)
-        exercises = [
-            _known(Result, each | {"failures": [_known(Failure, f) for f in each["failures"]]})
-            for each in data["exercises"]
-        ]
-        problems = [_known(Problem, each) for each in data.get("problems", [])]
-        report: Report = _known(cls, data | {"exercises": exercises, "problems": problems})
+        report: Report = _restored(cls, data)
         return report
 
 
-def _known(kind: Any, data: dict[str, Any]) -> Any:
-    return kind(**{key: value for key, value in data.items() if key in kind._fields})
+def _stored(value: Any) -> Any:
+    """Records as objects, less the fields that have their defaults."""
+    if type(value) is list:
+        return [_stored(item) for item in value]
+    if not hasattr(value, "_fields"):
+        return value
+    fields = zip(value._fields, value)
+    return {k: _stored(v) for k, v in fields if v != value._field_defaults.get(k, ...)}
+
+
+def _restored(kind: Any, data: Any) -> Any:
+    origin = get_origin(kind)
+    if data is None:
+        return None
+    if origin is UnionType:  # with None
+        return _restored(get_args(kind)[0], data)
+    if origin in (list, tuple):
+        return origin(_restored(get_args(kind)[0], item) for item in data)
+    if hasattr(kind, "_fields"):
+        types = kind.__annotations__
+        return kind(**{k: _restored(types[k], v) for k, v in data.items() if k in types})
+    return kind(data) if isinstance(kind, EnumType) else data

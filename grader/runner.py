@@ -12,17 +12,17 @@ from grader import __version__
 from grader.course.banks import Banks, Progress
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
-from grader.failure import Failure
-from grader.grading.attempts import LOAD_CHECK, Grading, OnSlow, retried
+from grader.failure import Failure, Kind, Note
+from grader.grading.attempts import Grading, OnSlow, retried
 from grader.grading.best_file import best_of, candidates_for, share_of_time, too_many
-from grader.grading.compilation import NOT_HANDED_IN
 from grader.grading.program import Program
 from grader.grading.substitutes import SolutionProcess
 from grader.grading.time_slices import in_time_slices
-from grader.report import Report, Result, escaped, one_line
+from grader.report import Report, Result, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
 from grader.submission.names import is_named_in
+from grader.worker.location import Location
 
 if TYPE_CHECKING:
     from grader.feedback.results import OnFix
@@ -194,15 +194,12 @@ class Runner:
         notes = [note for m, p in used.items() for note in p.candidates.notes(m, p.layout)]
         absent = [m for m, p in used.items() if m in p.layout.missing and not any(p.review(m))]
         if absent:
-            notes.append(f"{NOT_HANDED_IN} {', '.join(f'{module}.py' for module in absent)}.")
+            notes.append(Note("not_handed_in", tuple(f"{module}.py" for module in absent)))
         for program in programs:
             notes += program.notes_on_imports(r for r in results if used[r.module] is program)
-            notes += (
-                f"{location}: a debugger call (breakpoint or set_trace) was skipped. Remove it."
-                for location in sorted(program.debugger_calls)
-            )
+            notes += (Note("debugger", location=each) for each in sorted(program.debugger_calls))
         review = [
-            f"The file {name}, which staff chose, is not in the submission."
+            Note("chosen_is_absent", (name,))
             for name in files.use
             if not any(is_named_in(file, [name]) for file in (*files.sources, *files.others))
         ]
@@ -210,10 +207,11 @@ class Runner:
             review += (why for each in chosen.candidates[module] for why in each.review(module))
             review += too_many(module, chosen.candidates[module])
         return self.report_of(results)._replace(
-            review=[one_line(why, 500) for why in dict.fromkeys(review)][:MAX_REVIEW],
+            review=list(dict.fromkeys(review))[:MAX_REVIEW],
             files={name: path for each in programs for name, path in each.files_used().items()},
             problems=list(dict.fromkeys(problem for each in programs for problem in each.problems)),
-            notes=[escaped(note, 500) for note in dict.fromkeys(notes + files.notes)][:MAX_NOTES],
+            notes=list(dict.fromkeys(notes + files.notes))[:MAX_NOTES],
+            outline=list(dict.fromkeys(each for program in programs for each in program.outline())),
         )
 
     def report_of(self, results: list[Result]) -> Report:
@@ -224,7 +222,7 @@ class Runner:
 
     def refusal(self, reason: str, exercises: Sequence[ExerciseInfo]) -> Report:
         """The report on a submission that cannot be read at all."""
-        failures = [Failure(LOAD_CHECK, escaped(reason))]
+        failures = [Failure(Kind.UNREADABLE, "", detail=reason)]
         points = self.course.points
         results = [Result(b.id, "failed", points[b.id], failures=failures) for b in exercises]
         return self.report_of(results)._replace(refused=escaped(reason))
@@ -233,9 +231,9 @@ class Runner:
 def _once_each(on_slow: OnSlow) -> OnSlow:
     told: set[str] = set()
 
-    def tell(exercise: str, location: str) -> None:
+    def tell(exercise: str, location: Location) -> None:
         if exercise not in told:
             told.add(exercise)
-            on_slow(exercise, escaped(location, 300))
+            on_slow(exercise, location)
 
     return tell

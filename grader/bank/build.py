@@ -6,7 +6,7 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
@@ -14,9 +14,9 @@ from grader.authoring.cases import plain, steps_of
 from grader.bank import conventions
 from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
-from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
+from grader.bank.model import ANOTHER_EXERCISE, STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
 from grader.bank.reuse import Answered, with_reuse
-from grader.bank.slips import is_another_exercise, slips
+from grader.bank.slips import other_exercises, slips
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -193,7 +193,7 @@ class Builder:
 
     def finish(self, siblings: Sequence[Exercise]) -> Bank:
         batches = self.bank.batches
-        sentences = list(self.exercise.mistakes.values())
+        sentences, ids = list(self.exercise.mistakes.values()), _ids_of(self.exercise.mistakes)
         # Partial credit is confirmed on the secret ordinary cases.
         ordinary = [batch for batch in batches if batch.check == batches[0].check]
 
@@ -207,19 +207,30 @@ class Builder:
             is_plain = len(first[0]) >= _PLAIN_FAILURES
             tried = batches if not is_plain else ordinary if mistake in self.exercise.slips else []
             trials.append([first, *on_the_rest(mistake, tried)])
-        general = conventions.breaches(self.exercise)
+        general = [("convention", *each) for each in conventions.breaches(self.exercise)]
         if not self.exercise.in_place:  # a slip hands the solution a copy
-            general += slips(self.exercise, siblings, batches[0].cases)
-        for slip, sentence in general:
+            general += (
+                (
+                    ANOTHER_EXERCISE + name,
+                    other,
+                    f"That is what `{name}` returns, another exercise.",
+                )
+                for other, name in other_exercises(self.exercise, siblings)
+            )
+            made = enumerate(slips(self.exercise, batches[0].cases))
+            general += ((f"slip {number}", *each) for number, each in made)
+        for id, slip, sentence in general:
+            is_another_exercise = id.startswith(ANOTHER_EXERCISE)
             # Slips show on ordinary inputs. The solution turning an input down is no evidence.
             wrong, _ = self._try(slip, batches[0])
             wrong = {i: [] if _is_exception(each[-1]) else each for i, each in wrong.items()}
             # Many mistakes lead to one constant answer, so that is no evidence either.
             # Another exercise's answers are kept all the same, since they must earn nothing.
             distinct = len({repr(each) for each in wrong.values() if each})
-            if distinct > (0 if is_another_exercise(sentence) else 1):
+            if distinct > (0 if is_another_exercise else 1):
                 sentences.append(sentence)
-                tried = ordinary if is_another_exercise(sentence) else []
+                ids.append(id)
+                tried = ordinary if is_another_exercise else []
                 trials.append([(wrong, False), *on_the_rest(slip, tried)])
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([trial[position][0] for trial in trials])
@@ -235,6 +246,7 @@ class Builder:
                 "batches": [batch.data for batch in batches],
                 "checks": checks,
                 "mistakes": list(zip(sentences, only_changes)),
+                "mistake_ids": ids,
             }
         )
 
@@ -263,6 +275,15 @@ class Builder:
 
 def _by_size(cases: list[Answered]) -> list[Answered]:
     return sorted(cases, key=lambda case: len(freeze(case[0])))
+
+
+def _ids_of(mistakes: Mapping[Callable[..., Any], str]) -> list[str]:
+    """Implementations that share a sentence are one mistake, named after the first of them."""
+    ids: dict[str, str] = {}
+    for number, (mistake, sentence) in enumerate(mistakes.items()):
+        name = getattr(mistake, "__name__", "mistake")
+        ids.setdefault(sentence, f"{name} {number}" if name in ids.values() else name)
+    return [ids[sentence] for sentence in mistakes.values()]
 
 
 def _as_expectation(answer: Any) -> Expectation:

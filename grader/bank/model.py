@@ -16,6 +16,7 @@ _MAGIC = b"grader bank"
 
 UNCHANGED_CHECK = "leaves its arguments unchanged"
 STATELESS_CHECK = "does not depend on earlier calls"
+ANOTHER_EXERCISE = "another exercise: "  # and its name make the id of such a mistake
 
 
 class Expected(NamedTuple):
@@ -26,6 +27,15 @@ class Expected(NamedTuple):
     detail: Any
     judge: str
     text: str
+
+
+class Mistake(NamedTuple):
+    """A wrong implementation whose answers a bank holds, in `Batch.mistaken`."""
+
+    id: str  # shared by the ways to write one mistake, and free of its wording
+    sentence: str
+    only_changes: bool  # whether its answers are right, and it just changes its arguments
+    is_listed: bool  # by the exercise's author; the rest are made from the solution
 
 
 class Batch:
@@ -92,9 +102,6 @@ class Bank:
         self.key: str = data["key"]
         self.batches = [Batch(batch) for batch in data["batches"]]
         self.checks: list[str] = data["checks"]
-        # (sentence, whether it only changes its arguments), in the order of `Batch.mistaken`
-        self.mistakes: list[tuple[str, bool]] = data["mistakes"]
-        self.listed_mistakes: int = data["listed_mistakes"]  # the rest are general slips
         self.near_misses: list[int] = data.get("near_misses", [])  # mistakes that earn half
         self.near_symptoms: list[str] = data.get("near_symptoms", [])  # and symptoms that do
         self.resemblance: float = data["resemblance"]
@@ -104,11 +111,14 @@ class Bank:
     def size(self) -> int:
         return sum(batch.size for batch in self.batches)
 
-    @property
-    def listed_sentences(self) -> list[str]:
-        """Those that the exercise's author wrote."""
-        of_mistakes = [sentence for sentence, _ in self.mistakes[: self.listed_mistakes]]
-        return of_mistakes + [sentence for _, sentence in self.symptoms]
+    @cached_property
+    def mistakes(self) -> list[Mistake]:
+        stored, listed = self.data["mistakes"], self.data["listed_mistakes"]
+        ids = self.data.get("mistake_ids") or map(str, range(len(stored)))
+        return [
+            Mistake(id, sentence, only_changes, number < listed)
+            for number, (id, (sentence, only_changes)) in enumerate(zip(ids, stored))
+        ]
 
     @property
     def practice(self) -> list[Batch]:

@@ -16,7 +16,6 @@ Change = Callable[[list[Any]], dict[int, Any]]  # from the arguments to new valu
 Columns = list[tuple[Any, ...]]  # for each parameter, its value in every case
 
 _ENOUGH_CASES = 100  # with fewer, as for a fit, such a match would be weak evidence
-_ANOTHER_EXERCISE = "returns, another exercise."
 _PARTS = (
     (slice(-1), "The last {} is left out. Check where the loop ends."),
     (slice(1, None), "The first {} is left out. Indices start at 0."),
@@ -27,11 +26,6 @@ _PARTS = (
         "or does a line that belongs in the loop come after it?",
     ),
 )
-
-
-def is_another_exercise(sentence: str) -> bool:
-    """Whether a bank's general mistake, known by its sentence, is another exercise's solution."""
-    return sentence.endswith(_ANOTHER_EXERCISE)
 
 
 def parameters_of(exercise: "Exercise") -> list[str]:
@@ -60,18 +54,19 @@ def is_table(values: Sequence[Any]) -> bool:
     )
 
 
-def slips(
-    exercise: "Exercise", siblings: Sequence["Exercise"], cases: list[list[Step]]
+def other_exercises(
+    exercise: "Exercise", siblings: Sequence["Exercise"]
 ) -> Iterator[tuple[Callable[..., Any], str]]:
-    if isinstance(exercise.solution, type):
-        return
-    for sibling in siblings:
+    """The solution and the name of each exercise that can be taken for this one."""
+    for sibling in () if isinstance(exercise.solution, type) else siblings:
         if is_lookalike(sibling, exercise):
-            yield (
-                _on_its_own_arguments(sibling),
-                f"That is what `{sibling.name}` {_ANOTHER_EXERCISE}",
-            )
-    if len(cases) < _ENOUGH_CASES:
+            yield _on_its_own_arguments(sibling), sibling.name
+
+
+def slips(
+    exercise: "Exercise", cases: list[list[Step]]
+) -> Iterator[tuple[Callable[..., Any], str]]:
+    if isinstance(exercise.solution, type) or len(cases) < _ENOUGH_CASES:
         return
     quoted, columns = [f"`{name}`" for name in parameters_of(exercise)], arguments_in(cases)
     for kind in (_loop_slips, _pairing_slips, _value_slips):

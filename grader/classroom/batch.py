@@ -16,7 +16,7 @@ from grader.classroom.roster import Entry
 from grader.classroom.scoring import Grade, Ties, Work, answers_in, chosen_files
 from grader.classroom.summary import Outcome
 from grader.errors import GraderFault, UsageError
-from grader.failure import Failure
+from grader.failure import Failure, Kind
 from grader.parallel import cores, in_parallel
 from grader.report import Report, Result
 from grader.runner import Runner
@@ -133,7 +133,7 @@ class Batch:
         work = Work(
             digest,
             report,
-            list(findings_in(report, self._banks.listed_mistakes)),
+            list(findings_in(report)),
             rivals,
             entry.doubt_about(files),
         )
@@ -174,6 +174,6 @@ class Batch:
 
     def _fault(self, error: Exception) -> Report:
         cause = str(error) if isinstance(error, GraderFault) else repr(error)
-        failures = [Failure("grader", f"The grader failed: {one_line(cause, 500)}")]
+        failures = [Failure(Kind.FAULT, "", detail=one_line(cause, 500))]
         results = [Result(each, "error", n, failures=failures) for each, n in self._points.items()]
         return Report(results, self._run.isolated, version=__version__)

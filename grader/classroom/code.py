@@ -4,8 +4,11 @@ import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from grader.failure import Note
 from grader.report import Report, escaped
 from grader.submission.files import MAX_FILE_BYTES, SOURCES, File, Files, Unreadable
+from grader.views.reader import STAFF
+from grader.worker.location import Location
 from grader.worker.notebooks import CannotRead, read_cells
 
 MAX_CHARACTERS = 300_000  # of one submission
@@ -19,17 +22,16 @@ _UNWRITTEN = "raise NotImplementedError"
 class Listing(NamedTuple):
     """Consecutive lines of a script, or of a notebook's cell."""
 
-    title: str  # `knn.py`, or `knn.ipynb, cell 3`
+    part: Location  # the script or the cell
     text: str
     first_line: int = 1
 
     @property
-    def _before_number(self) -> str:
-        return f"{self.title}, line " if ", cell " in self.title else f"{self.title}:"
+    def title(self) -> str:
+        return STAFF.where(self.part)
 
-    def lines_at(self, locations: Iterable[str]) -> set[int]:
-        numbers = (each.removeprefix(self._before_number) for each in locations)
-        return {int(number) for number in numbers if number.isdecimal() and len(number) < 9}
+    def lines_at(self, locations: Iterable[Location]) -> set[int]:
+        return {each.line for each in locations if each.at(0) == self.part}
 
 
 class Code:
@@ -52,7 +54,7 @@ class Code:
         loaded = {name: by_path[path] for name, path in report.files.items() if path in by_path}
         texts = {name: _listings(name, file) for name, file in loaded.items()}
         wanted = {name for names in modules.values() for name in names}
-        places = "\n".join(_locations_in(report))
+        places = {each.file for each in _locations_in(report)}
         graded = [
             name
             for name, file in loaded.items()
@@ -80,7 +82,7 @@ class Code:
         parts = (f"# {listing.title}\n{listing.text}\n" for listing in self.listings)
         return re.sub(r"(?m)^(?=[%!])", "# ", "\n".join(parts))
 
-    def around(self, name: str, locations: Sequence[str]) -> list[Listing]:
+    def around(self, name: str, locations: Sequence[Location]) -> list[Listing]:
         """The definition of `name`, and what surrounds each location outside it."""
         found = [self.definitions[name]] if name in self.definitions else []
         for location in locations:
@@ -102,13 +104,9 @@ def with_code(files: Files) -> list[File]:
     return files.sources + [file for file in renamed if file.suffix in (".txt", ".json")] + texts
 
 
-def named_in(sentences: Sequence[str], files: Files) -> list[File]:
-    text = " ".join(sentences)
-    return [
-        file
-        for file in (with_code(files) if text else ())
-        if re.search(rf"(?<![\w/-]){re.escape(escaped(file.path))}(?![\w/])", text)
-    ]
+def named_in(notes: Sequence[Note], files: Files) -> list[File]:
+    paths = {path for note in notes for path in note.subject}
+    return [file for file in (with_code(files) if paths else ()) if file.path in paths]
 
 
 def definitions_in(listing: Listing) -> Iterator[tuple[str, Listing]]:
@@ -116,7 +114,7 @@ def definitions_in(listing: Listing) -> Iterator[tuple[str, Listing]]:
     for match in _DEFINITION.finditer(listing.text):
         line += listing.text.count("\n", position, match.start())
         position = match.start()
-        yield match[1], Listing(listing.title, match[0].rstrip(), line)
+        yield match[1], Listing(listing.part, match[0].rstrip(), line)
 
 
 def bare(text: str) -> str:
@@ -132,23 +130,23 @@ def without_docstring(listing: Listing) -> list[Listing]:
     below = listing.first_line + match[0].count("\n")
     return [
         listing._replace(text=match[1].rstrip()),
-        Listing(listing.title, listing.text[match.end() :], below),
+        Listing(listing.part, listing.text[match.end() :], below),
     ]
 
 
-def _locations_in(report: Report) -> list[str]:
+def _locations_in(report: Report) -> list[Location]:
     failures = (failure for result in report.exercises for failure in result.failures)
     return [f.location for f in failures if f.location] + [p.location for p in report.problems]
 
 
-def _holds(listing: Listing, location: str) -> bool:
+def _holds(listing: Listing, location: Location) -> bool:
     last = listing.first_line + listing.text.count("\n")
     return any(listing.first_line <= line <= last for line in listing.lines_at([location]))
 
 
 def _near(listing: Listing, line: int) -> Listing:
     first = max(1, line - 4)
-    return Listing(listing.title, "\n".join(listing.text.split("\n")[first - 1 : line + 3]), first)
+    return Listing(listing.part, "\n".join(listing.text.split("\n")[first - 1 : line + 3]), first)
 
 
 def _within_limit(listings: Iterable[Listing]) -> list[Listing]:
@@ -163,9 +161,9 @@ def _within_limit(listings: Iterable[Listing]) -> list[Listing]:
 def _listings(name: str, file: File) -> list[Listing]:
     try:
         if ".ipynb" not in file.name.lower():
-            return [Listing(name, _tidy(file.data.decode("utf-8-sig", "replace")))]
+            return [Listing(Location(name), _tidy(file.data.decode("utf-8-sig", "replace")))]
         return [
-            Listing(f"{name}, cell {number}", _tidy(text))
+            Listing(Location(name, number), _tidy(text))
             for number, (kind, text) in enumerate(read_cells(file.data), 1)
             if kind == "code" and text.strip()
         ]

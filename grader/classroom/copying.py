@@ -8,6 +8,7 @@ from grader.classroom.code import Code, Listing, bare, definitions_in
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.storage import digest
+from grader.worker.location import Location
 
 # In characters of a module's answers, without `def` lines, comments, docstrings and spaces.
 # Short right functions are often the same to the letter.
@@ -50,7 +51,7 @@ class Originals:
 
 
 def _read(path: Path) -> Listing:
-    return Listing(path.name, path.read_text("utf-8-sig", "replace"))
+    return Listing(Location(path.name), path.read_text("utf-8-sig", "replace"))
 
 
 def _bodies(listing: Listing) -> dict[str, str]:

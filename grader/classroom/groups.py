@@ -5,14 +5,15 @@ joins the same group.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from grader.failure import Failure
-from grader.grading.attempts import LOAD_CHECK
 from grader.grading.points import HALF
-from grader.report import Report, Result, names_of
+from grader.report import Report, Result
 from grader.storage import digest
+from grader.views import sentences
+from grader.views.reader import STAFF
 
 UNWRITTEN = "Not written yet."
 _LONGEST_IN_TITLE = 50
@@ -37,20 +38,21 @@ class Finding(NamedTuple):
     share: float  # of the points that the exercise lost
 
 
-def findings_in(report: Report, listed: Collection[str]) -> Iterator[Finding]:
-    """`listed` holds the sentences of the course's own known mistakes."""
+def findings_in(report: Report) -> Iterator[Finding]:
     for result in () if report.refused else report.exercises:
         if result.status == "todo":
             yield Finding(_id(result.id, UNWRITTEN), result.id, UNWRITTEN, None, 1)
         for failure in result.failures if result.status == "failed" else ():
             scope = result.id
-            if failure.check == LOAD_CHECK:
+            if not failure.check:
                 key = title = _load_failure(result, failure)
                 if not re.search(rf"\b{result.name}\b(?!\.py)", title):
                     scope = result.module
             elif result.blocked_by and not report.prerequisite_credit:
-                key = title = f"It calls {names_of(result.blocked_by)}, which must be put right."
-            elif failure.diagnosis and (failure.diagnosis in listed or not failure.fingerprint):
+                key = title = (
+                    f"It calls {sentences.names_of(result.blocked_by)}, which must be put right."
+                )
+            elif failure.diagnosis and (failure.mistake or not failure.fingerprint):
                 key = title = _LOCATION.sub("a line", failure.diagnosis)
             else:
                 key, title = _behaviour(result, failure)
@@ -74,8 +76,10 @@ def _id(scope: str, key: str) -> str:
 
 def _load_failure(result: Result, failure: Failure) -> str:
     """Without the student's own names for files and functions."""
-    summary = re.sub(r"\S+\.(py|ipynb)\b", f"{result.module}.py", failure.summary)
-    cause = re.match(r"\w+Error", failure.got or "")
+    summary = re.sub(
+        r"\S+\.(py|ipynb)\b", f"{result.module}.py", sentences.headline(failure, STAFF)
+    )
+    cause = re.match(r"\w+Error", sentences.got(failure, STAFF) or "")
     return re.split(r"(?<=\.) ", summary)[0].rstrip(".") + (f": {cause[0]}." if cause else ".")
 
 
@@ -84,15 +88,24 @@ def _behaviour(result: Result, failure: Failure) -> tuple[str, str]:
     call, got = failure.call or "", failure.got or ""
     is_short = 0 < len(call) <= _LONGEST_IN_TITLE and "\n" not in call
     if got.startswith("no answer"):  # a hang or a crash, on any input
-        summary = failure.summary.partition(" (")[0]
+        summary = sentences.headline(failure, STAFF).partition(" (")[0]
         return summary, f"{summary}."
     if got.startswith("raised "):
         for pattern, title in _TELLING_ERRORS.items():
             if re.search(pattern, got):
                 return pattern, title
         # Where the message does not tell the cause, the input does.
-        key = _OWN_WORDS.sub("", got) if got.startswith("raised TypeError") else failure.summary
-        return f"{key} {call}", f"{failure.summary} on `{call}`." if is_short else failure.summary
+        key = (
+            _OWN_WORDS.sub("", got)
+            if got.startswith("raised TypeError")
+            else sentences.headline(failure, STAFF)
+        )
+        return (
+            f"{key} {call}",
+            f"{sentences.headline(failure, STAFF)} on `{call}`."
+            if is_short
+            else sentences.headline(failure, STAFF),
+        )
     items = [_ITEM.findall(text) for text in (got, failure.expected or "")]
     if items[0] != items[1] and sorted(items[0]) == sorted(items[1]):
         return "order", "The right items are there, in another order."
@@ -100,4 +113,4 @@ def _behaviour(result: Result, failure: Failure) -> tuple[str, str]:
     is_mostly_right = result.partial_share >= HALF / 2 or next(iter(result.checks.values()), False)
     key = f"{failure.check} {failure.fingerprint} {is_mostly_right}"
     is_short = is_short and len(got) <= _LONGEST_IN_TITLE
-    return key, f"`{call}` gives `{got}`." if is_short else f"{failure.summary}."
+    return key, f"`{call}` gives `{got}`." if is_short else f"{sentences.headline(failure, STAFF)}."

@@ -11,6 +11,7 @@ from grader.course.banks import Banks
 from grader.errors import UsageError
 from grader.runner import Runner
 from grader.submission.files import Unreadable
+from grader.views.reader import STAFF
 from grader.views.terminal import paint_for
 from grader.views.text import report_text
 
@@ -19,7 +20,7 @@ def rerun_one(wanted: str, roster: Roster, banks: Banks, results: Results, unsaf
     course = banks.course
     name = overrides.whom(wanted, roster.students)
     entry = next(each for each in roster.entries if name in (s.name for s in each.students))
-    path, points = results.folder / overrides.FILE_NAME, course.points | course.settings.manual
+    path, points = results.folder / overrides.FILE_NAME, {**course.points, **course.settings.manual}
     decisions = overrides.read_decisions(path, course, points, roster.students, [])
     try:
         files = entry.files()
@@ -32,7 +33,7 @@ def rerun_one(wanted: str, roster: Roster, banks: Banks, results: Results, unsaf
             runner.require_isolation()
         report = runner.grade(files)
     print(f"{name}, for staff: this shows secret cases, and is before any override.\n")
-    sys.stdout.write(report_text(report, paint_for(sys.stdout)))
+    sys.stdout.write(report_text(report, STAFF, paint_for(sys.stdout)))
     stored = Stored(results.stored_report(entry.students[0].file))
     earlier = {each.id: each.score for each in stored.report.rescored(points).exercises}
     if not is_same_work(stored.facts.get("work", work), work, scores_the_same=False):

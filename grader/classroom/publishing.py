@@ -15,12 +15,13 @@ from grader.classroom.roster import Entry, Student
 from grader.classroom.scoring import Grade, Scorer, Work
 from grader.classroom.staff_pages import sample_of, student_page
 from grader.classroom.summary import Outcome, Row
-from grader.failure import Failure
-from grader.grading.attempts import LOAD_CHECK
-from grader.grading.compilation import NOT_FOUND, NOT_HANDED_IN
+from grader.failure import Failure, Kind
 from grader.grading.points import MEMORISED
 from grader.report import Report
+from grader.views import sentences
 from grader.views.html import Heading, feedback_text, report_page
+from grader.views.json import report_data
+from grader.views.reader import KIT_USER, STAFF
 
 UNSAFE_STAMP = "Graded with --unsafe-no-isolation: student code may have changed these results."
 AFTER_FINAL = "This work came in after --final showed the secret cases."
@@ -80,7 +81,11 @@ def publish(
         flags.append(f"Right on the practice cases, as if memorised: {', '.join(memorised)}.")
     if is_after_final:
         flags.append(AFTER_FINAL)
-    missing = [note for note in report.notes if note.startswith((NOT_HANDED_IN, NOT_FOUND))]
+    missing = [
+        sentences.note(n, STAFF)
+        for n in report.notes
+        if n.kind in ("not_handed_in", "import_not_found")
+    ]
     rows, text = [], ""
     for student, grade in zip(entry.students, grades):
         standing = run.standings.get(student.name, Standing())
@@ -100,12 +105,12 @@ def publish(
 
         names = outputs_of(student)
         run.results.write(names.data, _json(run, row, shown))
-        run.results.write(names.page, report_page(shown, heading))
+        run.results.write(names.page, report_page(shown, KIT_USER, heading))
         run.results.write(names.staff_page, student_page(row, heading, work, code, run.command))
         # A group's work stands once, or its members would seem to have copied from each other.
         run.results.write(names.source, code.as_script() if len(rows) == 1 else "")
         if student.platform == "canvas":
-            text = feedback_text(shown, heading)
+            text = feedback_text(shown, KIT_USER, heading)
     findings = [
         (_without_details(each), sample_of(each, code, rows[0].student)) for each in work.findings
     ]
@@ -139,7 +144,7 @@ def _heading(run: Run, student: Student, grade: Grade, partners: Sequence[str]) 
 
 def _json(run: Run, row: Row, report: Report) -> str:
     grade, points = row.grade, run.scorer.points
-    data = report.to_dict()
+    data = report_data(report)
     scores = dict(grade.scores)
     for exercise in data["exercises"]:
         exercise["score"] = scores.pop(exercise["id"])
@@ -159,7 +164,7 @@ def _json(run: Run, row: Row, report: Report) -> str:
 
 def _for_students(report: Report, is_final: bool) -> Report:
     """A fault's own words can quote a secret case or the solution, so they go to staff only."""
-    fault = [Failure("grader", "The grader failed here, through no fault of yours.")]
+    fault = [Failure(Kind.FAULT, "", detail="staff have been told.")]
     results = [r._replace(failures=fault) if r.status == "error" else r for r in report.exercises]
     report = report._replace(exercises=results)
     return report if is_final else report.redacted()
@@ -179,8 +184,10 @@ def _trouble(report: Report) -> str:
     failures = [(r, failure) for r in report.exercises for failure in r.failures[:1]]
     for result, failure in failures:
         if result.status == "error":
-            return one_line(f"Not graded; rerun to retry. {result.id}: {failure.summary}", 500)
-    unloadable = sum(failure.check == LOAD_CHECK for _, failure in failures)
+            return one_line(f"Not graded; rerun to retry. {result.id}: {failure.detail}", 500)
+    unloadable = sum(not failure.check for _, failure in failures)
     if unloadable == len(report.exercises) and not report.review:
-        return one_line(f"No exercise could be loaded. {failures[0][1].summary}", 500)
+        return one_line(
+            f"No exercise could be loaded. {sentences.headline(failures[0][1], STAFF)}", 500
+        )
     return ""

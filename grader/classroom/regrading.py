@@ -5,7 +5,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Sequence
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +17,9 @@ from grader.course.course import Course
 from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import GraderFault, UsageError
 from grader.report import Report
-from grader.sandbox.launcher import ENGINE
 from grader.storage import digest, freeze, write_atomically
 from grader.submission.files import MAX_FILE_BYTES, File, Files, Unreadable
+from grader.workspace import ENGINE
 
 _FACTS = ("work", "conditions", "answers", "judged", "upload", "step_back", "after_final")
 _MAX_COMPARED = 50
@@ -68,11 +68,6 @@ class ClassBanks(Banks):
             exercise.id: _digest([own[each] for each in (exercise.id, *exercise.needs)])
             for exercise in self.course.selected
         }
-
-    @cached_property
-    def listed_mistakes(self) -> set[str]:
-        """The sentences that the course's authors wrote."""
-        return {sentence for bank in self._loaded.values() for sentence in bank.listed_sentences}
 
     @property
     def has_public_cases_only(self) -> bool:

@@ -9,7 +9,6 @@ from grader.classroom.results import Results
 from grader.classroom.roster import Entry
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.grading.compilation import NOT_HANDED_IN
 from grader.report import Report
 from grader.storage import write_atomically
 from grader.wording import some_of
@@ -51,7 +50,6 @@ def keeps_whole_points(results: Results, course: Course, notices: list[str]) -> 
     is_old = facts.get("whole_points", "exercises" in facts)
     if not is_old or "partial_credit" in course.table | homework:
         return False
-    course.settings = course.settings._replace(partial_credit=False)
     notices.append(
         "These results were first graded without partial credit, and stay so. To give it, set "
         "`partial_credit = true` in course.toml."
@@ -128,12 +126,12 @@ def follow_renamings(results: Results, entries: Sequence[Entry]) -> None:
 
 def step_back(earlier: Report, now: Report, is_older_upload: bool) -> str:
     """Why new work may be the wrong download rather than a resubmission, if it may."""
-    absent = " ".join(note for note in now.notes if note.startswith(NOT_HANDED_IN))
+    absent = {file for note in now.notes if note.kind == "not_handed_in" for file in note.subject}
     earned = {result.id for result in earlier.exercises if result.score}
     gone = [
         result.name
         for result in now.exercises
-        if result.id in earned and (result.status == "todo" or f" {result.module}.py" in absent)
+        if result.id in earned and (result.status == "todo" or f"{result.module}.py" in absent)
     ]
     if gone:
         return f"The last run's work earned points for {some_of(gone, 5)}, which this lacks."

@@ -14,6 +14,8 @@ from grader.classroom.names import distinct, file_names, one_line
 from grader.errors import UsageError
 from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, SOURCES, File, Files
 from grader.submission.tree import InZip, Node, OnDisk, Unreadable, tree_at
+from grader.views import sentences
+from grader.views.reader import STAFF
 from grader.wording import some_of
 from grader.worker.channel import PACKAGE
 
@@ -74,7 +76,8 @@ class Entry(NamedTuple):
             raise Unreadable(f"It cannot be opened: {error.strerror}.") from None
         if not with_code(files):
             found = [f"Found: {part.name}." for part in self.parts[:3] if not folders]
-            raise Unreadable(" ".join(["It holds no .py or .ipynb file.", *found, *files.notes]))
+            found += (sentences.note(each, STAFF) for each in files.notes)
+            raise Unreadable(" ".join(["It holds no .py or .ipynb file.", *found]))
         return files
 
     def doubt_about(self, files: Files) -> str:

@@ -12,6 +12,8 @@ from grader.classroom.roster import Student
 from grader.report import Report
 from grader.storage import digest
 from grader.submission.files import Files
+from grader.views import sentences
+from grader.views.reader import STAFF
 from grader.wording import number
 
 Status = Literal["graded", "overridden", "needs_review", "unreadable", "error"]
@@ -136,7 +138,11 @@ class Scorer:
                 + quoted(one_line(f"{student.name}: {path}"))
                 for path in work.rivals
             ]
-            is_doubted(one_line(" ".join(report.review), 1500), "", choices)
+            is_doubted(
+                one_line(" ".join(sentences.note(n, STAFF) for n in report.review), 1500),
+                "",
+                choices,
+            )
         if work.doubt and student.name not in self.decisions.rows:
             is_doubted(work.doubt, work.doubt)
         if work.step_back:

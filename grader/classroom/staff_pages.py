@@ -14,7 +14,9 @@ from grader.classroom.summary import Row, Sample, Summary
 from grader.failure import Failure
 from grader.storage import digest
 from grader.views.html import Heading, template
+from grader.views.reader import STAFF
 from grader.views.text import remarks
+from grader.worker.location import Location
 
 _LONGEST_SAMPLE = 4000  # characters
 
@@ -48,7 +50,7 @@ def student_page(row: Row, heading: Heading, work: Work, code: Code, command: st
     return template("student").render(
         row=row,
         heading=heading,
-        remarks=remarks(report._replace(review=[] if row.grade.doubts else report.review)),
+        remarks=remarks(report._replace(review=[] if row.grade.doubts else report.review), STAFF),
         cards=cards,
         code=code,
         marked=marked + [problem.location for problem in report.problems],
@@ -97,15 +99,15 @@ def class_page(
     )
 
 
-def _faulty_places(failures: Iterable[Failure]) -> list[str]:
+def _faulty_places(failures: Iterable[Failure]) -> list[Location]:
     """Where one change makes a failure go away; failing that, where it showed."""
-    places = []
+    places: list[Location] = []
     for failure in failures:
-        best = [mark["location"] for mark in failure.marks] or failure.places[:1]
+        best = [mark.location for mark in failure.marks] or failure.places[:1]
         places += best or ([failure.location] if failure.location else [])
     return places
 
 
-def _excerpt(code: Code, exercise: str, locations: Sequence[str]) -> list[Listing]:
+def _excerpt(code: Code, exercise: str, locations: Sequence[Location]) -> list[Listing]:
     around = code.around(exercise.rpartition(".")[2], locations)
     return [piece for listing in around for piece in without_docstring(listing)]

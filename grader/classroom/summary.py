@@ -16,6 +16,7 @@ from grader.classroom.roster import Student
 from grader.classroom.scoring import Grade
 from grader.report import Status
 from grader.wording import number, some_of
+from grader.worker.location import Location
 
 _CANDIDATES = 4  # for a sample, of each variety
 # Also after a semicolon, at which spreadsheets split cells in many countries.
@@ -37,7 +38,7 @@ class Sample(NamedTuple):
     rank: str  # an order that is as good as random, and the same in every run
     student: Student
     listings: list[Listing]
-    locations: list[str]
+    locations: list[Location]
 
     @property
     def texts(self) -> list[str]:

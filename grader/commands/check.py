@@ -10,14 +10,15 @@ from grader.commands.options import DEFAULT_WORK
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.kit.edition import is_kit
 from grader.kit.work import submission_at
 from grader.report import Report, Result
 from grader.runner import Runner
 from grader.storage import write_atomically
+from grader.views.reader import at_the_keyboard
 from grader.views.terminal import ProgressLine, building_progress, is_terminal, paint_for, show_slow
 from grader.views.text import report_text
 from grader.worker.channel import PACKAGE
+from grader.workspace import is_kit
 
 
 def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
@@ -35,7 +36,7 @@ def course_and_submission(arguments: Namespace) -> tuple[Course, Path]:
         raise UsageError(f"There is no file or folder {path}.{advice}")
     # One file of the course's folder stands for its module, with the others there to import.
     if path.is_file() and path.resolve().parent.name == PACKAGE and path.stem in course.modules:
-        course.selected = [exercise for exercise in course.selected if exercise.module == path.stem]
+        course = course.select(each for each in course.selected if each.module == path.stem)
         if not course.selected:
             raise UsageError(f"None of the chosen exercises is in {path}.")
         path = path.parent
@@ -50,7 +51,7 @@ def run(arguments: Namespace) -> int:
 
         with github.commands_paused():
             _show(report, course.homework or "", arguments)
-        github.publish(report, path)
+        github.publish(report, at_the_keyboard(), path)
     else:
         _show(report, course.homework or "", arguments)
     return report.exit_code
@@ -79,13 +80,15 @@ def _ticker(total: int) -> Callable[[Result], None]:
 
 def _show(report: Report, homework: str, arguments: Namespace) -> None:
     if arguments.json:
-        write_atomically(arguments.json, report.to_json())
+        from grader.views.json import report_json
+
+        write_atomically(arguments.json, report_json(report))
     if arguments.html:
         from grader.views.html import report_page
 
-        write_atomically(arguments.html, report_page(report, homework=homework))
+        write_atomically(arguments.html, report_page(report, at_the_keyboard(), homework=homework))
     if arguments.junit:
         from grader.views.junit import junit_xml
 
         write_atomically(arguments.junit, junit_xml(report))
-    sys.stdout.write(report_text(report, paint_for(sys.stdout)))
+    sys.stdout.write(report_text(report, at_the_keyboard(), paint_for(sys.stdout)))

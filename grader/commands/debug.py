@@ -15,18 +15,18 @@ from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.grading.program import Program
-from grader.kit.edition import is_kit
 from grader.kit.work import files_at
 from grader.report import escaped
 from grader.runner import Runner
-from grader.sandbox.launcher import ENGINE
 from grader.storage import freeze, write_atomically
 from grader.submission.files import Files
+from grader.views.reader import at_the_keyboard
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
 from grader.worker.channel import PACKAGE
 from grader.workloop.hints import handed_out
 from grader.workloop.memory import memory_folder, project_folder
+from grader.workspace import ENGINE, is_kit
 
 _START = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import grader; del sys.path[0]; "
@@ -45,7 +45,7 @@ def run(arguments: Namespace) -> int:
     with Runner(Banks(course)) as runner:
         report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
         [result] = report.redacted().exercises
-        if text := result_text(result, paint_for(sys.stdout)):
+        if text := result_text(result, at_the_keyboard(), paint_for(sys.stdout)):
             print(text, end="\n\n")
         call = next((failure.call for failure in result.failures if failure.call), None)
         if call is None:

@@ -68,6 +68,8 @@ class _Job:
         self._roster = _roster(arguments, results, course, book.matcher.knows if book else None)
         students, self._notices = self._roster.students, self._roster.notices
         self._whole_points = reruns.keeps_whole_points(results, course, self._notices)
+        if self._whole_points:
+            self._course = course = course.with_settings(partial_credit=False)
         reruns.require_everybody(results, self._roster.entries, arguments.replace, self._notices)
         path = results.folder / overrides.FILE_NAME
         self._decisions = overrides.read_decisions(
@@ -190,7 +192,8 @@ def _show_one(arguments: Namespace, results: Results) -> int:
         arguments.homework or facts.get("homework"),
         arguments.only or facts.get("only", []),
     )
-    reruns.keeps_whole_points(results, course, [])
+    if reruns.keeps_whole_points(results, course, []):
+        course = course.with_settings(partial_credit=False)
     kept = facts.get("gradebook")
     knows = Matcher(Export(results.private / kept["file"], kept["column"])).knows if kept else None
     roster = _roster(arguments, results, course, knows)

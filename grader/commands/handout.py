@@ -27,7 +27,7 @@ def run(arguments: Namespace) -> int:
     )
     latest = course.selected
     wanted = {*folder.exercises, *(exercise.id for exercise in latest)}
-    course.selected = [exercise for exercise in course.exercises.values() if exercise.id in wanted]
+    course = course.select(each for each in course.exercises.values() if each.id in wanted)
     # What a plain `check` in the kit grades.
     homework = course.find(course.homework) if course.homework else course.selected
     due = [exercise for exercise in course.selected if exercise in homework]

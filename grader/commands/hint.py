@@ -7,6 +7,7 @@ from grader.commands.check import course_and_submission
 from grader.commands.options import DEFAULT_WORK
 from grader.course.course import Course
 from grader.kit.work import submission_at
+from grader.views.reader import at_the_keyboard
 from grader.views.terminal import building_progress, paint_for
 from grader.workloop.hints import handed_out, seen_hints
 from grader.workloop.memory import project_folder
@@ -21,7 +22,9 @@ def run(arguments: Namespace) -> int:
         course, path = course_and_submission(arguments)
     exercise, paint = handed_out(course, arguments.id), paint_for(sys.stdout)
     submission = submission_at(path) if path.exists() else None
-    hints, has_more = seen_hints(course, submission, exercise, paint, building_progress())
+    hints, has_more = seen_hints(
+        course, submission, exercise, at_the_keyboard(), paint, building_progress()
+    )
     print(paint("bold", exercise.id), *hints, sep="\n")
     if has_more:
         print(paint("dim", "Run this again for the next one."))

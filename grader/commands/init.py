@@ -7,14 +7,15 @@ from pathlib import Path
 from grader.course import settings
 from grader.errors import UsageError
 from grader.storage import write_atomically
+from grader.workspace import COURSE_FILE
 
-_TEMPLATE = Path(settings.__file__).with_name("templates") / settings.FILE_NAME
+_TEMPLATE = Path(settings.__file__).with_name("templates") / COURSE_FILE
 _IGNORED = "# Secret cases and students' work stay out of git.\n.grader/\nresults/\n__pycache__/\n"
 
 
 def run(arguments: Namespace) -> int:
     folder: Path = arguments.folder
-    file = folder / settings.FILE_NAME
+    file = folder / COURSE_FILE
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a folder.")
     if file.exists() or file.is_symlink():

@@ -9,6 +9,7 @@ from grader.course.banks import Banks
 from grader.errors import UsageError
 from grader.kit.work import files_at
 from grader.runner import Runner
+from grader.views.reader import at_the_keyboard
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
 from grader.workloop.model_answer import model_answer, own_answer, side_by_side
@@ -26,7 +27,7 @@ def run(arguments: Namespace) -> int:
     [result] = report.redacted().exercises
     paint = paint_for(sys.stdout)
     if result.status != "passed":
-        print(result_text(result, paint), end="\n\n")
+        print(result_text(result, at_the_keyboard(), paint), end="\n\n")
         print(f"The model answer is shown once your {exercise.name} passes.")
         return report.exit_code
     own = own_answer(layout.files[layout.home(exercise.module, exercise.name)], exercise)

@@ -6,11 +6,12 @@ from pathlib import Path
 
 from grader.course.course import PACKED_FILE
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition, is_kit
+from grader.kit.edition import EDITION, Edition
 from grader.kit.folder import Folder
 from grader.kit.source import read_kit
 from grader.kit.update import update
 from grader.report import escaped
+from grader.workspace import is_kit
 
 
 def run(arguments: Namespace) -> int:

@@ -1,92 +1,111 @@
 """A course, and the exercises and points that one command is about."""
 
-import copy
 import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.course.forbid import require_known
 from grader.course.index import CourseIndex, ExerciseInfo
 from grader.course.index_cache import index_of
-from grader.course.settings import FILE_NAME, exercise_tables, read_table, settings_from
-from grader.errors import UsageError, did_you_mean
+from grader.course.rules import Rules
+from grader.course.settings import Settings, read_table, settings_from
+from grader.errors import UsageError
 from grader.storage import require_format
 from grader.submission.files import Files
+from grader.workspace import COURSE_FILE, ENGINE, Workspace
 
 if TYPE_CHECKING:
     from grader.authoring import Exercise
 
-DEFAULT_POINTS = 10
-
-# A handout or a bundle carries its course as data, in this folder of its copy of the engine.
-PACKED = Path(__file__).resolve().parent.parent / "packed"
 PACKED_FILE = "course.json"
 PACKED_FORMAT = 1
 
 
 class Course:
-    """`selected` holds the exercises to grade: all, a homework's, or those named by `only`."""
+    """It never changes: `select`, `with_settings` and `for_solutions` give another."""
+
+    root: Path
+    is_packed: bool  # whether it holds ready-made cases in place of definitions
+    table: dict[str, Any]  # the course file
+    homework: str | None
+    settings: Settings
+    exercises: Mapping[str, ExerciseInfo]
+    with_banks: Set[str]  # the ids of those that this copy can grade
+    solutions: Mapping[str, Path]  # of each module, and by id, of each replaced exercise
+    points: Mapping[str, int]
+    _selected: Set[str]
+    _rules: Rules
 
     def __init__(
         self, path: Path | None = None, homework: str | None = None, only: Sequence[str] = ()
     ) -> None:
         """`path` is a course's folder or its TOML file. The default is the current folder."""
-        packed = self._find(path)
-        if not homework and len(only) == 1 and only[0] in self.table.get("homeworks", {}):
+        root, table, packed = _read(path or Workspace.find().packed_course or Path())
+        if not homework and len(only) == 1 and only[0] in table.get("homeworks", {}):
             homework, only = only[0], ()
-        self.homework: str | None = homework or (packed and packed["homework"]) or None
-        if homework and not packed and not self.table:
+        if homework and not packed and not table:
             raise UsageError(
-                f"There is no homework `{homework}`: {self.root} has no {FILE_NAME}, or an empty "
+                f"There is no homework `{homework}`: {root} has no {COURSE_FILE}, or an empty "
                 "one. Run this in the course's folder, or pass --course."
             )
-        self.settings = settings_from(self.table, self.homework)
-        self.index = (
-            CourseIndex.from_json(packed)
-            if packed
-            else index_of(self.root, self.settings.definitions)
+        homework = homework or packed.get("homework")
+        settings = settings_from(table, homework)
+        index = CourseIndex.from_json(packed) if packed else index_of(root, settings.definitions)
+        solutions = {key: root / file for key, file in index.solutions.items()}
+        _require_importable(settings.allow_imports, solutions.values())
+        rules = Rules(table, index.exercises)
+        rules.require_known_names()
+        exercises = rules.exercises_in(homework)
+        if not packed:
+            require_known(rules.forbidden_anywhere().union(*(e.forbid for e in exercises.values())))
+        wanted = rules.of_homework(homework).intersection(packed.get("selected", exercises))
+        if homework and not wanted:
+            raise UsageError(f"`{homework}` is not part of this handout. Get its update.")
+        if any(exercises[each].arrays for key in wanted for each in (key, *exercises[key].needs)):
+            allowed = list(dict.fromkeys([*settings.allow_imports, "numpy"]))
+            settings = settings._replace(allow_imports=allowed)
+        for name in only:
+            if not rules.ids([name]) & wanted:
+                raise UsageError(f"`{name}` is not part of {homework or 'this handout'}.")
+        vars(self).update(
+            root=root,
+            is_packed=bool(packed),
+            table=table,
+            homework=homework,
+            settings=settings,
+            exercises=exercises,
+            with_banks=set(packed.get("with_banks", exercises)),
+            solutions=solutions,
+            points=rules.points_in(homework),
+            _selected=wanted & rules.ids(only) if only else wanted,
+            _rules=rules,
         )
-        self.exercises = self.index.exercises
-        self.with_banks = set(packed["with_banks"] if packed else self.exercises)
-        self.solutions = {m: self.root / file for m, file in self.index.solutions.items()}
-        self._check_names()
-        self._check_points()
-        self._lay_rules_over()
-        wanted = set(packed["selected"] if packed else self.exercises)
-        if self.homework:
-            wanted &= self._ids(self.settings.homeworks[self.homework])
-            if not wanted:
-                raise UsageError(f"`{self.homework}` is not part of this handout. Get its update.")
-        if any(each.arrays for each in self.with_needs(self.exercises[key] for key in wanted)):
-            allowed = list(dict.fromkeys([*self.settings.allow_imports, "numpy"]))
-            self.settings = self.settings._replace(allow_imports=allowed)
-        if only:
-            for name in only:
-                if not self._ids([name]) & wanted:
-                    raise UsageError(f"`{name}` is not part of {self.homework or 'this handout'}.")
-            wanted &= self._ids(only)
-        self.selected = [exercise for exercise in self.exercises.values() if exercise.id in wanted]
-        self.points = self._points()
 
-    def _find(self, path: Path | None) -> dict[str, Any] | None:
-        if path is not None and not path.exists():
-            raise UsageError(f"There is no course at {path}.")
-        path = (path or (PACKED if PACKED.exists() else Path())).resolve()
-        self.root = path if path.is_dir() else path.parent
-        self.is_packed = (
-            path.is_dir() and (path / PACKED_FILE).exists() and (path / "banks").exists()
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a course never changes; use select or with_settings")
+
+    def _with(self, **changes: Any) -> "Course":
+        course = object.__new__(Course)
+        vars(course).update(
+            {name: getattr(self, name) for name in Course.__annotations__} | changes
         )
-        if self.is_packed:
-            packed: dict[str, Any] = json.loads((path / PACKED_FILE).read_bytes())
-            require_format(packed.get("format"), PACKED_FORMAT, path / PACKED_FILE)
-            self.table: dict[str, Any] = packed["settings"]
-            return packed
-        file = path / FILE_NAME if path.is_dir() else path
-        self.table = read_table(file) if file.exists() else {}
-        return None
+        return course
+
+    def select(self, exercises: Iterable[ExerciseInfo]) -> "Course":
+        """The course with just these to grade, each under the rules that it comes with."""
+        chosen = {exercise.id: exercise for exercise in exercises}
+        return self._with(exercises={**self.exercises, **chosen}, _selected=set(chosen))
+
+    def with_settings(self, **changes: Any) -> "Course":
+        return self._with(settings=self.settings._replace(**changes))
+
+    @cached_property
+    def selected(self) -> list[ExerciseInfo]:
+        """The exercises to grade: all, a homework's, or those named by `only`."""
+        return [exercise for key, exercise in self.exercises.items() if key in self._selected]
 
     @cached_property
     def modules(self) -> dict[str, list[str]]:
@@ -102,19 +121,8 @@ class Course:
 
     def find(self, name: str) -> list[ExerciseInfo]:
         """The exercises that a module, an exercise's name, an id or a homework stands for."""
-        exercises = self.exercises.values()
-        found = [exercise for exercise in exercises if name in exercise.names]
-        if found:
-            return found
-        homeworks = self.settings.homeworks
-        if name in homeworks:
-            ids = self._ids(each for each in homeworks[name] if each not in homeworks)
-            return [exercise for exercise in exercises if exercise.id in ids]
-        known = [*homeworks, *(each for exercise in exercises for each in exercise.names)]
-        hint = did_you_mean(name, known) or f" The modules are: {', '.join(self.modules)}."
-        if not self.is_packed and "definitions" not in self.table and homeworks:
-            hint += " Exercises of your own must be listed in `definitions`."
-        raise UsageError(f"There is no exercise or module `{name}`.{hint}")
+        ids = self._rules.ids([name])
+        return [exercise for key, exercise in self.exercises.items() if key in ids]
 
     def find_one(self, name: str) -> ExerciseInfo:
         found = self.find(name)
@@ -132,15 +140,12 @@ class Course:
 
     def for_solutions(self) -> "Course":
         """A copy without the rules that bind students alone."""
-        course = copy.copy(self)
-        course.exercises = {
+        lifted = {
             key: exercise._replace(forbid=[], arrays=exercise.always_arrays)
             for key, exercise in self.exercises.items()
         }
-        course.selected = [course.exercises[exercise.id] for exercise in self.selected]
         limits = self.settings.limits._replace(submission_seconds=math.inf)
-        course.settings = self.settings._replace(limits=limits)
-        return course
+        return self._with(exercises=lifted).with_settings(limits=limits)
 
     def solution_files(self) -> Files:
         """The solutions and the files that they may import, as one submission."""
@@ -154,7 +159,7 @@ class Course:
     def stub_file(self, module: str) -> Path:
         """The course's own stub for a module, or else the one that comes with the grader."""
         own = self.root / self.settings.stubs / f"{module}.py"
-        built_in = PACKED.parent.parent / "assignments" / own.name
+        built_in = ENGINE.parent / "assignments" / own.name
         names = self.modules.get(module, [])
         replaced = [name for name in names if f"{module}.{name}" in self.solutions]
         if replaced and built_in.exists():
@@ -167,75 +172,23 @@ class Course:
                 return path
         raise UsageError(f"The stub {own} is missing.")
 
-    def _ids(self, names: Iterable[str]) -> set[str]:
-        return {exercise.id for name in names for exercise in self.find(name)}
 
-    def _check_names(self) -> None:
-        named = {"points": [*settings_from(self.table).points[0]]}
-        for homework, exercises in self.settings.homeworks.items():
-            if not exercises or self.settings.homeworks.keys() & exercises - self.modules.keys():
-                raise UsageError(
-                    f"{FILE_NAME}: `homeworks.{homework}` must list exercises or modules."
-                )
-            named[f"homeworks.{homework}.exercises"] = exercises
-            named[f"homeworks.{homework}.points"] = [*settings_from(self.table, homework).points[1]]
-        named["exercises"] = list(exercise_tables(self.table))
-        for key, names in named.items():
-            try:
-                self._ids(name for name in names if name != "default")
-            except UsageError as error:
-                raise UsageError(f"{FILE_NAME}: `{key}`: {error}") from None
-        taken = {"default", "score", "comment"}
-        taken.update(key for exercise in self.exercises.values() for key in exercise.names)
-        for each in (None, *self.settings.homeworks):
-            for name in taken.intersection(settings_from(self.table, each).manual):
-                raise UsageError(
-                    f"{FILE_NAME}: `manual`: `{name}` already means something else. Give the "
-                    f"written question another name, such as `{name}_essay`."
-                )
-        private = {"grader", *(path.parent.name for path in self.solutions.values())}
-        for name in self.settings.allow_imports:
-            if name in private or not name.isidentifier():
-                raise UsageError(f"{FILE_NAME}: `allow_imports` cannot hold `{name}`.")
+def _read(path: Path) -> tuple[Path, dict[str, Any], dict[str, Any]]:
+    """The course's folder, its file's table, and if it is packed, all that was packed with it."""
+    if not path.exists():
+        raise UsageError(f"There is no course at {path}.")
+    path = path.resolve()
+    if not path.is_dir():
+        return path.parent, read_table(path), {}
+    if (path / PACKED_FILE).exists() and (path / "banks").exists():
+        packed = json.loads((path / PACKED_FILE).read_bytes())
+        require_format(packed.get("format"), PACKED_FORMAT, path / PACKED_FILE)
+        return path, packed["settings"], packed
+    return path, read_table(path / COURSE_FILE) if (path / COURSE_FILE).exists() else {}, {}
 
-    def _lay_rules_over(self) -> None:
-        """Settle each exercise's `forbid` and `arrays`."""
-        members = {name: self._ids(each) for name, each in self.settings.homeworks.items()}
-        settings = {name: settings_from(self.table, name) for name in (None, *members)}
-        tables = [(self._ids([name]), each) for name, each in exercise_tables(self.table).items()]
-        tables.sort(key=lambda pair: -len(pair[0]))  # the narrowest comes last, and wins
-        self.exercises = dict(self.exercises)
-        for key, exercise in self.exercises.items():
-            # An exercise from outside this homework keeps the rules under which it was written.
-            homes = [name for name in members if self.homework and key in members[name]]
-            shared = settings[self.homework if self.homework in homes else next(iter(homes), None)]
-            own = [table for ids, table in tables if key in ids]
-            forbid = [*shared.forbid, *exercise.always_forbid]
-            forbid += (name for table in own for name in table.get("forbid", ()))
-            arrays = [shared.arrays, *(table["arrays"] for table in own if "arrays" in table)]
-            self.exercises[key] = exercise._replace(
-                forbid=list(dict.fromkeys(forbid)), arrays=exercise.always_arrays or arrays[-1]
-            )
-        if not self.is_packed:
-            names = {name for each in settings.values() for name in each.forbid}
-            require_known(names.union(*(each.forbid for each in self.exercises.values())))
 
-    def _points(self) -> dict[str, int]:
-        points = dict.fromkeys(self.exercises, DEFAULT_POINTS)
-        for table in self.settings.points:
-            for exercise in self.exercises.values():
-                for key in ("default", *exercise.names):  # the narrowest wins
-                    points[exercise.id] = table.get(key, points[exercise.id])
-        return points
-
-    def _check_points(self) -> None:
-        """A key that sets no exercise's points would be ignored without a word."""
-        for homework in (None, *self.settings.homeworks):
-            ids = self._ids(self.settings.homeworks[homework]) if homework else self.exercises
-            exercises = [self.exercises[each] for each in ids]
-            known = {"default", *(key for exercise in exercises for key in exercise.names)}
-            for key in settings_from(self.table, homework).points[bool(homework)].keys() - known:
-                cause = f"is not part of {homework}"
-                if key in self.settings.homeworks:
-                    cause = f"is a homework; set `default` under [homeworks.{key}.points]"
-                raise UsageError(f"{FILE_NAME}: `points`: `{key}` {cause}.")
+def _require_importable(names: Iterable[str], solutions: Iterable[Path]) -> None:
+    private = {"grader", *(path.parent.name for path in solutions)}
+    for name in names:
+        if name in private or not name.isidentifier():
+            raise UsageError(f"{COURSE_FILE}: `allow_imports` cannot hold `{name}`.")

@@ -33,7 +33,7 @@ class ExerciseInfo(NamedTuple):
 
 
 class CourseIndex(NamedTuple):
-    exercises: dict[str, ExerciseInfo]
+    exercises: Mapping[str, ExerciseInfo]
     # The path of the solution of each module, and by id, of each replaced exercise. A kit has none.
     solutions: dict[str, str]
 

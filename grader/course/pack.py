@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterable
 
 from grader.course.banks import Banks, Progress
-from grader.course.course import PACKED, PACKED_FILE, PACKED_FORMAT
+from grader.course.course import PACKED_FILE, PACKED_FORMAT
 from grader.course.index import CourseIndex
 from grader.errors import UsageError
+from grader.workspace import ENGINE, PACKED
 
 
 def pack(
@@ -26,7 +27,12 @@ def pack(
     if with_solutions:
         packed |= {f"solutions/{file.path}": file.data for file in course.solution_files().sources}
         solutions = {module: f"solutions/{path.name}" for module, path in course.solutions.items()}
-    description = CourseIndex(course.exercises, solutions).to_json() | {
+    # The index lists the whole course, but a later homework's hints and helpers can wait.
+    listed = {
+        key: each if with_solutions or each in exercises else each._replace(hints=[], helpers={})
+        for key, each in course.exercises.items()
+    }
+    description = CourseIndex(listed, solutions).to_json() | {
         "format": PACKED_FORMAT,
         "settings": course.table,
         "homework": course.homework,
@@ -53,10 +59,9 @@ def distributions_of(allowed: Iterable[str]) -> dict[str, list[str]]:
 
 
 def _engine_files() -> dict[str, bytes]:
-    engine = PACKED.parent
-    paths = (path.relative_to(engine) for path in sorted(engine.rglob("*")) if path.is_file())
+    paths = (path.relative_to(ENGINE) for path in sorted(ENGINE.rglob("*")) if path.is_file())
     return {
-        f"grader/{path.as_posix()}": (engine / path).read_bytes()
+        f"grader/{path.as_posix()}": (ENGINE / path).read_bytes()
         for path in paths
         if path.parts[0] != "exercises"
         and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from grader.errors import UsageError, did_you_mean
 from grader.storage import cache_folder, digest, require_format, write_cached
+from grader.workspace import COURSE_FILE
 
 FORMAT = 1
-FILE_NAME = "course.toml"
 BUILT_IN = "grader.exercises"
 _MAX_BYTES = 1 << 20
 
@@ -105,7 +105,11 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
         known = f" The homeworks are: {', '.join(homeworks)}." if homeworks else ""
         raise UsageError(
             f"There is no homework `{homework}`."
-            + (did_you_mean(homework, homeworks) or known or f" Homeworks are set in {FILE_NAME}.")
+            + (
+                did_you_mean(homework, homeworks)
+                or known
+                or f" Homeworks are set in {COURSE_FILE}."
+            )
         )
     own = homeworks.get(homework, {})
     merged = table | own
@@ -132,6 +136,6 @@ def _flattened(points: dict[str, Any]) -> dict[str, Any]:
         inner = value if type(value) is dict else {"": value}
         for name, number in inner.items():
             if (dotted := f"{key}.{name}".rstrip(".")) in flat:
-                raise UsageError(f"{FILE_NAME}: `points.{dotted}` is set twice.")
+                raise UsageError(f"{COURSE_FILE}: `points.{dotted}` is set twice.")
             flat[dotted] = number
     return flat

@@ -8,8 +8,8 @@ import contextlib
 from collections.abc import Iterator
 from typing import Any
 
-from grader.bank.model import UNCHANGED_CHECK
 from grader.course.index import ExerciseInfo
+from grader.failure import Kind
 from grader.feedback.explain import Shown
 from grader.grading.attempts import Grading
 from grader.grading.program import Unloadable
@@ -46,7 +46,7 @@ def at_fault(grading: Grading, exercise: ExerciseInfo, run: ExerciseRun, shown: 
             return True
         if mark == ENTERED:  # the call ended inside it
             return any(ending in _endings(each) for each in theirs.practice)
-        if shown.failure.check == UNCHANGED_CHECK:
+        if shown.failure.kind is Kind.CHANGED:
             return any(each.replies.changed for each in theirs.practice)
         info = grading.course.exercises[need]
         return _answers_wrongly(info, theirs, calls.get(need, []), shown.checked)
@@ -75,7 +75,7 @@ def _answers_wrongly(
         if calls and all(each in right for each in calls):
             return False
         condition = condition_of(earlier, run, checked, {}) if calls else None
-        if condition and ANSWER not in condition.words:
+        if condition and ANSWER not in condition.names:
             if any(map(condition.holds, named)):
                 return True
         elif checked is run.main or checked.batch.check == here.batch.check:

@@ -35,6 +35,7 @@ class Condition(NamedTuple):
     # Of the cases that meet it, those that fail. With fewer it only goes along with the cause,
     # and another seed would soon find a failure outside it.
     least_share: float
+    names: tuple[str, ...]  # of the arguments that it is about
 
 
 def condition_of(
@@ -168,16 +169,19 @@ def _surprise(failing: int, included: float, passing: int) -> float:
 
 def _alone(one: Property) -> Condition:
     is_natural = one.cost <= 1 or one.names == (ANSWER,)
-    return Condition(one.words, one.cost, one.holds, 0.25 if is_natural else 0.5)
+    return Condition(one.words, one.cost, one.holds, 0.25 if is_natural else 0.5, one.names)
 
 
 def _joined(one: Property, other: Property, word: str) -> Condition:
     words, cost = f"{one.words} {word} {other.words}", one.cost + other.cost
+    names = (*one.names, *other.names)
     if word == "and":
         return Condition(
-            words, cost + _COST_OF_AND, lambda x: one.holds(x) and other.holds(x), 0.75
+            words, cost + _COST_OF_AND, lambda x: one.holds(x) and other.holds(x), 0.75, names
         )
-    return Condition(words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 0.5)
+    return Condition(
+        words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 0.5, names
+    )
 
 
 def _log_choose(total: float, count: int) -> float:

@@ -59,11 +59,11 @@ class Examination:
         """With no diagnosis: what the wrong answers have in common."""
         return clues.clue(self._answered, self._right, self._names) if self._answered else None
 
-    def lookalikes(self, case: int, sentence: str) -> int:
-        """How many mistakes, other than the one that `sentence` names, fit this case too."""
+    def lookalikes(self, case: int, named: str) -> int:
+        """How many mistakes, other than the one with this id, fit this case too."""
         sample = sample_of(self._run.bank, self._failing, case)
         slips = sum(slip.explains(sample) for slip in simple_slips(sample, self._names))
-        return slips + self._comparison.lookalikes(case, sentence)
+        return slips + self._comparison.lookalikes(case, named)
 
     def _of_signature(self) -> Finding | None:
         failing, theirs, wanted = self._failing, self._run.parameters, self._exercise.parameters
@@ -93,9 +93,10 @@ class Examination:
         for symptom, sentence in symptoms.items():
             seen = [s.case for s in wrong if holds(bank, symptom, s.got, s.want, *s.arguments)]
             if len(seen) >= AGREEMENT * len(wrong):
-                return Finding(sentence, seen)
+                return Finding(sentence, seen, symptom, is_listed=True)
         if self._breaks_law and law_sentence:
-            return Finding(law_sentence, [sample.case for sample in wrong if sample.step == LAW])
+            broken = [sample.case for sample in wrong if sample.step == LAW]
+            return Finding(law_sentence, broken, self._failing.batch.law, is_listed=True)
         return None
 
     def _of_values(self) -> Finding | None:

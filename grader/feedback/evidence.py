@@ -15,10 +15,11 @@ from grader.feedback.render import literal
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import ExerciseRun
 from grader.report import one_line
-from grader.sandbox.worker import Stopped
+from grader.sandbox.worker import LOCATION, Stopped
+from grader.worker.location import Location
 from grader.worker.values import Malformed, decode
 
-_START = {"functions": [(str, [str])], "listings": [[(str, int, str)]]}
+_START = {"functions": [(str, [str])], "listings": [[(LOCATION, str)]]}
 _TRACE = {"rows": [(int, dict)], "function": int}
 _WORK_OF_SHOWN = 600_000  # a longer call is traced in part, and no edit of it could be verified
 _WORK_OF_A_HANG = 60_000
@@ -52,7 +53,7 @@ def with_evidence(
         with contextlib.suppress(Stopped, Unloadable, OutOfWork):
             shown_work = evidence.add_trace()
             if shown_work is not None and not is_inherited:
-                work = SHORT_WORK if evidence.is_listed and not on_fix else FULL_WORK
+                work = SHORT_WORK if shown.failure.mistake and not on_fix else FULL_WORK
                 fix = evidence.add_place(shown_work, work, list(exercise.forbid))
                 if fix and on_fix:
                     on_fix(exercise, fix)
@@ -63,9 +64,6 @@ def with_evidence(
 class _Evidence:
     def __init__(self, shown: Shown, goal: Goal, inspector: Inspector) -> None:
         self.failure = shown.failure
-        self.is_listed = any(
-            each in (shown.failure.diagnosis or "") for each in goal.run.bank.listed_sentences
-        )
         self.signatures: Signatures = {}
         self._shown, self._goal, self._inspector = shown, goal, inspector
         self._listings: list[list[Line]] = []
@@ -96,21 +94,21 @@ class _Evidence:
             names = [each for each in parameters[1:] if each.isidentifier()]
             self.signatures.setdefault(name.rpartition(".")[2], names)
         self._listings = [
-            [Line(location=one_line(at), number=n, text=one_line(text)) for at, n, text in lines]
+            [Line(Location(*at), one_line(text)) for at, text in lines]
             for lines in (each[:_MOST_LINES] for each in started["listings"][:_MOST_FUNCTIONS])
         ]
 
     def add_place(self, shown_work: int, work: int, forbidden: list[str]) -> Fix | None:
         fix, places, trap = Finder(self._inspector, self._goal, shown_work).find(work, forbidden)
         failure, marks = self.failure, fix.marks if fix else []
-        if trap and not self.is_listed:
-            failure = failure._replace(diagnosis=trap.sentence, clue=None)
+        if trap and not failure.mistake:
+            failure = failure._replace(diagnosis=trap.sentence, clue=None, problem=None)
             marks = marks or [trap.mark]
-        marked = {mark["location"] for mark in marks}
+        marked = {mark.location for mark in marks}
         helpers = [
             lines
             for lines in self._listings
-            if lines not in failure.listing and any(line["location"] in marked for line in lines)
+            if lines not in failure.listing and any(line.location in marked for line in lines)
         ]
         listing = failure.listing + helpers
         self.failure = failure._replace(marks=marks, places=places, listing=listing)

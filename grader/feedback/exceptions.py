@@ -1,10 +1,8 @@
 """What an exception shows: now and then its cause, and usually only what it means."""
 
 import re
-from collections.abc import Callable
 
 from grader.course.index import ExerciseInfo
-from grader.report import Problem
 from grader.worker.values import Raised
 
 _NONE = (
@@ -114,14 +112,15 @@ _CAUSES = {
 }
 
 
-def cause_of(
-    exercise: ExerciseInfo, raised: Raised, left_undefined: Callable[[str], Problem | None]
-) -> str | None:
+def names_wanted(raised: Raised) -> list[str]:
+    """The names, or the module, that Python says it could not find."""
+    if {"NameError", "AttributeError", "ImportError"}.isdisjoint(raised.kinds[:2]):
+        return []
+    return re.findall(r"['`](?:\w+\.)*(\w+)['`]", raised.message)[-2:]
+
+
+def cause_of(exercise: ExerciseInfo, raised: Raised) -> str | None:
     kind, message = raised.kinds[0], raised.message
-    if kind in ("NameError", "AttributeError", "ImportError"):
-        for name in re.findall(r"'(\w+)'", message)[-2:]:
-            if problem := left_undefined(name):
-                return f"`{name}` was never defined, because of {problem.location}: {problem.cause}"
     if kind == "TypeError" and not raised.location and "argument" in message:
         return f"The parameters do not match the stub's. {signature_advice(exercise)}"
     return _first_fit(_CAUSES, raised)

@@ -7,16 +7,16 @@ from grader.answers import is_number, is_sequence
 from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
-from grader.failure import Failure
+from grader.failure import Failure, Kind, Problem
 from grader.feedback.clues import of_answer
 from grader.feedback.diagnose import Examination
-from grader.feedback.exceptions import cause_of
+from grader.feedback.exceptions import cause_of, names_wanted
 from grader.feedback.finding import Finding
 from grader.feedback.fingerprints import fingerprint
 from grader.feedback.render import call_text, expected_text, got_text
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.stops import how_slow, likely_cause, what_happened, what_to_look_for
-from grader.report import Problem, escaped
+from grader.report import escaped
 from grader.worker.channel import CASE
 from grader.worker.values import Opaque, Raised
 
@@ -68,12 +68,14 @@ class Explainer:
         is_known = 0 <= index < batch.size
         cause = (is_known and self._slowness(checked)) or likely_cause(stop)
         failure = Failure(
+            Kind.STOPPED,
+            self.exercise.name,
             batch.check,
-            f"{self.exercise.name} {what_happened(stop)}",
+            what_happened(stop),
             call=self._call(batch, index) if is_known else None,
             expected=expected_text(batch.expected[index][-1]) if is_known else None,
             got=f"no answer: it {what_happened(stop)}",
-            location=escaped(stop.location or self.run.location, 300) or None,
+            location=stop.location or self.run.location,
             diagnosis=cause,
             clue=None if cause else what_to_look_for(stop),
             printed=escaped(stop.printed, 600) or None,
@@ -99,12 +101,14 @@ class Explainer:
         name = (names | dict(enumerate(kwargs, len(args)))).get(position)
         argument = f"`{name}`" if name else f"argument {position + 1}"
         return Failure(
+            Kind.CHANGED,
+            self.exercise.name,
             UNCHANGED_CHECK,
-            f"{self.exercise.name} changed its argument",
+            argument,
             call=self._call(checked.batch, index, LAW if self.exercise.is_class else step),
             expected=f"{argument} is the same after the call",
             got=f"{argument} was changed",
-            location=escaped(self.run.location, 300) or None,
+            location=self.run.location,
             diagnosis=f"The caller's {argument} is changed in place. Build a new list instead; "
             "assigning a list to another name does not copy it, nor does copying it copy its rows.",
             secret=checked.batch.secret,
@@ -131,8 +135,11 @@ class Explainer:
         failure = self._describe(alone, 0) if alone else self._describe(checked, index)
         case = alone.batch if alone else checked.batch.whole_case(index)
         if diagnosis:
-            failure = failure._replace(diagnosis=escaped(diagnosis.sentence), clue=None)
-        elif finding and not (failure.diagnosis or failure.clue):
+            mistake = diagnosis.mistake if diagnosis.is_listed else ""
+            failure = failure._replace(
+                diagnosis=escaped(diagnosis.sentence), mistake=mistake, clue=None, problem=None
+            )
+        elif finding and not (failure.diagnosis or failure.problem or failure.clue):
             failure = failure._replace(clue=finding.sentence)
         return Shown(failure._replace(fingerprint=fingerprint(checked)), checked, case)
 
@@ -168,8 +175,9 @@ class Explainer:
         location = returns[step] if len(returns) == len(answers) else self.run.location
         digits = None if got_text(answer) == got_text(expected.example) else 6
         failure = Failure(
+            Kind.WRONG,
+            name,
             batch.check,
-            f"{name} returned the wrong value",
             call=self._call(batch, index, step),
             expected=expected_text(expected, digits),
             got=got_text(answer, digits),
@@ -182,31 +190,37 @@ class Explainer:
             wanted = "that fit together" if is_main else f"which show that it {batch.check}"
             examples = got_text([each.example for each in batch.expected[index]])
             failure = failure._replace(
-                summary=f"{self.exercise.name} gave answers that do not fit together",
+                kind=Kind.INCONSISTENT,
+                subject=self.exercise.name,
                 expected=f"answers {wanted}, such as {examples}",
                 got=got_text(answers),
             )
         elif type(answer) is Raised:
             location, kind = answer.location or self.run.location, escaped(answer.kinds[0], 80)
-            cause = cause_of(self.exercise, answer, self.left_undefined)
+            cause = cause_of(self.exercise, answer)
             if expected.kind == "raises" and kind != "NameError":
                 cause = (
                     f"This input has no answer, so it must raise {expected.detail}, not {kind}. "
                     "Test for it first, and use `raise`."
                 )
             failure = failure._replace(
-                summary=f"{name} raised {kind}", diagnosis=escaped(cause or "") or None
+                kind=Kind.RAISED, detail=kind, diagnosis=escaped(cause or "") or None
             )
+            for wanted in names_wanted(answer):
+                failure = failure._replace(missing=wanted, problem=self.left_undefined(wanted))
+                if failure.problem:
+                    break
         elif expected.kind == "raises":
             is_returned = type(answer) is Opaque and answer.kind.startswith(expected.detail)
             failure = failure._replace(
-                summary=f"{name} did not raise {expected.detail}",
+                kind=Kind.NOT_RAISED,
+                detail=expected.detail,
                 diagnosis=f"The {expected.detail} is returned like a value. It must be raised."
                 if is_returned
                 else f"This input has no answer, so it must raise {expected.detail}.",
             )
-        clue = None if failure.diagnosis or step == LAW else of_answer(answer)
-        return failure._replace(location=escaped(location, 300) or None, clue=clue)
+        clue = None if failure.diagnosis or failure.problem or step == LAW else of_answer(answer)
+        return failure._replace(location=location, clue=clue)
 
     def _call(self, batch: Batch, index: int, last_step: int = LAW) -> str:
         steps = batch.cases[index] if last_step == LAW else batch.cases[index][: last_step + 1]
@@ -223,7 +237,7 @@ class Explainer:
         longest = 1.5 * min(lengths.values()) + 20
         return min(
             (index for index in few if lengths[index] <= longest),
-            key=lambda index: (examination.lookalikes(index, finding.sentence), lengths[index]),
+            key=lambda index: (examination.lookalikes(index, finding.mistake), lengths[index]),
         )
 
     def _curves(self, expected: Any, got: Any) -> dict[str, Any] | None:

@@ -10,7 +10,8 @@ from grader.grading.slips import nearly_all
 class Finding(NamedTuple):
     sentence: str
     cases: list[int]  # only one of these may be shown beside the sentence
-    is_listed: bool = False  # whether it is one of the exercise's known mistakes
+    mistake: str = ""  # its id, if the bank knows it
+    is_listed: bool = False  # whether the exercise's author listed it
 
 
 def where(holds: Callable[[Sample], bool], sentence: str, wrong: list[Sample]) -> Finding | None:

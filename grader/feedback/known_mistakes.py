@@ -81,25 +81,25 @@ class Comparison:
                 return False
         return len(answers) == len(theirs)
 
-    def lookalikes(self, case: int, sentence: str) -> int:
-        """How many other mistakes give the student's answer on this case."""
+    def lookalikes(self, case: int, named: str) -> int:
+        """How many mistakes, other than the one with this id, give the same answer on this case."""
         pairs = zip(self._bank.mistakes, self.checked.batch.mistaken)
-        answers = [(text, theirs.get(case)) for (text, _), theirs in pairs if text not in sentence]
-        return len({text for text, each in answers if each and self.is_same(case, each)})
+        answers = [(each.id, theirs.get(case)) for each, theirs in pairs if each.id != named]
+        return len({id for id, each in answers if each and self.is_same(case, each)})
 
 
 def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding | None, float]:
     """The known mistake that the answers bear out, if any, and how far they agree."""
     bank, main, failing = run.bank, run.main, comparison.checked
     candidates = []
-    for number, (sentence, _) in enumerate(bank.mistakes):
+    for number, (id, sentence, _, is_listed) in enumerate(bank.mistakes):
         shared, either = comparison.agreement(number, _RIVAL_AGREEMENT)
-        is_listed = number < bank.listed_mistakes
         # A slip must account for most of the failures, however few cases it can be applied to.
         if shared and (is_listed or len(shared) >= max(ENOUGH_FAILURES, len(failing.wrong) / 2)):
             if failing is not main:  # a mistake that fails the main check is not this student's
                 either += len(main.batch.mistaken[number])
-            candidates.append((len(shared) / either, number, Finding(sentence, shared, is_listed)))
+            finding = Finding(sentence, shared, id, is_listed)
+            candidates.append((len(shared) / either, number, finding))
     if not candidates:
         return None, 0.0
     highest = max(agreement for agreement, _, _ in candidates)
@@ -107,7 +107,7 @@ def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding |
     top = max((each[2].is_listed, each[0]) for each in near)
     leaders = [each for each in near if (each[2].is_listed, each[0]) == top]
     agreement, _, best = leaders[0]
-    if len({finding.sentence for _, _, finding in leaders}) > 1:
+    if len({finding.mistake for _, _, finding in leaders}) > 1:
         # The other checks tell apart mistakes that look alike on this one, but a practice
         # failure's diagnosis must not draw on secret cases.
         usable = [
@@ -117,7 +117,7 @@ def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding |
         ]
         others = [comparison if each is failing else Comparison(bank, each) for each in usable]
         agreement, _, best = max(leaders, key=lambda each: _overall(others, each[1]))
-    rival = max((a for a, _, d in candidates if d.sentence != best.sentence), default=0.0)
+    rival = max((a for a, _, d in candidates if d.mistake != best.mistake), default=0.0)
     is_unrivalled = len(best.cases) >= ENOUGH_FAILURES and 2 * rival <= agreement
     needed = UNRIVALLED_AGREEMENT if is_unrivalled else AGREEMENT
     if needed <= agreement < 1 and failing is main and _is_nearly_constant(failing):

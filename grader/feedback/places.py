@@ -11,7 +11,8 @@ from grader.feedback.search import WORK_TO_VERIFY, Search, spread
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.report import one_line
-from grader.sandbox.worker import Stopped
+from grader.sandbox.worker import LOCATION, Stopped
+from grader.worker.location import Location
 from grader.worker.values import Raised
 
 # Work is counted in nodes of the syntax tree that are run. A million take about 10 ms.
@@ -23,9 +24,9 @@ _CONFIRM_SECONDS = 0.6
 _SURVEYED = 2
 _AS_LIKELY = 0.8  # how much more another place may cost than the best
 
-_PIECES = (str, str, str, str)
+_PIECES = (LOCATION, str, str, str)
 _SUSPECTS = {
-    "edits": [(float, bool, str)],
+    "edits": [(float, bool, LOCATION)],
     "twins": [(int, int)],
     "traps": [(int, bool, str, _PIECES)],
 }
@@ -84,7 +85,9 @@ class Finder:
         self._passing = sorted(set(cases).difference(self._failing, self._others))
         self._search = Search(inspector, self._failing, self._passing, shown_work)
 
-    def find(self, work: int, forbidden: list[str]) -> tuple[Fix | None, list[str], Trap | None]:
+    def find(
+        self, work: int, forbidden: list[str]
+    ) -> tuple[Fix | None, list[Location], Trap | None]:
         """A confirmed fix, the places, and a trap that is true of the failure."""
         inspector, search = self._inspector, self._search
         suspects = self._suspects(forbidden)
@@ -100,7 +103,7 @@ class Finder:
         if not found:
             return None, [], self._trap_without_fix(traps)
         fix, passes_all = self._describe(found), False
-        places = [mark["location"] for mark in fix.marks]
+        places = [mark.location for mark in fix.marks]
         with contextlib.suppress(OutOfWork):
             passes_all = search.survives(found, self._others)
             if len(found) == 1 and work > SHORT_WORK:
@@ -131,13 +134,13 @@ class Finder:
             [tuple(each) for each in reply["sources"][:2]],
         )
 
-    def _add_other_places(self, places: list[str], best: int, edits: list[Any]) -> None:
+    def _add_other_places(self, places: list[Location], best: int, edits: list[Any]) -> None:
         """Other lines at which a single edit, about as likely, passes too."""
         for number, (cost, _, location) in enumerate(edits[best:], best):
             if len(places) == MAX_PLACES or cost > edits[best][0] + _AS_LIKELY:
                 return
-            if one_line(location) not in places and self._search.passes_too((number,)):
-                places.append(one_line(location))
+            if Location(*location) not in places and self._search.passes_too((number,)):
+                places.append(Location(*location))
 
     def _confirmed(self, fix: Fix, passes_all: bool) -> Fix | None:
         """The fix with notes on its marks, if its cases pass in a new worker too."""
@@ -202,23 +205,23 @@ def _trap(reply: list[Any]) -> Trap:
     return Trap(one_line(reply[2]), _mark(reply[3]))
 
 
-def _mark(pieces: list[str], note: str = "") -> Mark:
-    location, before, marked, after = (one_line(each) for each in pieces)
-    return Mark(location=location, before=before, marked=marked, after=after, note=one_line(note))
+def _mark(pieces: list[Any], note: str = "") -> Mark:
+    location, *texts = pieces
+    return Mark(Location(*location), *map(one_line, [*texts, note]))
 
 
 def _with_notes(marks: list[Mark], claim: str) -> list[Mark]:
     """Each mark's note comes as where its change is: "here", "before this" or "after this"."""
     first, last = marks[0], marks[-1]
     if len(marks) == 1:
-        return [{**first, "note": f"one change {first['note']} makes {claim}"}]
-    if first["location"] == last["location"] and first["note"] == last["note"]:
-        line = first["before"] + first["marked"] + first["after"]
-        start = min(len(first["before"]), len(last["before"]))
-        end = len(line) - min(len(first["after"]), len(last["after"]))
-        pieces = [first["location"], line[:start], line[start:end], line[end:]]
-        return [_mark(pieces, f"two changes {first['note']} make {claim}")]
+        return [first._replace(note=f"one change {first.note} makes {claim}")]
+    if first.location == last.location and first.note == last.note:
+        line = first.before + first.marked + first.after
+        start = min(len(first.before), len(last.before))
+        end = len(line) - min(len(first.after), len(last.after))
+        pieces = [first.location, line[:start], line[start:end], line[end:]]
+        return [_mark(pieces, f"two changes {first.note} make {claim}")]
     return [
-        {**first, "note": f"one change {first['note']},"},
-        {**last, "note": f"and one {last['note']}, make {claim}"},
+        first._replace(note=f"one change {first.note},"),
+        last._replace(note=f"and one {last.note}, make {claim}"),
     ]

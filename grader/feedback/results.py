@@ -6,12 +6,13 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from grader.course.index import ExerciseInfo
+from grader.failure import Note
 from grader.feedback.blame import at_fault
 from grader.feedback.explain import Explainer
 from grader.grading.attempts import Grading
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.report import Result, names_of
+from grader.report import Result
 
 if TYPE_CHECKING:
     from grader.feedback.places import Fix
@@ -41,11 +42,11 @@ def explained(
             from grader.feedback.evidence import with_evidence
 
             failure = with_evidence(shown, exercise, run, program, on_fix, bool(guilty))
-        failures.append(failure._replace(source=program.source_line(failure.location or "")))
+        failures.append(failure._replace(source=program.source_line(failure.location)))
     if not causes or result.credited:
         return result._replace(failures=failures)
     causes = list(dict.fromkeys(causes))
-    note = f"This goes through your {names_of(causes)}, which must be put right first."
+    note = Note("goes_through", tuple(causes))
     return result._replace(failures=failures, notes=[*result.notes, note], blocked_by=causes)
 
 

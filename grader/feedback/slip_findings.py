@@ -32,7 +32,7 @@ def of_mistake_and_slip(
     if len(wrong) < _ENOUGH_FOR_TWO:
         return None
     few = wrong[len(wrong) // 6 : len(wrong) * 5 // 6 : len(wrong) // 6]  # for a quick first look
-    for (sentence, _), theirs in zip(bank.mistakes, batch.mistaken):
+    for mistake, theirs in zip(bank.mistakes, batch.mistaken):
         if len(theirs) < _ENOUGH_FOR_TWO or not find_slip(
             [against_mistake(sample, theirs) for sample in few], names, 1, misses=1
         ):
@@ -51,10 +51,8 @@ def of_mistake_and_slip(
             and len(both) >= ENOUGH_FAILURES
             and _is_borne_out(slip, against, [against_mistake(sample, theirs) for sample in right])
         ):
-            return Finding(
-                f"Two things are wrong. The answer is {_what(slip)}. Apart from that: {sentence}",
-                both,
-            )
+            first = f"Two things are wrong. The answer is {_what(slip)}."
+            return Finding(f"{first} Apart from that: {mistake.sentence}", both, mistake.id)
     return None
 
 

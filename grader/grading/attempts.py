@@ -1,32 +1,34 @@
-"""The path to each exercise's points.
+"""The path to each exercise's points, in two passes.
 
-The verdict of record comes from the student's own code, loaded whole in a fresh worker. A failed
-exercise runs once more with substitutes for broken earlier ones, and the better score stands.
+First every exercise is tried in one worker, where only a clean pass counts. Then each of the rest
+is graded afresh: with the student's own code, and with substitutes for broken earlier exercises.
+The better score stands.
 """
 
+import contextlib
 import time
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
 from typing import Any, NamedTuple, TypeVar
 
 from grader.bank.model import UNCHANGED_CHECK
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, Killed
-from grader.failure import Failure
+from grader.failure import Failure, Kind, Note
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import ExerciseRun
 from grader.grading.session import Session
 from grader.grading.shared_worker import confirms_pass
 from grader.grading.substitutes import SolutionProcess
-from grader.report import Result, escaped, names_of
+from grader.report import Result
 from grader.worker.channel import SUBSTITUTES_USED
+from grader.worker.location import Location
 from grader.worker.values import Raised
 
-LOAD_CHECK = "can be loaded"
 _RETRIES = 2
 
-OnSlow = Callable[[str, str], None]  # an exercise's id, and the line that it is running
+OnSlow = Callable[[str, Location], None]  # an exercise's id, and the line that it is running
 Value = TypeVar("Value")
 
 
@@ -60,18 +62,35 @@ class Grading:
         self._solutions = solutions
         self._on_slow = on_slow
         self._attempts: dict[str, Attempt] = {}
+        self._tried: set[str] = set()  # in the first pass
         self.unsettled: set[str] = set()  # exercises whose verdict more time could change
 
-    def grade(self, exercise: ExerciseInfo) -> Result:
-        self._forget(self.unsettled & {exercise.id})
-        return self.attempt_at(exercise.id).result
+    def first_pass(self, exercises: Iterable[ExerciseInfo]) -> Iterator[Result]:
+        """The results of those that pass there. Each exercise is tried once."""
+        new = [self.course.exercises[each.id] for each in exercises if each.id not in self._tried]
+        self._tried.update(each.id for each in new)
+        forms = [self._forms(each)[0] for each in new if self.program.may_run(each)]
+        for exercise in forms:
+            with contextlib.suppress(GraderFault):  # the second pass will meet it again
+                retried(partial(self.program.meet_top_level, exercise))
+        is_suspect = False
+        for exercise in forms:
+            if self._passes_at_once(exercise, is_suspect):
+                bank = self._banks[exercise]
+                checks = dict.fromkeys(bank.checks, True)
+                result = self._result(exercise, status="passed", cases=bank.size, checks=checks)
+                self._attempts[exercise.id] = Attempt(result)
+                yield result
+            else:
+                is_suspect = True
 
     def attempt_at(self, exercise_id: str) -> Attempt:
         """Each exercise is graded once, when it or a later one first needs its verdict."""
+        exercise = self.course.exercises[exercise_id]
+        list(self.first_pass([exercise]))
         if exercise_id not in self._attempts:
-            exercise = self.course.exercises[exercise_id]
             try:
-                self._attempts[exercise_id] = retried(partial(self._in_either_form, exercise))
+                self._attempts[exercise_id] = retried(partial(self._second_pass, exercise))
             except GraderFault as fault:
                 self._attempts[exercise_id] = Attempt(self.error(exercise, fault))
             if time.monotonic() > self.program.deadline:
@@ -80,115 +99,96 @@ class Grading:
 
     def broken_needs(self, exercise: ExerciseInfo) -> list[str]:
         """The root causes: earlier exercises that fail even with substitutes of their own."""
-        broken = []
-        for need in exercise.needs:
-            if need in self.course.with_banks and not self.course.exercises[need].is_class:
-                status = self.attempt_at(need).result.status
-                if status == "error":
-                    raise GraderFault(f"{need}, which this may call, could not be graded")
-                if status != "passed":
-                    broken.append(need)
-        return broken
+        needs = [self.course.exercises[n] for n in exercise.needs if n in self.course.with_banks]
+        needs = [each for each in needs if not each.is_class]
+        list(self.first_pass(needs))
+        statuses = {each.id: self.attempt_at(each.id).result.status for each in needs}
+        for need in (need for need in statuses if statuses[need] == "error"):
+            raise GraderFault(f"{need}, which this may call, could not be graded")
+        return [need for need in statuses if statuses[need] != "passed"]
 
-    def forget_unsettled(self, but: set[str]) -> None:
-        """So that prerequisites which are graded only on demand get more time too."""
-        self._forget(self.unsettled - but)
-
-    def _forget(self, exercises: set[str]) -> None:
-        self.unsettled -= exercises
-        for exercise in exercises:
+    def forget_unsettled(self) -> None:
+        """So that they are graded again, with more time."""
+        for exercise in self.unsettled:
             del self._attempts[exercise]
+        self._tried -= self.unsettled
+        self.unsettled = set()
 
     def error(self, exercise: ExerciseInfo, fault: GraderFault) -> Result:
-        failure = Failure("grader", f"The grader failed, through no fault of yours: {fault}")
+        failure = Failure(Kind.FAULT, exercise.name, detail=str(fault))
         return self._result(exercise, status="error", failures=[failure])
 
     def _result(self, exercise: ExerciseInfo, **fields: Any) -> Result:
         return Result(exercise.id, "failed", self.course.points[exercise.id])._replace(**fields)
 
-    def _in_either_form(self, exercise: ExerciseInfo) -> Attempt:
+    def _forms(self, exercise: ExerciseInfo) -> list[ExerciseInfo]:
         """Where the course file asks for arrays, code that was written for lists is right too."""
         if exercise.always_arrays or not exercise.arrays:
-            return self._best(exercise)
-        is_numpy = self.program.imports_numpy(exercise)
+            return [exercise]
+        forms = [exercise, exercise._replace(arrays=False)]
+        return forms if self.program.imports_numpy(exercise) else forms[::-1]
+
+    def _passes_at_once(self, exercise: ExerciseInfo, is_suspect: bool) -> bool:
+        with contextlib.suppress(GraderFault):
+            bank, on_slow = self._banks[exercise], self._slow_notice(exercise)
+            return time.monotonic() <= self.program.deadline and retried(
+                partial(confirms_pass, self.program, exercise, bank, is_suspect, on_slow)
+            )
+        return False
+
+    def _second_pass(self, exercise: ExerciseInfo) -> Attempt:
+        if self.program.is_stub(exercise):
+            return self._to_do(exercise)
         attempts: list[Attempt] = []
-        for on_lists in (False, True) if is_numpy else (True, False):
-            attempt = self._best(exercise._replace(arrays=not on_lists))._replace(on_lists=on_lists)
+        for form in self._forms(exercise):
+            attempt = self._best(form)._replace(on_lists=exercise.arrays and not form.arrays)
             failed = [check for check, passed in attempt.result.checks.items() if not passed]
             # numpy code that changes the caller's array is not excused by working on a copy.
-            if not failed or (is_numpy and not on_lists and failed == [UNCHANGED_CHECK]):
+            if not failed or (form.arrays and not attempts and failed == [UNCHANGED_CHECK]):
                 return attempt
             attempts.append(attempt)
         return max(attempts, key=lambda each: (_merit(each.result), _fit(each), not each.on_lists))
 
     def _best(self, exercise: ExerciseInfo) -> Attempt:
-        if self.program.is_stub(exercise):
-            return self._to_do(exercise)
-        can_run = self.program.may_run(exercise)
-        if can_run and (confirmed := self._confirmed(exercise)):
-            return confirmed
-        # Over an earlier exercise that is plainly broken, a run of its own code would most likely
-        # fail or hang, and no score is better than a pass with substitutes.
-        known = (self._attempts[need] for need in exercise.needs if need in self._attempts)
-        substitutes_first = (
-            can_run
-            and self.program.is_top_level_known(exercise.module)
-            and any(each.run and not each.run.main_passed for each in known)
-        )
-        credited = self._with_substitutes(exercise) if substitutes_first else None
+        """The better of the student's own run and the run with substitutes."""
+        with_substitutes = cache(partial(self._with_substitutes, exercise))
+        # The own run would most likely fail or hang, and no score is better than a pass.
+        credited = with_substitutes() if self._rests_on_wrong_answers(exercise) else None
         if credited and credited.status == "passed" and credited.blocked_by:
             return Attempt(_noted(credited))
         own = self._own(exercise)
-        if can_run and own.result.status == "failed" and not substitutes_first:
-            credited = self._with_substitutes(exercise)
-        if credited and _merit(credited) > _merit(own.result):
-            causes = credited.blocked_by or self.broken_needs(exercise)
-            credited = _noted(credited._replace(blocked_by=causes))
-            if credited.status == "passed":
-                return Attempt(credited)
-            return Attempt(credited._replace(failures=own.result.failures), own.run)
-        return own
+        credited = with_substitutes() if own.result.status == "failed" else None
+        if not credited or _merit(credited) <= _merit(own.result):
+            return own
+        causes = credited.blocked_by or self.broken_needs(exercise)
+        credited = _noted(credited._replace(blocked_by=causes))
+        if credited.status == "passed":
+            return Attempt(credited)
+        return Attempt(credited._replace(failures=own.result.failures), own.run)
+
+    def _rests_on_wrong_answers(self, exercise: ExerciseInfo) -> bool:
+        known = (self._attempts[need] for need in exercise.needs if need in self._attempts)
+        return any(each.run and not each.run.main_passed for each in known)
 
     def _own(self, exercise: ExerciseInfo) -> Attempt:
         program = self.program
-        could_skip = program.can_skip(exercise.module)
         try:
             if not program.may_run(exercise):  # find out before paying for a bank
                 program.open(exercise).close()
             run = self._run(exercise, partial(self._open, exercise))
         except Unloadable as error:
-            failure = Failure(
-                LOAD_CHECK,
-                escaped(error.summary),
-                got=error.cause,
-                location=error.location,
-                source=program.source_line(error.location or ""),
-            )
+            failure = error.failure._replace(source=program.source_line(error.failure.location))
             return Attempt(self._result(exercise, failures=[failure]))
         if self._is_unwritten(exercise, run):
             return self._to_do(exercise, run)
         for checked in run.practice:
             program.note_debugger_calls(checked.replies.debugger)
-        own = Attempt(self._judged(exercise, run), run)
-        # Graded later, it would have been tried without its long statements. Order must not matter.
-        if own.result.status == "failed" and not could_skip and program.can_skip(exercise.module):
-            return self._confirmed(exercise) or own
-        return own
-
-    def _confirmed(self, exercise: ExerciseInfo) -> Attempt | None:
-        if time.monotonic() > self.program.deadline:
-            return None
-        bank = self._banks[exercise]
-        is_suspect = any(each.result.status == "failed" for each in self._attempts.values())
-        if not confirms_pass(self.program, exercise, bank, is_suspect, self._slow_notice(exercise)):
-            return None
-        checks = dict.fromkeys(bank.checks, True)
-        return Attempt(self._result(exercise, status="passed", cases=bank.size, checks=checks))
+        return Attempt(self._judged(exercise, run), run)
 
     def _with_substitutes(self, exercise: ExerciseInfo) -> Result | None:
         """Points and nothing else, so that the solutions' answers cannot be carried out."""
-        solutions = self._solutions
-        if not solutions or not (broken := self.broken_needs(exercise)):
+        solutions = self._solutions if self.program.may_run(exercise) else None
+        if not (solutions and (broken := self.broken_needs(exercise))):
             return None
         if not self.unsettled.isdisjoint(broken):
             self.unsettled.add(exercise.id)
@@ -213,7 +213,7 @@ class Grading:
         session.worker.on_slow = self._slow_notice(exercise)
         return session
 
-    def _slow_notice(self, exercise: ExerciseInfo) -> Callable[[str], None] | None:
+    def _slow_notice(self, exercise: ExerciseInfo) -> Callable[[Location], None] | None:
         return partial(self._on_slow, exercise.id) if self._on_slow else None
 
     def _run(
@@ -240,8 +240,7 @@ class Grading:
     def _to_do(self, exercise: ExerciseInfo, run: ExerciseRun | None = None) -> Attempt:
         note = self.program.stub_note(exercise)
         if run and not note and not exercise.is_class:
-            where = escaped(run.main.wrong_answer(0).location, 300)
-            note = f"It still ends at `raise NotImplementedError` ({where}). Put a `return` there."
+            note = Note("still_raises", location=run.main.wrong_answer(0).location)
         return Attempt(self._result(exercise, status="todo", notes=[note] if note else []))
 
     def _is_unwritten(self, exercise: ExerciseInfo, run: ExerciseRun) -> bool:
@@ -260,11 +259,7 @@ class Grading:
 
 
 def _noted(credited: Result) -> Result:
-    note = (
-        f"Graded with right answers supplied for {names_of(credited.blocked_by)}, "
-        "so that one mistake costs points once. Start there."
-    )
-    return credited._replace(notes=[note])
+    return credited._replace(notes=[Note("credited", tuple(credited.blocked_by))])
 
 
 def _fit(attempt: Attempt) -> tuple[int, ...]:

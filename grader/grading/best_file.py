@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
 
 from grader.course.index import ExerciseInfo
+from grader.failure import Note
 from grader.grading.attempts import Grading
 from grader.grading.program import Program
 from grader.grading.time_slices import in_time_slices
-from grader.wording import some_of
 
 MOST_WITHOUT_REVIEW = 4  # different files for one exercise
 MOST_GRADED = 16  # candidates for one module, counting each version of what it imports
@@ -73,11 +73,10 @@ def _merit(grading: Grading, exercises: Sequence[ExerciseInfo]) -> tuple[bool, b
     return not flawed, None in scores, sum(filter(None, scores)), -broken
 
 
-def too_many(module: str, programs: Sequence[Program]) -> Iterator[str]:
+def too_many(module: str, programs: Sequence[Program]) -> Iterator[Note]:
     """A reason for review, if the module falls short."""
     rivals = programs[0].candidates.choices.rivals.get(module, [])
     if len(rivals) > MOST_WITHOUT_REVIEW:
-        paths = some_of([file.path for file in rivals], 6, ", ")
-        yield f"{len(rivals)} different files could be {module}.py: {paths}."
+        yield Note("too_many_files", (f"{module}.py", str(len(rivals)), *(f.path for f in rivals)))
     elif len(programs) > MOST_GRADED:
-        yield f"{module}.py and its imports have so many versions that not all were graded."
+        yield Note("too_many_versions", (f"{module}.py",))

@@ -1,7 +1,6 @@
 """A submission's files, compiled in the sandbox, and what they tell without being run."""
 
 import math
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -12,30 +11,30 @@ from grader.course.course import Course
 from grader.course.forbid import methods_among
 from grader.course.index import ExerciseInfo
 from grader.course.solutions import given_helpers
+from grader.failure import Note, Problem
 from grader.grading.stops import what_happened
-from grader.report import Problem, Result, escaped, one_line
+from grader.report import Result, escaped, one_line
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.worker import Stopped, Worker
+from grader.sandbox.worker import LOCATION, Stopped, Worker
 from grader.submission.files import File, Files, Unreadable
 from grader.submission.layout import Candidates, Layout
 from grader.submission.unread import not_read, why_unreadable
 from grader.worker.channel import CODE, INERT_MODULES
+from grader.worker.location import Definition, Location
+from grader.worker.notebooks import parts_of
 
 COMPILE_SECONDS = 10  # for one file
 ALL_COMPILE_SECONDS = 30
 MAX_PROBLEMS = 100
-NOT_HANDED_IN = "Not handed in:"
-NOT_FOUND = "Imported, but neither handed in nor allowed by the course:"
-_FAILED_IMPORT = re.compile(r"ModuleNotFoundError: (?:`|No module named '(?:\w+\.)*)(\w+)")
 _MAX_KEPT_FILES, _MAX_KEPT_BYTES = 200, 200_000
 _LIFETIME_SECONDS = 1000  # of a worker that does many jobs, each on a budget of its own
 
-PROBLEMS = [(str, str, [str])]
+PROBLEMS = [(LOCATION, str, object, str, [str])]  # see `worker.compiler.problem`
 _SUMMARY = {
     "problems": PROBLEMS,
     "unreadable": str,
-    "doubts": [(str, str)],
-    "stubs": dict,
+    "doubts": [(str, object, str)],
+    "stubs": [str],
     "stub_notes": dict,
     "bound": [str],
     "defined": [str],
@@ -44,7 +43,7 @@ _SUMMARY = {
     "acts": bool,
     "in_text_cells": dict,
     "indented": dict,
-    "cells": dict,
+    "outline": [(str, LOCATION, int, [int], bool)],
 }
 
 
@@ -68,7 +67,7 @@ class Compilation:
     def __init__(
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
-        self.problems: dict[Problem, tuple[str, list[str]]] = {}  # (file, names left undefined)
+        self.problems: dict[Problem, list[str]] = {}  # with the names that each left undefined
         self.deadline = deadline
         self._files = files
         self._course = course
@@ -134,7 +133,7 @@ class Compilation:
                 self._note_problems(self._compiled[name].summary["problems"])
             self.sandbox.expect(self._imports(needed) & INERT_MODULES)
 
-    def review(self, module: str) -> Iterator[str]:
+    def review(self, module: str) -> Iterator[Note]:
         """Why a module that falls short may do so for a file, and not for the code in it."""
         yield from self.candidates.unread.get(module, ())
         not_found = self._not_found(module)
@@ -151,19 +150,30 @@ class Compilation:
                 yield not_read(file)
             if summary["unreadable"]:
                 yield why_unreadable(file, summary)
-            yield from (text for spoilt, text in summary["doubts"] if spoilt not in unrelated)
+            for spoilt, where, cause in summary["doubts"]:
+                if spoilt not in unrelated:
+                    location = Location.received(where) or Location(self.shown_as[name])
+                    yield Note("other_python", location=location, detail=cause)
 
-    def notes_on_imports(self, results: Iterable[Result]) -> list[str]:
+    def notes_on_imports(self, results: Iterable[Result]) -> list[Note]:
         """Names the imports that cost points, such as that of a helper that was left at home."""
         names = {
             name
             for result in results
             for failure in result.failures
             if not failure.secret
-            for name in _FAILED_IMPORT.findall(f"{failure.summary}{failure.got}{failure.diagnosis}")
-            if name in self._not_found(result.module)
+            for name in (failure.missing, failure.problem and failure.problem.module)
+            if name and name in self._not_found(result.module)
         }
-        return [f"{NOT_FOUND} {', '.join(sorted(names)[:10])}."] if names else []
+        return [Note("import_not_found", tuple(sorted(names)[:10]))] if names else []
+
+    def outline(self) -> list[Definition]:
+        """What the files in use define."""
+        return [
+            Definition(name[:100], Location(*start), last, tuple(docstring[:2]), is_stub)
+            for unit in self._compiled.values()
+            for name, start, last, docstring, is_stub in unit.summary["outline"]
+        ]
 
     def is_stub(self, exercise: ExerciseInfo) -> bool:
         return exercise.name in self._summary(exercise.module, exercise.name).get("stubs", ())
@@ -172,10 +182,12 @@ class Compilation:
         """What locations call the file that it is graded from; empty if there is none."""
         return self.shown_as.get(self.layout.home(exercise.module, exercise.name), "")
 
-    def stub_note(self, exercise: ExerciseInfo) -> str:
+    def stub_note(self, exercise: ExerciseInfo) -> Note | None:
         """Why an answer that was written in or under its stub does not count, if there is one."""
-        notes = self._summary(exercise.module, exercise.name).get("stub_notes", {})
-        return one_line(str(notes.get(exercise.name, "")), 500)
+        match self._summary(exercise.module, exercise.name)["stub_notes"].get(exercise.name):
+            case ["not_indented" | "nested_def" | "raise_above" as kind, where]:
+                return Note(kind, (exercise.name,), Location.received(where))
+        return None
 
     def may_run(self, exercise: ExerciseInfo) -> bool:
         bound = self._summary(exercise.module, exercise.name).get("bound", ())
@@ -201,40 +213,27 @@ class Compilation:
     def left_undefined(self, name: str, file: str | None = None) -> Problem | None:
         """The last broken statement that would have defined `name`, or else a broken `*`."""
         for wanted in (name, "*"):
-            for problem, (home, names) in reversed(self.problems.items()):
-                if wanted in names and file in (None, home):
+            for problem, names in reversed(self.problems.items()):
+                if wanted in names and file in (None, problem.location.file):
                     return problem
         return None
 
-    def source_line(self, location: str) -> str | None:
-        cell, _, number = location.rpartition(", line ")
-        for unit in self._compiled.values() if number.isdecimal() and len(number) < 9 else ():
-            if text := unit.summary["cells"].get(cell):
-                quoted = "".join(str(text).split("\n")[int(number) - 1 : int(number)])
-                return escaped(quoted.strip(), 160) or None
-        shown, _, number = location.rpartition(":")
-        for name, file in self.layout.files.items():
-            if (
-                self.shown_as[name] == shown
-                and name in self._compiled
-                and self._compiled[name].code
-            ):
-                lines = file.data.splitlines()
-                if file.suffix == ".py" and number.isdecimal() and len(number) < 9:
-                    line = b"".join(lines[int(number) - 1 : int(number)])
-                    return escaped(line.decode("utf-8-sig", "replace").strip(), 160) or None
+    def source_line(self, location: Location | None) -> str | None:
+        for name, unit in self._compiled.items() if location else ():
+            if location and location.file == self.shown_as[name] and unit.code:
+                text = parts_of(location.file, self.layout.files[name].data).get(location.at(0), "")
+                line = "".join(text.split("\n")[location.line - 1 : location.line])
+                return escaped(line.strip(), 160) or None
         return None
 
     def _are_known(self, problems: list[Any]) -> bool:
-        return all(_problem(location, cause) in self.problems for location, cause, _ in problems)
+        return all(_problem(*each) in self.problems for each in problems)
 
     def _note_problems(self, problems: list[Any]) -> None:
-        for location, cause, names in problems:
+        for each in problems:
             if len(self.problems) < MAX_PROBLEMS:
-                problem = _problem(location, cause)
-                homes = (k for k, shown in self.shown_as.items() if location.startswith(shown))
-                known = self.problems.setdefault(problem, (next(homes, ""), []))[1]
-                known += [name[:100] for name in names[: 100 - len(known)] if name not in known]
+                known = self.problems.setdefault(_problem(*each), [])
+                known += [name[:100] for name in each[-1][: 100 - len(known)] if name not in known]
 
     def _not_found(self, module: str) -> set[str]:
         """The words in its imports that nothing accounts for. Not all of them name a file."""
@@ -290,8 +289,10 @@ class Compilation:
         return self._compiled[name].summary if name else {}
 
 
-def _problem(location: str, cause: str) -> Problem:
-    return Problem(one_line(location), one_line(cause, 500))
+def _problem(location: Any, cause: str, inside: object, module: str, _: object) -> Problem:
+    return Problem(
+        Location(*location), one_line(cause, 500), Location.received(inside), module[:100]
+    )
 
 
 def _refusal(file: str, cause: str) -> dict[str, Any]:
@@ -299,4 +300,8 @@ def _refusal(file: str, cause: str) -> dict[str, Any]:
         key: shape() if isinstance(shape, type) else [] for key, shape in _SUMMARY.items()
     }
     unknown = {"reaches_out": True, "acts": True}
-    return empty | unknown | {"unreadable": cause, "problems": [[file, cause, ["*"]]]}
+    return (
+        empty
+        | unknown
+        | {"unreadable": cause, "problems": [[Location(file), cause, None, "", ["*"]]]}
+    )

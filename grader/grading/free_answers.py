@@ -7,8 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from grader.answers import close, is_sequence
-from grader.bank.model import Bank, Batch
-from grader.bank.slips import is_another_exercise
+from grader.bank.model import ANOTHER_EXERCISE, Bank, Batch
 from grader.grading.run import CheckResult
 from grader.grading.samples import Sample, against_mistake, leaves, map_numbers, sample_of
 
@@ -67,9 +66,9 @@ def order_is_the_task(wrong: list[Sample]) -> bool:
 
 
 def _other_exercises(bank: Bank, batch: Batch) -> Iterator[dict[int, list[Any]]]:
-    for number in range(bank.listed_mistakes, len(bank.mistakes)):
-        if is_another_exercise(bank.mistakes[number][0]) and batch.mistaken[number]:
-            yield batch.mistaken[number]
+    for mistake, theirs in zip(bank.mistakes, batch.mistaken):
+        if mistake.id.startswith(ANOTHER_EXERCISE) and theirs:
+            yield theirs
 
 
 @lru_cache(maxsize=256)  # a class asks for it again and again

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from grader.bank.judge import LAW, holds
 from grader.bank.model import Bank
 from grader.course.index import ExerciseInfo
+from grader.failure import Note
 from grader.grading.free_answers import is_free, order_is_the_task, share_beyond_free
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import Sample, against_mistake, map_numbers, wrong_samples
@@ -14,10 +15,10 @@ from grader.grading.slips import Slip, find_slip, nearly_all
 from grader.worker.values import Raised
 
 HALF = 0.5
-MEMORISED = "It earns nothing, because it does well on the practice cases alone, not on new ones."
-_BY_SECRET_CASES = "It earns part of the points, for the secret cases that are right."
-_WORSE = "It earns no partial credit, because it does far worse on the secret cases."
-_SLIP = "It earns half of the points, because a slip explains every wrong answer."
+MEMORISED = Note("memorised")
+_BY_SECRET_CASES = Note("right_on_secret")
+_WORSE = Note("worse_on_secret")
+_SLIP = Note("slip")
 
 # In standard errors: a drop on the secret cases that costs the points, and one that is reported.
 _SIGNIFICANT, _CERTAIN = 2.0, 4.0
@@ -25,14 +26,14 @@ _SIGNIFICANT, _CERTAIN = 2.0, 4.0
 
 class Credit(NamedTuple):
     share: float = 0.0
-    reason: str | None = None
+    reason: Note | None = None
 
 
 _FREE = Credit()
 
 
-def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, str | None]:
-    """From 0 to 0.5, for a run whose main check failed, and a sentence that says why."""
+def partial_share(exercise: ExerciseInfo, run: ExerciseRun) -> tuple[float, Note | None]:
+    """From 0 to 0.5, for a run whose main check failed, and a note that says why."""
     practice = run.main
     # If the practice cases pass, it was a secret one that failed.
     credit = Credit(HALF) if practice.passed else _credit(exercise, run.bank, practice)
@@ -72,8 +73,7 @@ def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
         return Credit(HALF, _SLIP)
     if share := HALF * share_beyond_free(bank, checked):
         size = checked.batch.size
-        right = f"{size - len(wrong)} of the {size} ordinary cases"
-        return Credit(share, f"It earns part of the points, because it is right on {right}.")
+        return Credit(share, Note("partly_right", (str(size - len(wrong)), str(size))))
     return Credit()
 
 

@@ -1,5 +1,6 @@
 """A compiled submission, and what has been learnt about loading it."""
 
+import contextlib
 import math
 import sys
 import time
@@ -9,36 +10,34 @@ from typing import Any
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
-from grader.errors import did_you_mean
+from grader.errors import nearest
+from grader.failure import Failure, Kind
 from grader.grading.compilation import PROBLEMS, Compilation
 from grader.grading.session import SandboxedSession
 from grader.grading.stops import what_happened
-from grader.report import one_line
 from grader.sandbox.budget import LOADING_ALLOWANCE, RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.worker import Stopped, Worker
+from grader.sandbox.worker import LOCATION, Stopped, Worker
 from grader.submission.files import Files
 from grader.worker.channel import STATEMENT
+from grader.worker.location import Location
 
 _FEW_STOPS, _MOST_STOPS = 4, 20  # workers that one file's top-level statements may end
 
 _LOADED = {
     "found": bool,
     "needless": bool,
-    "location": str,
     "parameters": [str],
     "problems": PROBLEMS,
-    "debugger": [str],
+    "debugger": [LOCATION],
 }
 
 
 class Unloadable(Exception):
     """The exercise cannot be called at all."""
 
-    def __init__(self, summary: str, cause: str | None = None, location: str | None = None) -> None:
-        self.summary = summary
-        self.cause = cause
-        self.location = location
+    def __init__(self, failure: Failure) -> None:
+        self.failure = failure
 
 
 class _LimitsHit:
@@ -67,7 +66,7 @@ class Program(Compilation):
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
         super().__init__(files, course, sandbox, deadline)
-        self.debugger_calls: set[str] = set()
+        self.debugger_calls: set[Location] = set()
         self.slice_seconds = math.inf  # wall clock, for the calls of each loaded worker
         self._fatal: dict[int, str] = {}  # statements that ended a worker, and how
         self._limits_hit: dict[str, _LimitsHit] = {}  # by file
@@ -98,7 +97,7 @@ class Program(Compilation):
         `quickly` leaves out the statements that may be long and that it does not seem to use.
         """
         if exercise.module in self.layout.missing:
-            raise Unloadable(self.layout.missing[exercise.module])
+            raise Unloadable(self._why_no_file(exercise.module))
         hit = self._hit_by(exercise.module)
         while not hit.hopeless:
             job = self._job_for(exercise, quickly)
@@ -113,7 +112,7 @@ class Program(Compilation):
                 self._note_problems(loaded["problems"])
             self.note_debugger_calls(loaded["debugger"])
             return self._session(exercise, worker, loaded, job)
-        raise Unloadable(f"{self.file_of(exercise)} cannot be loaded", hit.hopeless)
+        raise Unloadable(Failure(Kind.UNLOADABLE, self.file_of(exercise), got=hit.hopeless))
 
     def open_with_substitutes(
         self,
@@ -133,24 +132,21 @@ class Program(Compilation):
                 hit.learn_from(stop, fatal)
                 continue
             return self._session(exercise, worker, loaded, job)
-        raise Unloadable(hit.hopeless)
+        raise Unloadable(Failure(Kind.UNLOADABLE, self.file_of(exercise)))
 
-    def is_top_level_known(self, module: str) -> bool:
-        """Whether its top-level code has run in a worker of its own, or only defines things."""
-        has_run = self.layout.aliases[module] in self._has_needless
-        return has_run or not self.acts_when_loaded(module)
+    def meet_top_level(self, exercise: ExerciseInfo) -> None:
+        """Top-level code first runs in a worker of its own, so that a hang is paid for once."""
+        is_new = self.layout.aliases[exercise.module] not in self._has_needless
+        if is_new and self.acts_when_loaded(exercise.module):
+            with contextlib.suppress(Unloadable):
+                self.open(exercise).close()
 
     def can_skip(self, module: str) -> bool:
         """Whether a load has met a statement that `quickly` leaves out."""
         return self._has_needless.get(self.layout.aliases.get(module, ""), False)
 
     def can_share(self, module: str) -> bool:
-        """Top-level code first runs in a worker of its own, so that a hang is paid for once."""
-        return (
-            self.is_top_level_known(module)
-            and not self._hit_by(module).hopeless
-            and self.is_self_contained(module)
-        )
+        return not self._hit_by(module).hopeless and self.is_self_contained(module)
 
     def open_shared(self, exercise: ExerciseInfo, share: float) -> SandboxedSession | None:
         """The exercise in the shared worker, if it loads on a share of its budget with no news.
@@ -168,8 +164,8 @@ class Program(Compilation):
     def seconds_for(self, exercise: ExerciseInfo) -> float:
         return exercise.cpu_seconds * self._course.settings.limits.cpu_factor
 
-    def note_debugger_calls(self, locations: list[str]) -> None:
-        self.debugger_calls.update(one_line(location) for location in locations[:10])
+    def note_debugger_calls(self, locations: list[Any]) -> None:
+        self.debugger_calls.update(Location(*each) for each in locations[:10])
 
     def _hit_by(self, module: str) -> _LimitsHit:
         return self._limits_hit.setdefault(self.layout.aliases.get(module, ""), _LimitsHit())
@@ -218,7 +214,7 @@ class Program(Compilation):
         self, exercise: ExerciseInfo, job: dict[str, Any], solutions: Worker | None = None
     ) -> tuple[Worker, dict[str, Any]]:
         if time.monotonic() > self.deadline:
-            raise Unloadable("The time for the whole submission ran out before this was reached.")
+            raise Unloadable(Failure(Kind.LATE, exercise.name))
         seconds = self._course.settings.limits.top_level_seconds
         lifetime = LOADING_ALLOWANCE * seconds + 2 * RELAY_ALLOWANCE * self.seconds_for(exercise)
         pipes = solutions.pipes_to_it if solutions else ()
@@ -233,25 +229,24 @@ class Program(Compilation):
     ) -> SandboxedSession:
         if not loaded["found"]:
             worker.close()
-            raise self._why_missing(exercise)
+            raise Unloadable(self._why_missing(exercise))
         worker.end_within(self.slice_seconds)
         return SandboxedSession(worker, loaded, job["seeded"])
 
-    def _why_missing(self, exercise: ExerciseInfo) -> Unloadable:
-        file, summary = self.file_of(exercise), self._summary(exercise.module, exercise.name)
-        home = self.layout.home(exercise.module, exercise.name)
-        if problem := self.left_undefined(exercise.name, home):
-            return Unloadable(
-                f"{exercise.name} could not be defined", problem.cause, problem.location
-            )
-        kind = "class" if exercise.is_class else "function"
-        headline = f"{file} has no {kind} named `{exercise.name}`."
-        if cell := summary.get("in_text_cells", {}).get(exercise.name):
-            return Unloadable(headline, "Its code is in a text cell. Make that a code cell.", cell)
-        if indented := summary.get("indented", {}).get(exercise.name):
-            cause = "It is indented, so it lies inside the code above. Move it to the left edge."
-            return Unloadable(headline, cause, one_line(str(indented), 300))
+    def _why_no_file(self, module: str) -> Failure:
+        """If a file that could not be read may be it, the report's reasons for review say so."""
+        near = "" if self.candidates.unread.get(module) else self.layout.missing[module]
+        return Failure(Kind.NO_FILE, f"{module}.py", detail=near)
+
+    def _why_missing(self, exercise: ExerciseInfo) -> Failure:
+        name, file = exercise.name, self.file_of(exercise)
+        if problem := self.left_undefined(name, file):
+            return Failure(Kind.UNDEFINED, name, location=problem.location, problem=problem)
+        failure = Failure(Kind.MISSING, file, missing=name)
+        summary = self._summary(exercise.module, name)
+        for kind, found in (Kind.IN_TEXT, "in_text_cells"), (Kind.INDENTED, "indented"):
+            if location := Location.received(summary[found].get(name)):
+                return failure._replace(kind=kind, location=location)
         exercises = {each.name for each in self._course.exercises.values()}
-        others = [name for name in summary["bound"][:2000] if name not in exercises]
-        near = did_you_mean(exercise.name, others).replace("Did you mean", "Is it misspelt as")
-        return Unloadable(headline + near)
+        others = [each for each in summary["bound"][:2000] if each not in exercises]
+        return failure._replace(detail=nearest(name, others))

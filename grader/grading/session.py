@@ -2,14 +2,15 @@
 
 from typing import Any, NamedTuple, Protocol
 
-from grader.sandbox.worker import Stopped, Worker
+from grader.sandbox.worker import LOCATION, Stopped, Worker
+from grader.worker.location import Location
 
 _REPLY = {
     "answers": [list],
     "changed": [(int, int, int)],
     "printed": [(int, str)],
-    "returns": [str],
-    "debugger": [str],
+    "returns": [LOCATION],
+    "debugger": [LOCATION],
 }
 
 
@@ -17,12 +18,12 @@ class Replies(NamedTuple):
     answers: list[list[Any]]  # per case and step, still encoded
     changed: dict[int, tuple[int, int]]  # case: the step and position of a changed argument
     printed: dict[int, str]
-    returns: list[str]  # when traced, the line at which each call came back
-    debugger: list[str]  # where a debugger was called
+    returns: list[Location]  # when traced, the line at which each call came back
+    debugger: list[Location]  # where a debugger was called
 
 
 class Session(Protocol):
-    location: str  # of the definition
+    location: Location | None  # of the definition
     parameters: list[str]
 
     def allow(self, seconds: float) -> None:
@@ -39,7 +40,7 @@ class Session(Protocol):
 
 class SandboxedSession:
     def __init__(self, worker: Worker, loaded: dict[str, Any], seeded: bool) -> None:
-        self.location: str = loaded["location"]
+        self.location = Location.received(loaded.get("location"))
         self.parameters: list[str] = loaded["parameters"]
         self.worker = worker
         self._seeded = seeded
@@ -55,8 +56,8 @@ class SandboxedSession:
             reply["answers"],
             {case: (step, position) for case, step, position in reply["changed"]},
             dict(reply["printed"]),
-            reply["returns"],
-            reply["debugger"],
+            [Location(*each) for each in reply["returns"]],
+            [Location(*each) for each in reply["debugger"]],
         )
 
     def reject(self) -> Stopped:

@@ -1,4 +1,4 @@
-"""Confirm right answers one after another in one worker: a fork costs more than most exercises.
+"""The first pass: confirm right answers in one worker, since a fork costs more than most exercises.
 
 Only a clean pass counts here. Anything else is graded afresh in a worker of its own, so that no
 exercise fails, and nothing is shown, because of what an earlier one left behind.
@@ -12,6 +12,7 @@ from grader.course.index import ExerciseInfo
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import CheckResult
 from grader.sandbox.worker import Stopped
+from grader.worker.location import Location
 
 _SHARE_OF_BUDGET = 1 / 8
 
@@ -21,7 +22,7 @@ def confirms_pass(
     exercise: ExerciseInfo,
     bank: Bank,
     is_suspect: bool,
-    on_slow: Callable[[str], None] | None,
+    on_slow: Callable[[Location], None] | None,
 ) -> bool:
     """With `is_suspect`, one case goes first, since a try that fails is time lost."""
 
@@ -29,7 +30,7 @@ def confirms_pass(
         session = None
         if program.can_share(exercise.module):
             session = program.open_shared(exercise, _SHARE_OF_BUDGET)
-        elif program.can_skip(exercise.module):  # code that cannot share is still spared that
+        elif program.acts_when_loaded(exercise.module):  # it is still spared long statements
             session = program.open(exercise, quickly=True)
         if not session:
             return False

@@ -27,11 +27,17 @@ def in_time_slices(
     share, seconds = _FIRST_ROUND_SHARE, 0.0
     weights = {exercise.id: 1 for exercise in exercises}
     while exercises:
+        grading.forget_unsettled()
         left = program.deadline - time.monotonic()
         seconds = max(share * left / (_SLICES_EACH * sum(weights.values())), 2 * seconds)
-        for exercise in exercises:
+        program.slice_seconds = seconds
+        passed = set()
+        for result in grading.first_pass(exercises):
+            passed.add(result.id)
+            yield result
+        for exercise in (each for each in exercises if each.id not in passed):
             program.slice_seconds = seconds * weights[exercise.id]
-            result = grading.grade(exercise)
+            result = grading.attempt_at(exercise.id).result
             if (
                 exercise.id not in best
                 or exercise.id not in grading.unsettled
@@ -46,7 +52,6 @@ def in_time_slices(
         exercises.sort(
             key=lambda exercise: (-weights[exercise.id], best[exercise.id].status == "passed")
         )
-        grading.forget_unsettled(but=set(weights))
         share = 1
 
 

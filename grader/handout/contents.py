@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader import __version__
 from grader.course.banks import Banks, Progress
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.course.pack import distributions_of, pack
 from grader.course.rules_text import with_rules
@@ -25,8 +25,9 @@ from grader.kit.work import SUBMISSION
 from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file, lab_name
 from grader.storage import digest
 from grader.worker.channel import PACKAGE
+from grader.workspace import ENGINE
 
-_WORKFLOW = PACKED.parent / "platforms" / "templates" / "handout-workflow.yml"
+_WORKFLOW = ENGINE / "platforms" / "templates" / "handout-workflow.yml"
 _IGNORED = (
     *("__pycache__/", ".venv/", ".pytest_cache/", ".ipynb_checkpoints/", "labs/pictures/"),
     *(OPENED, SUBMISSION),
@@ -74,7 +75,7 @@ def kit_files(
         "dependencies": "".join(f"\n    {json.dumps(name)}," for name in sorted({*requirements})),
     }
     files = {
-        **_engine(banks, exercises, progress),
+        **without_staff_code(pack(banks, with_solutions=False, progress=progress)),
         **stubs,
         **lessons.files,
         **labs,
@@ -109,22 +110,6 @@ def lab_files(course: Course, modules: list[str]) -> dict[str, bytes]:
     if found and (tools := find_lab_file(course, TOOLS)):
         found.append(tools)
     return {f"{FOLDER}/{path.name}": path.read_bytes() for path in found}
-
-
-def _engine(
-    banks: Banks, exercises: list[ExerciseInfo], progress: Progress | None
-) -> dict[str, bytes]:
-    course = banks.course
-    whole = course.exercises
-    # The index lists the whole course, but a later homework's hints and helpers can wait.
-    course.exercises = {
-        key: exercise if exercise in exercises else exercise._replace(hints=[], helpers={})
-        for key, exercise in whole.items()
-    }
-    try:
-        return without_staff_code(pack(banks, with_solutions=False, progress=progress))
-    finally:
-        course.exercises = whole
 
 
 def _filled(name: str, words: dict[str, str]) -> bytes:

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.course.settings import BUILT_IN
 from grader.errors import UsageError
 from grader.submission.files import MEGABYTE
 from grader.submission.tree import is_clutter
+from grader.workspace import ENGINE
 
 LESSONS = "docs/lessons"
 PUBLIC = "public/"  # among the lessons; all of it goes into every kit
@@ -23,7 +24,7 @@ DOCUMENTS = (".pdf",)
 
 _INDEX = ("readme", "index")
 _PAGES = (".md", ".markdown", ".html", ".htm", ".ipynb")
-_INSTALLED = PACKED.parent.parent
+_INSTALLED = ENGINE.parent
 _MARKDOWN_LINK = re.compile(r"(?<!!)\[([^]\n]*)\]\(([^)\s]+)\)")
 _SHOWN = re.compile(r"""!\[[^]]*\]\((?:<([^>\n]+)>|([^)\s]+))|src=\\?["']([^"'\\]+)""")
 _LABEL_SHOWN = re.compile(r"!\[(?:[^]]*\]\[)?([^]\n]+)\]")

@@ -12,8 +12,8 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from grader.authoring import Exercise
-from grader.course.course import PACKED
 from grader.worker.syntax import first_line, names_in_code
+from grader.workspace import ENGINE
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
@@ -64,7 +64,7 @@ def _is_private(module: str | None, file: str, ours: frozenset[str]) -> bool:
     if not Path(file).is_file() or package in sys.stdlib_module_names:
         return False
     if package == "grader":
-        return Path(file).resolve().is_relative_to(PACKED.parent / "exercises")
+        return Path(file).resolve().is_relative_to(ENGINE / "exercises")
     return package in ours or not re.search("(site|dist)-packages", file)
 
 

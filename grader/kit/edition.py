@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from grader.errors import UsageError
 from grader.storage import digest, require_format
+from grader.workspace import LAUNCHER
 
 EDITION = "grader/packed/kit.json"
 FORMAT = 1
-LAUNCHER = "grade.py"
 EDITED_FOLDERS = ("assignments/", "notebooks/", "labs/")
 
 
@@ -46,10 +46,6 @@ class Edition(NamedTuple):
 
     def starter_files(self) -> dict[str, bytes]:
         return {name: text.encode(errors="surrogateescape") for name, text in self.starters.items()}
-
-
-def is_kit(folder: Path) -> bool:
-    return (folder / LAUNCHER).is_file() and (folder / "grader" / "packed").is_dir()
 
 
 def is_engine(name: str) -> bool:

@@ -6,7 +6,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.kit.edition import LAUNCHER
+from grader.workspace import LAUNCHER
 
 # A module, and what pip installs to provide it.
 PYTEST = {"pytest": "pytest>=8.4"}

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.kit import libraries
-from grader.kit.edition import EDITION, LAUNCHER, Edition
+from grader.kit.edition import EDITION, Edition
 from grader.kit.folder import Folder
 from grader.kit.safety_copies import SafetyCopies
+from grader.workspace import LAUNCHER, TYPED_COMMAND
 
 _STARTED_AGAIN = "GRADER_IN_VENV"
 
@@ -42,7 +43,7 @@ def prepare(kit: Path, words: list[str]) -> list[str]:
     """The arguments for the command line. What it cannot run here is run, and ends the process."""
     if not os.environ.get(_STARTED_AGAIN):
         launcher = LAUNCHER if kit.samefile(".") else quoted(str(kit / LAUNCHER))
-        os.environ["GRADER_COMMAND"] = f"{python_command()} {launcher}"
+        os.environ[TYPED_COMMAND] = f"{python_command()} {launcher}"
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["check", *words]
     try:

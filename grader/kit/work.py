@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from grader.kit.edition import LAUNCHER, is_kit
 from grader.kit.folder import UPDATES
 from grader.submission.files import SOURCES, Files, on_disk
 from grader.submission.tree import Node, OnDisk, is_clutter, walk
+from grader.workspace import LAUNCHER, is_kit
 
 SUBMISSION = "submission.zip"
 _WORK_FOLDERS = ("assignments/", "notebooks/")

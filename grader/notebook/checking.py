@@ -1,8 +1,6 @@
 """`check(nll)` and `hint(nll)`: grade what a kernel's cells define."""
 
 import contextlib
-import json
-import re
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -13,16 +11,19 @@ from typing import Any
 
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
+from grader.failure import Kind
 from grader.notebook.cells import Cell, notebook_bytes
+from grader.notebook.desk import UNSAVED, Desk
 from grader.notebook.history import History
 from grader.notebook.importing import WorkFinder
 from grader.notebook.labs import Lab
 from grader.notebook.saved import Saved
 from grader.notebook.verdict import Verdict, html_parts
-from grader.notebook.workspace import UNSAVED, Workspace
 from grader.report import Report, Result
 from grader.submission.files import Files, Unreadable
+from grader.views.reader import Reader
 from grader.worker.channel import PACKAGE
+from grader.worker.location import Location
 
 
 class CheckError(UsageError):
@@ -47,16 +48,16 @@ def hint(target: object) -> None:
 
     with _plain_errors():
         session = _session()
-        course, found = session.workspace.course, session.find(target)
+        course, found = session.desk.course, session.find(target)
         exercise = handed_out(course, found[0].id if len(found) == 1 else str(target))
-        print(*next_hints(course, session.files(), exercise, rename=session.renumbered), sep="\n")
+        print(*next_hints(course, session.files(), exercise, session.reader()), sep="\n")
 
 
 def start() -> None:
     """In a kernel, follow the cells from now on, and get ready for the first check."""
     if _shell():
         with contextlib.suppress(UsageError, GraderFault, OSError):  # `check` will say it again
-            _session().workspace.runner  # noqa: B018
+            _session().desk.runner  # noqa: B018
             html_parts()
 
 
@@ -75,28 +76,43 @@ def _shell() -> Any:
 
 @cache
 def _session() -> "Session":
-    return Session(Workspace(), _shell())
+    return Session(Desk(), _shell())
+
+
+class NotebookUser(Reader):
+    """Knows each cell by the number that stands beside it."""
+
+    def __init__(self, numbers: list[int]) -> None:
+        super().__init__()
+        self._numbers = numbers
+
+    def where(self, location: Location) -> str:
+        if location.file.removeprefix("notebooks/") != UNSAVED:
+            return super().where(location)
+        is_cell = 0 < location.cell <= len(self._numbers)
+        part = f"cell [{self._numbers[location.cell - 1]}]" if is_cell else "This notebook"
+        return part + (f", line {location.line}" if location.line else "")
 
 
 class Session:
     """Without a shell, the script that is running stands for the cells."""
 
-    def __init__(self, workspace: Workspace, shell: Any) -> None:
-        self.workspace, self.shell = workspace, shell
+    def __init__(self, desk: Desk, shell: Any) -> None:
+        self.desk, self.shell = desk, shell
         self.history = History(shell) if shell else None
-        self._saved = Saved(workspace, self.history) if self.history else None
+        self._saved = Saved(desk, self.history) if self.history else None
         self._verdicts: list[Verdict] = []
         if not shell:
             return
-        if not Path.cwd().is_relative_to(workspace.root):
-            workspace.extra_folders.append(Path.cwd())  # on Colab, uploads land outside the kit
-        finder, lab = WorkFinder(workspace), Lab(workspace, self.files)
+        if not Path.cwd().is_relative_to(desk.root):
+            desk.extra_folders.append(Path.cwd())  # on Colab, uploads land outside the kit
+        finder, lab = WorkFinder(desk), Lab(desk, self.files)
         shell.user_ns["__package__"] = PACKAGE  # for `from .logistic import sigmoid`
         shell.events.register("pre_run_cell", lambda _: finder.forget_if_changed())
         shell.events.register("post_run_cell", lambda _: self._show_unseen())
         shell.register_magic_function(lambda _, code: _run(lab, code), "cell", "lab")
         shell.register_magic_function(
-            lambda _, code: _run(Lab(workspace, self.files, "example"), code), "cell", "example"
+            lambda _, code: _run(Lab(desk, self.files, "example"), code), "cell", "example"
         )
 
     def files(self) -> Files:
@@ -105,27 +121,25 @@ class Session:
         else:
             script = Path(getattr(sys.modules["__main__"], "__file__", ""))
             texts = [decode_source(script.read_bytes())] if script.is_file() else []
-        return self.workspace.files(notebook_bytes(Cell("code", text) for text in texts))
+        return self.desk.files(notebook_bytes(Cell("code", text) for text in texts))
 
     def check(self, targets: tuple[object, ...]) -> Verdict:
         self._show_unseen()
-        course = self.workspace.course
+        course = self.desk.course
         named = {exercise.id for target in targets for exercise in self.find(target)}
         named = named or {e.id for e in course.selected if self._is_bound(e.name)}
         due = [e for e in course.exercises.values() if e.id in named & course.with_banks]
         due = due if targets or due else course.selected
-        report = self.workspace.grade(self.files(), due) if due else Report([])
-        text = self.renumbered(report.to_json())
-        report = Report.from_dict(json.loads(text))
+        report = self.desk.grade(self.files(), due) if due else Report([])
         report = report._replace(exercises=list(map(_todo_if_absent, report.exercises)))
         title = ", ".join(self._name_of(target) for target in targets) or "Your work"
         warning, waiting = self._saved.compare(report, due) if self._saved and due else ("", [])
         notes = [] if waiting else list(self._notes(report, is_saved=not warning))
-        self._verdicts = [Verdict(title, report, notes, warning, waiting)]
+        self._verdicts = [Verdict(title, report, self.reader(), notes, warning, waiting)]
         return self._verdicts[0]
 
     def find(self, target: object) -> list[ExerciseInfo]:
-        name, course = self._name_of(target), self.workspace.course
+        name, course = self._name_of(target), self.desk.course
         found = course.find(name)
         if not isinstance(target, str):  # a function may be named like its module
             found = [exercise for exercise in found if exercise.name == name] or found
@@ -134,24 +148,15 @@ class Session:
             found = [max(found, key=lambda e: sum(map(self._is_bound, course.modules[e.module])))]
         return found
 
-    def renumbered(self, text: str) -> str:
-        """With each cell called by the number that stands beside it."""
-        numbers = [run.number for run in self.history.runs] if self.history else []
-
-        def cell(found: re.Match[str]) -> str:
-            index = int(found[1] or 0) - 1
-            return f"cell [{numbers[index]}]" if 0 <= index < len(numbers) else "This notebook"
-
-        return re.sub(rf"(?:notebooks/)?{re.escape(UNSAVED)}(?:, cell (\d{{1,9}}))?", cell, text)
+    def reader(self) -> Reader:
+        return NotebookUser([run.number for run in self.history.runs] if self.history else [])
 
     def _name_of(self, target: object) -> str:
         if isinstance(target, str):
             return target
         names = self.shell.user_ns if self.shell else vars(sys.modules["__main__"])
         bound = [
-            e.name
-            for e in self.workspace.course.exercises.values()
-            if names.get(e.name, self) is target
+            e.name for e in self.desk.course.exercises.values() if names.get(e.name, self) is target
         ]
         # After `recall = sensitivity`, only the cell's text tells which of the two is meant.
         bound = [name for name in bound if self.history and self.history.is_passed(name)] or bound
@@ -188,7 +193,11 @@ class Session:
 
 def _todo_if_absent(result: Result) -> Result:
     """A missing function is a fault in a file, but in a kernel its cell is yet to be run."""
-    if result.failures and result.failures[0].summary.endswith(f"named `{result.name}`."):
+    if (
+        result.failures
+        and result.failures[0].kind is Kind.MISSING
+        and not result.failures[0].detail
+    ):
         return Result(result.id, "todo", result.max_score)
     return result
 

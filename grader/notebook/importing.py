@@ -16,7 +16,7 @@ from types import ModuleType
 from typing import Any
 
 from grader.grading.program import Unloadable
-from grader.notebook.workspace import Workspace
+from grader.notebook.desk import Desk
 from grader.submission.files import Files, Unreadable
 from grader.worker.accidents import refusing_hook
 from grader.worker.channel import PACKAGE, PROGRESS_SIZE
@@ -32,16 +32,16 @@ _guards: dict[int, Callable[[str, tuple[Any, ...]], None]] = {}
 class Work(ModuleType):
     """A module as grading loads it. Each name that is taken runs only the statements it needs."""
 
-    def __init__(self, workspace: Workspace, files: Files, module: str, mute: bool = False) -> None:
+    def __init__(self, desk: Desk, files: Files, module: str, mute: bool = False) -> None:
         super().__init__(f"{PACKAGE}.{module}")
-        self._workspace, self._module = workspace, module
-        self._first = workspace.course.exercises[f"{module}.{workspace.course.modules[module][0]}"]
+        self._desk, self._module = desk, module
+        self._first = desk.course.exercises[f"{module}.{desk.course.modules[module][0]}"]
         muted = ["display", "breakpoint", "input", *(["print"] if mute else [])]
         self._builtins = vars(builtins) | dict.fromkeys(muted, lambda *_, **__: None)
-        self._program = workspace.runner.best_program(files, self._first)
+        self._program = desk.runner.best_program(files, self._first)
         with closing(self._program) as program:
             if module in program.layout.missing:
-                raise ModuleNotFoundError(program.layout.missing[module], name=self.__name__)
+                raise ModuleNotFoundError(f"{module}.py is missing.", name=self.__name__)
             self._job, _ = program.job([module])
         self._statements = {
             file * STATEMENTS_PER_FILE + position: statement
@@ -64,7 +64,7 @@ class Work(ModuleType):
         needless = frozenset(number for number, each in self._actions.items() if not needs(each))
         if needless not in self._loaded:
             if len(needless) < len(self._actions):  # a worker finds those that hang or crash
-                self._program.sandbox = self._workspace.runner.sandbox
+                self._program.sandbox = self._desk.runner.sandbox
                 with closing(self._program), suppress(Unloadable):
                     self._program.open(self._first._replace(name=name), quickly=True).close()
             left_out = self._job["fatal"] | dict.fromkeys(needless, "It is not needed.")
@@ -111,8 +111,8 @@ def _take_modules() -> dict[str, ModuleType]:
 class WorkFinder:
     """Lets `assignments.logistic`, or `logistic`, be a notebook as well as a .py file."""
 
-    def __init__(self, workspace: Workspace) -> None:
-        self.workspace = workspace
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
         self._loaded_from: object = None
         _take_modules()
         sys.meta_path.insert(0, self)
@@ -128,9 +128,9 @@ class WorkFinder:
     ) -> ModuleSpec | None:
         if fullname == PACKAGE:
             spec = ModuleSpec(fullname, None, is_package=True)
-            spec.submodule_search_locations = [str(self.workspace.root / PACKAGE)]
+            spec.submodule_search_locations = [str(self.desk.root / PACKAGE)]
             return spec
-        if fullname.removeprefix(f"{PACKAGE}.") not in self.workspace.course.modules:
+        if fullname.removeprefix(f"{PACKAGE}.") not in self.desk.course.modules:
             return None
         is_bare = "." not in fullname
         if is_bare and (fullname in sys.stdlib_module_names or PathFinder.find_spec(fullname)):
@@ -139,13 +139,13 @@ class WorkFinder:
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         self._loaded_from = self._loaded_from or self._stamps()
-        return Work(self.workspace, self.workspace.files(), spec.name.rpartition(".")[2])
+        return Work(self.desk, self.desk.files(), spec.name.rpartition(".")[2])
 
     def exec_module(self, module: ModuleType) -> None:
         """Nothing runs until a name is taken."""
 
     def _stamps(self) -> object:
         try:
-            return {path: path.stat().st_mtime_ns for path in self.workspace.paths().values()}
+            return {path: path.stat().st_mtime_ns for path in self.desk.paths().values()}
         except (OSError, Unreadable):  # as when a file is being saved; it counts as a change
             return object()

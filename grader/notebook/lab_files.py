@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.course.settings import BUILT_IN
+from grader.workspace import ENGINE
 
 FOLDER = "labs"
 TOOLS = "lab_tools.py"
 
-_BESIDE_ENGINE = PACKED.parent.parent
+_BESIDE_ENGINE = ENGINE.parent
 _IN_WHEEL = _BESIDE_ENGINE / "classification_lab_labs"
 
 

@@ -15,13 +15,13 @@ from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
+from grader.notebook.desk import Desk
 from grader.notebook.importing import Work, WorkFinder
 from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file
-from grader.notebook.workspace import Workspace
 from grader.report import Result, escaped
 from grader.submission.files import Files, Unreadable
-from grader.worker.calls import STUDENT_PREFIX
 from grader.worker.channel import PACKAGE
+from grader.worker.location import is_students
 
 _DISTRIBUTIONS = {"matplotlib": "matplotlib", "sklearn": "scikit-learn"}
 
@@ -29,8 +29,8 @@ _DISTRIBUTIONS = {"matplotlib": "matplotlib", "sklearn": "scikit-learn"}
 class Lab:
     """Cells that share one namespace, apart from the student's own."""
 
-    def __init__(self, workspace: Workspace, files: Callable[[], Files], what: str = "lab") -> None:
-        self.workspace, self.what = workspace, what
+    def __init__(self, desk: Desk, files: Callable[[], Files], what: str = "lab") -> None:
+        self.desk, self.what = desk, what
         self._files = files
         self._package = ModuleType(PACKAGE)
         self._waits = ""
@@ -38,7 +38,7 @@ class Lab:
             "__name__": "__main__",
             "__builtins__": vars(builtins) | {"__import__": self._import},
         }
-        tools = find_lab_file(workspace.course, TOOLS)
+        tools = find_lab_file(desk.course, TOOLS)
         if tools and str(tools.parent) not in sys.path:
             sys.path.append(str(tools.parent))
 
@@ -47,7 +47,7 @@ class Lab:
         place = f"<{self.what}>"
         try:
             tree = ast.parse("\n" * (first_line - 1) + code, place)
-            if needed := _exercises_used(tree, self.workspace.course):
+            if needed := _exercises_used(tree, self.desk.course):
                 self._waits = self._prepare(needed)
             elif self._waits:
                 return f"This cell waits for the {self.what}'s first cell. {self._waits}"
@@ -63,24 +63,24 @@ class Lab:
         files = self._files()
         missing = self._missing(files, needed)
         if missing and files.preferred and all(result.status == "todo" for result in missing):
-            saved = self.workspace.files()  # the work may be in a .py file, beside these stubs
+            saved = self.desk.files()  # the work may be in a .py file, beside these stubs
             if not self._missing(saved, needed):
                 files, missing = saved, []
         if missing:
             return f"This {self.what} still needs {_listed(missing)}."
         for module in {exercise.module for exercise in needed}:
-            setattr(self._package, module, Work(self.workspace, files, module, mute=True))
+            setattr(self._package, module, Work(self.desk, files, module, mute=True))
         return ""
 
     def _missing(self, files: Files, needed: list[ExerciseInfo]) -> list[Result]:
         """Those that cannot be used yet, after the earlier exercises that hold them up."""
-        course = self.workspace.course
+        course = self.desk.course
         graded = [exercise for exercise in needed if exercise.id in course.with_banks]
-        results = self.workspace.grade(files, graded).exercises
+        results = self.desk.grade(files, graded).exercises
         missing = [result for result in results if not _is_usable(result)]
         causes = {cause for result in results for cause in result.blocked_by}
         earlier = [e for e in course.exercises.values() if e.id in causes and e not in graded]
-        results = self.workspace.grade(files, earlier).exercises if earlier else []
+        results = self.desk.grade(files, earlier).exercises if earlier else []
         return [result for result in results if not _is_usable(result)] + missing
 
     def _import(self, name: str, *where: Any, **options: Any) -> Any:
@@ -92,7 +92,7 @@ class Lab:
 
     def _explain(self, error: Exception, place: str) -> str:
         frames = traceback.extract_tb(error.__traceback__)
-        own = [frame.name for frame in frames if frame.filename.startswith(STUDENT_PREFIX)]
+        own = [frame.name for frame in frames if is_students(frame.filename)]
         lines = [frame.lineno for frame in frames if frame.filename == place]
         cause = f"{type(error).__name__}: {error}"
         if isinstance(error, ModuleNotFoundError) and not own:
@@ -146,22 +146,22 @@ def _listed(results: Sequence[Result]) -> str:
 def run_script(path: Path, course: Course | None = None) -> int:
     """Run a lab's file, save its pictures, and return the exit code."""
     try:
-        workspace = Workspace(course)
+        desk = Desk(course)
     except UsageError as error:
         print(f"grader: {error}", file=sys.stderr)
         return 2
-    WorkFinder(workspace)
-    lab = Lab(workspace, workspace.files)
+    WorkFinder(desk)
+    lab = Lab(desk, desk.files)
     for cell in script_cells(path.read_text(encoding="utf-8-sig")):
         if cell.kind == "markdown":
             print(f"\n{cell.text.replace('**', '').lstrip('# ')}\n")
         elif reason := lab.run(cell.text, cell.first_line):
             print(reason)
             return 1
-    workspace.close()
+    desk.close()
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         for number in pyplot.get_fignums():
-            picture = workspace.root / FOLDER / "pictures" / f"{path.stem}-{number}.png"
+            picture = desk.root / FOLDER / "pictures" / f"{path.stem}-{number}.png"
             picture.parent.mkdir(parents=True, exist_ok=True)
             pyplot.figure(number).savefig(picture)
             print(f"Saved {picture}")

@@ -2,24 +2,24 @@
 
 import contextlib
 import json
-import re
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from grader.course.index import ExerciseInfo
+from grader.notebook.desk import Desk
 from grader.notebook.history import History, bound_in
-from grader.notebook.workspace import Workspace
-from grader.report import Report, names_of
+from grader.report import Report
 from grader.submission.files import File, Files
+from grader.views.sentences import names_of
 from grader.worker.notebooks import CannotRead, read_cells
 
 _RUN_ALL = "restart the kernel, and run all the cells from the top"
 
 
 class Saved:
-    def __init__(self, workspace: Workspace, history: History) -> None:
-        self._workspace, self._history = workspace, history
+    def __init__(self, desk: Desk, history: History) -> None:
+        self._desk, self._history = desk, history
         self._reports: dict[int, Report] = {}
 
     def compare(self, ran: Report, due: Sequence[ExerciseInfo]) -> tuple[str, list[str]]:
@@ -31,14 +31,14 @@ class Saved:
         contents = ((f.path, cells[f.path] or f.data_or_nothing()) for f in files.sources)
         key = hash((*(each.id for each in due), *contents))
         if key not in self._reports or self._reports[key].score is None:
-            self._reports[key] = self._workspace.grade(files, due)
+            self._reports[key] = self._desk.grade(files, due)
         saved = self._reports[key]
         differing, waiting = [], []
         for here, there in zip(ran.exercises, saved.exercises):
             if here.score != there.score:
                 differing.append(there)
             if here.status != "passed" and there.status != "todo":
-                missed = {here.name, *re.findall(r"name '(\w+)' is not defined", str(here))}
+                missed = {here.name, *(failure.missing for failure in here.failures)}
                 texts = cells.get(saved.files.get(there.file, ""), ())
                 bound = {name for text in texts for name in bound_in(text)}
                 waiting += [here.id] if (missed & bound) - self._history.ever_bound else []
@@ -62,7 +62,7 @@ class Saved:
                 sent = json.dumps(ask("get_ipynb", timeout_sec=10)["ipynb"]).encode()
             if not sent:
                 return None
-        return self._workspace.files(sent, is_preferred=False)
+        return self._desk.files(sent, is_preferred=False)
 
 
 def _code(file: File) -> tuple[str, ...]:

@@ -5,6 +5,8 @@ from importlib.util import find_spec
 from typing import Any
 
 from grader.report import Report, Result
+from grader.views import sentences
+from grader.views.reader import Reader
 from grader.views.text import points_text, result_text
 
 _MARKS = {"error": "?", "failed": "✗", "waiting": "○", "todo": "○", "passed": "✓"}  # worst first
@@ -36,11 +38,18 @@ class Verdict:
     """`score` and `max_score` are the totals of `report`, which has the details."""
 
     def __init__(
-        self, title: str, report: Report, notes: list[str], warning: str, waiting: list[str]
+        self,
+        title: str,
+        report: Report,
+        reader: Reader,
+        notes: list[str],
+        warning: str,
+        waiting: list[str],
     ) -> None:
         """`waiting` has the ids of the exercises that need a cell which has not been run."""
         self.title, self._report, self.notes, self.warning = title, report, notes, warning
         self._states = {r.id: "waiting" if r.id in waiting else r.status for r in report.exercises}
+        self._reader = reader
         self.is_seen = False
 
     @property
@@ -68,7 +77,7 @@ class Verdict:
         parts += [self.warning] if self.warning else []
         for result in self._explained():
             heading = f"-- {result.name}: {points_text([result])}\n" if len(results) > 1 else ""
-            parts.append(heading + result_text(result))
+            parts.append(heading + result_text(result, self._reader))
         return "\n\n".join([*parts, *self.notes])
 
     def _repr_html_(self) -> str | None:
@@ -89,8 +98,10 @@ class Verdict:
         for result in self._explained():
             if len(results) > 1:
                 pieces.append(f"<p><b>{escape(result.name)}</b>: {points_text([result])}</p>")
-            pieces += (parts.failure(failure) for failure in result.failures)
-            pieces += (f"<p>{parts.prose(note)}</p>" for note in result.notes)
+            pieces += (parts.failure(failure, self._reader) for failure in result.failures)
+            pieces += (
+                f"<p>{parts.prose(sentences.note(n, self._reader))}</p>" for n in result.notes
+            )
         pieces += (f'<p class="note">{parts.prose(note)}</p>' for note in self.notes)
         style = _STYLE + (str(parts.failure_style()) if any(r.failures for r in results) else "")
         # Without the last two classes, text between dollar signs would be set as mathematics.

@@ -10,6 +10,7 @@ from grader.platforms.platform import Plan, Platform, causes, packages_needed, t
 from grader.report import Report
 from grader.storage import write_atomically
 from grader.views.github import markdown
+from grader.views.reader import KIT_USER
 
 RELEASE_FILE = "release-body.md"
 
@@ -43,7 +44,7 @@ class Classroom50(Platform):
         report = report.redacted()
         # An indented block, in which GitHub renders nothing of a student's file names.
         first = "".join(f"    {each}\n" for each in causes(report))
-        body = markdown(report._replace(review=[]), _MAX_RELEASE_BYTES)
+        body = markdown(report._replace(review=[]), KIT_USER, _MAX_RELEASE_BYTES)
         write_atomically(self.root / RELEASE_FILE, f"{first}\n{body}{_PRACTICE}".lstrip("\n"))
         self.write_results(results_of(report))
 

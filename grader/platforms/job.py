@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from grader.course.banks import Banks
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.errors import GraderFault, UsageError
 from grader.platforms.classroom50 import Classroom50
 from grader.platforms.gradescope import Gradescope
@@ -19,6 +19,7 @@ from grader.runner import Runner
 from grader.storage import require_format
 from grader.submission.files import Files, Unreadable
 from grader.views.text import score_text
+from grader.workspace import PACKED
 
 PLATFORMS: dict[str, type[Platform]] = {
     "gradescope": Gradescope,
@@ -60,8 +61,7 @@ def grade(course: Course, platform: Platform, plan: Plan) -> Report:
     if not submission.is_dir():
         raise GraderFault(f"there is no folder {submission}")
     limits = course.settings.limits._replace(submission_seconds=plan.seconds)
-    course.settings = course.settings._replace(limits=limits)
-    with Runner(Banks(course)) as runner:
+    with Runner(Banks(course.with_settings(limits=limits))) as runner:
         if plan.needs_isolation and not runner.isolation.holds:
             raise GraderFault(
                 f"student code cannot be isolated here: {'; '.join(runner.isolation.gaps)}. "
@@ -75,7 +75,7 @@ def grade(course: Course, platform: Platform, plan: Plan) -> Report:
 
         def record(result: Result) -> None:
             if result.status == "error":
-                raise GraderFault(f"{result.id}: {result.failures[0].summary}")
+                raise GraderFault(f"{result.id}: {result.failures[0].detail}")
             results[result.id] = result
             platform.progress(so_far())
 

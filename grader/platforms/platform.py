@@ -8,7 +8,9 @@ from typing import Any, NamedTuple
 from grader.course.course import Course
 from grader.report import Report, Result
 from grader.storage import write_atomically
+from grader.views import sentences
 from grader.views.fitting import fitted
+from grader.views.reader import KIT_USER
 from grader.views.text import remarks, result_text, score_text
 
 FORMAT = 1
@@ -81,19 +83,25 @@ def template(name: str) -> bytes:
 
 def feedback(result: Result, report: Report) -> str:
     """One exercise's text, within its share of the size limit."""
-    return fitted(result_text(result), _FEEDBACK_BYTES // len(report.exercises))
+    return fitted(result_text(result, KIT_USER), _FEEDBACK_BYTES // len(report.exercises))
 
 
 def causes(report: Report) -> list[str]:
     """What is wrong with the files. Nobody reviews a hosted score, so it comes first."""
     if report.refused:
         return [report.refused.replace("\n", " ")]
-    return [*report.review, _HAND_IN_AGAIN] if report.review else []
+    reasons = [sentences.note(each, KIT_USER) for each in report.review]
+    return [*reasons, _HAND_IN_AGAIN] if report.review else []
 
 
 def overview(report: Report) -> str:
     unsafe = [] if report.isolated else ["This was graded without isolation."]
-    lines = [*causes(report), score_text(report), *unsafe, *remarks(report._replace(review=[]))]
+    lines = [
+        *causes(report),
+        score_text(report),
+        *unsafe,
+        *remarks(report._replace(review=[]), KIT_USER),
+    ]
     return fitted("\n".join(filter(None, lines)), _OVERVIEW_BYTES)
 
 

@@ -15,8 +15,7 @@ from grader.sandbox.links import Link, PipeLink, SocketLink
 from grader.sandbox.worker import Stopped, Worker
 from grader.storage import freeze, naming
 from grader.worker.channel import MESSAGE_SIZE, PROGRESS_SIZE, REQUEST, frame
-
-ENGINE = Path(__file__).resolve().parent.parent
+from grader.workspace import ENGINE
 
 # The package is imported as plain `worker`, so that nothing else of the grader's is loaded.
 BOOTSTRAP = (

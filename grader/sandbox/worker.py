@@ -29,7 +29,9 @@ from grader.worker.channel import (
     WHERE_ARE_YOU_FRAME,
     frame,
 )
+from grader.worker.location import Location
 
+LOCATION = (str, int, int)  # its shape in a reply
 MAX_THREADS = 64
 MAX_SCRATCH_BYTES = 32 << 20
 MAX_SCRATCH_FILES = 200
@@ -50,7 +52,8 @@ class Stopped(Exception):
         self.seconds = seconds
         self.status = status
         self.progress = progress
-        self.location = self.printed = self.name = ""
+        self.location: Location | None = None
+        self.printed = self.name = ""
         self.depth = 0
         self.step_seconds = 0.0  # how long the last case or statement had been running
 
@@ -58,7 +61,7 @@ class Stopped(Exception):
 def shaped(data: Any, shape: Any) -> bool:
     """Whether JSON data has a shape: a type, `[item]`, a tuple of fields, or a dict of fields."""
     if isinstance(shape, type):
-        return type(data) is shape
+        return type(data) is shape or shape is object
     if isinstance(shape, dict):
         return type(data) is dict and all(map(shaped, map(data.get, shape), shape.values()))
     if type(data) is not list:
@@ -74,7 +77,7 @@ class Worker:
     def __init__(self, link: Link, folder: str, memory: int, deadline: float = math.inf) -> None:
         self.partner: Worker | None = None  # the solution process that it may ask
         self.pipes_to_it: tuple[int, ...] = ()  # if it is the solution process
-        self.on_slow: Callable[[str], None] | None = None  # told, once, where a long call is
+        self.on_slow: Callable[[Location], None] | None = None  # told, once, where a long call is
         self._link = link
         self._folder = folder
         self._memory = memory
@@ -175,10 +178,10 @@ class Worker:
             raise Killed(f"a worker was ended from outside, by signal {-status}")
         stopped = Stopped(reason, self._budget.seconds, status, progress)
         stopped.step_seconds = self._budget.step_seconds
-        if shaped(last_words, {"gave_up": {"location": str, "printed": str, "depth": int}}):
+        if shaped(last_words, {"gave_up": {"printed": str, "depth": int}}):
             words = last_words["gave_up"]
-            stopped.location, stopped.printed = words["location"], words["printed"]
-            stopped.depth = words["depth"]
+            stopped.location = Location.received(words.get("location"))
+            stopped.printed, stopped.depth = words["printed"], words["depth"]
             stopped.name = re.sub(r"[^\w.]", "", str(words.get("name"))[:100])
         raise stopped
 
@@ -237,10 +240,10 @@ class Worker:
         if _is_overfull(os.path.join(self._folder, "jail", "scratch")):
             self.stop("disk")
 
-    def _tell_position(self, on_slow: Callable[[str], None]) -> None:
-        if location := self._page()[POSITION].strip(b" \0"):
+    def _tell_position(self, on_slow: Callable[[Location], None]) -> None:
+        if location := Location.received(_parsed(self._page()[POSITION].strip(b" \0"))):
             self.on_slow = None
-            on_slow(location.decode(errors="replace"))
+            on_slow(location)
         else:
             self._ask(NOTE_POSITION, NOTE_POSITION_FRAME)
 

@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
 
+from grader.failure import Note
 from grader.submission.tree import MAX_ENTRIES, Node, tree_at, tree_of_zip, walk
 from grader.submission.tree import Unreadable as Unreadable
 from grader.worker.channel import PACKAGE
@@ -66,13 +67,13 @@ class Files:
     """
 
     def __init__(
-        self, found: list[File], notes: list[str] | None = None, preferred: File | None = None
+        self, found: list[File], notes: list[Note] | None = None, preferred: File | None = None
     ) -> None:
         self.notes = notes or []
         self.preferred = preferred
         self.is_exact = False  # whether each file is simply the module that its path names
         self.use: list[str] = []  # paths or names that staff chose among competing files
-        self.broken_zips: list[str] = []  # why each cannot be read
+        self.broken_zips: list[Note] = []
         own = _without_the_course(self._with_zips_opened(found, MAX_ZIP_DEPTH))
         self.sources = _within_limits([file for file in own if file.suffix in SOURCES])
         self.others = [file for file in own if file.suffix not in SOURCES]  # never read unasked
@@ -87,7 +88,7 @@ class Files:
 
     @classmethod
     def under(cls, folder: Node) -> "Files":
-        notes: list[str] = []
+        notes: list[Note] = []
         return cls(files_in(folder, notes), notes)
 
     @classmethod
@@ -111,11 +112,11 @@ class Files:
                 inside = [m.below("" if is_alone else f"{file.path}/", file.order) for m in members]
                 opened += self._with_zips_opened(inside, depth - 1)
             except Unreadable as error:
-                failures.append(str(error))
+                failures.append(Note("broken_zip", (file.path,), detail=str(error)))
             if len(opened) > MAX_ENTRIES:
                 raise Unreadable(f"The submission holds more than {MAX_ENTRIES:,} files.")
         if failures and not any(file.suffix in SOURCES for file in opened):
-            raise Unreadable(failures[0])
+            raise Unreadable(failures[0].detail)
         self.broken_zips += failures
         return opened
 
@@ -124,7 +125,7 @@ def on_disk(name: str, path: Path | str) -> File:
     return File(name, os.path.getsize(path), lambda: open(path, "rb"))
 
 
-def files_in(top: Node, notes: list[str]) -> list[File]:
+def files_in(top: Node, notes: list[Note]) -> list[File]:
     return [File(path, node.size, node.open) for path, node in walk(top, notes)]
 
 

@@ -4,7 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import NamedTuple
 
-from grader.errors import did_you_mean
+from grader.errors import nearest
+from grader.failure import Note
 from grader.submission.choice import Choices, Read, Way
 from grader.submission.files import File, Files
 from grader.submission.names import as_in_code, import_name, in_play, is_named_in, original_stem
@@ -19,7 +20,7 @@ class Layout(NamedTuple):
     files: dict[str, File]  # by the name that imports it
     aliases: dict[str, str]  # course module: that name
     borrowed: dict[str, dict[str, str]]  # such a name: {an exercise: the other file that has it}
-    missing: dict[str, str]  # course module: why it has no file
+    missing: dict[str, str]  # course module that has no file: a file of a like name, if any
     packages: list[str]  # names of the folders that the files lie in
 
     def home(self, module: str, exercise: str) -> str:
@@ -60,7 +61,7 @@ class Candidates:
         self.choices = Choices(files, {} if files.is_exact else modules, read)
         self.unread = {m: unread_for(m, files, self.choices, read) for m in self.choices.ways}
         self._ways = {module: ways for module, ways in self.choices.ways.items() if ways}
-        self._missing = {m: self._why_missing(m) for m in modules if m not in self._ways}
+        self._missing = {m: self._lookalike(m) for m in modules if m not in self._ways}
         alike: dict[str, list[File]] = {}
         for file in self.choices.files_named(""):
             for name in {import_name(file), as_in_code(original_stem(file))} - {_INIT}:
@@ -77,7 +78,7 @@ class Candidates:
             return self._layout({module: ways[0] for module, ways in self._ways.items()})
         files = {f.path.removesuffix(f.suffix).replace("/", "."): f for f in self._files.sources}
         aliases = {module: module for module in self._modules if module in files}
-        missing = {m: f"{m}.py is missing." for m in self._modules if m not in aliases}
+        missing = {m: "" for m in self._modules if m not in aliases}
         return Layout(self._given | files, aliases, {}, missing, [])
 
     def of(self, module: str) -> Iterator[Layout]:
@@ -167,13 +168,12 @@ class Candidates:
         for file in (file for file in helpers if _mark(file)):
             yield as_in_code(original_stem(file)), file
 
-    def _why_missing(self, module: str) -> str:
+    def _lookalike(self, module: str) -> str:
         used = {way.main for ways in self._ways.values() for way in ways}
         unused = [file.name for file in self.choices.files_named("") if file not in used]
-        near = did_you_mean(f"{module}.py", unused[:200])
-        return next(iter(self.unread.get(module, ())), f"{module}.py is missing.{near}")
+        return nearest(f"{module}.py", unused[:200])
 
-    def notes(self, module: str, layout: Layout) -> Iterator[str]:
+    def notes(self, module: str, layout: Layout) -> Iterator[Note]:
         """Which files a module was graded from, unless that is plain."""
         if module not in self._ways:
             return
@@ -186,11 +186,11 @@ class Candidates:
         is_only = main.name == f"{module}.py" and self.choices.files_named(module) == [main]
         is_plain = is_only or is_named_in(main, usual)
         if main is not self._files.preferred and (rivals or not is_plain):
-            passed_over = f", not {', '.join(f.path for f in rivals[:3])}" if rivals else ""
-            yield f"Used {main.path} for {module}.py{passed_over}."
+            subject = main.path, f"{module}.py", *(file.path for file in rivals[:3])
+            yield Note("used_instead" if rivals else "used", subject)
         for file in dict.fromkeys(homes.values()):
             if file not in (main, self._files.preferred) and file.stem not in imported:
-                yield f"Used {file.path} for {', '.join(n for n in homes if homes[n] is file)}."
+                yield Note("used", (file.path, ", ".join(n for n in homes if homes[n] is file)))
 
 
 def _nearest(ways: Collection[Way], file: File) -> Way:

@@ -9,6 +9,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
+from grader.failure import Note
+
 if TYPE_CHECKING:
     from zipfile import ZipFile, ZipInfo
 
@@ -143,7 +145,7 @@ def is_clutter(name: str) -> bool:
 
 def walk(
     top: Node,
-    notes: list[str],
+    notes: list[Note],
     skips: Callable[[str, Node], bool] = lambda _, node: is_clutter(node.name),
 ) -> Iterator[tuple[str, Node]]:
     """Each ordinary file, with its path from `top`. `notes` hears of what may not be read."""
@@ -160,11 +162,11 @@ def walk(
             if "/" not in node.name and skips(path, node):
                 continue
             if node.refusal:
-                notes.append(f"{path} {node.refusal}")
+                notes.append(Note("passed_over", (path,), detail=node.refusal))
             elif node.is_file:
                 yield path, node
             elif path.count("/") >= MAX_FOLDER_DEPTH:
-                notes.append(f"{path} is more than {MAX_FOLDER_DEPTH} folders deep; not read.")
+                notes.append(Note("too_deep", (path, str(MAX_FOLDER_DEPTH))))
             # A link to a folder could loop, so only the user's own are followed, and only on top.
             elif node.is_folder and (not node.is_link or (not folder and _is_own(node))):
                 waiting.append((f"{path}/", node))

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from grader.failure import Note
 from grader.submission.choice import Choices, Read, may_be_unreadable
 from grader.submission.files import ARCHIVES, SOURCES, File, Files
 from grader.submission.names import is_named_in
@@ -10,14 +11,14 @@ from grader.submission.names import is_named_in
 _DOCUMENTS = (".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html")
 
 
-def unread_for(module: str, files: Files, choices: Choices, read: Read) -> list[str]:
+def unread_for(module: str, files: Files, choices: Choices, read: Read) -> list[Note]:
     ways, named = choices.ways[module], choices.files_named(module)
     work = [file for way in ways for file in (way.main, *way.homes.values())]
     if any(is_named_in(file, files.use) for file in (*named, *work)):
         return []
     suspects = [file for file in choices.files_named("") if may_be_unreadable(file)]
     suspects += (file for file in named if file not in work)  # the one in use speaks for itself
-    causes = [why_unreadable(file, read(file)) for file in suspects]
+    causes = [why_unreadable(file, read(file)) for file in suspects if read(file)["unreadable"]]
     causes += files.broken_zips
     unread = [*files.others, *(file for file in named if not file.size)]
     if (unread or files.notes) and not choices.has_work(module):
@@ -34,7 +35,7 @@ def unread_for(module: str, files: Files, choices: Choices, read: Read) -> list[
     last = max((file.order for file in work if file.size), default=0)
     later = [file for file in unread if work and file.order > last]
     causes += (not_read(f) for f in later if f.suffix in ARCHIVES or _is_text_of(f, module))
-    return list(dict.fromkeys(filter(None, causes)))[:10]
+    return list(dict.fromkeys(causes))[:10]
 
 
 def _may_be(file: File, module: str, modules: Iterable[str]) -> bool:
@@ -48,14 +49,10 @@ def _is_text_of(file: File, module: str) -> bool:
     return file.suffix in (".txt", *SOURCES) and module.lower() in file.name.lower()
 
 
-def why_unreadable(file: File, summary: Mapping[str, Any]) -> str:
-    cause = str(summary["unreadable"] or "")
-    return cause if not cause or cause.startswith(file.path) else f"{file.path}: {cause}"
+def why_unreadable(file: File, summary: Mapping[str, Any]) -> Note:
+    return Note("unreadable", (file.path,), detail=summary["unreadable"])
 
 
-def not_read(file: File) -> str:
-    if file.suffix in SOURCES:
-        return f"{file.path} is empty (0 bytes). It may not have been saved, or uploaded whole."
-    if file.suffix in ARCHIVES:
-        return f"{file.path} cannot be opened. Hand in a .zip, or the files themselves."
-    return f"{file.path} was not read, since only .py and .ipynb files are. Hand in one of those."
+def not_read(file: File) -> Note:
+    is_source, is_archive = file.suffix in SOURCES, file.suffix in ARCHIVES
+    return Note("empty" if is_source else "archive" if is_archive else "not_source", (file.path,))

@@ -17,6 +17,8 @@ from grader.submission.files import Files, on_disk
 from grader.verify import branches, cases, stubs
 from grader.verify.findings import BANKS, HINTS, SIGNATURES, SOLUTIONS, STUBS, Finding
 from grader.verify.mistakes import unnamed_mistakes
+from grader.views import sentences
+from grader.views.reader import STAFF
 
 
 @dataclass
@@ -69,11 +71,15 @@ def first_failure(result: Result) -> str:
         return "It is not written: it raises NotImplementedError."
     failure = result.failures[0]
     if result.status == "error":
-        return f"It could not be graded: {failure.summary.partition(': ')[2]}"
-    parts = {"": failure.location, "call ": failure.call, "expected ": failure.expected}
-    parts["got " if failure.call else "cause: "] = failure.got
+        return f"It could not be graded: {failure.detail}"
+    parts = {
+        "": failure.location and STAFF.where(failure.location),
+        "call ": failure.call,
+        "expected ": failure.expected,
+    }
+    parts["got " if failure.call else "cause: "] = sentences.got(failure, STAFF)
     details = [f"{label}{text:.200}" for label, text in parts.items() if text]
-    return "; ".join([failure.summary, *details])
+    return "; ".join([sentences.headline(failure, STAFF), *details])
 
 
 class _Auditor:
@@ -130,10 +136,12 @@ class _Auditor:
     def _in_the_sandbox(self) -> Iterator[Finding]:
         with Runner(self._banks.for_solutions()) as runner:
             report = runner.grade(self._course.solution_files())
-            for location, cause in report.problems:
+            for problem in report.problems:
                 advice = ". Solutions import each other as `from .module import name`."
-                text = cause + advice if "be imported" in cause else cause
-                yield Finding(SOLUTIONS, location, text, is_warning=self._is_quick)
+                text = sentences.cause(problem, STAFF) + (advice if problem.module else "")
+                yield Finding(
+                    SOLUTIONS, STAFF.where(problem.location), text, is_warning=self._is_quick
+                )
             for result in report.exercises:
                 if result.status != "passed":
                     yield Finding(SOLUTIONS, result.id, first_failure(result))

@@ -10,13 +10,14 @@ from grader.grading.session import Replies
 from grader.sandbox.worker import Stopped
 from grader.worker.batches import replay
 from grader.worker.channel import to_json
+from grader.worker.location import Location
 
 
 class LocalSession:
     """A `Session` with no sandbox and no time limit. Never give it a student's code."""
 
     def __init__(self, target: Callable[..., Any]) -> None:
-        self.location = ""
+        self.location: Location | None = None
         self.parameters: list[str] = []
         self._target = target
 

@@ -5,18 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring import Exercise
-from grader.bank.model import UNCHANGED_CHECK, Bank
+from grader.bank.model import Bank
 from grader.course.index import ExerciseInfo
+from grader.failure import Kind
 from grader.feedback.explain import Explainer
 from grader.grading.run import CheckResult
-from grader.report import escaped
 from grader.verify.findings import MISTAKES, Finding
 from grader.verify.local import run_locally
 from grader.worker.values import Raised
 
 
 def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iterator[Finding]:
-    for mistake, (sentence, only_changes) in zip(exercise.mistakes, bank.mistakes):
+    for mistake, (id, sentence, only_changes, _) in zip(exercise.mistakes, bank.mistakes):
         run = run_locally(bank, mistake)
         if error := _constant_error(run.main):
             trouble = f"raises on every ordinary case, so it seems to be broken: {error}"
@@ -25,9 +25,9 @@ def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iter
         else:
             failures = Explainer(info, run).failures()
             said = list(dict.fromkeys(each.diagnosis for each in failures if each.diagnosis))
-            if any(escaped(sentence) in each for each in said):
+            if any(each.mistake == id for each in failures):
                 continue
-            if only_changes and any(each.check == UNCHANGED_CHECK for each in failures):
+            if only_changes and any(each.kind is Kind.CHANGED for each in failures):
                 continue
             trouble = "gets no diagnosis."
             if said:

@@ -2,15 +2,16 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from grader.report import Report
 from grader.storage import naming
+from grader.views import sentences
 from grader.views.failure_text import failure_lines
 from grader.views.fitting import fitted
+from grader.views.reader import Reader
 from grader.views.text import (
     by_cause,
     by_module,
@@ -19,6 +20,7 @@ from grader.views.text import (
     remarks,
     score_text,
 )
+from grader.worker.location import Location
 
 _MAX_SUMMARY_BYTES = 1_000_000
 _MAX_MESSAGE_BYTES = 4000
@@ -36,15 +38,15 @@ def commands_paused() -> Iterator[None]:
         print(f"\n::{token}::", flush=True)
 
 
-def publish(report: Report, submission: Path) -> None:
-    for line in annotations(report, submission):
+def publish(report: Report, reader: Reader, submission: Path) -> None:
+    for line in annotations(report, reader, submission):
         print(line)
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with naming(Path(summary)), open(summary, "ab") as file:
-            file.write(markdown(report, _MAX_SUMMARY_BYTES - file.tell()).encode())
+            file.write(markdown(report, reader, _MAX_SUMMARY_BYTES - file.tell()).encode())
 
 
-def markdown(report: Report, max_bytes: int) -> str:
+def markdown(report: Report, reader: Reader, max_bytes: int) -> str:
     """Students' text stands in code blocks only, where GitHub renders nothing and tags nobody."""
     table = ["| Module | Points | Passed |", "|---|--:|--:|"]
     for module, results in by_module(report.exercises):
@@ -52,11 +54,15 @@ def markdown(report: Report, max_bytes: int) -> str:
         table.append(f"| `{module}` | {points_text(results)} | {passed} |")
     sections = {
         ", ".join(f"`{result.id}`" for result in results): text
-        for text, results in by_cause(report).items()
+        for text, results in by_cause(report, reader).items()
     }
-    if notes := remarks(report):
+    if notes := remarks(report, reader):
         sections = {"Notes": "\n".join(notes)} | sections
-    parts = [f"## {score_text(report)}", "\n".join(table), _inline(next_step(report.exercises))]
+    parts = [
+        f"## {score_text(report)}",
+        "\n".join(table),
+        _inline(next_step(report.exercises, reader)),
+    ]
     room = max_bytes - sum(len(each.encode()) + 8 for each in (*parts, *sections))
     for title, text in sections.items():
         parts.append(f"### {title}\n\n{_code_block(text, room // len(sections))}")
@@ -72,31 +78,34 @@ def _code_block(text: str, max_bytes: int) -> str:
     return fitted("\n".join(f"    {line}" for line in text.split("\n")), max_bytes)
 
 
-def annotations(report: Report, submission: Path) -> Iterator[str]:
+def annotations(report: Report, reader: Reader, submission: Path) -> Iterator[str]:
     # Each exercise's first failure goes first, and one cause is marked once.
-    failures: dict[str, tuple[str, str | None]] = {}
+    failures: dict[str, tuple[str, Location | None]] = {}
     for rank in range(max((len(result.failures) for result in report.exercises), default=0)):
         for result in report.exercises:
             for failure in result.failures[rank : rank + 1]:
-                message = "\n".join(failure_lines(failure))
+                message = "\n".join(failure_lines(failure, reader))
                 failures.setdefault(message, (result.id, failure.location))
     for message, (title, location) in islice(failures.items(), _MAX_ANNOTATIONS):
         yield _command("error", message, title=title, **_place(location, report, submission))
-    for location, cause in report.problems[:_MAX_ANNOTATIONS]:
-        place = _place(location, report, submission)
+    for problem in report.problems[:_MAX_ANNOTATIONS]:
+        place, cause = (
+            _place(problem.location, report, submission),
+            sentences.cause(problem, reader),
+        )
         yield _command("warning", cause, title="This statement was skipped", **place)
 
 
-def _place(location: str | None, report: Report, submission: Path) -> dict[str, str]:
+def _place(location: Location | None, report: Report, submission: Path) -> dict[str, str]:
     """The file, as the repository knows it. A notebook's cell has no line there."""
+    if not location or not (inside := report.files.get(location.file)):
+        return {}
     workspace = Path(os.environ.get("GITHUB_WORKSPACE", ".")).resolve()
-    for shown, inside in report.files.items():
-        found = re.fullmatch(rf"{re.escape(shown)}(?::([0-9]{{1,8}})|, cell .*)?", location or "")
-        path = (submission / inside if submission.is_dir() else submission).resolve()
-        if found and path.name == Path(inside).name and path.is_relative_to(workspace):
-            line = {"line": found[1]} if found[1] else {}
-            return {"file": path.relative_to(workspace).as_posix()} | line
-    return {}
+    path = (submission / inside if submission.is_dir() else submission).resolve()
+    if path.name != Path(inside).name or not path.is_relative_to(workspace):
+        return {}
+    line = {"line": str(location.line)} if location.line and not location.cell else {}
+    return {"file": path.relative_to(workspace).as_posix()} | line
 
 
 def _command(level: str, message: str, **properties: str) -> str:

@@ -10,6 +10,8 @@ import jinja2
 from markupsafe import Markup, escape
 
 from grader.report import Report, Result, escaped
+from grader.views import sentences
+from grader.views.reader import STAFF, Reader
 from grader.views.text import by_module, next_step, remarks, result_text
 from grader.wording import counted, number
 
@@ -58,7 +60,9 @@ def template(name: str) -> jinja2.Template:
     return _environment().get_template(f"{name}.html")
 
 
-def report_page(report: Report, heading: Heading | None = None, homework: str = "") -> str:
+def report_page(
+    report: Report, reader: Reader = STAFF, heading: Heading | None = None, homework: str = ""
+) -> str:
     """Pass `report.redacted()` unless the reader may see secret cases."""
     heading = heading or Heading(
         "Your results",
@@ -68,36 +72,40 @@ def report_page(report: Report, heading: Heading | None = None, homework: str = 
         homework,
     )
     results = _as_scored(report, heading)
-    cards = _cards(results, heading)
+    cards = _cards(results, heading, reader)
     return template("report").render(
+        reader=reader,
         heading=heading,
         report=report,
         modules=by_module(results),
         cards=cards,
         anchors={each: card.ids[0] for card in cards for each in card.ids},
         written=_written(report, heading),
-        remarks=remarks(report),
-        next_step=_next_step(results, heading),
+        remarks=remarks(report, reader),
+        next_step=_next_step(results, heading, reader),
         secret_case=_SECRET_CASE if _has_secret_case(results) else "",
     )
 
 
-def feedback_text(report: Report, heading: Heading) -> str:
+def feedback_text(report: Report, reader: Reader, heading: Heading) -> str:
     """What `report_page` shows, as plain text."""
     results = _as_scored(report, heading)
     score = (
         "No score" if heading.score is None else f"{number(heading.score)} of {heading.max_score}"
     )
-    remarked = [*heading.warnings, *heading.notes.get(None, ()), *remarks(report)]
+    remarked = [*heading.warnings, *heading.notes.get(None, ()), *remarks(report, reader)]
     parts = [f"{heading.homework}, {heading.title}: {score}", report.refused, *remarked]
-    for card in _cards(results, heading):
+    for card in _cards(results, heading, reader):
         title = f"-- {', '.join(card.ids)}: {heading.out_of(card.ids)}"
         parts.append("\n".join([title, *(f"From staff: {each}" for each in card.notes), card.text]))
     for name in _written(report, heading):
         parts.append(
             "\n".join([f"-- {name}: {heading.out_of([name])}", *heading.notes.get(name, ())])
         )
-    parts += [_SECRET_CASE if _has_secret_case(results) else "", _next_step(results, heading)]
+    parts += [
+        _SECRET_CASE if _has_secret_case(results) else "",
+        _next_step(results, heading, reader),
+    ]
     return "\n\n".join(part.rstrip() for part in parts if part) + "\n"
 
 
@@ -112,12 +120,12 @@ def _as_scored(report: Report, heading: Heading) -> list[Result]:
     return results
 
 
-def _cards(results: Sequence[Result], heading: Heading) -> list[Card]:
+def _cards(results: Sequence[Result], heading: Heading, reader: Reader) -> list[Card]:
     cards: dict[tuple[str, ...], Card] = {}
     for result in results:
         notes = heading.notes.get(result.id, ())
         if result.failures or result.notes or notes:
-            text = result_text(result)
+            text = result_text(result, reader)
             cards.setdefault((text, *notes), Card([], text, notes)).results.append(result)
     return sorted(cards.values(), key=lambda card: not card.results[0].failures)
 
@@ -127,12 +135,12 @@ def _written(report: Report, heading: Heading) -> list[str]:
     return [name for name in heading.points if name not in exercises]
 
 
-def _next_step(results: Sequence[Result], heading: Heading) -> str:
+def _next_step(results: Sequence[Result], heading: Heading, reader: Reader) -> str:
     """Nothing, where only staff or an unreadable file have cost points."""
     to_work_on = [r for r in results if r.status == "todo" or (r.status == "failed" and r.failures)]
     is_full = heading.score is not None and heading.score >= heading.max_score
     is_done = is_full and all(result.status == "passed" for result in results)
-    return next_step(results if is_done else to_work_on)
+    return next_step(results if is_done else to_work_on, reader)
 
 
 def _has_secret_case(results: Sequence[Result]) -> bool:
@@ -191,4 +199,5 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters |= {"number": number, "counted": counted, "numbered": _numbered}
     environment.filters |= {"plot": _plot, "with_code": _with_code}
+    environment.globals |= {"sentences": sentences, "reader": STAFF}
     return environment

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.report import Report, Result
+from grader.views import sentences
 from grader.views.fitting import fitted
+from grader.views.reader import STAFF
 from grader.views.text import by_module, remarks, result_text
 
 _MAX_TEXT_BYTES = 50_000
@@ -31,13 +33,13 @@ def _counts(results: Sequence[Result]) -> dict[str, str]:
 
 def _test_case(result: Result, report: Report) -> Element:
     case = Element("testcase", classname=result.module, name=result.name)
-    text = fitted(result_text(result), _MAX_TEXT_BYTES)
+    text = fitted(result_text(result, STAFF), _MAX_TEXT_BYTES)
     output = [] if result.score is None else [f"{result.score} of {result.max_score} points"]
     if tag := _TAGS.get(result.status):
         # GitLab shows the element's text; most others show the attribute.
         SubElement(case, tag, message=text.partition("\n")[0]).text = text
-        output += remarks(report)
+        output += remarks(report, STAFF)
     else:
-        output += result.notes
+        output += (sentences.note(each, STAFF) for each in result.notes)
     SubElement(case, "system-out").text = fitted("\n".join(output), _MAX_TEXT_BYTES)
     return case

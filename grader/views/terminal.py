@@ -4,9 +4,10 @@ import os
 import sys
 from typing import TextIO
 
-from grader.report import one_line
 from grader.views.paint import Paint, coloured, plain
+from grader.views.reader import Reader
 from grader.views.text import bar
+from grader.worker.location import Location
 
 _ESCAPE_CODES = 0x1 | 0x4  # ENABLE_PROCESSED_OUTPUT, ENABLE_VIRTUAL_TERMINAL_PROCESSING
 
@@ -53,12 +54,12 @@ def building_progress() -> ProgressLine:
     return ProgressLine("Drawing test cases (once)")
 
 
-def slow_text(exercise_id: str, location: str) -> str:
-    name, where = exercise_id.partition(".")[2], one_line(location)
+def slow_text(exercise_id: str, location: Location) -> str:
+    name, where = exercise_id.partition(".")[2], Reader().where(location)
     return f"{name} is still running, at {where}. Is there a loop that never ends?"
 
 
-def show_slow(exercise_id: str, location: str) -> None:
+def show_slow(exercise_id: str, location: Location) -> None:
     """Said at once, because the limit may be many seconds away."""
     start = "\r\x1b[K" if is_terminal(sys.stderr) else ""
     text = f"{slow_text(exercise_id, location)} Ctrl-C stops the check."

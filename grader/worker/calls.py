@@ -8,6 +8,7 @@ from functools import cache
 from types import FrameType
 from typing import Any
 
+from .location import Location, is_students
 from .values import ITSELF, encode, with_types
 
 # (arguments, keyword arguments, variable, method, flags). A function call has no variable;
@@ -22,9 +23,6 @@ EXACT_TYPES = 16  # bools, ints and floats do not do for each other, nor do list
 IN_PLACE = 256  # times one more than the position of the argument that is the answer
 
 SEEDS_PER_CASE = 1000  # each call has its own seed for `random`
-
-# Student code is compiled under file names that start with this, which tells its frames from ours.
-STUDENT_PREFIX = "submission/"
 
 
 function_sources: dict[Any, bytes] = {}
@@ -150,38 +148,20 @@ def _frames_of(error: BaseException) -> list[tuple[FrameType, int]]:
     frames = []
     trace = error.__traceback__
     while trace:
-        if trace.tb_frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+        if is_students(trace.tb_frame.f_code.co_filename):
             frames.append((trace.tb_frame, trace.tb_lineno))
         trace = trace.tb_next
     return frames
 
 
-def place(file_name: str, line: int | None) -> str:
-    """`knn.py:12` or `knn.ipynb, cell 3, line 2`, from the name that code was compiled under."""
-    separator = ", line " if ", cell " in file_name else ":"
-    return f"{file_name.removeprefix(STUDENT_PREFIX)}{separator}{line}"
-
-
-def student_stack(frame: FrameType | None) -> list[FrameType]:
-    """The student's own frames, from this one outwards."""
-    stack = []
-    while frame:
-        if frame.f_code.co_filename.startswith(STUDENT_PREFIX):
-            stack.append(frame)
-        frame = frame.f_back
-    return stack
-
-
-def innermost_place(stack: list[FrameType]) -> str:
-    return place(stack[0].f_code.co_filename, stack[0].f_lineno) if stack else ""
-
-
-def encode_error(error: BaseException) -> dict[str, list[str]]:
+def encode_error(error: BaseException) -> dict[str, list[Any]]:
     """The exception, with the innermost line of the student's own code."""
-    location = function = ""
+    location: object = ""
+    function = ""
     if frames := _frames_of(error):
         frame, line = frames[-1]
-        location, function = place(frame.f_code.co_filename, line), frame.f_code.co_name
+        location = list(Location.in_code(frame.f_code.co_filename, line))
+        function = frame.f_code.co_name
     try:
         message = str(error)[:300]
     except Exception:

@@ -7,12 +7,13 @@ import ast
 import builtins
 import marshal
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from types import CodeType
 from typing import Any
 
 from . import magics, newer_python, notebooks, syntax
-from .calls import STUDENT_PREFIX, place
+from .location import Definition, Location
 from .marks import marked
 from .parsing import UNREADABLE, Broken, statements
 from .wanted import attributes_wanted
@@ -21,10 +22,10 @@ DEFINITION, IMPORT, CONSTANT, ACTION, INNER_IMPORT = range(5)
 GRADER = "grader"  # a notebook imports `check` from it, which does nothing while it is graded
 
 # (code, or None if it does not compile; kind; the names that it binds; location)
-Statement = tuple[CodeType | None, int, tuple[str, ...], str]
+Statement = tuple[CodeType | None, int, tuple[str, ...], tuple[Any, ...]]
 
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
-_MOST_QUOTED = 300_000  # characters
+_MOST_DEFINITIONS = 2000
 _CODE_WORD = re.compile(r"\b(?:def|class|import|return|lambda|print)\b")
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
 _FLAGS = __future__.annotations.compiler_flag
@@ -39,14 +40,14 @@ def compile_file(
     """
     unit = _Unit(methods)
     try:
-        if name.lower().endswith(".ipynb"):
+        if notebooks.is_notebook(name):
             _add_notebook(unit, name, data)
         else:
             _add_script(unit, name, notebooks.read_script(data))
     except notebooks.CannotRead as error:
         unit = _Unit()
         unit.unreadable = str(error)
-        unit.problems.append([name, str(error), ["*"]])
+        unit.problems.append(problem(Location(name), str(error), ["*"]))
     compiled = {
         "statements": unit.statements,
         "sources": unit.sources,
@@ -57,12 +58,25 @@ def compile_file(
     return unit.summary(), marshal.dumps(compiled)
 
 
+def outline(name: str, data: bytes) -> list[Definition]:
+    """What a file defines. This parses in the calling process, so it is for one's own files."""
+    definitions: list[Definition] = compile_file(name, data)[0]["outline"]
+    return definitions
+
+
+def problem(
+    location: object, cause: str, names: Iterable[str], inside: object = None, module: str = ""
+) -> list[Any]:
+    """A `grader.failure.Problem` as a worker sends it, and the names that it left undefined."""
+    return [location, cause, inside, module, list(names)]
+
+
 def _add_script(unit: _Unit, name: str, text: str) -> None:
     if notebooks.is_export(text):
         unit.ran_as_cells = True
-        unit.add_cell(name, notebooks.with_cells_restored(text))
+        unit.add_cell(Location(name), notebooks.with_cells_restored(text))
     else:
-        unit.add(name, text)
+        unit.add(Location(name), text)
         unit.add_guarded_imports()
         if unit.problems and not unit.bindings and not _CODE_WORD.search(text):
             raise notebooks.CannotRead(
@@ -74,7 +88,7 @@ def _add_script(unit: _Unit, name: str, text: str) -> None:
 def _add_notebook(unit: _Unit, name: str, data: bytes) -> None:
     unit.ran_as_cells = True
     for number, (kind, text) in enumerate(notebooks.read_cells(data), 1):
-        cell = f"{name}, cell {number}"
+        cell = Location(name, number)
         if kind == "code":
             unit.add_cell(cell, text)
         else:
@@ -90,28 +104,30 @@ class _Unit:
         self.sources: dict[str, str] = {}
         self.problems: list[list[Any]] = []
         self.unreadable = ""
-        self.doubts: list[list[str]] = []  # (the name that it spoils, a sentence): not the code's
+        self.doubts: list[list[Any]] = []  # (the name that it spoils, where, why): not the code's
+        self.outline: list[Definition] = []
         self.bindings: set[str] = set()
         self.defined: set[str] = set()  # the functions and classes that have been worked on
         self.buried: set[str] = set()  # those of them whose names went to something unrelated
-        self.stubs: dict[str, str] = {}  # name: location
+        self.stubs: set[str] = set()
         self.stub_positions: set[int] = set()
-        self.stub_notes: dict[str, str] = {}  # name: why the answer in or under it is not run
+        # By a stub's name: why the answer in or under it is not run, and where that is.
+        self.stub_notes: dict[str, tuple[str, Location]] = {}
         self.imports: set[str] = set()
         self.names_used: set[str] = set()
         self.reaches_out = self.acts = self.rebinds = self.ran_as_cells = False
-        self.in_text_cells: dict[str, str] = {}
-        self.indented: dict[str, str] = {}  # name: where it is defined inside something else
+        self.in_text_cells: dict[str, Location] = {}
+        self.indented: dict[str, Location] = {}  # name: where it is defined inside something else
         self._from_grader: set[str] = set()  # with the names that were computed from those
-        self._guarded_imports: list[tuple[str, ast.stmt]] = []
+        self._guarded_imports: list[tuple[Location, ast.stmt]] = []
 
     def summary(self) -> dict[str, Any]:
         lacking = newer_python.missing_function(self.names_used - self.defined, self.imports)
         return {
             "problems": self.problems,
             "unreadable": self.unreadable,
-            "doubts": self.doubts + ([["", lacking]] if lacking else []),
-            "stubs": self.stubs,
+            "doubts": self.doubts + ([["", None, lacking]] if lacking else []),
+            "stubs": sorted(self.stubs),
             "stub_notes": self.stub_notes,
             "bound": sorted(self.bindings),
             "defined": sorted(self.defined),
@@ -120,72 +136,63 @@ class _Unit:
             "acts": self.acts,
             "in_text_cells": self.in_text_cells,
             "indented": self.indented,
-            "cells": self._cells(),
+            "outline": self.outline[-_MOST_DEFINITIONS:],
         }
 
-    def _cells(self) -> dict[str, str]:
-        """A cell's number is hard to find in a saved notebook, so failures quote their line."""
-        named = ((name.removeprefix(STUDENT_PREFIX), text) for name, text in self.sources.items())
-        cells = {name: text for name, text in named if ", cell " in name}
-        return cells if sum(map(len, [*cells, *cells.values()])) <= _MOST_QUOTED else {}
-
-    def add_cell(self, name: str, text: str) -> None:
+    def add_cell(self, part: Location, text: str) -> None:
         cell = magics.as_python(text)
-        self.add(name, cell.python, is_main=not cell.is_file)
+        self.add(part, cell.python, is_main=not cell.is_file)
 
-    def add(self, name: str, text: str, is_main: bool = True) -> None:
-        file_name = STUDENT_PREFIX + name
-        self.sources[file_name] = text
-        parts = statements(text)
-        for parsed in parts:
+    def add(self, part: Location, text: str, is_main: bool = True) -> None:
+        self.sources[part.code_name] = text
+        pieces = statements(text)
+        for parsed in pieces:
             if isinstance(parsed, Broken):
-                self._add_broken(file_name, parsed)
+                self._add_broken(part, parsed)
             else:
-                self._add_parsed(file_name, parsed, is_main and self.ran_as_cells)
-        for stub, below in pairwise(parts):
+                self._add_parsed(part, parsed, is_main and self.ran_as_cells)
+        for stub, below in pairwise(pieces):
             if not (isinstance(stub, ast.FunctionDef) and isinstance(below, ast.stmt)):
                 continue
             if stub.name in self.stubs and syntax.is_unindented_body(stub, below):
-                self.stub_notes[stub.name] = (
-                    f"The code at {place(file_name, below.lineno)} is not indented, so it is no "
-                    f"part of `{stub.name}`."
-                )
+                self.stub_notes[stub.name] = "not_indented", part.at(below.lineno)
 
     def add_guarded_imports(self) -> None:
         """A script's main guard does not run, but for an import that its functions rely on."""
-        for file_name, node in self._guarded_imports:
+        for part, node in self._guarded_imports:
             if self.names_used.intersection(syntax.bound_names(node)) - self.bindings:
-                self._add_statement(file_name, node)
+                self._add_statement(part, node)
 
-    def _add_parsed(self, file_name: str, node: ast.stmt, is_main: bool) -> None:
+    def _add_parsed(self, part: Location, node: ast.stmt, is_main: bool) -> None:
         for inner in getattr(node, "body", ()):
             if isinstance(inner, (ast.FunctionDef, ast.ClassDef)):
-                self.indented[inner.name] = place(file_name, inner.lineno)
+                self.indented[inner.name] = part.at(inner.lineno)
         if isinstance(node, ast.If) and syntax.is_main_guard(node):
             for inner in node.body if is_main else node.orelse:
-                self._add_parsed(file_name, inner, is_main)
+                self._add_parsed(part, inner, is_main)
             for inner in () if is_main else node.body:
                 if isinstance(inner, syntax.IMPORTS):
-                    self._guarded_imports += ((file_name, n) for n in syntax.one_import_each(inner))
+                    self._guarded_imports += ((part, n) for n in syntax.one_import_each(inner))
         elif self.ran_as_cells and (magic := notebooks.magic_in(node)) is not None:
-            cell = f"{file_name.removeprefix(STUDENT_PREFIX)}, cell at line {node.lineno}"
-            self.add_cell(cell, magic)
+            self.add_cell(part._replace(cell=part.cell or node.lineno), magic)
         elif isinstance(node, ast.Return) or not (
             syntax.is_idle(node) or syntax.is_notebook_set_up(node)
         ):
             for single in syntax.one_import_each(node):
-                self._add_statement(file_name, single)
+                self._add_statement(part, single)
 
-    def _add_statement(self, file_name: str, node: ast.stmt) -> None:
+    def _add_statement(self, part: Location, node: ast.stmt) -> None:
         try:
             with marked(node, self._methods):
-                code = compile(ast.Module([node], []), file_name, "exec", _FLAGS, dont_inherit=True)
+                code = compile(
+                    ast.Module([node], []), part.code_name, "exec", _FLAGS, dont_inherit=True
+                )
             names = tuple(syntax.bound_names(node))
         except UNREADABLE as error:
             broken = Broken(f"def {getattr(node, 'name', '')}", node.lineno, error)
-            self._add_broken(file_name, broken)
+            self._add_broken(part, broken)
             return
-        kind, location = _kind_of(node), place(file_name, node.lineno)
+        kind, location = _kind_of(node), tuple(part.at(node.lineno))
         if self._only_calls_grader(node, kind, names):
             return
         imports = set[str]()
@@ -199,13 +206,18 @@ class _Unit:
             kind, names = IMPORT, ("*",) if magics.RUN in code.co_names else ()
         self.imports |= imports
         for inner in syntax.own_imports_in(node) if imports and kind == DEFINITION else ():
-            ahead = compile(ast.Module([inner], []), file_name, "exec")
+            ahead = compile(ast.Module([inner], []), part.code_name, "exec")
             self.statements.append((ahead, INNER_IMPORT, (), location))
         self.acts |= kind == ACTION
         self.statements.append((code, kind, names, location))
         self.nodes.append(node)
-        if syntax.is_stub(node):
-            self._note_stub(file_name, node, names[0])
+        is_stub = syntax.is_stub(node)
+        if kind == DEFINITION or syntax.aliased(node) in self.defined:
+            start, last = part.at(syntax.first_line(node)), node.end_lineno or node.lineno
+            docstring = syntax.docstring_lines(node)
+            self.outline += (Definition(name, start, last, docstring, is_stub) for name in names)
+        if is_stub:
+            self._note_stub(part, node, names[0])
         else:
             self._note_bindings(node, kind, names)
 
@@ -222,15 +234,15 @@ class _Unit:
         self._from_grader.difference_update(names)
         return False
 
-    def _note_stub(self, file_name: str, node: ast.stmt, name: str) -> None:
+    def _note_stub(self, part: Location, node: ast.stmt, name: str) -> None:
         self.stub_positions.add(len(self.statements) - 1)
         if name in self.bindings and name not in self.stubs:
             return  # the work above it stands
-        self.stubs[name] = place(file_name, node.lineno)
+        self.stubs.add(name)
         self.bindings.add(name)
         if hidden := syntax.hidden_answer(node):
-            line, sentence = hidden
-            self.stub_notes[name] = sentence.format(place(file_name, line))
+            line, why = hidden
+            self.stub_notes[name] = why, part.at(line)
             self.defined.add(name)
 
     def _note_bindings(self, node: ast.stmt, kind: int, names: tuple[str, ...]) -> None:
@@ -248,7 +260,7 @@ class _Unit:
                 if is_function and (kind == CONSTANT or name in syntax.names_read(node)):
                     continue  # `accuracy = accuracy(y, p)` neither undoes one nor fills a stub
                 self.bindings.add(name)
-            self.stubs.pop(name, None)
+            self.stubs.discard(name)
             self.stub_notes.pop(name, None)
         if kind == DEFINITION:
             self.defined.update(names)
@@ -256,19 +268,20 @@ class _Unit:
             inner = (n for n in ast.iter_child_nodes(node) if isinstance(n, ast.stmt))
             self.defined.update(n.name for n in inner if isinstance(n, syntax.FUNCTIONS))
 
-    def _add_broken(self, file_name: str, broken: Broken) -> None:
-        location = place(file_name, broken.line)
+    def _add_broken(self, part: Location, broken: Broken) -> None:
+        location = part.at(broken.line)
         # In a notebook the cell does not run, so what an earlier one defined stays.
         is_replaced = broken.name and not (self.ran_as_cells and broken.name in self.defined)
         names = (broken.name,) if is_replaced else ()
-        self.statements.append((None, DEFINITION, names, location))
-        self.problems.append([location, broken.cause, list(names)])
+        self.statements.append((None, DEFINITION, names, tuple(location)))
+        self.problems.append(problem(location, broken.cause, names))
         if broken.may_be_right:
-            self.doubts.append([broken.name, f"{location}: {broken.cause}"])
+            self.doubts.append([broken.name, location, broken.cause])
         for name in names:
+            self.outline.append(Definition(name, part.at(broken.first_line), broken.last_line))
             self.bindings.add(name)
             self.defined.add(name)
-            self.stubs.pop(name, None)
+            self.stubs.discard(name)
 
 
 def _kind_of(node: ast.stmt) -> int:

@@ -7,7 +7,7 @@ import io
 import sys
 from typing import Any
 
-from .calls import STUDENT_PREFIX, place
+from .location import Location, is_students
 
 MAX_PRINTED = 600
 
@@ -17,7 +17,7 @@ class Console(io.TextIOBase):
 
     def __init__(self) -> None:
         self.text = ""
-        self.debugger_calls: set[str] = set()
+        self.debugger_calls: set[Location] = set()
         self.buffer = self
 
     def write(self, text: str | bytes) -> int:
@@ -50,8 +50,8 @@ class Console(io.TextIOBase):
 
     def skip_debugger(self, *args: object, **options: object) -> None:
         caller = sys._getframe(1)
-        if caller.f_code.co_filename.startswith(STUDENT_PREFIX):
-            self.debugger_calls.add(place(caller.f_code.co_filename, caller.f_lineno))
+        if is_students(caller.f_code.co_filename):
+            self.debugger_calls.add(Location.of_frame(caller))
 
     def install(self) -> dict[str, Any]:
         """Take over the standard streams, and return the built-in names for student code."""

@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from types import BuiltinMethodType, CodeType, FrameType, MethodType, ModuleType
 from typing import Any, NoReturn
 
-from .calls import STUDENT_PREFIX, innermost_place, student_stack
 from .channel import PACKAGE
+from .location import Location, innermost, student_stack
 from .marks import TAKEN
 
 
@@ -27,10 +27,12 @@ class Watch:
     given   the file names of the course's helpers, which may use anything
     """
 
-    def __init__(self, job: dict[str, Any], on_use: Callable[[str, str], NoReturn]) -> None:
+    def __init__(
+        self, job: dict[str, Any], on_use: Callable[[str, Location | None], NoReturn]
+    ) -> None:
         """`on_use(name, location)` ends the worker, so that no `except` can hide the use."""
         self._forbidden: dict[str, list[str]] = job["forbid"]
-        self._given = {STUDENT_PREFIX + name for name in job["given"]}
+        self._given = {Location(name).code_name for name in job["given"]}
         self._on_use = on_use
         self._objects: dict[int, tuple[str, Any]] = {}  # by id, since some cannot be hashed
         self._methods: dict[str, list[tuple[str, type]]] = {}
@@ -81,13 +83,13 @@ class Watch:
         is_earlier = code.co_qualname.partition(".")[0] in self._forbidden[name]
         return is_earlier or code.co_filename in self._given
 
-    def used(self, name: str, frame: FrameType | None, origin: str = "") -> None:
+    def used(self, name: str, frame: FrameType | None, origin: Location | None = None) -> None:
         stack = student_stack(frame)
         callers = {each.f_code.co_qualname.partition(".")[0] for each in stack}
         if "<module>" in callers or not callers.isdisjoint(self._forbidden[name]):
             return
         if not (stack and stack[0].f_code.co_filename in self._given):
-            self._on_use(name, innermost_place(stack) or origin)
+            self._on_use(name, innermost(stack) or origin)
 
     def shown(self, value: Any, path: str = "") -> Any:
         """`value` as the student's code sees it. `path` is the dotted name that led to it."""
@@ -117,7 +119,7 @@ class _Tripwire:
 
     def __init__(self, watch: Watch, name: str, real: Any) -> None:
         self._watch, self._name, self._real = watch, name, real
-        self._origin = innermost_place(student_stack(sys._getframe()))  # as in `f = math.dist`
+        self._origin = innermost(student_stack(sys._getframe()))  # as in `f = math.dist`
 
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         self._watch.used(self._name, sys._getframe(), self._origin)

@@ -14,7 +14,7 @@ from typing import Any
 
 from .calls import encode_error
 from .channel import PACKAGE, STATEMENT
-from .compiler import ACTION, DEFINITION, GRADER, IMPORT, INNER_IMPORT, Statement
+from .compiler import ACTION, DEFINITION, GRADER, IMPORT, INNER_IMPORT, Statement, problem
 from .console import Silent
 from .dependencies import Dependencies
 from .keeper import Keeper
@@ -94,11 +94,11 @@ class Loader:
                 with contextlib.suppress(Exception):  # the call will raise it again
                     exec(code, dict(namespace))
         # Repeat each `from a import b` that ran before `a` had got as far as `b`.
-        for (early, _, names, _), namespace, problem in self._too_early:
+        for (early, _, names, _), namespace, noted in self._too_early:
             if early and namespace.keys().isdisjoint(names):
                 with contextlib.suppress(ImportError):
                     exec(early, namespace)
-                    self.problems.remove(problem)
+                    self.problems.remove(noted)
 
     def find_spec(
         self, fullname: str, path: Sequence[str] | None, target: ModuleType | None = None
@@ -240,11 +240,11 @@ class Loader:
                 if namespace.get(name) is not before[name]:
                     namespace[name] = make(namespace.get(name))
                     keeper.replaced(name)
-        for number, statement, problem in failed if unit["ran_as_cells"] else ():
+        for number, statement, noted in failed if unit["ran_as_cells"] else ():
             # The cell that it needs may stand below it, and have been run first.
             is_undefined = statement[2] and namespace.keys().isdisjoint(statement[2])
-            if is_undefined and problem[1].startswith("NameError") and problem in self.problems:
-                self.problems.remove(problem)
+            if is_undefined and noted[1].startswith("NameError") and noted in self.problems:
+                self.problems.remove(noted)
                 self._execute(number, statement, namespace)
         self._progress[STATEMENT] = outer
         keeper.restore()
@@ -286,7 +286,7 @@ class Loader:
             self._inner_imports.append((code, namespace))
             return True
         if number in self.job["fatal"]:
-            self.problems.append([location, self.job["fatal"][number], list(names)])
+            self.problems.append(problem(location, self.job["fatal"][number], names))
             return False
         if kind == ACTION and self._is_needless(statement):
             self.has_needless = True
@@ -301,8 +301,10 @@ class Loader:
             if has_skipped and kind == ACTION and not self._dependencies.needs(statement):
                 return False  # it may only miss what a skipped statement would have made
             raised = decode(encode_error(error))
-            inside = f" (at {raised.location})" if raised.location not in ("", location) else ""
-            self.problems.append([location, f"{raised!r}{inside}", list(names)])
+            inside = raised.location if raised.location != location else None
+            module = error.name if isinstance(error, ModuleNotFoundError) else None
+            module = str(module or "").rpartition(".")[2]
+            self.problems.append(problem(location, repr(raised), names, inside, module))
             if kind == IMPORT and type(error) is ImportError:
                 self._too_early.append((statement, namespace, self.problems[-1]))
             return False

@@ -29,7 +29,7 @@ class Broken:
     def __init__(self, text: str, first_line: int, error: BaseException) -> None:
         self.line = getattr(error, "lineno", None) or first_line
         self.cause = f"{type(error).__name__}: {getattr(error, 'msg', error)}"
-        self.text = text
+        self.first_line, self.last_line = first_line, first_line + text.rstrip().count("\n")
         self.may_be_right = False  # on the student's own machine
         if marker := _CONFLICT_MARKER.search(text):
             self.line = first_line + text.count("\n", 0, marker.start())

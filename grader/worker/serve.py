@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 from .arrays import taking_arrays
 from .batches import replay, take_over_chance
-from .calls import STUDENT_PREFIX, encode_error, innermost_place, place, student_stack
+from .calls import encode_error
 from .channel import (
     CASE,
     CODE,
@@ -32,6 +32,7 @@ from .compiler import compile_file
 from .console import Console
 from .forbidden import Watch
 from .loader import Loader
+from .location import Location, innermost, is_students, student_stack
 from .probes import breaches
 from .substitutes import Peer, noting, substitute_for
 from .values import TOO_LARGE
@@ -94,11 +95,11 @@ class Server:
             self.progress[slot] = 0  # top-level calls are no exercise's
             calls.clear()
         code = _code_of(target)
-        is_own = code is not None and code.co_filename.startswith(STUDENT_PREFIX)
+        own = code if code and is_students(code.co_filename) else None
         self.channel.reply(
             {
                 "found": callable(target),
-                "location": place(code.co_filename, code.co_firstlineno) if code and is_own else "",
+                "location": own and Location.in_code(own.co_filename, own.co_firstlineno),
                 "parameters": list(code.co_varnames[: code.co_argcount]) if code else [],
                 "needless": loader.has_needless,
                 "problems": loader.problems[:200],
@@ -108,7 +109,7 @@ class Server:
 
     def run(self, calls: bytes, seed: int | None, trace: bool) -> None:
         answers, changed, printed = [], [], []
-        returns: list[str] = []
+        returns: list[Location] = []
         console, progress = self.console, self.progress
         progress[CASE] = 0
         if trace:
@@ -180,22 +181,22 @@ class Server:
 
     def note_position(self, frame: FrameType | None) -> None:
         size = POSITION.stop - POSITION.start
-        self.page[POSITION] = _position(frame)[0].encode(errors="replace")[:size].ljust(size)
+        self.page[POSITION] = to_json(_position(frame)[0]).encode()[:size].ljust(size)
 
     def report_position(self, frame: FrameType | None) -> None:
         self._give_up("time", *_position(frame))
 
-    def _give_up(self, reason: str, location: str, depth: int = 0, name: str = "") -> NoReturn:
+    def _give_up(self, reason: str, location: object, depth: int = 0, name: str = "") -> NoReturn:
         last_words = {"reason": reason, "location": location, "depth": depth, "name": name}
         self.channel.reply({"gave_up": last_words | {"printed": self.console.text}})
         os._exit(1)
 
 
-def _position(frame: FrameType | None) -> tuple[str, int]:
+def _position(frame: FrameType | None) -> tuple[Location | None, int]:
     """The student's innermost line, and how deep their deepest recursion is."""
     stack = student_stack(frame)
     depth = max(Counter(each.f_code for each in stack).values(), default=0)
-    return innermost_place(stack), depth
+    return innermost(stack), depth
 
 
 def _code_of(target: Any) -> CodeType | None:
@@ -206,12 +207,12 @@ def _code_of(target: Any) -> CodeType | None:
     return None
 
 
-def _note_return(returns: list[str], frame: FrameType, event: str, value: object) -> None:
+def _note_return(returns: list[Location], frame: FrameType, event: str, value: object) -> None:
     """Keep the line at which each of our calls came back."""
     if event == "call":
         with contextlib.suppress(ValueError):
             sys._getframe(_DEEPEST_TRACE)
             sys.setprofile(None)  # or a RecursionError would arise here, not on the student's line
     is_ours = event == "return" and frame.f_back and frame.f_back.f_code.co_name in _CALLERS
-    if is_ours and frame.f_code.co_filename.startswith(STUDENT_PREFIX):
-        returns.append(place(frame.f_code.co_filename, frame.f_lineno))
+    if is_ours and is_students(frame.f_code.co_filename):
+        returns.append(Location.of_frame(frame))

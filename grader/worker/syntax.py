@@ -54,6 +54,22 @@ def first_line(node: Any) -> int:
     return min(int(each.lineno) for each in (node, *getattr(node, "decorator_list", ())))
 
 
+def docstring_lines(node: ast.stmt) -> tuple[int, ...]:
+    """The first and last line of a definition's docstring, if it has lines of its own."""
+    if not isinstance(node, (*FUNCTIONS, ast.ClassDef)) or ast.get_docstring(node, False) is None:
+        return ()
+    text = node.body[0]
+    return (text.lineno, text.end_lineno or text.lineno) if text.lineno > node.lineno else ()
+
+
+def aliased(node: ast.stmt) -> str:
+    """The other name in `recall = sensitivity`."""
+    match node:
+        case ast.Assign([ast.Name()], ast.Name(name)):
+            return name
+    return ""
+
+
 def scopes(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -161,14 +177,13 @@ def _raises(node: ast.AST) -> bool:
 
 
 def hidden_answer(stub: Any) -> tuple[int, str] | None:
-    """If a stub holds code that never runs: a line, and a sentence with a gap for its location."""
+    """If a stub holds code that never runs: a line, and the kind of note that says why."""
     body = [each for each in stub.body if not is_idle(each)]
     if isinstance(stub, ast.ClassDef):
         return next(filter(None, map(hidden_answer, body)), None)
     if body and isinstance(body[0], ast.FunctionDef):
-        return body[0].lineno, "A second `def` ({}) lies inside the first. Keep only one."
-    sentence = "Delete `raise NotImplementedError` ({}). The code below it never runs."
-    return (body[0].lineno, sentence) if len(body) > 1 else None
+        return body[0].lineno, "nested_def"
+    return (body[0].lineno, "raise_above") if len(body) > 1 else None
 
 
 def is_unindented_body(stub: ast.FunctionDef, below: ast.stmt) -> bool:

@@ -8,6 +8,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from .location import Location
+
 MAX_DEPTH = 12
 MAX_ITEMS = 100_000
 MAX_KEYS = 10_000  # lower, because keys can be chosen so that their hashes collide
@@ -44,7 +46,9 @@ class Opaque:
 class Raised:
     """An exception in place of an answer. `kinds` names its class, then the base classes."""
 
-    def __init__(self, kinds: list[str], message: str, location: str, function: str) -> None:
+    def __init__(
+        self, kinds: list[str], message: str, location: Location | None, function: str
+    ) -> None:
         self.kinds = kinds
         self.message = message
         self.location = location
@@ -166,9 +170,10 @@ def _decode_tagged(tag: str, body: Any, depth: int) -> Any:
         return set(map(_hashable, decode(body, depth)))
     if tag == "dict":
         return {_hashable(key): value for key, value in decode(body, depth)}
-    if tag == "raised" and all(type(text) is str for text in body):
+    if tag == "raised":
         message, location, function, kind, *bases = body
-        return Raised([kind, *bases], message, location, function)
+        if all(type(text) is str for text in (message, function, kind, *bases)):
+            return Raised([kind, *bases], message, Location.received(location), function)
     raise Malformed
 
 

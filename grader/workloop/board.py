@@ -6,9 +6,11 @@ from typing import NamedTuple
 from grader.course.index import ExerciseInfo
 from grader.report import Result
 from grader.views.paint import Paint
+from grader.views.reader import at_the_keyboard
 from grader.views.terminal import slow_text
 from grader.views.text import bar, result_text
 from grader.wording import some_of
+from grader.worker.location import Location
 
 CHECKING = "Checking"
 
@@ -35,7 +37,9 @@ class Board:
         self.order = [*exercises[start:], *exercises[:start]]
         self.results: dict[str, Result] = {}
         self.remarks: list[str] = []
-        self.slow: dict[str, str] = {}  # an exercise that is taking long: the line that it is on
+        self.slow: dict[
+            str, Location
+        ] = {}  # an exercise that is taking long: the line that it is on
 
     @property
     def is_complete(self) -> bool:
@@ -79,13 +83,16 @@ class Board:
         lines = []
         if self.edited and self._status(self.edited) == "passed":
             lines.append(paint("good", f"{self.edited.name} passes."))
-            lines += [*result_text(self.results[self.edited.id], paint).splitlines(), ""]
+            lines += [
+                *result_text(self.results[self.edited.id], at_the_keyboard(), paint).splitlines(),
+                "",
+            ]
         if not (current := self.current):
             lines.append(paint("good", "Everything passes."))
         elif result := self.results.get(current.id):
             score = f": {result.score} of {result.max_score}" if result.status == "failed" else ""
             lines.append(paint("bold", f"-- {current.id}{score}"))
-            lines += result_text(result, paint).splitlines()
+            lines += result_text(result, at_the_keyboard(), paint).splitlines()
             if result.status == "todo":
                 lines[-1] += f" Write it in {result.where}, and save."
         else:

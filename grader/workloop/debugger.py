@@ -12,11 +12,10 @@ from types import FrameType
 from typing import Any
 
 from grader.storage import thaw
-from grader.worker.calls import STUDENT_PREFIX
 from grader.worker.channel import PROGRESS_SIZE
 from grader.worker.console import Console
 from grader.worker.loader import Loader
-from grader.worker.notebooks import CannotRead, read_cells, read_script
+from grader.worker.notebooks import parts_of
 
 _HELP = "n next line   s step in   p NAME print   ll list   c continue   q quit"
 
@@ -88,18 +87,9 @@ def _register(sources: dict[str, tuple[str, bytes]]) -> dict[str, str]:
     """Give pdb the text that was compiled. Return the real path for each compiled name."""
     paths = {}
     for shown, (path, data) in sources.items():
-        for part, text in _parts(shown, data).items():
-            paths[STUDENT_PREFIX + shown + part] = path + part
+        for part, text in parts_of(shown, data).items():
+            real = paths[part.code_name] = f"{path}, cell {part.cell}" if part.cell else path
             lines = io.StringIO(text.rstrip() + "\n", newline=None).readlines()
-            for name in STUDENT_PREFIX + shown + part, path + part:
+            for name in part.code_name, real:
                 linecache.cache[name] = len(text), None, lines, name
     return paths
-
-
-def _parts(name: str, data: bytes) -> dict[str, str]:
-    try:
-        if name.lower().endswith(".ipynb"):
-            return {f", cell {n}": text for n, (_, text) in enumerate(read_cells(data), 1)}
-        return {"": read_script(data)}
-    except CannotRead:  # then it did not compile either, and has no line to show
-        return {}

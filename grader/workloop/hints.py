@@ -1,7 +1,6 @@
 """Hints, revealed one at a time: first about the student's own code, then the author's."""
 
 import zlib
-from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +14,7 @@ from grader.storage import write_atomically
 from grader.submission.files import Files
 from grader.views.failure_text import mark_lines
 from grader.views.paint import Paint, plain
+from grader.views.reader import Reader
 from grader.workloop.memory import memory_folder
 
 if TYPE_CHECKING:
@@ -33,31 +33,29 @@ def next_hints(
     course: Course,
     submission: Path | Files,
     exercise: ExerciseInfo,
+    reader: Reader,
     paint: Paint = plain,
-    rename: Callable[[str], str] = str,
 ) -> list[str]:
     """Note that one more hint has been seen, and return all that have."""
-    return seen_hints(course, submission, exercise, paint, rename=rename)[0]
+    return seen_hints(course, submission, exercise, reader, paint)[0]
 
 
 def seen_hints(
     course: Course,
     submission: Path | Files | None,
     exercise: ExerciseInfo,
+    reader: Reader,
     paint: Paint,
     on_building: Progress | None = None,
-    rename: Callable[[str], str] = str,
 ) -> tuple[list[str], bool]:
     """As `next_hints`, and whether any are left.
 
     A new bug starts again from its first hint, so one more key never gives its change away.
-    `rename` says how a location is shown.
     """
     hints, name = list(exercise.hints), exercise.id
     if submission is not None and (fix := _fix_of(course, submission, exercise, on_building)):
-        fix = fix._replace(marks=[{**m, "location": rename(m["location"])} for m in fix.marks])
-        hints = _about_the_code(fix, course.settings.reveal_fix, paint) + hints
-        bug = repr(([mark["marked"] for mark in fix.marks], fix.kinds))
+        hints = _about_the_code(fix, course.settings.reveal_fix, reader, paint) + hints
+        bug = repr(([mark.marked for mark in fix.marks], fix.kinds))
         name += f"-{zlib.crc32(bug.encode()):08x}"
     count = _see_one_more(name, len(hints))
     lines = [
@@ -77,9 +75,9 @@ def _fix_of(
     return fixes[0] if fixes else None
 
 
-def _about_the_code(fix: "Fix", may_reveal: bool, paint: Paint) -> list[str]:
-    place = [line for mark in fix.marks for line in mark_lines(mark, paint)]
-    places = fix.marks[0]["location"], fix.marks[-1]["location"]
+def _about_the_code(fix: "Fix", may_reveal: bool, reader: Reader, paint: Paint) -> list[str]:
+    place = [line for mark in fix.marks for line in mark_lines(mark, reader, paint)]
+    places = [reader.where(fix.marks[each].location) for each in (0, -1)]
     kinds = dict.fromkeys(f"At {location}, {kind}." for location, kind in zip(places, fix.kinds))
     hints = ["\n".join(["Look here.", *place]), " ".join(kinds)]
     if may_reveal:

@@ -9,20 +9,22 @@ from typing import Any
 import pytest
 
 from grader.course.banks import Banks
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.grading.compilation import Compilation
 from grader.runner import Runner
 from grader.submission.files import File, Files, Unreadable
+from grader.views.reader import at_the_keyboard
 from grader.views.text import remarks, result_text
+from grader.workspace import Workspace
 
 
 class Submission(pytest.Directory):
     def collect(self) -> Iterator["SourceFile"]:
         homework = self.config.getini("grader_homework") or None
         try:
-            self.course = Course(None if PACKED.exists() else self.path.parent, homework)
+            self.course = Course(Workspace.find().packed_course or self.path.parent, homework)
             self.files = Files.at(self.path)
         except (UsageError, Unreadable) as error:
             raise self.CollectError(str(error)) from None
@@ -78,8 +80,8 @@ class ExerciseItem(pytest.Item):
         except (UsageError, GraderFault) as error:
             return f"The grader failed, through no fault of yours: {error}"
         [result] = report.redacted().exercises
-        notes = "".join(f"\nnote: {remark}" for remark in remarks(report))
-        text = result_text(result) + notes
+        notes = "".join(f"\nnote: {remark}" for remark in remarks(report, at_the_keyboard()))
+        text = result_text(result, at_the_keyboard()) + notes
         if result.status != "passed":
             return text
         self.add_report_section("call", "notes", text)

@@ -9,7 +9,9 @@ from grader.course.index import ExerciseInfo
 from grader.kit.safety_copies import save_copies
 from grader.report import Report, Result
 from grader.views.paint import Paint
+from grader.views.reader import at_the_keyboard
 from grader.views.text import remarks
+from grader.worker.location import Location
 from grader.workloop import hints, keys
 from grader.workloop.board import Board
 from grader.workloop.display import Display
@@ -83,7 +85,9 @@ class Watch:
                 snapshot, exercise = self._snapshot, self._board.current
             if exercise:
                 submission = snapshot.files or self._path
-                lines = hints.next_hints(self._runner.course, submission, exercise, self._paint)
+                lines = hints.next_hints(
+                    self._runner.course, submission, exercise, at_the_keyboard(), self._paint
+                )
                 with self._lock:
                     if exercise.name not in self._snapshot.edited_since(snapshot):
                         self._hints_shown[exercise.id] = lines
@@ -159,7 +163,7 @@ class Watch:
             if result.id != exercises[-1].id:  # the last one comes with the report's remarks
                 post([result])
 
-        def on_slow(exercise_id: str, location: str) -> None:
+        def on_slow(exercise_id: str, location: Location) -> None:
             with self._lock:
                 board.slow[exercise_id] = location
                 self._draw()
@@ -170,7 +174,7 @@ class Watch:
             if snapshot.files
             else self._runner.refusal(snapshot.refusal, exercises)
         )
-        post(report.exercises, remarks(report))
+        post(report.exercises, remarks(report, at_the_keyboard()))
 
 
 def _has_wrong_answers(result: Result) -> bool:

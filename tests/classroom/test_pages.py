@@ -6,9 +6,10 @@ import sys
 import pytest
 
 from grader.cli import main
-from grader.failure import Failure
-from grader.report import Problem, Report, Result
+from grader.failure import Failure, Kind, Note, Problem
+from grader.report import Report, Result
 from grader.views.html import report_page
+from grader.worker.location import Location
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'#?%41"
 
@@ -37,9 +38,12 @@ def page(browser):
 def test_a_students_text_stays_text(page):
     text = f"</pre></title><script>alert(1)</script>`{HOSTILE}`"
     curves = {"axes": [text, text], "expected": [[0, 0]], "got": [[1e308, -1e308], [5, -3]]}
-    failure = Failure(*[text] * 9, curves=curves)
-    result = Result("a.b", "failed", 10, failures=[failure], notes=[text])
-    page.set_content(report_page(Report([result], problems=[Problem(text, text)], notes=[text])))
+    where, notes = Location(text), [Note("used", (text, text))]
+    failure = Failure(
+        Kind.RAISED, *[text] * 6, where, text, diagnosis=text, printed=text, curves=curves
+    )
+    result = Result("a.b", "failed", 10, failures=[failure], notes=notes)
+    page.set_content(report_page(Report([result], problems=[Problem(where, text)], notes=notes)))
     assert page.locator("script, img").count() == 0
     assert page.locator("pre").all_inner_texts() == [text] * 5
     assert page.locator(".got circle:not(.ring)").count() == 1

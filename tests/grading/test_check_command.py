@@ -11,6 +11,8 @@ import pytest
 from grader.course.banks import Banks
 from grader.errors import GraderFault
 from grader.report import Report, Result
+from grader.views.json import report_data
+from grader.views.reader import Reader
 from grader.views.text import report_text
 
 GOLDEN = Path(__file__).parent / "golden"
@@ -59,7 +61,7 @@ def test_the_json_report(cli, tmp_path):
     assert precision["cases"] >= 200
     fields = ["check", "call", "expected", "got", "location", "diagnosis"]
     assert all(precision["failures"][0][field] for field in fields)
-    assert Report.from_dict(data).to_dict() == data
+    assert report_text(Report.from_dict(data), Reader("grader")) == done.stdout
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,7 @@ def test_a_fault_of_the_graders_is_never_a_zero(runner, solution, monkeypatch):
 
     monkeypatch.setattr(Banks, "__getitem__", fail)
     report = runner.grade(solution, runner.course.find("sigmoid"))
-    data = report.to_dict()
+    data = report_data(report)
     assert (data["score"], data["exercises"][0]["score"], report.exit_code) == (None, None, 2)
     assert "no fault of yours" in report_text(report)
 

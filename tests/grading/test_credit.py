@@ -4,8 +4,9 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.failure import Note
 from grader.runner import Runner
-from grader.views.text import report_text
+from grader.views.text import report_text, result_text
 
 WRONG_SIGMOID = "def sigmoid(z): return 0.25"
 WRONG_PREDICT = "def predict(w, x, tau=0.0): return 0"
@@ -21,7 +22,9 @@ def test_a_broken_sigmoid_costs_only_sigmoid(grade):
     assert report.prerequisite_credit
     credited = [result for result in report.exercises if result.credited]
     assert {"logistic.fit_logistic", "imbalance.weighted_nll_gradient"} <= {r.id for r in credited}
-    assert all(r.blocked_by == ["logistic.sigmoid"] and "`sigmoid`" in r.notes[0] for r in credited)
+    assert all(
+        r.blocked_by == ["logistic.sigmoid"] and "`sigmoid`" in result_text(r) for r in credited
+    )
 
 
 @pytest.mark.parametrize(
@@ -90,7 +93,7 @@ def test_with_credit_turned_off_the_root_cause_is_still_named(grade, tmp_path):
     [result] = report.exercises
     assert (report.prerequisite_credit, result.score, result.credited) == (False, 0, False)
     assert result.blocked_by == ["logistic.sigmoid"]
-    assert "`sigmoid`" in result.notes[0] and result.failures[0].call
+    assert result.notes == [Note("goes_through", ("logistic.sigmoid",))] and result.failures[0].call
 
 
 def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
@@ -219,4 +222,4 @@ def test_a_definition_that_a_broken_exercise_spoils_gets_credit_alone_too(
     """
     result = grade(*names, logistic=code).exercises[-1]
     assert (result.score, result.blocked_by) == (score, ["logistic.sigmoid"])
-    assert [each.check for each in result.failures] == ([] if score == 10 else ["can be loaded"])
+    assert [each.kind for each in result.failures] == ([] if score == 10 else ["undefined"])

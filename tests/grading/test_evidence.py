@@ -15,7 +15,9 @@ from grader.submission.files import Files
 from grader.views.failure_text import failure_lines
 from grader.views.html import report_page
 from grader.views.junit import junit_xml
+from grader.views.reader import STAFF
 from grader.views.text import report_text
+from grader.worker.location import Location
 from tests.grading.small_course import write_course
 from tests.submissions.samples import SUBMISSIONS
 
@@ -61,7 +63,7 @@ def built_in(course):
 
 
 def marked(failure):
-    return [(mark["location"], mark["marked"]) for mark in failure.marks]
+    return [(STAFF.where(mark.location), mark.marked) for mark in failure.marks]
 
 
 def text(failure):
@@ -71,7 +73,7 @@ def text(failure):
 def test_the_place_is_underlined_and_the_kind_of_input_is_named(own):
     failure = own("search", STRICT)
     cases = own.runner.banks[own.runner.course.find_one("search")].size
-    assert failure.places == ["question1.py:3"]
+    assert failure.places == [Location("question1.py", line=3)]
     assert failure.only_when == "It fails only when `x` is in `seq`."
     assert failure_lines(failure)[-3:-1] == [
         "  question1.py:3   if x < item:",
@@ -119,7 +121,7 @@ def test_the_place_is_underlined_and_the_kind_of_input_is_named(own):
 def test_kinds_of_place(own, body, expected, note):
     failure = own("search", f"def search(x, seq):\n{textwrap.indent(body, '    ')}\n")
     assert marked(failure) == [(f"question1.py:{line}", code) for line, code in expected]
-    assert failure.marks[-1]["note"].startswith(note)
+    assert failure.marks[-1].note.startswith(note)
 
 
 def test_the_search_follows_calls_into_a_cached_helper_in_another_file(own):
@@ -129,7 +131,10 @@ def test_the_search_follows_calls_into_a_cached_helper_in_another_file(own):
     )
     failure = own("search", code, others={"tools.py": helper})
     assert marked(failure) == [("tools.py:4", "a <= b")]
-    assert [lines[0]["location"] for lines in failure.listing] == ["question1.py:2", "tools.py:3"]
+    assert [STAFF.where(lines[0].location) for lines in failure.listing] == [
+        "question1.py:2",
+        "tools.py:3",
+    ]
 
 
 def test_a_place_in_a_notebook(own):
@@ -146,7 +151,7 @@ def test_a_place_in_a_method(built_in):
     wrong = right.replace("self.y, row, self.k,", "self.y, row, 1,")
     assert wrong != right
     failure = built_in("KNNClassifier", wrong, "classifiers.py", others)
-    assert [mark["marked"] for mark in failure.marks] == ["1"]
+    assert [mark.marked for mark in failure.marks] == ["1"]
     assert "self.k" in built_in.fixes[-1].sources[0][-1].partition("knn_classify")[2]
 
 
@@ -157,7 +162,7 @@ def test_no_place_is_sought_in_another_exercise(built_in):
     def error_rate(y_true, y_pred):
         return accuracy(y_true, y_pred)
     """
-    assert built_in("error_rate", code).places == ["metrics.py:4"]
+    assert built_in("error_rate", code).places == [Location("metrics.py", line=4)]
 
 
 def test_the_line_that_changes_an_argument(built_in):
@@ -184,7 +189,7 @@ def test_an_endless_loop_gets_its_place(own, monkeypatch):
     failure = own("search", code)
     assert marked(failure) == [("question1.py:4", "i + 1")]
     assert "throws it away" in failure.diagnosis
-    assert failure.trace[-1]["line"] == 0
+    assert failure.trace[-1].line == 0
 
 
 def test_a_loop_is_called_stuck_only_if_a_pass_changes_nothing(own, monkeypatch):
@@ -319,7 +324,7 @@ def test_traps(own, monkeypatch, body, code, words):
     function = f"def search(x, seq):\n{textwrap.indent(body, '    ')}\n"
     failure = own("search", function)
     assert words in failure.diagnosis
-    assert [mark["marked"] for mark in failure.marks] == [code]
+    assert [mark.marked for mark in failure.marks] == [code]
 
 
 @pytest.mark.parametrize(
@@ -358,14 +363,14 @@ def test_the_trace_is_in_the_terminal_only_when_nothing_else_applies(own, monkey
         return [total + k + len(lst)] * 20
     """
     failure = own("top_k", code)._replace(diagnosis=None)
-    assert [row["values"].get("total") for row in failure.trace[:3]] == ["100", "104", "109"]
+    assert [row.values.get("total") for row in failure.trace[:3]] == ["100", "104", "109"]
     assert (
         "    trace     line  total  item\n"
         "              3     100\n"
         "              5     104    4\n"
         "              5     109    5"
     ) in text(failure)
-    assert [line["number"] for line in failure.listing[0]] == [1, 3, 4, 5, 6]
+    assert [line.location.line for line in failure.listing[0]] == [1, 3, 4, 5, 6]
     placed = own("search", STRICT)
     assert placed.trace and "trace" not in text(placed)
 

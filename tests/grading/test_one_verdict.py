@@ -11,6 +11,7 @@ from grader.course.course import Course
 from grader.course.pack import pack
 from grader.runner import Runner
 from grader.submission.files import Files
+from grader.views.json import report_data
 from grader.views.text import report_text, score_text
 
 NAMES = ["sigmoid", "predict_proba", "nll_gradient", "metrics"]
@@ -128,7 +129,7 @@ def test_a_kit_check_and_grade_give_the_same_feedback(kit, chosen, contents, cli
         for name in SUBMISSIONS:
             graded = feedback(json.loads((tmp_path / "out/students" / f"{name}.json").read_bytes()))
             checked, at_home = (
-                feedback(runner.grade(tmp_path / "class" / name).to_dict())
+                feedback(report_data(runner.grade(tmp_path / "class" / name)))
                 for runner in (check, kit)
             )
             assert checked == graded
@@ -142,7 +143,7 @@ def test_a_plain_sigmoid_hides_no_later_diagnosis(kit, contents):
     result = next(each for each in report.exercises if each.name == "predict_proba")
     [failure] = result.failures
     assert failure.call in report_text(report) and failure.diagnosis in report_text(report)
-    assert result.blocked_by == [] and "`sigmoid`" not in str(result.notes)
+    assert result.blocked_by == [] and "sigmoid" not in str(result.notes)
 
 
 def test_a_top_level_call_blames_nothing(kit, contents):
@@ -192,4 +193,4 @@ def test_under_a_deadline_places_are_sought_after_all_the_points(contents, tmp_p
     with Runner(Banks(Course(tmp_path, only=["predict_proba", "accuracy"]))) as runner:
         runner.grade(files, on_result=heard.append)
     has_place = [(each.name, any(f.places for f in each.failures)) for each in heard]
-    assert has_place == [("predict_proba", False), ("accuracy", False), ("predict_proba", True)]
+    assert has_place == [("accuracy", False), ("predict_proba", False), ("predict_proba", True)]

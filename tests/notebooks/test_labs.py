@@ -13,8 +13,8 @@ from grader.errors import UsageError
 from grader.exercises import MODULES
 from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
+from grader.notebook.desk import Desk
 from grader.notebook.labs import Lab
-from grader.notebook.workspace import Workspace
 from tests.notebooks.filling import PLAIN_LOOPS
 
 LABS = Path(__file__).parents[2] / "labs"
@@ -25,8 +25,8 @@ USE_F1 = "from assignments.metrics import f1_score\nprint(f1_score([1] * 5000, [
 def lab(solution, course, runner, monkeypatch):
     monkeypatch.chdir(solution.parent)
     monkeypatch.setattr(sys, "path", sys.path[:])
-    monkeypatch.setattr(Workspace, "runner", runner)
-    workspace = Workspace(course)
+    monkeypatch.setattr(Desk, "runner", runner)
+    workspace = Desk(course)
     return Lab(workspace, workspace.files)
 
 

@@ -16,7 +16,7 @@ from grader.bank.model import Bank
 from grader.cli import main
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.failure import Failure
+from grader.failure import Failure, Kind
 from grader.platforms.job import PLATFORMS
 from grader.report import Report, Result
 from tests.platforms import samples
@@ -200,7 +200,7 @@ def test_secret_cases_that_gradescope_will_show_are_retired(tmp_path):
     assert not is_final and written("--final") == (first, True)
     assert written()[0] != first
 
-    failed = Result(L1, "failed", 10, failures=[Failure("a check", "wrong", secret=True)])
+    failed = Result(L1, "failed", 10, failures=[Failure(Kind.WRONG, "f", "a check", secret=True)])
     for is_final, visibility in [(False, "hidden"), (True, "after_published")]:
         platform = PLATFORMS["gradescope"](tmp_path, is_final)
         platform.finish(Report([failed]))

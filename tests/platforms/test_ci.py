@@ -9,12 +9,14 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.failure import Failure
+from grader.failure import Failure, Kind, Problem
 from grader.platforms import prairielearn
-from grader.report import Problem, Report, Result
+from grader.report import Report, Result
 from grader.views import github
 from grader.views.fitting import fitted
 from grader.views.junit import junit_xml
+from grader.views.reader import STAFF
+from grader.worker.location import Location
 from tests.platforms import samples
 
 
@@ -61,17 +63,19 @@ def test_check_on_github_actions(cli, tmp_path):
 def test_annotations_name_files_as_the_repository_does(tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_WORKSPACE", str(tmp_path))
     files = {"a,b%.py": "hw/a,b%.py", "knn.ipynb": "knn.ipynb"}
-    locations = ["a,b%.py:3", "knn.ipynb, cell 2, line 1", "other.py:1", "a,b%.py:1::x"]
-    report = Report([], files=files, problems=[Problem(each, "50%\nof") for each in locations])
+    locations = [("a,b%.py", 0, 3), ("knn.ipynb", 2, 1), ("other.py", 0, 1), ("a,b%.py:1::x", 0, 0)]
+    report = Report(
+        [], files=files, problems=[Problem(Location(*each), "50%\nof") for each in locations]
+    )
     start, end = "::warning title=This statement was skipped", "::50%25%0Aof"
-    assert list(github.annotations(report, tmp_path)) == [
+    assert list(github.annotations(report, STAFF, tmp_path)) == [
         start + place + end for place in (",file=hw/a%2Cb%25.py,line=3", ",file=knn.ipynb", "", "")
     ]
 
 
 def test_junit_tells_a_graders_fault_from_a_failure():
     statuses = ("passed", "failed", "todo", "error")
-    failures = [Failure("check", "\0\x1b\ud800\uffff]]>")]
+    failures = [Failure(Kind.WRONG, "\0\x1b\ud800\uffff]]>")]
     root = ElementTree.fromstring(
         junit_xml(Report([Result(f"m.{s}", s, 10, failures=failures) for s in statuses]))
     )
@@ -86,14 +90,19 @@ def test_junit_tells_a_graders_fault_from_a_failure():
 )
 def test_the_largest_feedback_fits_every_platform(text):
     results = [
-        Result(f"m.f{number}", "failed", 10, failures=[Failure("c", f"{number}", text, text)] * 2)
+        Result(
+            f"m.f{number}",
+            "failed",
+            10,
+            failures=[Failure(Kind.WRONG, f"{number}", "c", call=text, expected=text)] * 2,
+        )
         for number in range(60)
     ]
     report = Report(results, notes=[text] * 50)
     assert len(json.dumps(prairielearn.results_of(report), ensure_ascii=False).encode()) < 1 << 20
-    summary = github.markdown(report, 100_000)
+    summary = github.markdown(report, STAFF, 100_000)
     assert len(summary.encode()) <= 100_000 and "m.f59" in summary
-    assert len(list(github.annotations(report, samples.RIGHT))) == 10
+    assert len(list(github.annotations(report, STAFF, samples.RIGHT))) == 10
 
 
 def test_a_long_call_does_not_push_out_the_hint():

@@ -9,6 +9,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from grader.submission.files import Files
+from grader.views import sentences
+from grader.views.json import report_json
+from grader.views.reader import STAFF
 from grader.views.text import report_text
 
 COURSE = Path(__file__).parent / "course"
@@ -119,12 +122,12 @@ def verify(report, expected):
         assert part in text, text
     assert expected.says or expected.review or not (report.notes or report.problems), text
     assert bool(report.review) == bool(expected.review), text
-    assert expected.review in " ".join(report.review), text
+    assert expected.review in " ".join(sentences.note(each, STAFF) for each in report.review), text
     assert all(character.isprintable() or character == "\n" for character in text)
     assert "grader/" not in text and len(text) < 10_000
 
     def refuse(constant):
         raise AssertionError(f"{constant} is not JSON")
 
-    written = json.loads(report.to_json().encode(), parse_constant=refuse)
+    written = json.loads(report_json(report).encode(), parse_constant=refuse)
     assert written["score"] == sum(expected.scores)

@@ -11,6 +11,7 @@ from grader.course.course import Course
 from grader.runner import Runner
 from grader.sandbox.links import SocketLink
 from grader.sandbox.worker import Worker
+from grader.views.json import report_json
 from grader.views.text import report_text
 from tests.robustness.kit import COURSE, SPIN, case, doing, grade, scores, verify
 
@@ -150,8 +151,8 @@ def predict_proba(w, x):
     assert failure.secret and scores(report) == (0, 0)
     assert "LEAK" in report.to_json() or way == "debugger" or "next exercise" in way
     shown = report.redacted()
-    assert "LEAK" not in shown.to_json() + report_text(shown)
-    [kept] = json.loads(shown.to_json())["exercises"][0]["failures"]
+    assert "LEAK" not in report_json(shown) + report_text(shown)
+    [kept] = json.loads(report_json(shown))["exercises"][0]["failures"]
     assert {key: value for key, value in kept.items() if value} == {
         "check": "is right on ordinary inputs",
         "summary": "sigmoid fails on a secret case",

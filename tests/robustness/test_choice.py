@@ -10,7 +10,7 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.grading.compilation import NOT_FOUND
+from grader.failure import Note
 from grader.runner import Runner
 from grader.submission.files import File, Files
 from tests.robustness.kit import (
@@ -247,7 +247,7 @@ UNREADABLE = {
        for name, text in [("helpers.txt", RATIO), ("helpers.py.txt", RATIO),
                           (".helpers.py.icloud", "x"), ("helpers.py", ""), ("helpers.py", LFS)]},
     **{f"a helper that was not handed in, {how}": case(
-        {"metrics.py": code, "notes.txt": ""}, 0, 10, f"{NOT_FOUND} helpers.")
+        {"metrics.py": code, "notes.txt": ""}, 0, 10, "nor allowed by the course: helpers.")
        for how, code in {"by name": USES_HELPER,
                          "relatively": USES_HELPER.replace("from ", "from ."),
                          "in a function": doing("import helpers")}.items()},
@@ -343,7 +343,7 @@ def test_staff_settle_it_by_naming_a_file(small, files, use):
         return small.grade(submission, small.course.find("metrics"))
 
     assert (graded(use).score, graded(use).review) == (20, [])
-    assert "nope.py, which staff chose, is not in the submission" in graded("nope.py").review[0]
+    assert graded("nope.py").review == [Note("chosen_is_absent", ("nope.py",))]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,6 @@
 """What runs in Jupyter is graded as it ran, and top-level code costs no points."""
 
 import ast
-import copy
 import json
 import sys
 
@@ -9,6 +8,7 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.runner import Runner
+from grader.views.reader import STAFF
 from grader.worker.magics import as_python
 from grader.worker.parsing import Broken, statements
 from tests.robustness.kit import (
@@ -200,7 +200,7 @@ def test_magics_are_found_where_ipython_finds_them(shape):
 
 def test_a_function_in_an_exported_cell_is_located(small):
     report = grade(small, {"hw.py": exported(["%%time\n" + doing("1 / 0")], "Jupyter")})
-    assert report.exercises[0].failures[0].location.startswith("hw.py, cell at line 6")
+    assert STAFF.where(report.exercises[0].failures[0].location).startswith("hw.py, cell at line 6")
 
 
 @pytest.mark.parametrize(
@@ -213,8 +213,7 @@ def test_a_function_in_an_exported_cell_is_located(small):
 def test_an_allowed_package_finds_all_that_it_needs(small, package, use):
     settings = small.course.settings
     limits = settings.limits._replace(memory_mb=512, top_level_seconds=5)
-    course = copy.copy(small.course)
-    course.settings = settings._replace(allow_imports=[package], limits=limits)
+    course = small.course.with_settings(allow_imports=[package], limits=limits)
     with Runner(Banks(course), search=False) as runner:
         report = grade(runner, doing("DONE", use + "\nimport pandas"))
     assert scores(report) == (10, 10)

@@ -102,7 +102,7 @@ def test_a_changed_array_is_noticed(arrays):
     text = "import numpy as np\ndef l1_distance(a, b):\n"
     text += "    a = np.asarray(a)\n    a -= b\n    return abs(a).sum()"
     result = grade(arrays, "l1_distance", text)
-    assert "changed its argument" in result.failures[-1].summary and 0 < result.score < 10
+    assert result.failures[-1].kind == "changed" and 0 < result.score < 10
 
 
 @pytest.mark.parametrize("body", ["(a - b).sum()", "sum(x - y for x, y in zip(a + [], b))"])

@@ -7,6 +7,7 @@ from grader.course.course import Course
 from grader.errors import UsageError
 from grader.runner import Runner
 from grader.submission.files import Files
+from grader.worker.location import Location
 
 COURSE = """
 forbid = [
@@ -66,13 +67,16 @@ def grade(tmp_path_factory):
 def test_a_use_earns_nothing_and_names_its_line(grade, above, inside, name):
     result = grade(f"{above}\n{L1.format(inside)}")
     [failure] = result.failures
-    assert (result.score, failure.location) == (0, f"distances.py:{3 + above.count(chr(10))}")
-    assert f"used `{name}`" in failure.summary
+    assert (result.score, failure.location) == (
+        0,
+        Location("distances.py", line=3 + above.count("\n")),
+    )
+    assert f"used `{name}`" in failure.detail
 
 
 def test_a_use_in_a_helper_file(grade):
     result = grade(L1.format("import mine; mine.f(a)"), mine="def f(a):\n    return sorted(a)")
-    assert (result.score, result.failures[0].location) == (0, "mine.py:2")
+    assert (result.score, result.failures[0].location) == (0, Location("mine.py", line=2))
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ from grader.runner import Runner
 from grader.sandbox import worker
 from grader.sandbox.launcher import Sandbox
 from grader.views.paint import plain
+from grader.worker.location import Location
 from grader.workloop.board import Board
 
 ENDLESS = "def sigmoid(z):\n    print('here')\n    while True: pass\n"
@@ -40,7 +41,7 @@ def test_a_worker_is_asked_without_signals_as_on_windows(endless, monkeypatch):
         report = runner.grade(endless, on_slow=lambda *notice: heard.append(notice))
     [failure] = report.exercises[0].failures
     assert heard == [("logistic.sigmoid", "logistic.py:3")]
-    assert failure.location == "logistic.py:3" and "here" in failure.printed
+    assert failure.location == Location("logistic.py", line=3) and "here" in failure.printed
 
 
 def test_watch_shows_the_line_until_the_verdict_is_in(course):

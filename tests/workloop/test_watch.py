@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from grader.failure import Failure
+from grader.failure import Failure, Kind
 from grader.report import Result
 from grader.views.paint import coloured, plain
 from grader.workloop.board import Board
@@ -125,8 +125,9 @@ def test_a_pipe_gets_plain_lines_and_a_replaced_folder_is_followed(project):
 def test_the_page_fits_any_screen(course, paint, width, height):
     exercise = course.selected[0]
     failure = Failure(
+        Kind.WRONG,
+        "sigmoid",
         "main",
-        "sigmoid returned the wrong value",
         call=f"sigmoid({[0.125] * 900})",
         got="漢字" * 300,
         diagnosis="Check the sign.",

@@ -7,7 +7,7 @@ import gc
 from types import CodeType, FunctionType
 from typing import Any
 
-from ..calls import STUDENT_PREFIX
+from ..location import is_students
 
 
 def student_functions() -> list[FunctionType]:
@@ -16,7 +16,7 @@ def student_functions() -> list[FunctionType]:
         each
         for each in gc.get_objects()
         if type(each) is FunctionType
-        and each.__code__.co_filename.startswith(STUDENT_PREFIX)
+        and is_students(each.__code__.co_filename)
         and "<locals>" not in each.__code__.co_qualname
     ]
     return sorted(found, key=address)

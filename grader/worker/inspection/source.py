@@ -8,9 +8,9 @@ from functools import cache, cached_property
 from types import FunctionType
 from typing import Any
 
-from ..calls import place
+from ..location import Location
 from ..parsing import statements
-from ..syntax import first_line, names_in_code
+from ..syntax import docstring_lines, first_line, names_in_code
 from .functions import student_functions
 
 MAX_FUNCTIONS = 30
@@ -62,10 +62,10 @@ class Function:
         """The text, in brackets unless it can stand beside any operator."""
         return self.text(node) if isinstance(node, _ATOMS) else f"({self.text(node)})"
 
-    def location(self, line: int) -> str:
-        return place(self.code.co_filename, line)
+    def location(self, line: int) -> Location:
+        return Location.in_code(self.code.co_filename, line)
 
-    def pieces(self, node: Any) -> list[str]:
+    def pieces(self, node: Any) -> list[Any]:
         """The location of the node's first line, and that line before, of and after the node."""
         is_header = isinstance(node, (ast.If, ast.While, ast.For))
         last = (node.iter if isinstance(node, ast.For) else node.test) if is_header else node
@@ -75,12 +75,10 @@ class Function:
         return [self.location(node.lineno), *(part.decode() for part in parts)]
 
     def listing(self) -> list[list[Any]]:
-        """Each line's location, number and text, less the docstring."""
-        node, skipped = self.node, range(0)
-        if isinstance(node, ast.FunctionDef) and ast.get_docstring(node, clean=False) is not None:
-            skipped = range(max(node.body[0].lineno, node.lineno + 1), node.body[0].end_lineno + 1)  # type: ignore[operator]
-        numbers = [each for each in range(node.lineno, node.end_lineno + 1) if each not in skipped]
-        return [[self.location(each), each, self.lines[each - 1].decode()] for each in numbers]
+        """Each line's location and text, less the docstring."""
+        node, (first, last) = self.node, docstring_lines(self.node) or (0, 0)
+        numbers = [n for n in range(node.lineno, node.end_lineno + 1) if not first <= n <= last]
+        return [[self.location(each), self.lines[each - 1].decode()] for each in numbers]
 
 
 def children(node: ast.AST) -> Iterator[Any]:

@@ -9,7 +9,7 @@ from itertools import islice
 from types import FrameType
 from typing import Any
 
-from ..calls import STUDENT_PREFIX
+from ..location import is_students
 from ..values import encode
 from .edits import names_in
 from .source import LOOPS, Function
@@ -78,7 +78,7 @@ class Survey:
                     self._note_shapes(frame)
                     frame = frame.f_back
                 sys.settrace(None)
-        elif event == "call" and not frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+        elif event == "call" and not is_students(frame.f_code.co_filename):
             return None
         elif event == "exception":
             self._note_exception(frame, *value[1:])
@@ -107,7 +107,7 @@ class Survey:
 
     def _note_exception(self, frame: FrameType, error: BaseException, trace: Any) -> None:
         inner = trace.tb_next if trace else None
-        if inner and inner.tb_frame.f_code.co_filename.startswith(STUDENT_PREFIX):
+        if inner and is_students(inner.tb_frame.f_code.co_filename):
             return
         function = _home(frame, self._functions)
         if function and isinstance(error, Exception) and not isinstance(error, StopIteration):

@@ -7,9 +7,8 @@ from functools import partial
 from pathlib import Path
 
 from grader.course.banks import Banks
-from grader.course.course import PACKED, Course
+from grader.course.course import Course
 from grader.course.index import ExerciseInfo
-from grader.course.settings import FILE_NAME
 from grader.errors import GraderFault
 from grader.kit.start import open_kit
 from grader.kit.work import is_source, work_paths
@@ -18,21 +17,21 @@ from grader.runner import Runner
 from grader.submission.files import File, Files, on_disk
 from grader.submission.tree import is_clutter
 from grader.worker.channel import PACKAGE
+from grader.workspace import Workspace
 
 UNSAVED = "this notebook.ipynb"
 
 
-class Workspace:
+class Desk:
     def __init__(self, course: Course | None = None) -> None:
-        here = Path.cwd()
-        marked = (
-            f for f in (here, *here.parents) if (f / PACKAGE).is_dir() or (f / FILE_NAME).exists()
-        )
-        self.root = PACKED.parent.parent if PACKED.exists() else next(marked, here)
-        if PACKED.exists():
+        workspace = Workspace.find()
+        self.root, self._is_kit = workspace.root, bool(workspace.packed_course)
+        if self._is_kit:
             open_kit(self.root)
-        self.course = course or Course(None if PACKED.exists() else self.root)
-        self.extra_folders = [] if PACKED.exists() else [self.root / "notebooks", self.root, here]
+        self.course = course or Course(workspace.packed_course or self.root)
+        self.extra_folders = (
+            [] if self._is_kit else [self.root / "notebooks", self.root, Path.cwd()]
+        )
         self._runner: Runner | None = None
         atexit.register(self.close)
 
@@ -63,7 +62,7 @@ class Workspace:
     def paths(self) -> dict[str, Path]:
         """The student's files on disk. Of any folder but a kit, few are searched to the bottom."""
         paths = {}
-        if PACKED.exists():
+        if self._is_kit:
             paths = work_paths(self.root)
         elif (self.root / PACKAGE).is_dir():
             paths = {f"{PACKAGE}/{n}": path for n, path in work_paths(self.root / PACKAGE).items()}

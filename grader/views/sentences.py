@@ -1,0 +1,120 @@
+"""The words for a report's facts. Change any of them freely: no code reads them back."""
+
+from collections.abc import Iterable
+
+from grader.failure import Failure, Kind, Note, Problem
+from grader.report import escaped, one_line
+from grader.views.reader import Reader
+from grader.wording import listed, some_of
+
+HEADLINES = {
+    Kind.WRONG: "{subject} returned the wrong value",
+    Kind.RAISED: "{subject} raised {detail}",
+    Kind.NOT_RAISED: "{subject} did not raise {detail}",
+    Kind.INCONSISTENT: "{subject} gave answers that do not fit together",
+    Kind.CHANGED: "{subject} changed its argument",
+    Kind.STOPPED: "{subject} {detail}",
+    Kind.SECRET: "{subject} fails on a secret case",
+    Kind.MISSING: "{file} has no definition of `{missing}`.",
+    Kind.IN_TEXT: "{file} has no definition of `{missing}`.",
+    Kind.INDENTED: "{file} has no definition of `{missing}`.",
+    Kind.UNDEFINED: "{subject} could not be defined",
+    Kind.NO_FILE: "{file} is missing.",
+    Kind.UNLOADABLE: "{file} cannot be loaded",
+    Kind.UNREADABLE: "{detail}",
+    Kind.LATE: "The time for the whole submission ran out before this was reached.",
+    Kind.FAULT: "The grader failed, through no fault of yours: {detail}",
+    Kind.WORDED: "{detail}",
+}
+NEAR_NAMES = {Kind.MISSING: " Is it misspelt as `{}`?", Kind.NO_FILE: " Did you mean `{}`?"}
+CAUSES = {
+    Kind.IN_TEXT: "Its code is in a text cell. Make that a code cell.",
+    Kind.INDENTED: "It is indented, so it lies inside the code above. Move it to the left edge.",
+}
+
+# {0} and {1} are a note's first subjects, {rest} those after the first two, and {all} every one.
+NOTES = {
+    # On an exercise.
+    "credited": "Graded with right answers supplied for {exercises}, so that one mistake costs "
+    "points once. Start there.",
+    "goes_through": "This goes through your {exercises}, which must be put right first.",
+    "slip": "It earns half of the points, because a slip explains every wrong answer.",
+    "partly_right": "It earns part of the points, because it is right on {0} of the {1} ordinary "
+    "cases.",
+    "right_on_secret": "It earns part of the points, for the secret cases that are right.",
+    "worse_on_secret": "It earns no partial credit, because it does far worse on the secret cases.",
+    "memorised": "It earns nothing, because it does well on the practice cases alone, not on new "
+    "ones.",
+    "still_raises": "It still ends at `raise NotImplementedError` ({where}). Put a `return` there.",
+    "raise_above": "Delete `raise NotImplementedError` ({where}). The code below it never runs.",
+    "nested_def": "A second `def` ({where}) lies inside the first. Keep only one.",
+    "not_indented": "The code at {where} is not indented, so it is no part of `{0}`.",
+    # On the submission.
+    "used": "Used {0} for {1}.",
+    "used_instead": "Used {0} for {1}, not {rest}.",
+    "not_handed_in": "Not handed in: {all}.",
+    "import_not_found": "Imported, but neither handed in nor allowed by the course: {all}.",
+    "debugger": "{where}: a debugger call (breakpoint or set_trace) was skipped. Remove it.",
+    # Reasons for review.
+    "passed_over": "{0} {detail}",
+    "too_deep": "{0} is more than {1} folders deep; not read.",
+    "broken_zip": "{detail}",
+    "unreadable": "{0}: {detail}",
+    "empty": "{0} is empty (0 bytes). It may not have been saved, or uploaded whole.",
+    "archive": "{0} cannot be opened. Hand in a .zip, or the files themselves.",
+    "not_source": "{0} was not read, since only .py and .ipynb files are. Hand in one of those.",
+    "other_python": "{where}: {detail}",
+    "too_many_files": "{1} different files could be {0}: {rest}.",
+    "too_many_versions": "{0} and its imports have so many versions that not all were graded.",
+    "chosen_is_absent": "The file {0}, which staff chose, is not in the submission.",
+    # An earlier release stored it.
+    "worded": "{detail}",
+}
+
+
+def names_of(exercises: Iterable[str]) -> str:
+    """These ids in a sentence: "`a`, `b` and `c`"."""
+    return listed(each.rpartition(".")[2] for each in exercises)
+
+
+def headline(failure: Failure, reader: Reader) -> str:
+    """It stands alone."""
+    text = HEADLINES[failure.kind].format(file=reader.file(failure.subject), **failure._asdict())
+    near = NEAR_NAMES.get(failure.kind, "").format(failure.detail) if failure.detail else ""
+    return escaped(text + near)
+
+
+def got(failure: Failure, reader: Reader) -> str | None:
+    """What the call gave; with no call, why there could be none."""
+    if failure.kind is Kind.UNDEFINED and failure.problem:
+        return cause(failure.problem, reader)
+    return CAUSES.get(failure.kind, failure.got)
+
+
+def diagnosis(failure: Failure, reader: Reader) -> str | None:
+    if failure.kind is not Kind.RAISED or not (problem := failure.problem):
+        return failure.diagnosis
+    why = f"{reader.where(problem.location)}: {cause(problem, reader)}"
+    return f"`{one_line(failure.missing)}` was never defined, because of {why}"
+
+
+def advice(failure: Failure, reader: Reader) -> str | None:
+    """The one piece of advice that is shown: the strongest that there is."""
+    return diagnosis(failure, reader) or failure.only_when or failure.clue
+
+
+def cause(problem: Problem, reader: Reader) -> str:
+    return problem.cause + (f" (at {reader.where(problem.inside)})" if problem.inside else "")
+
+
+def note(note: Note, reader: Reader) -> str:
+    subject = note.subject
+    text = NOTES[note.kind].format(
+        *subject,
+        rest=some_of(subject[2:], 6, ", "),
+        all=", ".join(subject),
+        exercises=names_of(subject) if subject else "",
+        where=reader.where(note.location) if note.location else "",
+        detail=note.detail,
+    )
+    return one_line(text, 500)
