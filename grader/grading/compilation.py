@@ -162,8 +162,8 @@ class Compilation:
             for result in results
             for failure in result.failures
             if not failure.secret
-            for name in (failure.missing, failure.problem and failure.problem.module)
-            if name and name in self._not_found(result.module)
+            for name in [failure.problem.module if failure.problem else failure.missing]
+            if name in self._not_found(result.module)
         }
         return [Note("import_not_found", tuple(sorted(names)[:10]))] if names else []
 

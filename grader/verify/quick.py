@@ -1,6 +1,5 @@
 """The audits that `handout`, `bundle` and `grade` run first, on the exercises that have changed."""
 
-import copy
 import os
 from pathlib import Path
 
@@ -35,12 +34,11 @@ def require_sound(
         return  # it was audited when it was packed
     claims = (*_ESSENTIAL, findings.BANKS, findings.LAWS) if is_exported else _ESSENTIAL
     marks = {each.id: _mark_of(each, course) for each in course.with_needs(course.selected)}
-    changed = copy.copy(course)
-    changed.selected = [
+    changed = course.select(
         course.exercises[key]
         for key, mark in marks.items()
         if not os.path.exists(mark.with_suffix(".exported" if is_exported else ".graded"))
-    ]
+    )
     if not changed.selected:
         return
     from grader.verify.audit import audit
