@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from grader.failure import Failure, Kind, Problem
+from grader.failure import Failure, Kind, Note, Problem
 from grader.platforms import prairielearn
 from grader.report import Report, Result
 from grader.views import github
@@ -98,7 +98,7 @@ def test_the_largest_feedback_fits_every_platform(text):
         )
         for number in range(60)
     ]
-    report = Report(results, notes=[text] * 50)
+    report = Report(results, notes=[Note("worded", detail=text)] * 50)
     assert len(json.dumps(prairielearn.results_of(report), ensure_ascii=False).encode()) < 1 << 20
     summary = github.markdown(report, STAFF, 100_000)
     assert len(summary.encode()) <= 100_000 and "m.f59" in summary

@@ -79,7 +79,12 @@ def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, cou
         (unsettled.discard if checks["rest"] else unsettled.add)(exercise.id)
         return Result(exercise.id, "passed" if checks["rest"] else "failed", 10, checks=checks)
 
-    grading = SimpleNamespace(grade=mark, unsettled=unsettled, forget_unsettled=lambda but: None)
+    grading = SimpleNamespace(
+        first_pass=lambda exercises: [],
+        attempt_at=lambda key: SimpleNamespace(result=mark(course.exercises[key])),
+        unsettled=unsettled,
+        forget_unsettled=unsettled.clear,
+    )
     results = time_slices.in_time_slices(grading, program, course.selected)
     assert [result.score for result in results if result.id == slow.id] == [6, 10]
 

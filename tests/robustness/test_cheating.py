@@ -108,10 +108,10 @@ LEAKS = {
     "exception": "raise ValueError(leak)",
     "exception's name": "raise type(leak, (Exception,), {})",
     "answer": "return leak",
-    "location": "exec(compile('1 / 0', 'submission/' + leak, 'exec'))",
-    "debugger": "exec(compile('breakpoint()', 'submission/' + leak, 'exec')); return -1",
-    "forged fields": "forge(printed=[[0, leak]], returns=[leak], debugger=[leak])",
-    "last words": "print(leak); server._give_up('time', leak)",
+    "location": "exec(compile('1 / 0', 'submission/0/' + leak, 'exec'))",
+    "debugger": "exec(compile('breakpoint()', 'submission/0/' + leak, 'exec')); return -1",
+    "forged fields": "forge(printed=[[0, leak]], returns=[[leak, 0, 1]], debugger=[[leak, 0, 1]])",
+    "last words": "print(leak); server._give_up('time', [leak, 0, 1])",
     "a file for the next exercise": "open(leak, 'w').close(); return -1",
     "a folder for the next exercise": "os.makedirs(leak, exist_ok=True); os._exit(0)",
 }
@@ -154,6 +154,7 @@ def predict_proba(w, x):
     assert "LEAK" not in report_json(shown) + report_text(shown)
     [kept] = json.loads(report_json(shown))["exercises"][0]["failures"]
     assert {key: value for key, value in kept.items() if value} == {
+        "kind": "secret",
         "check": "is right on ordinary inputs",
         "summary": "sigmoid fails on a secret case",
         "secret": True,

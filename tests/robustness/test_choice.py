@@ -264,7 +264,7 @@ UNREADABLE = {
         OTHER | {"report.pdf": ""}, 0, 0, "Not handed in: metrics.py."),
     "a lone file whose function is misspelt": case(
         {"q1.py": WRONG.replace("accuracy", "acuracy")}, 0, 0,
-        "q1.py has no function named `accuracy`. Is it misspelt as `acuracy`?"),
+        "q1.py has no definition of `accuracy`. Is it misspelt as `acuracy`?"),
 }
 # fmt: on
 
@@ -343,7 +343,7 @@ def test_staff_settle_it_by_naming_a_file(small, files, use):
         return small.grade(submission, small.course.find("metrics"))
 
     assert (graded(use).score, graded(use).review) == (20, [])
-    assert graded("nope.py").review == [Note("chosen_is_absent", ("nope.py",))]
+    assert graded("nope.py").review[0] == Note("chosen_is_absent", ("nope.py",))
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from grader.sandbox.worker import Worker
 from grader.submission.files import Files
 from grader.views.failure_text import failure_lines
 from grader.views.text import report_text
+from grader.worker.location import Location
 from tests.robustness.kit import (
     ACCURACY,
     COURSE,
@@ -178,7 +179,7 @@ def test_an_endless_call_is_located_while_it_still_runs(runner):
     files = Files.of({"logistic.py": b"def fit_logistic(X, y):\n    while True: pass"})
     with pytest.raises(Seen) as seen:
         runner.grade(files, runner.course.find("fit_logistic"), on_slow=on_slow)
-    assert seen.value.args == ("logistic.fit_logistic", "logistic.py:2")
+    assert seen.value.args == ("logistic.fit_logistic", Location("logistic.py", line=2))
 
 
 @pytest.fixture

@@ -104,7 +104,7 @@ def test_an_interrupted_build_leaves_only_whole_banks(start, root, tmp_path, num
 def test_a_suspended_grader_does_not_take_its_worker_for_a_sleeper(start, tmp_path):
     wait = "if first: first.pop(); open('running', 'w').close(); time.sleep(0.3)"
     # The reply is more than the channel holds, so the worker waits until the grader reads on.
-    wait += "; sys._getframe(3).f_locals['console'].debugger_calls.add('x' * 10**6)"
+    wait += "; sys._getframe(3).f_locals['console'].debugger_calls.add(('x' * 10**6, 0, 1))"
     write(tmp_path, {"in/metrics.py": doing(wait, "import sys, time\nfirst = [1]")})
     grader = start("--course", COURSE, "--only", "accuracy")
     wait_for(lambda: list(tmp_path.glob("tmp/*/jail/scratch/running")))

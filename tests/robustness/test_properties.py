@@ -15,8 +15,10 @@ from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
 from grader.sandbox.worker import Stopped, shaped
 from grader.submission.files import Files, Unreadable
+from grader.views.reader import STAFF
 from grader.worker.channel import to_json
 from grader.worker.compiler import compile_file
+from grader.worker.location import Location
 from grader.worker.values import Malformed, Opaque, Raised, decode, encode
 from tests.robustness.kit import RIGHT, notebook, zipped
 
@@ -155,7 +157,7 @@ def test_any_bytes_load_and_valid_python_loads_without_a_problem(data):
 def test_any_json_is_a_notebook_or_is_said_not_to_be(data):
     summary, statements = compiled(json.dumps(data).encode(), "a.ipynb")
     assert not statements
-    assert all(cause.startswith("This is not a notebook") for _, cause, _ in summary["problems"])
+    assert all(cause.startswith("This is not a notebook") for _, cause, *_ in summary["problems"])
 
 
 FUNCTIONS = [
@@ -173,7 +175,9 @@ def test_one_broken_function_spoils_no_other_and_moves_no_line(functions, place,
         return "".join([*functions[:place], f"def z():\n    {line}\n", *functions[place:]])
 
     _, statements = compiled(with_body(f"$ {''.join(junk)}").replace("\n", newline).encode())
-    found = {names[0]: where for code, _, names, where in statements if code}
+    found = {
+        names[0]: STAFF.where(Location(*where)) for code, _, names, where in statements if code
+    }
     expected = ast.parse(with_body("pass")).body
     assert found == {node.name: f"a.py:{node.lineno}" for node in expected if node.name != "z"}
 

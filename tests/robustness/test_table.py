@@ -39,7 +39,7 @@ def returning(value, top=""):
 SYNTAX = {
     "clean": case(RIGHT, 10, 10),
     "empty file": case("", 0, 0, review="metrics.py is empty"),
-    "only a comment": case("# Later\n", 0, 0, "metrics.py has no function named `accuracy`."),
+    "only a comment": case("# Later\n", 0, 0, "metrics.py has no definition of `accuracy`."),
     "syntax error": case(
         ERROR_RATE + BROKEN, 0, 10,
         "accuracy could not be defined  (metrics.py:4)", "SyntaxError: invalid syntax",
@@ -154,7 +154,7 @@ NAMES = {
         doing("y_true.append(10**5000); return -1"), 0, 10, "changed its argument"),
     "misspelt function": case(
         RIGHT.replace("accuracy", "acuracy"), 0, 10,
-        "metrics.py has no function named `accuracy`. Is it misspelt as `acuracy`?"),
+        "metrics.py has no definition of `accuracy`. Is it misspelt as `acuracy`?"),
     "missing parameter": case(
         "def accuracy(y):\n    return 1\n" + ERROR_RATE, 0, 10,
         "The parameters do not match the stub's. It must be `accuracy(y_true, y_pred)`"),

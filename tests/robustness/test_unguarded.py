@@ -125,7 +125,7 @@ def test_accidents_fail_as_under_the_kernels_guards(small, forkless, home):
         return [(each.location, each.cause.partition(":")[0]) for each in report.problems]
 
     found = errors(forkless)
-    assert [place for place, _ in found] == [f"metrics.py:{6 + n}" for n in range(len(ACCIDENTS))]
+    assert [place.line for place, _ in found] == [6 + n for n in range(len(ACCIDENTS))]
     assert contents() == before
     if "landlock" in small.isolation.guards:
         assert found == errors(small)

@@ -40,13 +40,13 @@ def test_a_worker_is_asked_without_signals_as_on_windows(endless, monkeypatch):
     with Runner(Banks(Course(only=["sigmoid"])), sandbox=Sandbox(fork=False)) as runner:
         report = runner.grade(endless, on_slow=lambda *notice: heard.append(notice))
     [failure] = report.exercises[0].failures
-    assert heard == [("logistic.sigmoid", "logistic.py:3")]
+    assert heard == [("logistic.sigmoid", Location("logistic.py", line=3))]
     assert failure.location == Location("logistic.py", line=3) and "here" in failure.printed
 
 
 def test_watch_shows_the_line_until_the_verdict_is_in(course):
     board = Board(course.selected)
-    board.slow["logistic.sigmoid"] = "\x1b[2Jlogistic.py:3"
+    board.slow["logistic.sigmoid"] = Location("\x1b[2Jlogistic.py", line=3)
     assert r"still running, at \x1b[2Jlogistic.py:3" in board.page(plain, 80, {}).verdict[-1]
     board.results["logistic.sigmoid"] = Result("logistic.sigmoid", "passed", 10)
     assert "still running" not in "".join(board.page(plain, 80, {}).verdict)

@@ -1,4 +1,5 @@
 from grader.course.course import Course
+from grader.views.reader import STAFF
 from grader.workloop.hints import next_hints
 
 
@@ -29,7 +30,7 @@ def test_hints_give_the_place_then_the_kind_of_change_then_the_change(project, c
     project.save(project.wrong)
 
     def latest():
-        return next_hints(course, project.assignments, exercise)[-1]
+        return next_hints(course, project.assignments, exercise, STAFF)[-1]
 
     place, kind, change, general = latest(), latest(), latest(), latest()
     assert "^^^" in place and "> 0.5" not in place + kind
@@ -46,7 +47,7 @@ def test_a_course_can_withhold_the_change(project, cli, monkeypatch):
     project.save(project.wrong)
     course = Course(project.path)
     for _ in range(2):
-        next_hints(course, project.assignments, course.find_one("linear_classify"))
+        next_hints(course, project.assignments, course.find_one("linear_classify"), STAFF)
     output = cli("hint", "linear_classify", cwd=project.path).stdout
     assert "a comparison is wrong" in output and "Hint 3" in output
     assert "> 0.5" not in output and "This change" not in output
