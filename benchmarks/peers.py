@@ -13,7 +13,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import ROOT, compile_as_installed, copy_of_solution, cpu_used, measure
-from grader.bank.draw import Enough, explore
+from grader.bank.staff.draw import Enough, explore
 from grader.course.banks import Banks
 from grader.course.course import Course
 
@@ -65,7 +65,7 @@ HYPOTHESIS = """
 import importlib, os, sys, pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 from grader.authoring import Expectation, Script, Unfair
-from grader.course.definitions import load
+from grader.course.staff.definitions import load
 from replay import close
 sys.path.insert(0, os.environ["SUBMISSION"])
 EXERCISES = load(None, ["grader.exercises"])

@@ -24,6 +24,7 @@ def parser() -> argparse.ArgumentParser:
     program = Workspace.find().command
     main = argparse.ArgumentParser(prog=program, description="Grade the course's exercises.")
     main.add_argument("--version", action="version", version=f"grader {__version__}")
+    main.set_defaults(package="grader.commands")
     commands = main.add_subparsers(dest="command", required=True, metavar="COMMAND")
 
     check = command(commands, "check", "grade one submission")
@@ -54,7 +55,7 @@ def parser() -> argparse.ArgumentParser:
     output(lab, "--csv", "a table of your own, for the last lab")
 
     if IS_FULL_COURSE:
-        from grader.commands.staff_options import add_staff_commands
+        from grader.commands.staff.options import add_staff_commands
 
         add_staff_commands(commands)
     else:
@@ -85,7 +86,9 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
     try:
         if kit:
             _move_to(kit, arguments)
-        code: int = importlib.import_module(f"grader.commands.{arguments.command}").run(arguments)
+        code: int = importlib.import_module(f"{arguments.package}.{arguments.command}").run(
+            arguments
+        )
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:

@@ -131,7 +131,7 @@ def whom(wanted: str, students: Sequence[Student]) -> str:
 
 
 def _checked(path: Path) -> dict[str, Any]:
-    from grader.course.schema import require_valid, table, table_of, value
+    from grader.course.staff.schema import require_valid, table, table_of, value
 
     text = value("string", "text in quotes", pattern=r"\S")
     points = value("number", "a number without quotes", minimum=-1e9, maximum=1e9)

@@ -7,7 +7,7 @@ from typing import TypeAlias
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 DEFAULT_WORK = Path("assignments")  # told by its identity from a path that was typed
-IS_FULL_COURSE = Path(__file__).with_name("staff_options.py").exists()
+IS_FULL_COURSE = Path(__file__).with_name("staff").exists()
 
 
 def command(

@@ -143,7 +143,7 @@ class Banks:
         self._loaded[bank.id] = bank
 
     def _built(self, exercise: ExerciseInfo) -> Bank:
-        from grader.bank.build import build_bank
+        from grader.bank.staff.build import build_bank
 
         definitions = self.course.definitions()
         path, draw = self.path(exercise), self._draw(exercise)

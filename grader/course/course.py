@@ -134,7 +134,7 @@ class Course:
         """The full definitions. This imports Hypothesis and the solutions."""
         if self.is_packed:
             raise UsageError("This copy holds ready-made cases only; that needs the full course.")
-        from grader.course import definitions
+        from grader.course.staff import definitions
 
         return definitions.load(self.root, self.settings.definitions)
 
@@ -163,7 +163,7 @@ class Course:
         names = self.modules.get(module, [])
         replaced = [name for name in names if f"{module}.{name}" in self.solutions]
         if replaced and built_in.exists():
-            from grader.course.stub_merge import merged
+            from grader.course.staff.stub_merge import merged
 
             return merged(own, built_in, names, replaced)
         is_own = module in self.solutions and not self.is_built_in(module)

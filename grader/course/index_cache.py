@@ -18,7 +18,7 @@ def index_of(root: Path, entries: list[str]) -> CourseIndex:
         if digest_of(cached["sources"]) == cached["digest"]:
             return CourseIndex.from_json(cached)
 
-    from grader.course.definitions import describe
+    from grader.course.staff.definitions import describe
 
     index, sources = describe(root, entries)
     stamp = {"sources": sources, "digest": digest_of(sources)}

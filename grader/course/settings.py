@@ -46,13 +46,16 @@ Rule = tuple[str, Callable[[Any], bool]]
 
 def read_table(path: Path) -> dict[str, Any]:
     """The file's checked contents. They are cached, since the checker is slow to import."""
-    data, schema = _bytes_of(path), Path(__file__).with_name("settings_schema.py").read_bytes()
+    data, schema = (
+        _bytes_of(path),
+        (Path(__file__).parent / "staff/settings_schema.py").read_bytes(),
+    )
     cached = cache_folder() / "settings" / f"{digest(schema + data)}.json"
     with contextlib.suppress(OSError, ValueError):
         return dict(json.loads(cached.read_bytes()))
 
-    from grader.course.schema import require_valid
-    from grader.course.settings_schema import COURSE
+    from grader.course.staff.schema import require_valid
+    from grader.course.staff.settings_schema import COURSE
 
     table = _parsed(data, path)
     require_format(table.get("format", FORMAT), FORMAT, path)

@@ -4,6 +4,7 @@ import json
 import re
 import time
 from pathlib import Path
+from posixpath import dirname
 from string import Template
 from typing import NamedTuple
 
@@ -11,13 +12,12 @@ from grader import __version__
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
-from grader.course.pack import distributions_of, pack
-from grader.course.rules_text import with_rules
 from grader.course.settings import settings_from
+from grader.course.staff.pack import distributions_of, pack
 from grader.handout.due import due_table, marked
-from grader.handout.engine import without_staff_code
 from grader.handout.lessons import LESSONS, lessons_for
 from grader.handout.notebooks import notebook_files
+from grader.handout.rules_text import with_rules
 from grader.kit import libraries
 from grader.kit.edition import EDITED_FOLDERS, Edition
 from grader.kit.safety_copies import OPENED
@@ -27,6 +27,17 @@ from grader.storage import digest
 from grader.worker.channel import PACKAGE
 from grader.workspace import ENGINE
 
+# A kit's engine. A package's subpackages, such as `staff`, go in only if they are listed too.
+# A contract in pyproject.toml checks that these need nothing else.
+KIT_PACKAGES = (
+    *("grader", "grader.bank", "grader.commands", "grader.course", "grader.feedback"),
+    *("grader.grading", "grader.kit", "grader.notebook", "grader.sandbox", "grader.submission"),
+    *("grader.views", "grader.worker", "grader.worker.inspection", "grader.workloop"),
+)
+_KIT_FOLDERS = {
+    *(package.replace(".", "/") for package in KIT_PACKAGES),
+    *("grader/packed", "grader/packed/banks", "grader/views/templates"),
+}
 _WORKFLOW = ENGINE / "platforms" / "templates" / "handout-workflow.yml"
 _IGNORED = (
     *("__pycache__/", ".venv/", ".pytest_cache/", ".ipynb_checkpoints/", "labs/pictures/"),
@@ -74,8 +85,9 @@ def kit_files(
         "version": __version__,
         "dependencies": "".join(f"\n    {json.dumps(name)}," for name in sorted({*requirements})),
     }
+    engine = pack(banks, with_solutions=False, progress=progress)
     files = {
-        **without_staff_code(pack(banks, with_solutions=False, progress=progress)),
+        **{path: data for path, data in engine.items() if dirname(path) in _KIT_FOLDERS},
         **stubs,
         **lessons.files,
         **labs,

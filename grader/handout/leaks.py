@@ -11,9 +11,9 @@ from pathlib import PurePosixPath
 
 from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
-from grader.course.blank_stubs import filled_in, is_blank
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
+from grader.course.staff.blank_stubs import filled_in, is_blank
 from grader.handout.copies import CopyFinder
 from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
 from grader.handout.private_code import private_passages

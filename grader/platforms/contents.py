@@ -6,7 +6,7 @@ from importlib import metadata
 
 from grader.course.banks import Banks, Progress
 from grader.course.course import Course
-from grader.course.pack import distributions_of, pack
+from grader.course.staff.pack import distributions_of, pack
 from grader.platforms.platform import PLAN_FILE, SPARE_SECONDS, Plan, Platform
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from grader.course.course import Course
-from grader.course.definitions import replacements
+from grader.course.staff.definitions import replacements
 from grader.report import escaped
 from grader.verify import findings
 from grader.verify.audit import Audit

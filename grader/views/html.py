@@ -15,6 +15,7 @@ from grader.views.reader import STAFF, Reader
 from grader.views.text import by_module, next_step, remarks, result_text
 from grader.wording import counted, number
 
+_TEMPLATES = Path(__file__).with_name("templates")
 _PLOT_SIZE = 200
 _LARGEST_PLOTTED = 1e9
 _SECRET_CASE = (
@@ -190,7 +191,7 @@ def _with_code(text: str) -> list[tuple[bool, str]]:
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader([_TEMPLATES, _TEMPLATES / "staff"]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

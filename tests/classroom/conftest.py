@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from grader.cli import main
-from grader.course import definitions
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.course.staff import definitions
 from grader.verify.quick import require_sound
 
 RIGHT = """

@@ -116,5 +116,5 @@ def test_a_file_is_checked_once_and_again_when_it_changes(load, documented, monk
     first = load(documented).table
     with pytest.raises(UsageError, match="memory_mb` must be"):
         load(documented.replace("1024", "1"))
-    monkeypatch.setitem(sys.modules, "grader.course.schema", None)
+    monkeypatch.setitem(sys.modules, "grader.course.staff.schema", None)
     assert load(documented).table == first

@@ -8,7 +8,7 @@ import pytest
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.course.pack import pack
+from grader.course.staff.pack import pack
 from grader.runner import Runner
 from grader.submission.files import Files
 from grader.views.json import report_data

@@ -5,12 +5,12 @@ import sys
 
 import pytest
 
-from grader.bank import build
 from grader.bank.model import Bank
+from grader.bank.staff import build
 from grader.cli import main
-from grader.course import definitions
 from grader.course.banks import HANDED_OUT_FOLDER, Banks
 from grader.course.course import Course
+from grader.course.staff import definitions
 from grader.errors import UsageError
 
 ID = "halves.halve"

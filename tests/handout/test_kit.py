@@ -39,7 +39,7 @@ def test_it_holds_what_students_need_and_no_more(editions, root):
     assert {"docs/lessons/pictures/sigmoid.png", ".github/workflows/check.yml", "grade.py"} < names
     assert "grader/packed/banks/logistic.sigmoid.bank" in names
     staff = ("exercises", "packed/solutions", "authoring", "classroom", "handout", "platforms")
-    staff += ("verify", "bank/build", "commands/grade", "commands/solution", "commands/staff")
+    staff += ("verify", "bank/staff", "course/staff", "commands/staff", "views/templates/staff")
     assert not [n for n in names if n.startswith(("reference", *(f"grader/{s}" for s in staff)))]
     ours, its = (
         tomllib.loads((folder / "pyproject.toml").read_text())["project"]

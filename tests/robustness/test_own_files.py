@@ -7,7 +7,7 @@ from types import ModuleType
 
 import pytest
 
-from grader.course import definitions
+from grader.course.staff import definitions
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import sys
 
 DRAW = """
 from hypothesis import strategies as st
-from grader.bank.draw import explore
+from grader.bank.staff.draw import explore
 explore(st.tuples(st.integers(), st.floats(), st.text()), lambda case: print(ascii(case)), 0, 200)
 """
 

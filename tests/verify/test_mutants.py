@@ -37,7 +37,7 @@ STUBS = "def capped(x): raise NotImplementedError\ndef countdown(n): raise NotIm
 # The strategy looks up the bank's seed, so that only the fresh ones are sure to draw 50.
 EXERCISES = """
 import sys
-from grader.bank import build
+from grader.bank.staff import build
 
 def by_seed(_):
     frame = sys._getframe()

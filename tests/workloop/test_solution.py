@@ -3,8 +3,8 @@
 import pytest
 
 from grader.cli import main
+from grader.commands.staff.model_answer import model_answer, own_answer
 from grader.submission.files import Files
-from grader.workloop.model_answer import model_answer, own_answer
 
 
 @pytest.mark.parametrize("columns", [300, 40])

@@ -1,4 +1,4 @@
-"""The commands that need the full course. A kit lacks this file, and so has none of them."""
+"""The commands that need the full course."""
 
 from argparse import ArgumentTypeError
 from datetime import datetime
@@ -87,6 +87,8 @@ def add_staff_commands(commands: Commands) -> None:
         action="store_true",
         help="let the bundle grade where student code cannot be confined; stamped on the results",
     )
+    for each in (init, solution, verify, handout, grade, bundle):
+        each.set_defaults(package=__package__)
 
 
 def _time(text: str) -> datetime:

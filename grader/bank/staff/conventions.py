@@ -6,8 +6,8 @@ from typing import Any
 
 from grader.authoring import Exercise, Expectation
 from grader.authoring.cases import WERE_ARRAYS
-from grader.bank.reuse import Answered
 from grader.bank.slips import parameters_of
+from grader.bank.staff.reuse import Answered
 from grader.errors import GraderFault
 from grader.worker.arrays import taking_arrays
 from grader.worker.calls import (

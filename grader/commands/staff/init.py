@@ -4,12 +4,11 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
-from grader.course import settings
 from grader.errors import UsageError
 from grader.storage import write_atomically
 from grader.workspace import COURSE_FILE
 
-_TEMPLATE = Path(settings.__file__).with_name("templates") / COURSE_FILE
+_TEMPLATE = Path(__file__).with_name("templates") / COURSE_FILE
 _IGNORED = "# Secret cases and students' work stay out of git.\n.grader/\nresults/\n__pycache__/\n"
 
 

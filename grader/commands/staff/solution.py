@@ -5,6 +5,7 @@ import sys
 from argparse import Namespace
 
 from grader.commands.check import course_and_submission
+from grader.commands.staff.model_answer import model_answer, own_answer, side_by_side
 from grader.course.banks import Banks
 from grader.errors import UsageError
 from grader.kit.work import files_at
@@ -12,7 +13,6 @@ from grader.runner import Runner
 from grader.views.reader import at_the_keyboard
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
-from grader.workloop.model_answer import model_answer, own_answer, side_by_side
 
 
 def run(arguments: Namespace) -> int:

@@ -15,13 +15,14 @@ from types import ModuleType
 from typing import NamedTuple
 
 from grader.authoring import Exercise, Replacement
-from grader.bank import build
-from grader.bank.conventions import called_with_lists
 from grader.bank.slips import is_lookalike, parameters_of
-from grader.course import index, replace
+from grader.bank.staff import build
+from grader.bank.staff.conventions import called_with_lists
+from grader.course import index
 from grader.course.index import CourseIndex, ExerciseInfo
-from grader.course.replace import Replaced
-from grader.course.soundness import require_fields, require_well_formed
+from grader.course.staff import replace
+from grader.course.staff.replace import Replaced
+from grader.course.staff.soundness import require_fields, require_well_formed
 from grader.errors import UsageError, did_you_mean
 from grader.storage import digest
 

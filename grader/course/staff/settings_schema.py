@@ -1,6 +1,6 @@
 """What `course.toml` may hold."""
 
-from grader.course.schema import Schema, refused, table, table_of, value
+from grader.course.staff.schema import Schema, refused, table, table_of, value
 
 _NAME = value("string", "a name in quotes")
 _NAMES = value("array", 'a list of names, such as ["a", "b"]', items=_NAME)

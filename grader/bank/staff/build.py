@@ -11,12 +11,12 @@ from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
 from grader.authoring.cases import plain, steps_of
-from grader.bank import conventions
-from grader.bank.draw import Enough, explore
 from grader.bank.judge import wrong_step
 from grader.bank.model import ANOTHER_EXERCISE, STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
-from grader.bank.reuse import Answered, with_reuse
 from grader.bank.slips import other_exercises, slips
+from grader.bank.staff import conventions
+from grader.bank.staff.draw import Enough, explore
+from grader.bank.staff.reuse import Answered, with_reuse
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay

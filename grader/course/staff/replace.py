@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from grader.answers import close
 from grader.authoring import Check, Exercise, Expectation, Replacement, Unfair, raises, relatively
 from grader.authoring.cases import steps_of
-from grader.bank.build import Builder
 from grader.bank.judge import LAW, WRONG_SHAPE, wrong_step
 from grader.bank.model import Batch
+from grader.bank.staff.build import Builder
 from grader.errors import GraderFault, UsageError
 from grader.worker.batches import replay
 from grader.worker.values import Raised, decode

@@ -1,0 +1,1 @@
+"""Building a bank, which needs the solutions and Hypothesis. A kit lacks this package."""

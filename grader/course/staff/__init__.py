@@ -1,0 +1,1 @@
+"""Reading and packing a course's own files. A kit lacks this package."""
