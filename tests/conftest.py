@@ -12,6 +12,7 @@ from hypothesis.internal.conjecture import providers
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner import Runner
+from grader.submission.files import Files
 
 ROOT = Path(__file__).parent.parent
 
@@ -34,9 +35,34 @@ def course():
     return Course(ROOT)
 
 
+class TextRunner(Runner):
+    def check(self, files, *names):
+        """Grades a folder, or texts by file name, on the named exercises or modules, or on all."""
+        if not isinstance(files, Path):
+            files = Files.of({name: _as_bytes(text) for name, text in files.items()})
+        chosen = [exercise for name in names for exercise in self.course.find(name)]
+        return self.grade(files, chosen or None)
+
+
+def _as_bytes(text):
+    return text if isinstance(text, bytes) else text.encode()
+
+
 @pytest.fixture(scope="session")
-def runner(course):
-    with Runner(Banks(course), search=False) as runner:
+def open_runner():
+    """The one way in which tests make a runner: for a course or its folder, in a `with`."""
+
+    def open_runner(course=ROOT, *, only=(), official=False, seed=0, **options):
+        if not isinstance(course, Course):
+            course = Course(course, only=only)
+        return TextRunner(Banks(course, seed, official), **options)
+
+    return open_runner
+
+
+@pytest.fixture(scope="session")
+def runner(open_runner, course):
+    with open_runner(course, search=False) as runner:
         yield runner
 
 

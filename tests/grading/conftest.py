@@ -11,7 +11,6 @@ def grade(runner, solution):
         for module, code in appended.items():
             with open(solution / f"{module}.py", "a", encoding="utf-8") as file:
                 file.write("\n\n" + textwrap.dedent(code) + "\n")
-        infos = [using.course.find_one(name) for name in exercises]
-        return using.grade(solution, infos or None)
+        return using.check(solution, *exercises)
 
     return run

@@ -2,10 +2,7 @@
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.course.course import Course
 from grader.failure import Note
-from grader.runner import Runner
 from grader.views.text import report_text, result_text
 
 WRONG_SIGMOID = "def sigmoid(z): return 0.25"
@@ -86,9 +83,9 @@ def test_the_solution_process_takes_no_request_from_a_student(grade):
     assert grade("predict_proba", logistic=code).score == 0
 
 
-def test_with_credit_turned_off_the_root_cause_is_still_named(grade, tmp_path):
+def test_with_credit_turned_off_the_root_cause_is_still_named(open_runner, grade, tmp_path):
     (tmp_path / "course.toml").write_text("prerequisite_credit = false\n")
-    with Runner(Banks(Course(tmp_path))) as runner:
+    with open_runner(tmp_path) as runner:
         report = grade("predict_proba", using=runner, logistic=WRONG_SIGMOID)
     [result] = report.exercises
     assert (report.prerequisite_credit, result.score, result.credited) == (False, 0, False)
@@ -181,7 +178,7 @@ def test_where_a_substitute_cannot_take_the_arguments_the_students_function_does
     assert report.score == 0 and "keyword" not in report_text(report)
 
 
-def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(grade, tmp_path):
+def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(open_runner, grade, tmp_path):
     pytest.importorskip("numpy")
     (tmp_path / "course.toml").write_text('allow_imports = ["numpy"]\n')
     code = """
@@ -190,7 +187,7 @@ def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(grade, tmp_path):
         def nll_gradient(w, X, y): return np.array(X).T @ (sigmoid(np.array(X) @ w) - y) + 7
         def softmax(scores): return scores
     """
-    with Runner(Banks(Course(tmp_path))) as runner:
+    with open_runner(tmp_path) as runner:
         [result] = grade("nll_gradient", using=runner, logistic=code).exercises
     assert result.score == 0 and result.failures[0].got.startswith("[")
 

@@ -5,13 +5,10 @@ import textwrap
 
 import pytest
 
-from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.feedback import inspector
 from grader.report import Report
-from grader.runner import Runner
 from grader.sandbox.worker import Worker
-from grader.submission.files import Files
 from grader.views.failure_text import failure_lines
 from grader.views.html import report_page
 from grader.views.junit import junit_xml
@@ -40,23 +37,23 @@ class Grader:
         exercise = self.runner.course.find_one(name)
         data = code if file else textwrap.dedent(code).lstrip("\n")
         files = {file or f"{exercise.module}.py": data.encode()}
-        return self.runner.grade(Files.of((others or {}) | files), [exercise])
+        return self.runner.check((others or {}) | files, name)
 
     def __call__(self, *arguments, **options):
         return self.report(*arguments, **options).exercises[0].failures[0]
 
 
 @pytest.fixture(scope="module")
-def own(tmp_path_factory):
+def own(open_runner, tmp_path_factory):
     """For an instructor's course that lists no mistakes."""
-    with Runner(Banks(Course(write_course(tmp_path_factory.mktemp("course"))))) as runner:
+    with open_runner(write_course(tmp_path_factory.mktemp("course"))) as runner:
         yield Grader(runner)
 
 
 @pytest.fixture(scope="module")
-def built_in(course):
+def built_in(open_runner, course):
     """Searches in full, as for a hint."""
-    with Runner(Banks(course)) as runner:
+    with open_runner(course) as runner:
         grader = Grader(runner)
         runner.on_fix = lambda exercise, fix: grader.fixes.append(fix)
         yield grader
@@ -385,7 +382,9 @@ def test_the_page_has_the_function_and_the_trace_but_no_format_has_the_change(ow
     assert Report.from_dict(json.loads(report.to_json())) == report
 
 
-def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(tmp_path, monkeypatch):
+def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(
+    open_runner, tmp_path, monkeypatch
+):
     course = Course(write_course(tmp_path), only=["search"])
     sent, request = [], Worker.request
 
@@ -395,7 +394,7 @@ def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(tmp
         return request(worker, shape, *message)
 
     monkeypatch.setattr(Worker, "request", noting)
-    with Runner(Banks(course, official=True)) as runner:
+    with open_runner(course, official=True) as runner:
         assert Grader(runner)("search", STRICT).places
         batches = runner.banks[course.selected[0]].batches
     everything = "".join(sent)
@@ -406,12 +405,12 @@ def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(tmp
         assert not batch.secret or repr(batch.calls)[2:-1] not in everything
 
 
-def test_an_edit_never_brings_in_a_forbidden_function(tmp_path):
+def test_an_edit_never_brings_in_a_forbidden_function(open_runner, tmp_path):
     code = "def top_k(lst, k):\n    ordered = lst\n    return ordered[::-1][:k]\n"
     folder = write_course(tmp_path)
-    with Runner(Banks(Course(folder))) as runner:
+    with open_runner(folder) as runner:
         assert Grader(runner)("top_k", code).places
     settings = folder / "course.toml"
     settings.write_text('forbid = ["sorted"]\n' + settings.read_text())
-    with Runner(Banks(Course(folder))) as runner:
+    with open_runner(folder) as runner:
         assert not Grader(runner)("top_k", code).places

@@ -9,7 +9,6 @@ import pytest
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.course.staff.pack import pack
-from grader.runner import Runner
 from grader.submission.files import Files
 from grader.views.json import report_data
 from grader.views.text import report_text, score_text
@@ -64,13 +63,13 @@ def chosen(root):
 
 
 @pytest.fixture(scope="module")
-def kit(chosen, tmp_path_factory):
+def kit(open_runner, chosen, tmp_path_factory):
     folder = tmp_path_factory.mktemp("kit")
     for name, data in pack(Banks(chosen), with_solutions=False).items():
         if name.startswith("grader/packed/"):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(data)
-    with Runner(Banks(Course(folder / "grader" / "packed")), search=False) as runner:
+    with open_runner(folder / "grader" / "packed", search=False) as runner:
         yield runner
 
 
@@ -93,9 +92,11 @@ def in_kit(kit, contents, name, **added):
 
 
 @pytest.mark.parametrize("submission", SUBMISSIONS)
-def test_a_score_depends_on_neither_company_order_nor_sharing(chosen, contents, submission):
+def test_a_score_depends_on_neither_company_order_nor_sharing(
+    open_runner, chosen, contents, submission
+):
     files, exercises = Files.of(contents(SUBMISSIONS[submission])), chosen.selected
-    with Runner(Banks(chosen), search=False) as runner:
+    with open_runner(chosen, search=False) as runner:
 
         def scores(some):
             return {result.id: result.score for result in runner.grade(files, some).exercises}
@@ -111,7 +112,9 @@ def test_a_score_depends_on_neither_company_order_nor_sharing(chosen, contents, 
     assert (set(together.values()) == {10}) == is_right
 
 
-def test_a_kit_check_and_grade_give_the_same_feedback(kit, chosen, contents, cli, tmp_path):
+def test_a_kit_check_and_grade_give_the_same_feedback(
+    open_runner, kit, chosen, contents, cli, tmp_path
+):
     def feedback(report):
         return {
             each["id"]: [(f["check"], f["diagnosis"], f["clue"]) for f in each["failures"]]
@@ -125,7 +128,7 @@ def test_a_kit_check_and_grade_give_the_same_feedback(kit, chosen, contents, cli
             (tmp_path / "class" / name / file).write_bytes(data)
     cli("grade", tmp_path / "class", "--out", tmp_path / "out", "--practice", "--only", *NAMES)
     compared = 0
-    with Runner(Banks(chosen), search=False) as check:
+    with open_runner(chosen, search=False) as check:
         for name in SUBMISSIONS:
             graded = feedback(json.loads((tmp_path / "out/students" / f"{name}.json").read_bytes()))
             checked, at_home = (
@@ -186,11 +189,11 @@ def test_an_earlier_exercise_is_named_only_on_evidence(
     assert result.blocked_by == (["logistic.sigmoid"] if is_named else [])
 
 
-def test_under_a_deadline_places_are_sought_after_all_the_points(contents, tmp_path):
+def test_under_a_deadline_places_are_sought_after_all_the_points(open_runner, contents, tmp_path):
     (tmp_path / "course.toml").write_text("[limits]\nsubmission_seconds = 600\n")
     files = Files.of(contents({"logistic": "def predict_proba(w, x): return sigmoid(-dot(w, x))"}))
     heard = []
-    with Runner(Banks(Course(tmp_path, only=["predict_proba", "accuracy"]))) as runner:
+    with open_runner(tmp_path, only=["predict_proba", "accuracy"]) as runner:
         runner.grade(files, on_result=heard.append)
     has_place = [(each.name, any(f.places for f in each.failures)) for each in heard]
     assert has_place == [("accuracy", False), ("predict_proba", False), ("predict_proba", True)]

@@ -2,18 +2,15 @@
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.course.course import Course
 from grader.grading.points import MEMORISED
-from grader.runner import Runner
 from tests.submissions.samples import diagnoses, entries, graded, title
 
 NEAR_MISSES = entries("near_misses")
 
 
-def runner_for(folder, settings, **options):
+def runner_for(open_runner, folder, settings, **options):
     (folder / "course.toml").write_text(settings)
-    return Runner(Banks(Course(folder), **options), search=False)
+    return open_runner(folder, **options, search=False)
 
 
 def result_of(runner, exercise, code):
@@ -21,14 +18,16 @@ def result_of(runner, exercise, code):
 
 
 @pytest.fixture(scope="module")
-def near_misses(tmp_path_factory):
-    with runner_for(tmp_path_factory.mktemp("course"), 'allow_imports = ["numpy"]') as runner:
+def near_misses(open_runner, tmp_path_factory):
+    with runner_for(
+        open_runner, tmp_path_factory.mktemp("course"), 'allow_imports = ["numpy"]'
+    ) as runner:
         return {title(entry): graded(runner, entry) for entry in NEAR_MISSES}
 
 
 @pytest.fixture(scope="module")
-def official(tmp_path_factory):
-    with runner_for(tmp_path_factory.mktemp("course"), "", official=True) as runner:
+def official(open_runner, tmp_path_factory):
+    with runner_for(open_runner, tmp_path_factory.mktemp("course"), "", official=True) as runner:
         yield runner
 
 
@@ -79,9 +78,11 @@ def test_the_rule(runner, answer, score):
     assert (result.score, len(result.notes)) == (score, int(score > 0))
 
 
-def test_without_partial_credit_the_main_check_is_all_or_nothing(tmp_path, near_misses):
+def test_without_partial_credit_the_main_check_is_all_or_nothing(
+    open_runner, tmp_path, near_misses
+):
     plain = [entry for entry in NEAR_MISSES if entry["kind"] != "numpy"][::4]
-    with runner_for(tmp_path, "partial_credit = false") as runner:
+    with runner_for(open_runner, tmp_path, "partial_credit = false") as runner:
         for entry in plain:
             result, with_credit = graded(runner, entry), near_misses[title(entry)]
             passes_main = next(iter(result.checks.values()))

@@ -5,10 +5,6 @@ import textwrap
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.course.course import Course
-from grader.runner import Runner
-from grader.submission.files import Files
 from tests.submissions.samples import entries, graded
 
 SOLUTIONS = """
@@ -45,7 +41,7 @@ EXERCISES = [
 
 
 @pytest.fixture(scope="module")
-def own_course(tmp_path_factory):
+def own_course(open_runner, tmp_path_factory):
     """The result of a function, in an instructor's course that lists no mistakes."""
     folder = tmp_path_factory.mktemp("course")
     heads = [line for line in SOLUTIONS.splitlines() if line.startswith("def ")]
@@ -58,12 +54,11 @@ def own_course(tmp_path_factory):
     for name, text in files.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(text)
-    with Runner(Banks(Course(folder)), search=False) as runner:
+    with open_runner(folder, search=False) as runner:
 
         def result(code):
             code = textwrap.dedent(code)
-            exercise = runner.course.find_one(ast.parse(code).body[-1].name)
-            return runner.grade(Files.of({"lists.py": code.encode()}), [exercise]).exercises[0]
+            return runner.check({"lists.py": code}, ast.parse(code).body[-1].name).exercises[0]
 
         yield result
 

@@ -7,7 +7,6 @@ from types import SimpleNamespace
 
 import pytest
 
-from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.grading import time_slices
 from grader.platforms import job
@@ -20,17 +19,17 @@ from tests.platforms.samples import spoilt
 NAMES = [f"{name}_distance" for name in ("l1", "l2", "linf", "minkowski", "hamming")]
 
 
-def scores_within(seconds, folder, code):
+def scores_within(open_runner, seconds, folder, code):
     # The exercises' own limits are out of the way, so only the deadline can end a hang.
     (folder / "course.toml").write_text(
         f"[limits]\nsubmission_seconds = {seconds}\ncpu_factor = 100\n"
     )
-    with Runner(Banks(Course(folder, only=NAMES))) as runner:
+    with open_runner(folder, only=NAMES) as runner:
         report = runner.grade(spoilt(folder, code))
     return [result.score for result in report.exercises], report
 
 
-def test_right_exercises_after_hanging_ones_earn_their_points(tmp_path):
+def test_right_exercises_after_hanging_ones_earn_their_points(open_runner, tmp_path):
     code = """
 import time
 def l1_distance(u, v):
@@ -41,13 +40,13 @@ right_minkowski = minkowski_distance
 def minkowski_distance(u, v, p):
     return l1_distance(u, v) if p == 1 else right_minkowski(u, v, p)
 """
-    scores, report = scores_within(6, tmp_path, code)
+    scores, report = scores_within(open_runner, 6, tmp_path, code)
     assert scores == [0, 0, 0, 10, 10]
     assert report.exercises[0].failures[0].call.startswith("l1_distance(")
     assert report.exercises[3].blocked_by == ["distances.l1_distance", "distances.linf_distance"]
 
 
-def test_an_exercise_too_slow_for_its_first_turn_gets_another(tmp_path):
+def test_an_exercise_too_slow_for_its_first_turn_gets_another(open_runner, tmp_path):
     code = """
 import time
 right_l1, pauses = l1_distance, [0.6]
@@ -59,7 +58,7 @@ right_minkowski = minkowski_distance
 def minkowski_distance(u, v, p):
     return l1_distance(u, v) if p == 1 else right_minkowski(u, v, p)
 """
-    scores, report = scores_within(20, tmp_path, code)
+    scores, report = scores_within(open_runner, 20, tmp_path, code)
     assert scores == [10] * 5
     assert not any(result.credited or result.notes for result in report.exercises)
 

@@ -8,7 +8,6 @@ import zipfile
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.submission.files import Files
 from grader.views import sentences
 from grader.views.json import report_json
 from grader.views.reader import STAFF
@@ -107,8 +106,7 @@ def write(folder, files):
 
 
 def grade(runner, files, only="metrics"):
-    submission = files if isinstance(files, Path) else Files.of(as_bytes(files))
-    return runner.grade(submission, runner.course.find(only))
+    return runner.check(files if isinstance(files, Path) else as_bytes(files), only)
 
 
 def scores(report):

@@ -6,9 +6,6 @@ import struct
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.course.course import Course
-from grader.runner import Runner
 from grader.sandbox.links import SocketLink
 from grader.sandbox.worker import Worker
 from grader.views.json import report_json
@@ -95,11 +92,11 @@ def predict_proba(w, x):
 
 
 @pytest.fixture(scope="module")
-def official(small, tmp_path_factory):
+def official(open_runner, small, tmp_path_factory):
     folder = shutil.copytree(COURSE, tmp_path_factory.mktemp("official") / "course")
     (folder / ".grader").mkdir()
     (folder / ".grader" / "secret").write_text("fixed, so that the test repeats")
-    with Runner(Banks(Course(folder), official=True)) as runner:
+    with open_runner(folder, official=True) as runner:
         yield runner
 
 

@@ -8,10 +8,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.course.course import Course
 from grader.failure import Note
-from grader.runner import Runner
 from grader.submission.files import File, Files
 from tests.robustness.kit import (
     ACCURACY,
@@ -376,13 +373,13 @@ def test_one_exercise_is_graded_from_the_file_that_is_best_for_its_module(small)
     assert small.best_program(Files.of(as_bytes(files)), exercise).file_of(exercise) == "b.py"
 
 
-def test_a_copy_that_hangs_leaves_time_for_the_right_one(tmp_path):
+def test_a_copy_that_hangs_leaves_time_for_the_right_one(open_runner, tmp_path):
     shutil.copytree(COURSE, tmp_path, dirs_exist_ok=True)
     # Only the deadline can end the hang.
     settings = 'definitions = ["small_course"]\n[limits]\nsubmission_seconds = 6\ncpu_factor = 100'
     (tmp_path / "course.toml").write_text(settings)
     files = {"metrics.py": doing("while True: pass"), "z.py": RIGHT}
-    with Runner(Banks(Course(tmp_path))) as runner:
+    with open_runner(tmp_path) as runner:
         assert scores(grade(runner, files)) == (10, 10)
 
 

@@ -8,10 +8,8 @@ import tracemalloc
 
 import pytest
 
-from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.feedback.render import call_text
-from grader.runner import Runner
 from grader.sandbox.budget import Budget
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.usage import Usage
@@ -137,9 +135,11 @@ PREDICT_PROBA = "def predict_proba(w, x): return sigmoid(w[0] * x[0] + w[1] * x[
 
 
 @pytest.mark.parametrize(("credit", "score", "hangs"), [("true", 10, 1), ("false", 0, 2)])
-def test_an_endless_prerequisite_is_named(small, tmp_path, stops, credit, score, hangs):
+def test_an_endless_prerequisite_is_named(
+    open_runner, small, tmp_path, stops, credit, score, hangs
+):
     source = f"def sigmoid(z):\n    {SPIN}\n{PREDICT_PROBA}"
-    with Runner(Banks(course_with(small, tmp_path, f"prerequisite_credit = {credit}"))) as runner:
+    with open_runner(course_with(small, tmp_path, f"prerequisite_credit = {credit}")) as runner:
         report = grade(runner, {"logistic.py": source}, "logistic")
     assert (scores(report), stops.count(0.5)) == ((0, score), hangs)
     assert report.exercises[1].blocked_by == ["logistic.sigmoid"]
@@ -231,9 +231,9 @@ def test_top_level_code_has_its_own_budget(small):
 
 
 @pytest.fixture(scope="module")
-def impatient(small, tmp_path_factory):
+def impatient(open_runner, small, tmp_path_factory):
     settings = "[limits]\ntop_level_seconds = 0.05"
-    with Runner(Banks(course_with(small, tmp_path_factory.mktemp("course"), settings))) as runner:
+    with open_runner(course_with(small, tmp_path_factory.mktemp("course"), settings)) as runner:
         yield runner
 
 
@@ -292,9 +292,9 @@ def test_right_answers_are_confirmed_in_one_worker(small, monkeypatch, end):
     assert len(started) == 1 and not small.sandbox.latest.is_running
 
 
-def test_chance_and_hash_order_repeat(small):
+def test_chance_and_hash_order_repeat(open_runner, small):
     source = doing("return random.random() + hash('a') % 1000", "import random")
-    with Runner(small.banks, search=False) as other:
+    with open_runner(small.course, search=False) as other:
         first, second = (grade(runner, source, "accuracy") for runner in (small, other))
     assert first == second and first.score == 0
 
@@ -321,7 +321,7 @@ def test_only_the_failing_calls_output_is_shown(small):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs sched_setaffinity")
-def test_the_score_is_the_same_on_saturated_cores(small):
+def test_the_score_is_the_same_on_saturated_cores(open_runner, small):
     # It needs half its budget of CPU, and with the others on its core, several budgets of waiting.
     source = BURN + "left = [0.25]\n" + doing("left and burn(left.pop())")
     source += ERROR_RATE.replace("!=", "==")
@@ -332,7 +332,7 @@ def test_the_score_is_the_same_on_saturated_cores(small):
     hogs = []
     try:
         os.sched_setaffinity(0, few)
-        with Runner(small.banks, search=False) as runner:
+        with open_runner(small.course, search=False) as runner:
             hogs += (subprocess.Popen([sys.executable, "-Sc", spin]) for _ in range(8 * len(few)))
             busy = grade(runner, source)
     finally:
@@ -343,8 +343,8 @@ def test_the_score_is_the_same_on_saturated_cores(small):
     assert scores(busy) == (10, 0) and busy == quiet
 
 
-def test_an_exercise_worth_nothing_is_graded_like_any_other(small, tmp_path):
-    with Runner(Banks(course_with(small, tmp_path, "[points]\naccuracy = 0"))) as runner:
+def test_an_exercise_worth_nothing_is_graded_like_any_other(open_runner, small, tmp_path):
+    with open_runner(course_with(small, tmp_path, "[points]\naccuracy = 0")) as runner:
         report = grade(runner, doing("return -1"))
     assert (report.score, report.max_score, report.exit_code) == (10, 10, 1)
 
@@ -371,7 +371,7 @@ def test_the_locale_changes_no_score(small, cli, tmp_path, encoding):
 
 
 @pytest.mark.parametrize("guard", ["landlock", "jail", "no fork"])
-def test_numpy_values_count_where_the_course_allows_them(small, tmp_path, guard):
+def test_numpy_values_count_where_the_course_allows_them(open_runner, small, tmp_path, guard):
     pytest.importorskip("numpy")
     if guard == "jail" and (sys.platform != "linux" or os.geteuid()):
         pytest.skip("needs root on Linux")
@@ -386,7 +386,7 @@ def accuracy(a, b):
 def error_rate(a, b):
     return np.float32(np.mean(np.not_equal(a, b)))
 """
-    with Runner(Banks(course), sandbox=Sandbox(["numpy"], **options)) as runner:
+    with open_runner(course, sandbox=Sandbox(["numpy"], **options)) as runner:
         allowed = "only the standard library, numpy and your own files"
         verify(grade(runner, metrics), case(metrics, 10, 10, allowed))
         if guard != "landlock":

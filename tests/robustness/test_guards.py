@@ -11,7 +11,6 @@ from pathlib import Path
 import pytest
 
 from grader.errors import UsageError
-from grader.runner import Runner
 from grader.sandbox.launcher import Sandbox
 from tests.robustness import probing
 from tests.robustness.kit import RIGHT, doing, grade, scores
@@ -145,12 +144,12 @@ def test_root_that_cannot_build_a_jail_still_runs_but_is_not_called_isolated(pro
 
 
 @pytest.mark.parametrize("guard", ["landlock", "jail", None])
-def test_a_real_bank_is_closed_and_the_report_says_so(small, guard):
+def test_a_real_bank_is_closed_and_the_report_says_so(open_runner, small, guard):
     {"landlock": need_landlock, "jail": need_root, None: bool}[guard]()
     exercise = small.course.find_one("accuracy")
     assert small.banks[exercise].size
     sandbox = Sandbox(confine=bool(guard), landlock=guard == "landlock")
-    with Runner(small.banks, sandbox=sandbox) as runner:
+    with open_runner(small.course, sandbox=sandbox) as runner:
         report = grade(runner, doing(f"open({str(small.banks.path(exercise))!r}).close()"))
     assert scores(report) == ((0, 10) if guard else (10, 10))
     assert report.isolated is bool(guard)

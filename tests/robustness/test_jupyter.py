@@ -6,8 +6,6 @@ import sys
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.runner import Runner
 from grader.views.reader import STAFF
 from grader.worker.magics import as_python
 from grader.worker.parsing import Broken, statements
@@ -210,11 +208,11 @@ def test_a_function_in_an_exported_cell_is_located(small):
         ("pytest", "import pytest\nDONE = pytest.importorskip('pygments.lexers')"),
     ],
 )
-def test_an_allowed_package_finds_all_that_it_needs(small, package, use):
+def test_an_allowed_package_finds_all_that_it_needs(open_runner, small, package, use):
     settings = small.course.settings
     limits = settings.limits._replace(memory_mb=512, top_level_seconds=5)
     course = small.course.with_settings(allow_imports=[package], limits=limits)
-    with Runner(Banks(course), search=False) as runner:
+    with open_runner(course, search=False) as runner:
         report = grade(runner, doing("DONE", use + "\nimport pandas"))
     assert scores(report) == (10, 10)
     assert ["`pandas` cannot be imported" in each.cause for each in report.problems] == [True]

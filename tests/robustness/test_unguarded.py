@@ -7,7 +7,6 @@ from pathlib import Path
 import coverage
 import pytest
 
-from grader.runner import Runner
 from grader.sandbox import launcher
 from tests.robustness import test_table as table
 from tests.robustness.kit import doing, grade, scores, verify, write
@@ -32,8 +31,8 @@ def measured_sandbox(**options):
 
 
 @pytest.fixture(scope="module")
-def unguarded(small):
-    with Runner(small.banks, search=False, sandbox=measured_sandbox(confine=False)) as runner:
+def unguarded(open_runner, small):
+    with open_runner(small.course, search=False, sandbox=measured_sandbox(confine=False)) as runner:
         yield runner
 
 
@@ -132,7 +131,7 @@ def test_accidents_fail_as_under_the_kernels_guards(small, forkless, home):
 
 
 @pytest.mark.parametrize("confine", [True, False])
-def test_explaining_a_wrong_function_changes_no_file(small, home, confine):
+def test_explaining_a_wrong_function_changes_no_file(open_runner, small, home, confine):
     """The search for places flips tests, and so runs lines that the student's code never does."""
     top, contents = home
     before = contents()
@@ -141,7 +140,7 @@ def test_explaining_a_wrong_function_changes_no_file(small, home, confine):
         "if SAVE: open(FILE, 'w').close()\nreturn -1",
         "with open(FILE, 'a') as log: log.write('called')\nreturn -1",
     ]
-    with Runner(small.banks, sandbox=launcher.Sandbox(fork=False, confine=confine)) as runner:
+    with open_runner(small.course, sandbox=launcher.Sandbox(fork=False, confine=confine)) as runner:
         for body in bodies if confine else bodies[:1]:
             report = grade(runner, doing(body, top), "accuracy")
             assert (report.score, report.isolated) == (0, False)

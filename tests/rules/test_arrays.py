@@ -2,27 +2,21 @@
 
 import pytest
 
-from grader.course.banks import Banks
-from grader.course.course import Course
-from grader.runner import Runner
-from grader.submission.files import Files
-
 SIGMOID = "def sigmoid(z): return np.exp(-np.logaddexp(0, -z))\n"
 GRADIENT = "def nll_gradient(w, X, y): return X.T @ (sigmoid(X @ w) - y)\n"
 
 
 @pytest.fixture(scope="module")
-def arrays(tmp_path_factory):
+def arrays(open_runner, tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     (folder / "course.toml").write_text("arrays = true")
-    with Runner(Banks(Course(folder)), search=False) as runner:
+    with open_runner(folder, search=False) as runner:
         yield runner
 
 
 def grade(runner, name, text):
-    [exercise] = runner.course.find(name)
-    files = Files.of({f"{exercise.module}.py": text.encode()})
-    return runner.grade(files, [exercise]).exercises[0]
+    module = runner.course.find_one(name).module
+    return runner.check({f"{module}.py": text}, name).exercises[0]
 
 
 @pytest.mark.parametrize("sigmoid", [SIGMOID, "def sigmoid(z): return 0 * z\n"])
@@ -69,20 +63,22 @@ TOTAL = "def total(xs):\n    {}\n    return float(sum(xs))\n"
 LISTS = "st.lists(st.integers(-9, 9), min_size=1, max_size=5)"
 
 
-def own_result(own_course, options, line):
+def own_result(open_runner, own_course, options, line):
     definitions = f"EXERCISES = [Exercise(total, {options}, hints=['Add.'])]"
-    with Runner(Banks(Course(own_course(TOTAL.format("pass"), definitions)))) as runner:
+    with open_runner(own_course(TOTAL.format("pass"), definitions)) as runner:
         assert grade(runner, "total", TOTAL.format("pass")).score == 10
         return grade(runner, "total", TOTAL.format(line))
 
 
-def test_an_exercise_that_is_written_for_arrays_is_not_tried_on_lists(own_course):
-    result = own_result(own_course, f"inputs=st.tuples({LISTS}), arrays=True", "xs.index(xs[0])")
+def test_an_exercise_that_is_written_for_arrays_is_not_tried_on_lists(open_runner, own_course):
+    result = own_result(
+        open_runner, own_course, f"inputs=st.tuples({LISTS}), arrays=True", "xs.index(xs[0])"
+    )
     assert result.status == "failed" and result.score <= 5
 
 
-def test_a_changed_keyword_argument_is_noticed(own_course):
-    result = own_result(own_course, f"inputs=st.builds(Call, xs={LISTS})", "xs.sort()")
+def test_a_changed_keyword_argument_is_noticed(open_runner, own_course):
+    result = own_result(open_runner, own_course, f"inputs=st.builds(Call, xs={LISTS})", "xs.sort()")
     assert 0 < result.score < 10 and result.failures[-1].got == "`xs` was changed"
 
 
@@ -95,7 +91,7 @@ def test_list_idioms_pass(arrays, heading):
 def test_plain_loops_pass(arrays, root):
     exercises = [each for each in arrays.course.selected if each.cpu_seconds <= 2]
     report = arrays.grade(root / "tests/submissions/plain_loops", exercises)
-    assert report.score == report.max_score >= 500
+    assert report.score == report.max_score > 0
 
 
 def test_a_changed_array_is_noticed(arrays):

@@ -2,11 +2,8 @@
 
 import pytest
 
-from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.runner import Runner
-from grader.submission.files import Files
 from grader.worker.location import Location
 
 COURSE = """
@@ -21,16 +18,17 @@ L1 = "def l1_distance(a, b):\n    {}\n    return sum(abs(x - y) for x, y in zip(
 
 
 @pytest.fixture(scope="module")
-def grade(tmp_path_factory):
+def grade(open_runner, tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
     (folder / "course.toml").write_text(COURSE)
     course = Course(folder)
-    with Runner(Banks(course), search=False) as runner:
+    with open_runner(course, search=False) as runner:
 
         def grade(text, name="l1_distance", **others):
             texts = {"distances": text, **others}
-            files = Files.of({f"{key}.py": each.encode() for key, each in texts.items()})
-            return runner.grade(files, course.find(name)).exercises[0]
+            return runner.check({f"{key}.py": each for key, each in texts.items()}, name).exercises[
+                0
+            ]
 
         yield grade
 

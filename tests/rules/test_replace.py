@@ -7,7 +7,6 @@ import pytest
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.runner import Runner
 from grader.submission.files import Files
 
 LOGISTIC = ["grader.exercises.logistic.definitions"]
@@ -21,7 +20,7 @@ def nll(w, X, y):
 """
 
 
-def test_the_documented_mean_loss(own_course, course, root, command):
+def test_the_documented_mean_loss(open_runner, own_course, course, root, command):
     page = (root / "docs/writing-exercises.md").read_text(encoding="utf-8")
     solution, stub, definitions = re.findall(r"(?s)```python\n# \w+/\w+\.py\n(.*?)```", page)
     listing = definitions.splitlines()[-1]
@@ -33,7 +32,7 @@ def test_the_documented_mean_loss(own_course, course, root, command):
     assert [each.cases for each in banks[nll].batches[2:]] == [b.cases for b in old.batches[2:]]
     assert banks[nll].checks == old.checks
     assert not any("mean" in each.sentence for each in banks[nll].mistakes if each.is_listed)
-    with Runner(banks, search=False) as runner:
+    with open_runner(banks, search=False) as runner:
         assert runner.grade(mean.solution_files(), [nll, gradient]).score == 20
         summed, unchanged = runner.grade(root / "reference", [nll, gradient]).exercises
         [unstable] = runner.grade(Files.of({"logistic.py": OVERFLOWS.encode()}), [nll]).exercises

@@ -10,7 +10,6 @@ from grader.answers import close
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import GraderFault, UsageError
-from grader.runner import Runner
 from grader.verify.quick import require_sound
 from grader.worker.values import decode, encode
 
@@ -155,22 +154,22 @@ def test_exact_types_do_not_insist_on_an_accident(own_course):
 
 
 def test_a_cache_that_cannot_be_written_is_named_and_grading_goes_on(
-    own_course, tmp_path, monkeypatch, capsys
+    open_runner, own_course, tmp_path, monkeypatch, capsys
 ):
     (tmp_path / "file").touch()  # nothing can be made below a file, even by root
     monkeypatch.setenv("GRADER_CACHE", str(tmp_path / "file" / "cache"))
     course = Course(own_course(DOUBLE, listed()))
     require_sound(course)
-    with Runner(Banks(course)) as runner:
+    with open_runner(course) as runner:
         assert runner.grade(course.solution_files()).score == 10
     assert capsys.readouterr().err.count(f"the cache {storage.cache_folder()} cannot") == 1
 
 
-def test_a_solution_may_import_a_sub_package(own_course):
+def test_a_solution_may_import_a_sub_package(open_runner, own_course):
     folder = own_course("from .parts.sums import add\ndef double(x): return add(x, x)", listed())
     parts = next(folder.glob("solutions_*")) / "parts"
     parts.mkdir()
     (parts / "sums.py").write_text("def add(a, b): return a + b")
     course = Course(folder)
-    with Runner(Banks(course)) as runner:
+    with open_runner(course) as runner:
         assert runner.grade(course.solution_files()).score == 10

@@ -3,11 +3,8 @@
 import pytest
 
 from grader.cli import main
-from grader.course.banks import Banks
-from grader.course.course import Course
 from grader.grading.stops import what_happened
 from grader.report import Result
-from grader.runner import Runner
 from grader.sandbox import worker
 from grader.sandbox.launcher import Sandbox
 from grader.views.paint import plain
@@ -33,11 +30,11 @@ def test_check_says_where_it_is_before_the_verdict(endless, capsys):
     assert "sigmoid ran out of time" in printed.out
 
 
-def test_a_worker_is_asked_without_signals_as_on_windows(endless, monkeypatch):
+def test_a_worker_is_asked_without_signals_as_on_windows(open_runner, endless, monkeypatch):
     monkeypatch.setattr(worker, "WHERE_ARE_YOU", None)
     monkeypatch.setattr(worker, "NOTE_POSITION", None)
     heard = []
-    with Runner(Banks(Course(only=["sigmoid"])), sandbox=Sandbox(fork=False)) as runner:
+    with open_runner(only=["sigmoid"], sandbox=Sandbox(fork=False)) as runner:
         report = runner.grade(endless, on_slow=lambda *notice: heard.append(notice))
     [failure] = report.exercises[0].failures
     assert heard == [("logistic.sigmoid", Location("logistic.py", line=3))]
