@@ -1,7 +1,7 @@
 """Replay one bank against one exercise, and judge every answer."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from grader.bank.judge import wrong_step
@@ -62,6 +62,20 @@ class CheckResult:
         return self.batch.whole_case(min(self.replies.changed)) if self.replies.changed else None
 
 
+def replay(
+    bank: Bank, batches: Iterable[Batch], session: Session, seconds: float, trace: bool = False
+) -> Iterator[CheckResult]:
+    """Run and judge each batch when the caller asks for it, all on one budget of CPU time.
+
+    A batch that stops the worker is the last. The session stays the caller's to close.
+    """
+    session.allow(seconds)
+    for batch in batches:
+        yield (checked := CheckResult(bank, batch, session, trace))
+        if checked.stop:
+            return
+
+
 class ExerciseRun:
     """Practice cases all come first, so nothing that they print or raise can hold a secret one."""
 
@@ -108,23 +122,19 @@ class ExerciseRun:
     def afresh(self, batch: Batch, trace: bool = False) -> CheckResult | None:
         """How a batch goes in a new worker; None if the code does not load there."""
         with contextlib.suppress(Unloadable), contextlib.closing(self.open_session()) as session:
-            session.allow(self.seconds)
-            return CheckResult(self.bank, batch, session, trace)
+            return next(replay(self.bank, [batch], session, self.seconds, trace))
         return None
 
-    def _replay(self, batches: list[Batch]) -> None:
-        if self._session and batches:
-            self._session.allow(self.seconds)
-        for position, batch in enumerate(batches):
-            if not self._session:
-                self._session = self.open_session()
-                self._session.allow(self.seconds)
-            checked = CheckResult(self.bank, batch, self._session)
-            self.checked.append(checked)
-            self.checks[batch.check] &= checked.passed
-            if checked.stop:
-                self._session = None
-            is_late = checked.stop and checked.stop.reason in OUT_OF_TIME
-            if is_late or (not self.main_passed and (checked.stop or self._stop_early)):
-                self.checks |= {later.check: False for later in batches[position:]}
-                return
+    def _replay(self, waiting: list[Batch]) -> None:
+        """After a stop, a new worker takes the batches that are left."""
+        while waiting:
+            self._session = self._session or self.open_session()
+            for checked in replay(self.bank, waiting.copy(), self._session, self.seconds):
+                self.checked.append(checked)
+                self.checks[waiting.pop(0).check] &= checked.passed
+                if checked.stop:
+                    self._session = None
+                is_late = checked.stop and checked.stop.reason in OUT_OF_TIME
+                if is_late or (not self.main_passed and (checked.stop or self._stop_early)):
+                    self.checks |= {later.check: False for later in waiting}
+                    return

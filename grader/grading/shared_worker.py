@@ -10,7 +10,7 @@ from collections.abc import Callable
 from grader.bank.model import Bank, Batch
 from grader.course.index import ExerciseInfo
 from grader.grading.program import Program, Unloadable
-from grader.grading.run import CheckResult
+from grader.grading.run import replay
 from grader.sandbox.worker import Stopped
 from grader.worker.location import Location
 
@@ -35,8 +35,7 @@ def confirms_pass(
         if not session:
             return False
         session.worker.on_slow = on_slow
-        session.allow(_SHARE_OF_BUDGET * program.seconds_for(exercise))
-        checks = (CheckResult(bank, batch, session) for batch in batches)
+        checks = replay(bank, batches, session, _SHARE_OF_BUDGET * program.seconds_for(exercise))
         return all(c.passed and not (c.replies.changed or c.replies.debugger) for c in checks)
 
     main = bank.batches[0]
