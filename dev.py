@@ -19,6 +19,9 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = Path(os.environ.get("DEV_VENV", ROOT / ".venv")).absolute()
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 LAST_WORKSPACE = ENVIRONMENT / "workspace"
+# The exercises that the sample was written for, whose report the README shows.
+DEMO = ["check", "examples/submission", "--only", "confusion_matrix", "accuracy", "error_rate"]
+DEMO += ["sensitivity", "specificity", "precision", "recall", "f1_score"]
 
 
 def run(program: str, *arguments: str, quiet: bool = False, folder: Path = ROOT) -> int:
@@ -42,7 +45,7 @@ def install(extra: str = "") -> None:
 
 def demo() -> int:
     install()
-    code = run("grader", "check", "examples/submission", "--only", "metrics")
+    code = run("grader", *DEMO)
     return 0 if code == 1 else code  # the sample's mistakes are there on purpose
 
 

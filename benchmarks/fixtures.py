@@ -16,12 +16,25 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.parallel import in_parallel
 from grader.runner import Runner
-from tests.submissions.samples import RIGHT, SUBMISSIONS, diagnoses, entries, graded, title
+from tests.submissions.samples import (
+    RIGHT,
+    SUBMISSIONS,
+    answered,
+    diagnoses,
+    entries,
+    graded,
+    title,
+)
 
 
 def graded_on(seed, course, variants, bugs):
     with Runner(Banks(course, seed), search=False) as runner:
-        right = [runner.grade(SUBMISSIONS / name).score for name in RIGHT]
+        right = [
+            runner.grade(
+                SUBMISSIONS / name, [course.exercises[key] for key in answered(course, name)]
+            ).score
+            for name in RIGHT
+        ]
         failed = [each for each in variants if graded(runner, each).status != "passed"]
         return seed, right, failed, [graded(runner, bug) for bug in bugs]
 

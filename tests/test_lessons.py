@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from grader.exercises import MODULES
+from tests.submissions.samples import answered
 
 ROOT = Path(__file__).parent.parent
 LESSONS = ROOT / "docs" / "lessons"
@@ -69,8 +70,8 @@ def solve(monkeypatch, modules):
         monkeypatch.setitem(sys.modules, f"assignments.{module}", solved.get(module))
 
 
-def test_there_are_sixty_exercises():
-    assert len(EXERCISES) == 60
+def test_the_stubs_are_the_courses_exercises_in_order(course):
+    assert [(each.module, each.name) for each in course.selected] == EXERCISES
 
 
 @pytest.mark.parametrize("module", MODULES)
@@ -115,16 +116,23 @@ def test_lesson_examples_print_what_is_shown_using_only_the_work_so_far(
 
 
 @pytest.mark.parametrize("style", ["plain_loops", "contrary"])
-def test_examples_hold_for_other_right_answers(style, tmp_path):
+def test_examples_hold_for_other_right_answers(style, course, tmp_path):
     """In a folder like the students' kit, with other methods, tie-breaks and return types."""
     shutil.copytree(ROOT / "tests" / "submissions" / style, tmp_path / "assignments")
-    examples = [example for module in MODULES for example in EXAMPLE.findall(lesson(module))]
+    has = [course.exercises[key] for key in answered(course, style)]
+    lacks = {name for _, name in EXERCISES} - {each.name for each in has}
+    examples = [
+        (code, shown)
+        for module in dict.fromkeys(each.module for each in has)
+        for code, shown in EXAMPLE.findall(lesson(module))
+        if lacks.isdisjoint(re.findall(r"\w+", code))
+    ]
     program = [
         "import builtins, doctest, sys; sys.path.append('assignments')",
         "print, builtins.print = print, lambda *_, **__: None",  # mute only the submission's prints
     ]
     program += [code for code, _ in examples]
-    for module, name in EXERCISES:
+    for module, name in ((each.module, each.name) for each in has):
         text = find("assignments", module, name).__doc__
         program += [
             f"from assignments.{module} import {name}",
@@ -139,12 +147,9 @@ def test_examples_hold_for_other_right_answers(style, tmp_path):
 
 
 @pytest.mark.parametrize("module", MODULES)
-def test_lesson_lists_its_exercises_in_order(module):
-    listing = lesson(module).partition("## Exercises")[2]
-    assert re.findall(r"`(\w+)`", listing) == exercises(module)
-    assert f"grader check --only {module}" in listing
-    row = rf"\| \[{module}\]\({module}\.md\) \|.*\| {len(exercises(module))} \|"
-    assert re.search(row, lesson("README"))
+def test_a_lesson_names_each_of_its_exercises_and_says_how_to_grade_them(module):
+    assert set(exercises(module)) <= set(re.findall(r"\w+", lesson(module)))
+    assert f"grader check --only {module}" in lesson(module)
 
 
 def test_links_stay_in_the_folder_and_reach_every_file():

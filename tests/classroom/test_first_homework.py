@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from grader.cli import main
+from tests.submissions.samples import METRICS
 
 EXPORT = """Student,ID,Section,hw1 (71),Quiz (72)
     Points Possible,,,80.00,10.00
@@ -27,6 +28,8 @@ def download(root):
         archive.writestr("poelee_12_902_metrics-1.py", right)
         archive.writestr("roekim_13_903_metrics.py.txt", right)
     Path("export.csv").write_text(EXPORT)
+    settings = Path("course.toml")
+    settings.write_text(settings.read_text().replace('["metrics"]', str(METRICS)))
 
 
 def as_offered(entry):

@@ -2,6 +2,8 @@ import textwrap
 
 import pytest
 
+from tests.submissions.samples import answered
+
 
 @pytest.fixture
 def grade(runner, solution):
@@ -11,6 +13,6 @@ def grade(runner, solution):
         for module, code in appended.items():
             with open(solution / f"{module}.py", "a", encoding="utf-8") as file:
                 file.write("\n\n" + textwrap.dedent(code) + "\n")
-        return using.check(solution, *exercises)
+        return using.check(solution, *exercises or answered(using.course))
 
     return run

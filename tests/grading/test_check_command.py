@@ -8,15 +8,17 @@ from pathlib import Path
 
 import pytest
 
+from dev import DEMO
 from grader.course.banks import Banks
 from grader.errors import GraderFault
+from grader.exercises.knn.definitions import EXERCISES as KNN
 from grader.report import Report, Result
 from grader.views.json import report_data
 from grader.views.reader import Reader
 from grader.views.text import report_text
+from tests.submissions.samples import METRICS
 
 GOLDEN = Path(__file__).parent / "golden"
-SAMPLE = ["check", "examples/submission", "--only", "metrics"]
 
 UNTIDY = """
 import numpy
@@ -37,23 +39,24 @@ def assert_golden(name, text):
 
 
 def test_the_stubs_view(cli):
-    assert_golden("stubs.txt", cli("check").stdout)
+    assert_golden("stubs.txt", cli("check", "--only", "sigmoid", "predict", *METRICS).stdout)
 
 
 def test_the_samples_view_is_the_one_in_the_readme(cli, root):
-    output = cli(*SAMPLE).stdout
+    output = cli(*DEMO).stdout
     assert_golden("sample.txt", output)
     assert output in (root / "README.md").read_text(encoding="utf-8")
 
 
 def test_an_untidy_submissions_view(cli, tmp_path):
     (tmp_path / "metrics (1).py").write_text(UNTIDY)
-    only = ["accuracy", "precision", "recall", "f1_score", "knn"]
+    only = ["accuracy", "precision", "recall", "f1_score", "nearest_neighbors", "knn_classify"]
+    only += ["knn_regress", "knn_proba", "weighted_knn_proba"]
     assert_golden("untidy.txt", cli("check", tmp_path, "--only", *only).stdout)
 
 
 def test_the_json_report(cli, tmp_path):
-    done = cli(*SAMPLE, "--json", tmp_path / "report.json")
+    done = cli(*DEMO, "--json", tmp_path / "report.json")
     data = json.loads((tmp_path / "report.json").read_text())
     assert (done.returncode, data["format"], data["score"], data["max_score"]) == (1, 1, 59, 80)
     precision = next(each for each in data["exercises"] if each["id"] == "metrics.precision")
@@ -69,7 +72,7 @@ def test_the_json_report(cli, tmp_path):
     [
         (["reference", "--only", "sigmoid", "metrics.recall"], 0, "Score: 20 of 20"),
         (["reference", "--only", "sigmoid", "--seed", "7"], 0, "Score: 10 of 10"),
-        (["assignments/knn.py"], 1, "Score: 0 of 50"),
+        (["assignments/knn.py"], 1, f"Score: 0 of {10 * len(KNN)}\n"),
         (["--only", "sigmiod"], 2, "Did you mean `sigmoid`?"),
         (["nowhere"], 2, "There is no file or folder nowhere"),
     ],

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from grader.course.banks import Banks
 from tests.submissions.samples import (
     RIGHT,
     SUBMISSIONS,
+    answered,
     assert_is_caught_as_recorded,
     entries,
     graded,
@@ -16,25 +16,27 @@ from tests.submissions.samples import (
 )
 
 
-def test_the_reference_scores_everything(runner, root):
+def test_the_reference_scores_everything(runner, course, root):
     report = runner.grade(root / "reference")
-    assert (report.score, report.max_score) == (600, 600)
+    assert report.score == report.max_score == 10 * len(course.exercises)
 
 
-def test_the_stubs_are_all_to_do_and_need_no_bank(cli, tmp_path):
+def test_the_stubs_are_all_to_do_and_need_no_bank(cli, course, tmp_path):
     cache, output = tmp_path / "cache", tmp_path / "report.json"
     done = cli("check", "--json", output, env=os.environ | {"GRADER_CACHE": str(cache)})
-    report = json.loads(output.read_text())
-    assert (done.returncode, report["score"], report["max_score"]) == (1, 0, 600)
-    assert [each["status"] for each in report["exercises"]] == ["todo"] * 60
+    report, count = json.loads(output.read_text()), len(course.exercises)
+    assert (done.returncode, report["score"], report["max_score"]) == (1, 0, 10 * count)
+    assert [each["status"] for each in report["exercises"]] == ["todo"] * count
     assert not list(cache.rglob("*.bank"))
 
 
 @pytest.mark.parametrize("style", RIGHT)
 def test_a_right_solution_gets_full_marks_and_no_remark(runner, style):
-    report = runner.grade(SUBMISSIONS / style)
+    ids = answered(runner.course, style)
+    assert {each["exercise"] for each in entries("bugs")} <= set(ids)
+    report = runner.check(SUBMISSIONS / style, *ids)
     assert [r for r in report.exercises if r.status != "passed" or r.failures or r.notes] == []
-    assert (report.score, report.problems, report.notes) == (600, [], [])
+    assert (report.score, report.problems, report.notes) == (10 * len(ids), [], [])
 
 
 @pytest.mark.parametrize("variant", entries("variants"), ids=title)
@@ -57,9 +59,8 @@ def test_a_constant_earns_nothing(grade, course, constant):
     assert grade(**modules).score == 0
 
 
-def test_every_exercise_has_enough_distinct_cases(course):
-    banks = Banks(course)
-    for exercise in course.selected:
-        distinct = {repr(case) for batch in banks[exercise].batches for case in batch.cases}
+def test_every_exercise_has_enough_distinct_cases(runner):
+    for exercise in runner.course.selected:
+        distinct = {repr(case) for batch in runner.banks[exercise].batches for case in batch.cases}
         fits = exercise.name.startswith("fit_") or exercise.name == "TunedLogisticClassifier"
         assert len(distinct) >= (12 if fits else 200), exercise.id

@@ -3,12 +3,14 @@ import shutil
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+from tests.submissions.samples import METRICS
+
 
 @pytest.fixture(scope="session")
 def fresh_kit(cli, tmp_path_factory):
     """Two modules, of which the second builds on the first and is only partly set."""
     kit = tmp_path_factory.mktemp("handout") / "my kit é"
-    only = ["metrics", "apply_threshold", "best_threshold", "roc_curve"]
+    only = [*METRICS, "apply_threshold", "best_threshold", "roc_curve"]
     run = cli("handout", kit, "--notebooks", "--only", *only, cwd=kit.parent)
     assert run.returncode == 0, run.stderr
     return kit

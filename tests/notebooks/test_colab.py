@@ -12,6 +12,7 @@ import nbformat
 import pytest
 
 from tests.notebooks.filling import PLAIN_LOOPS, fill
+from tests.submissions.samples import METRICS
 
 # As in Colab's source: `upload` returns the bytes by the name that the student's file had, and
 # `blocking_request` returns the front end's reply, or None if there is none in time.
@@ -121,7 +122,7 @@ def test_from_the_two_zips_to_a_grade(notebook, archive, kernel_in, runner, tmp_
         path = tmp_path / "Copy of metrics.ipynb"
         nbformat.write(notebook, path)
         kernel.run(f"colab.reply = {{'ipynb': json.loads(open({str(path)!r}, 'rb').read())}}")
-        return kernel.run("check('metrics')"), runner.grade(path, runner.course.find("metrics"))
+        return kernel.run("check('metrics')"), runner.check(path, *METRICS)
 
     said, report = check_and_download()
     assert "80 of 80 points" in said and "score the same" in said and report.score == 80

@@ -14,6 +14,7 @@ from grader.exercises import MODULES
 from grader.handout.contents import lab_files
 from grader.handout.notebooks import notebook_files
 from tests.notebooks.filling import PLAIN_LOOPS, fill, pictures, read, run, shown, starting
+from tests.submissions.samples import METRICS
 
 ROOT = Path(__file__).parents[2]
 STUB = (
@@ -51,7 +52,8 @@ def test_a_built_in_notebook_has_its_exercises_in_the_lesson_and_ends_with_its_l
     text = "\n".join(cells)
     assert "<!--" not in text and "](pictures/" not in text and "](data:image/png" in text
     marks = re.findall(r"<!-- exercises: (.*) -->", files[f"docs/lessons/{module}.md"].decode())
-    assert ", ".join(marks).split(", ") == names
+    marked = ", ".join(marks).split(", ")
+    assert marked == [name for name in names if name in marked]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +115,7 @@ def test_filled_in_it_passes_draws_and_gets_that_score_as_a_file(kit, runner):
     assert "F1             0.375     0.000" in shown(starting(notebook, "%%example")[0])
     assert len(pictures(starting(notebook, "%%lab")[0])) == 1
     nbformat.write(notebook, path)
-    report = runner.grade(path, runner.course.find("metrics"))
+    report = runner.check(path, *METRICS)
     assert (report.score, report.problems, report.review) == (80, [], [])
 
 

@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.submissions.samples import answered
+
 SIGMOID = "def sigmoid(z): return np.exp(-np.logaddexp(0, -z))\n"
 GRADIENT = "def nll_gradient(w, X, y): return X.T @ (sigmoid(X @ w) - y)\n"
 
@@ -89,9 +91,9 @@ def test_list_idioms_pass(arrays, heading):
 
 
 def test_plain_loops_pass(arrays, root):
-    exercises = [each for each in arrays.course.selected if each.cpu_seconds <= 2]
-    report = arrays.grade(root / "tests/submissions/plain_loops", exercises)
-    assert report.score == report.max_score > 0
+    ids = [key for key in answered(arrays.course) if arrays.course.exercises[key].cpu_seconds <= 2]
+    report = arrays.check(root / "tests/submissions/plain_loops", *ids)
+    assert report.score == 10 * len(ids) >= 500
 
 
 def test_a_changed_array_is_noticed(arrays):

@@ -166,11 +166,13 @@ def test_list(command, options):
     assert (code, lines[-2:]) == (0, ["essay 5 written", "8 exercises, 85 points."])
 
 
-def test_init_starts_a_course_and_overwrites_nothing(command, tmp_path):
+def test_init_starts_a_course_and_overwrites_nothing(command, course, tmp_path):
     assert command("init", tmp_path / "new")[0] == 0
     file = tmp_path / "new" / "course.toml"
     lines = file.read_text().splitlines()
     file.write_text(text := "\n".join(e.removeprefix("# ") if " = " in e else e for e in lines))
-    assert "8 exercises, 85 points." in command("list", "--course", file, "--homework", "hw1")[1]
+    count = len(course.find("metrics"))
+    listed = command("list", "--course", file, "--homework", "hw1")
+    assert f"{count} exercises, {10 * count + 5} points." in listed[1]
     code, printed = command("init", tmp_path / "new")
     assert (code, "already exists" in printed, file.read_text()) == (2, True, text)

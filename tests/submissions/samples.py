@@ -1,5 +1,6 @@
 """Read and grade the sample submissions in this folder."""
 
+import re
 import sys
 import tomllib
 from pathlib import Path
@@ -10,6 +11,16 @@ from grader.submission.files import Files
 
 SUBMISSIONS = Path(__file__).resolve().parent
 RIGHT = ["plain_loops", "contrary", "quick"]
+# A homework of 80 points. It is spelt out, so that a new exercise in `metrics` changes no test.
+METRICS = ["confusion_matrix", "accuracy", "error_rate", "sensitivity", "specificity"]
+METRICS += ["precision", "recall", "f1_score"]
+
+
+def answered(course, style=RIGHT[0]):
+    """The ids of the exercises that a right sample has. It need not have the newest."""
+    paths = (SUBMISSIONS / style).glob("*.py")
+    words = {path.stem: re.findall(r"\w+", path.read_text("utf-8")) for path in paths}
+    return [each.id for each in course.selected if each.name in words.get(each.module, ())]
 
 
 def entries(folder, kind=None):

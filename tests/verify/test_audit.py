@@ -137,12 +137,13 @@ def flawed(cli, write_course):
     return cli("verify", "--course", write_course(SOLUTIONS, STUBS, EXERCISES))
 
 
-def test_our_course_is_sound(cli):
+def test_our_course_is_sound(cli, course):
     run = cli("verify")
     assert run.returncode == 0, run.stdout + run.stderr
     assert findings_in(run.stdout) == dict.fromkeys(findings.CLAIMS, ("ok", []))
-    assert "0 problems, 0 warnings in 60 exercises." in run.stdout
-    assert "61/61" in run.stderr
+    count = len(course.exercises)
+    assert f"0 problems, 0 warnings in {count} exercises." in run.stdout
+    assert f"{count + 1}/{count + 1}" in run.stderr
 
 
 PLANTED = {
