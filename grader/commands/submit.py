@@ -8,9 +8,8 @@ from pathlib import Path
 from grader.commands.check import graded
 from grader.course.course import Course
 from grader.errors import UsageError
-from grader.kit.edition import Edition
-from grader.kit.folder import Folder
-from grader.kit.work import SUBMISSION, work_paths
+from grader.kit.folder import Edition, Folder
+from grader.kit.work import SUBMISSION, own_kit, work_paths
 from grader.report import escaped
 from grader.storage import write_atomically, zipped
 from grader.submission.files import MAX_FILE_BYTES, MEGABYTE
@@ -20,14 +19,14 @@ from grader.views.text import report_text, score_text
 
 
 def run(arguments: Namespace) -> int:
-    course = Course(None, arguments.homework)
-    paths = _to_hand_in(Path())
+    kit, course = own_kit("submit"), Course(None, arguments.homework)
+    paths, submission = _to_hand_in(kit), kit / SUBMISSION
     files = {name: path.read_bytes() for name, path in paths.items()}
-    write_atomically(Path(SUBMISSION), zipped(files, time.localtime()[:6]))
-    report = graded(course, Path(SUBMISSION))
+    write_atomically(submission, zipped(files, time.localtime()[:6]))
+    report = graded(course, submission)
     paint = paint_for(sys.stdout)
     print(report_text(report, at_the_keyboard(), paint))
-    print(f"Hand in {Path(SUBMISSION).resolve()}, which holds:")
+    print(f"Hand in {submission}, which holds:")
     print(*(f"  {escaped(name)}" for name in paths), sep="\n")
     cases = f"the practice cases of {course.homework}" if course.homework else "the practice cases"
     print(f"That zip was graded on {cases}.", paint("bold", score_text(report)))
@@ -36,10 +35,7 @@ def run(arguments: Namespace) -> int:
 
 def _to_hand_in(kit: Path) -> dict[str, Path]:
     """The work, less the notebooks that were never touched."""
-    if not (edition := Edition.of(kit)):
-        raise UsageError("Run this in a kit, as: python grade.py submit")
-    folder = Folder(kit)
-    paths = work_paths(kit)
+    edition, folder, paths = Edition.of(kit), Folder(kit), work_paths(kit)
     for name in edition.starters.keys() & paths.keys():
         if name.endswith(".ipynb") and folder.is_untouched(name):
             del paths[name]

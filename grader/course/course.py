@@ -163,7 +163,7 @@ class Course:
         names = self.modules.get(module, [])
         replaced = [name for name in names if f"{module}.{name}" in self.solutions]
         if replaced and built_in.exists():
-            from grader.course.staff.stub_merge import merged
+            from grader.course.staff.stubs import merged
 
             return merged(own, built_in, names, replaced)
         is_own = module in self.solutions and not self.is_built_in(module)

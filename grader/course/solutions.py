@@ -1,11 +1,11 @@
 """A course's solutions as one submission, so that a worker loads them as it loads a student's."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from grader.course.index import ExerciseInfo
 from grader.submission.files import File, Files
+from grader.worker.reach import imports_of, reachable
 
 
 def as_submission(solutions: Mapping[str, Path], exercises: Iterable[ExerciseInfo]) -> Files:
@@ -38,6 +38,21 @@ def given_helpers(exercises: Iterable[ExerciseInfo]) -> dict[str, File]:
     return {file.stem: file for file in Files.of({p: t.encode() for p, t in texts.items()}).sources}
 
 
+def with_imported(
+    files: list[Path], files_named: Callable[[Path, str], Iterable[Path]]
+) -> list[Path]:
+    """These files of the course's, and all that any word in one of their imports stands for."""
+
+    def imported(file: Path) -> list[Path]:
+        try:
+            words = ".".join(imports_of(file.read_bytes())).split(".")
+        except (SyntaxError, ValueError):  # whoever reads the file next reports that
+            return []
+        return sorted(path for word in set(words) if word for path in files_named(file, word))
+
+    return reachable(files, imported)
+
+
 def _exactly(contents: dict[str, bytes]) -> Files:
     files = Files.of(contents)
     files.is_exact = True
@@ -47,10 +62,6 @@ def _exactly(contents: dict[str, bytes]) -> Files:
 def _sources_in(folder: Path) -> dict[str, bytes]:
     """The folder's own files, and those of each subfolder that one of them imports."""
     found = sorted(folder.glob("*.py"))
-    unused = {path.name.encode(): path for path in sorted(folder.iterdir()) if path.is_dir()}
-    for path in found:
-        for names in re.findall(rb"(?m)^ *(?:from|import) +(.*)", path.read_bytes()):
-            for name in re.findall(rb"\w+", names):
-                if name in unused:
-                    found += sorted(unused.pop(name).rglob("*.py"))
+    if any(folder.glob("*/**/*.py")):  # parsing takes time, and few courses have subfolders
+        found = with_imported(found, lambda _, name: folder.glob(f"{name}/**/*.py"))
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in found}

@@ -1,8 +1,8 @@
 """Every file of the kit, by path. Nothing here touches the kit's folder."""
 
 import json
-import re
 import time
+from codecs import BOM_UTF8
 from pathlib import Path
 from posixpath import dirname
 from string import Template
@@ -13,18 +13,19 @@ from grader.course.banks import Banks, Progress
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.course.settings import settings_from
+from grader.course.solutions import with_imported
 from grader.course.staff.pack import distributions_of, pack
-from grader.handout.due import due_table, marked
 from grader.handout.lessons import LESSONS, lessons_for
-from grader.handout.notebooks import notebook_files
+from grader.handout.notebooks import NOTEBOOKS, notebook_files
 from grader.handout.rules_text import with_rules
 from grader.kit import libraries
-from grader.kit.edition import EDITED_FOLDERS, Edition
+from grader.kit.folder import Edition
 from grader.kit.safety_copies import OPENED
 from grader.kit.work import SUBMISSION
 from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file, lab_name
 from grader.storage import digest
 from grader.worker.channel import PACKAGE
+from grader.worker.compiler import outline
 from grader.workspace import ENGINE
 
 # A kit's engine. A package's subpackages, such as `staff`, go in only if they are listed too.
@@ -78,7 +79,7 @@ def kit_files(
         "title": f"Exercises: {course.homework}" if course.homework else "Exercises",
         "module": due[0].module,
         "exercise": due[0].name,
-        "due": due_table(course, due),
+        "due": _due_table(course, due),
         "lessons": f" The lessons are in [{LESSONS}]({LESSONS})." if lessons.files else "",
         "notebooks": _ABOUT_NOTEBOOKS.format(due[0].module) if options.notebooks else "",
         "lab": _ABOUT_LAB.format(with_lab[0]) if with_lab else "",
@@ -108,7 +109,7 @@ def edition_of(files: dict[str, bytes], course: Course, earlier: Edition | None)
         starters={
             name: data.decode(errors="surrogateescape")
             for name, data in files.items()
-            if name.startswith(EDITED_FOLDERS)
+            if name.startswith((f"{PACKAGE}/", NOTEBOOKS, f"{FOLDER}/"))
         },
         libraries=_allowed_libraries(course),
         exercises=[exercise.id for exercise in course.selected],
@@ -124,6 +125,43 @@ def lab_files(course: Course, modules: list[str]) -> dict[str, bytes]:
     return {f"{FOLDER}/{path.name}": path.read_bytes() for path in found}
 
 
+def marked(stub: bytes, module: str, course: Course) -> bytes:
+    """With a comment above each exercise that is due.
+
+    A student's edited stub outlives the kit, so a comment says only what later kits keep true.
+    """
+    homeworks = {name: course.find(name) for name in course.settings.homeworks}
+    is_whole_course = len(course.selected) == len(course.exercises)
+    body, ending = stub.removeprefix(BOM_UTF8), "\r\n" if b"\r\n" in stub else "\n"
+    lines = body.splitlines(keepends=True)
+    for each in reversed(outline(f"{module}.py", stub)):
+        exercise = course.exercises.get(f"{module}.{each.name}")
+        names = [name for name, exercises in homeworks.items() if exercise in exercises]
+        if names or (exercise in course.selected and not is_whole_course):
+            comment = f"# Due in {' and '.join(names)}." if names else "# Due."
+            lines.insert(each.location.line - 1, (" ".join(comment.split()) + ending).encode())
+    return stub.removesuffix(body) + b"".join(lines)
+
+
+def _due_table(course: Course, due: list[ExerciseInfo]) -> str:
+    """`course.selected` holds all that has been handed out, and `due` the latest of it."""
+    rows = ["| File | Due now | Points |", "|---|---|--:|"]
+    for module in dict.fromkeys(exercise.module for exercise in due):
+        own = [exercise for exercise in due if exercise.module == module]
+        points = sum(course.points[exercise.id] for exercise in own)
+        rows.append(f"| `assignments/{module}.py` | {_names(own)} | {points} |")
+    parts = ["\n".join(rows)]
+    if needed := [exercise for exercise in course.with_needs(due) if exercise not in due]:
+        parts.append(f"These are not due now, but the ones above can use them: {_names(needed)}.")
+    if len(due) < len(course.exercises):
+        parts.append("In the files, a comment marks each exercise that is due.")
+    return "\n\n".join(parts)
+
+
+def _names(exercises: list[ExerciseInfo]) -> str:
+    return ", ".join(f"`{exercise.name}`" for exercise in exercises)
+
+
 def _filled(name: str, words: dict[str, str]) -> bytes:
     template = Path(__file__).with_name("templates") / f"{name}.in"
     return Template(template.read_text(encoding="utf-8")).substitute(words).encode()
@@ -131,15 +169,10 @@ def _filled(name: str, words: dict[str, str]) -> bytes:
 
 def _stubs(modules: list[Path]) -> dict[str, bytes]:
     """These stubs, with the `__init__.py` and the files beside them that they import."""
-    paths = [*modules, *(path.with_name("__init__.py") for path in modules)]
-    stubs: dict[str, bytes] = {}
-    for path in paths:
-        if path.is_file() and f"{PACKAGE}/{path.name}" not in stubs:
-            text = stubs[f"{PACKAGE}/{path.name}"] = path.read_bytes()
-            imports = re.findall(rb"(?m)^(?:from \S+ )?import (?:\([^)]*|.*)", text)
-            names = re.findall(rb"\w+", b" ".join(imports))
-            paths += [path.with_name(f"{name.decode()}.py") for name in names]
-    return stubs
+    packages = filter(Path.is_file, (path.with_name("__init__.py") for path in modules))
+    paths = with_imported([*modules, *packages], lambda file, name: file.parent.glob(f"{name}.py"))
+    # Of two with one name, the nearer counts.
+    return {f"{PACKAGE}/{path.name}": path.read_bytes() for path in reversed(paths)}
 
 
 def _allowed_libraries(course: Course) -> dict[str, str]:

@@ -8,8 +8,7 @@ from grader.course.course import Course
 from grader.errors import UsageError
 from grader.handout.lessons import LESSONS
 from grader.handout.notebooks import NOTEBOOKS
-from grader.kit.edition import EDITION, Edition, is_engine
-from grader.kit.folder import MANIFEST, Changes, Folder
+from grader.kit.folder import EDITION, MANIFEST, Changes, Edition, Folder, is_engine
 from grader.kit.safety_copies import OPENED
 from grader.storage import write_atomically, zipped
 

@@ -13,7 +13,7 @@ from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
-from grader.course.staff.blank_stubs import filled_in, is_blank
+from grader.course.staff.stubs import filled_in, is_blank
 from grader.handout.copies import CopyFinder
 from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
 from grader.handout.private_code import private_passages
@@ -22,6 +22,8 @@ from grader.submission.tree import Unreadable, open_zip
 from grader.worker.channel import PACKAGE
 from grader.worker.notebooks import CannotRead, read_cells
 from grader.worker.parsing import parses
+from grader.worker.reach import imports_of
+from grader.worker.syntax import IMPORTS
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 
@@ -95,14 +97,11 @@ def _absent_imports(name: str, text: str, course: Course) -> Iterator[str]:
     """A law's file that imports the course is one that was never meant for students."""
     present = {"grader", *sys.stdlib_module_names, *course.settings.allow_imports}
     for node in ast.parse(text).body:
-        if isinstance(node, ast.ImportFrom):
-            modules = ["." * node.level + (node.module or "")]
-        else:
-            modules = [each.name for each in node.names] if isinstance(node, ast.Import) else []
-        for module in modules:
+        for module in imports_of(node) if isinstance(node, IMPORTS) else ():
             is_private = module.startswith((BUILT_IN, "grader.authoring"))
             if is_private or module.partition(".")[0] not in present:
                 yield f"{name} imports `{module}`, which a kit lacks. Give laws their own file."
+                break
 
 
 def _secret_of(course: Course) -> str:

@@ -1,7 +1,7 @@
 """Choose the lessons of a kit's own modules. Any other file could be a later homework's answers."""
 
+import contextlib
 import posixpath
-import re
 from collections.abc import Collection
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +10,10 @@ from urllib.parse import unquote
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
 from grader.errors import UsageError
+from grader.handout.markdown import SOURCE_ATTRIBUTE, Link, links_in, relinked
 from grader.submission.files import MEGABYTE
 from grader.submission.tree import is_clutter
+from grader.worker.notebooks import CannotRead, is_notebook, read_cells
 from grader.workspace import ENGINE
 
 LESSONS = "docs/lessons"
@@ -25,10 +27,6 @@ DOCUMENTS = (".pdf",)
 _INDEX = ("readme", "index")
 _PAGES = (".md", ".markdown", ".html", ".htm", ".ipynb")
 _INSTALLED = ENGINE.parent
-_MARKDOWN_LINK = re.compile(r"(?<!!)\[([^]\n]*)\]\(([^)\s]+)\)")
-_SHOWN = re.compile(r"""!\[[^]]*\]\((?:<([^>\n]+)>|([^)\s]+))|src=\\?["']([^"'\\]+)""")
-_LABEL_SHOWN = re.compile(r"!\[(?:[^]]*\]\[)?([^]\n]+)\]")
-_LABEL_DEFINED = re.compile(r"(?m)^ *\[([^]\n]+)\]: *(\S+)")
 
 
 class Lessons(NamedTuple):
@@ -83,9 +81,11 @@ def _is_lesson(name: str, topics: Collection[str]) -> bool:
 def _pictures_in(name: str, data: bytes) -> list[str]:
     """Those that the page shows. One that it only links to is not part of it."""
     text = data.decode("utf-8-sig", "replace") if name.lower().endswith(_PAGES) else ""
-    labels = {label.lower() for label in _LABEL_SHOWN.findall(text)}
-    targets = ["".join(groups) for groups in _SHOWN.findall(text)]
-    targets += (target for label, target in _LABEL_DEFINED.findall(text) if label.lower() in labels)
+    if is_notebook(name):
+        with contextlib.suppress(CannotRead):
+            text = "\n\n".join(source for _, source in read_cells(data))
+    targets = [link.target for link, _ in links_in(text) if link.is_picture]
+    targets += SOURCE_ATTRIBUTE.findall(text)
     paths = (_resolved(name, target) for target in targets)
     return [path for path in paths if path.lower().endswith((*PICTURES, ".svg"))]
 
@@ -99,8 +99,9 @@ def _unlinked(name: str, data: bytes, left_behind: list[str]) -> bytes:
     """A link to a lesson that stays behind becomes plain text."""
     if not name.lower().endswith(".md"):
         return data
-    text = _MARKDOWN_LINK.sub(
-        lambda link: link[1] if _resolved(name, link[2]) in left_behind else link[0],
-        data.decode(errors="surrogateescape"),
-    )
-    return text.encode(errors="surrogateescape")
+
+    def shown(link: Link) -> str:
+        is_gone = not link.is_picture and _resolved(name, link.target) in left_behind
+        return link.label if is_gone else link.written
+
+    return relinked(data.decode(errors="surrogateescape"), shown).encode(errors="surrogateescape")

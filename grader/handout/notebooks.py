@@ -13,8 +13,10 @@ from string import Template
 from urllib.parse import unquote
 
 from grader.course.course import Course
+from grader.course.staff.stubs import DOCSTRING, sections_of
 from grader.errors import UsageError, did_you_mean
 from grader.handout.lessons import LESSONS
+from grader.handout.markdown import SOURCE_ATTRIBUTE, Link, blocks_of, relinked
 from grader.notebook.cells import Cell, notebook_bytes, script_cells
 from grader.notebook.lab_files import FOLDER as LABS
 from grader.notebook.lab_files import lab_name
@@ -28,17 +30,7 @@ _HANDING_IN = (
     "Download .ipynb, and hand in that file, with any earlier notebook that it imports. On your "
     "own computer, run `python grade.py submit` in the kit's folder."
 )
-
-# Other fenced blocks are matched too, so that nothing inside one is taken for a heading or a mark.
-_LESSON_PART = re.compile(
-    r"^```python\n(?P<example>(?:(?!```).*\n)*)```\n\s*^```text\n(?P<output>(?:(?!```).*\n)*)```$"
-    r"|^(?P<fence>```+|~~~+).*\n(?:.*\n)*?(?P=fence)[ \t]*$"
-    r"|^<!-- *exercises?:(?P<exercises>.*?)-->"
-    r"|^(?P<end><!-- *end of notebook *-->)"
-    r"|^(?P<heading>#+ .*)",
-    re.MULTILINE,
-)
-_LINK = re.compile(r"(?<=\]\()[^)\s#]+|(?<=src=\")[^\"]+")
+_MARK = re.compile(r"<!-- *(?:exercises?:(?P<exercises>.*?)|end of notebook *)-->")
 
 
 def notebook_files(kit: Mapping[str, bytes], course: Course, kit_url: str = "") -> dict[str, bytes]:
@@ -56,7 +48,7 @@ class _Notebook:
         self.stub = decode_source(kit[f"{PACKAGE}/{module}.py"])
         self.preamble, self.stubs = _stub_parts(self.stub, course.modules[module])
         # A stub may have a name of ours.
-        self.prefix = "grader." if re.search(r"(?m)^def (check|hint)\b", self.stub) else ""
+        self.prefix = "grader." if {"check", "hint"} & dict(sections_of(self.stub)).keys() else ""
 
     def cells(self, kit_url: str) -> Iterator[Cell]:
         yield self._set_up(kit_url)
@@ -121,30 +113,40 @@ class _Notebook:
     def _lesson(self) -> tuple[list[Cell], dict[str, int]]:
         """Its cells, and for each exercise that it marks, the index of the cell before the mark."""
         path = f"{LESSONS}/{self.module}.md"
-        text = self._read(path).lstrip() or f"# {self.module}"
+        text = relinked(self._read(path).lstrip() or f"# {self.module}", self._link)
+        lines, blocks = text.split("\n"), blocks_of(text)
         cells: list[Cell] = []
         marked: dict[str, int] = {}
-        start, end = 0, len(text)
-        for part in _LESSON_PART.finditer(text):
-            if part["fence"] or (part["heading"] and not part.start()):
+        start = 0
+        for (block, first, _), (below, _, below_end) in zip(blocks, [*blocks[1:], *blocks[-1:]]):
+            mark = _MARK.match(lines[first])
+            is_example = (block.info, below.info) == ("python", "text")
+            if not (mark or is_example or (block.type == "heading_open" and first)):
                 continue
-            if part["end"]:
-                end = part.start()
-                break
-            cells.append(self._prose(text[start : part.start()]))
-            start = part.start() if part["heading"] else part.end()
-            if part["example"] is not None:
-                cells.append(Cell("code", f"%%example\n{part['example'].rstrip()}"))
-                cells.append(_text(_folded("What it should print", part["output"])))
-            for name in re.findall(r"\w+", part["exercises"] or ""):
-                if name not in self.stubs:
-                    near = did_you_mean(name, self.stubs)
-                    raise UsageError(f"{path}: {self.module} has no exercise `{name}`.{near}")
-                marked[name] = len(cells) - 1
-        return [*cells, self._prose(text[start:end])], marked
+            cells.append(self._prose(lines[start:first]))
+            start = first
+            if is_example:
+                cells.append(Cell("code", f"%%example\n{block.content.rstrip()}"))
+                cells.append(_text(_folded("What it should print", below.content)))
+                start = below_end
+            elif mark and mark["exercises"] is None:
+                return cells, marked
+            elif mark:
+                lines[first] = lines[first][mark.end() :]
+                for name in re.findall(r"\w+", mark["exercises"]):
+                    if name not in self.stubs:
+                        near = did_you_mean(name, self.stubs)
+                        raise UsageError(f"{path}: {self.module} has no exercise `{name}`.{near}")
+                    marked[name] = len(cells) - 1
+        return [*cells, self._prose(lines[start:])], marked
 
-    def _prose(self, markdown: str) -> Cell:
-        return _text(_LINK.sub(lambda link: self._target(link[0]), markdown))
+    def _prose(self, lines: list[str]) -> Cell:
+        return _text(SOURCE_ATTRIBUTE.sub(lambda src: self._target(src[0]), "\n".join(lines)))
+
+    def _link(self, link: Link) -> str:
+        """With its target inside it, since a label's definition may land in another cell."""
+        path, mark, anchor = link.target.partition("#")
+        return f"{'!' * link.is_picture}[{link.label}]({self._target(path)}{mark}{anchor})"
 
     def _target(self, link: str) -> str:
         path = posixpath.normpath(posixpath.join(LESSONS, unquote(link)))
@@ -168,20 +170,16 @@ class _Notebook:
 
 def _stub_parts(stub: str, exercises: list[str]) -> tuple[str, dict[str, str]]:
     """The code above the first exercise, and each exercise with what is given since the last."""
-    tree, lines = ast.parse(stub), stub.split("\n")
-    has_docstring = ast.get_docstring(tree) is not None
+    given: list[str] = []
     preamble, parts = "", dict[str, str]()
-    start = last = (tree.body[0].end_lineno or 0) if has_docstring else 0
-    for node in tree.body[has_docstring:]:
-        end = node.end_lineno or 0
-        if (name := getattr(node, "name", "")) in exercises:
+    for name, text in sections_of(stub):
+        if name in exercises:
             if not parts:
-                preamble, start = "\n".join(lines[start:last]).strip(), last
-            while end < len(lines) and lines[end].startswith((" ", "\t")):  # its last comments
-                end += 1
-            parts[name], start = "\n".join(lines[start:end]).strip(), end
-        last = end
-    if parts and (rest := "\n".join(lines[start:]).strip()):
+                preamble, given = "\n".join(given).strip(), []
+            parts[name], given = "\n".join([*given, text]).strip(), []
+        elif name != DOCSTRING:
+            given.append(text)
+    if parts and (rest := "\n".join(given).strip()):
         parts[next(reversed(parts))] += f"\n\n\n{rest}"
     return preamble, parts
 

@@ -12,10 +12,11 @@ from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 from grader.authoring import Exercise
+from grader.worker.reach import reachable
 from grader.worker.syntax import first_line, names_in_code
 from grader.workspace import ENGINE
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
+_FunctionNode = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
 
 
 class Passage(NamedTuple):
@@ -35,28 +36,42 @@ def private_passages(exercises: Iterable[Exercise], given: Collection[str]) -> l
         roots += [(mistake, f"a known mistake for {each.id}") for mistake in each.mistakes]
     ours = {exercise.solution.__module__.partition(".")[0] for exercise in exercises}
     is_private = cache(partial(_is_private, ours=frozenset(ours)))
-    waiting = [(root, description, True) for root, description in roots]
-    visited: dict[int, Any] = {}  # the values are kept so that no id is used twice
     passages: dict[CodeType, list[Passage]] = {}
-    for value, description, is_root in waiting:
-        if id(value) in visited:
-            continue
-        visited[id(value)] = value
-        if isinstance(value, FunctionType):
-            code = value.__code__
-            if not is_private(value.__globals__.get("__name__"), code.co_filename):
-                parts = [getattr(value, "__wrapped__", None)]
-            elif is_root or code.co_filename not in given:
-                parts = _used_by(value)
-                if code not in passages:
-                    what = description if is_root else f"`{value.__name__}`, part of {description}"
-                    passages[code] = list(_passages(code, what, is_root))
-            else:
-                continue
-            waiting += [(part, description, False) for part in parts]
-        else:
-            waiting += [(part, description, is_root) for part in _inside(value, is_private)]
+
+    def is_ours(value: Any) -> bool:
+        return isinstance(value, FunctionType) and is_private(
+            value.__globals__.get("__name__"), value.__code__.co_filename
+        )
+
+    def parts(value: Any) -> list[Any]:
+        return [] if is_ours(value) else _inside(value, is_private)
+
+    def uses(value: Any) -> list[Any]:
+        found = _reached(_used_by(value), parts)
+        return [each for each in found if is_ours(each) and each.__code__.co_filename not in given]
+
+    # A root may be a class, or wrapped. Roots come first, since one may be another's helper.
+    own = [(list(filter(is_ours, _reached([root], parts))), what) for root, what in roots]
+    for functions, what in own:
+        for each in functions:
+            passages.setdefault(each.__code__, list(_passages(each.__code__, what, is_root=True)))
+    for functions, what in own:
+        for each in reachable(functions, uses):
+            if each.__code__ not in passages:
+                part = f"`{each.__name__}`, part of {what}"
+                passages[each.__code__] = list(_passages(each.__code__, part, is_root=False))
     return [passage for found in passages.values() for passage in found]
+
+
+def _reached(start: list[Any], parts: Callable[[Any], list[Any]]) -> list[Any]:
+    """As `reachable`, for values that may have no hash."""
+    values: dict[int, Any] = {}
+
+    def keys(found: list[Any]) -> list[int]:
+        values.update(zip(map(id, found), found))
+        return list(map(id, found))
+
+    return [values[key] for key in reachable(keys(start), lambda key: keys(parts(values[key])))]
 
 
 def _is_private(module: str | None, file: str, ours: frozenset[str]) -> bool:
@@ -86,6 +101,8 @@ def _inside(value: Any, is_private: Callable[[str, str], bool]) -> list[Any]:
         return [each for each in value.values() if callable(each)]
     if isinstance(value, partial):
         return [value.func, *value.args, *value.keywords.values()]
+    if isinstance(value, FunctionType):  # a library's decorator
+        return [getattr(value, "__wrapped__", None)]
     return _wraps(value)
 
 
@@ -126,12 +143,12 @@ def _is_input_check(node: ast.stmt) -> bool:
 
 
 @cache
-def _parsed(file: str) -> tuple[list[bytes], dict[int, list[Function]]]:
+def _parsed(file: str) -> tuple[list[bytes], dict[int, list[_FunctionNode]]]:
     """A file's lines, and its functions by the line that their code starts at."""
     with tokenize.open(file) as stream:
         text = stream.read()
-    functions: dict[int, list[Function]] = {}
+    functions: dict[int, list[_FunctionNode]] = {}
     for node in ast.walk(ast.parse(text)):
-        if isinstance(node, Function):
+        if isinstance(node, _FunctionNode):
             functions.setdefault(first_line(node), []).append(node)
     return text.encode().split(b"\n"), functions

@@ -1,78 +1,53 @@
-"""Add a newer starter's new exercises to the end of a file that the student has edited.
-
-The student's text is only searched, never parsed or run. The starter is the course's own.
-"""
+"""Add a newer starter's new exercises to the end of a file that the student has edited."""
 
 import ast
 import json
-import re
-from collections.abc import Collection
+from collections.abc import Iterator, Set
 
-from grader.worker.syntax import first_line
+from grader.worker.compiler import outline
+from grader.worker.location import Definition, Location, in_force
+from grader.worker.notebooks import is_notebook, parts_of, read_cells
+from grader.worker.parsing import statements
+from grader.worker.syntax import IMPORTS, bound_names, names_read, one_import_each
 
 
 def with_new_exercises(
-    name: str, mine: bytes, starter: bytes, exercises: Collection[str], other_work: str
+    name: str, mine: bytes, starter: bytes, exercises: Set[str]
 ) -> tuple[bytes, list[str]]:
-    """The file with the exercises that the student has nowhere, and their names."""
-    try:
-        text = mine.decode("utf-8-sig")
-        if name.endswith(".ipynb"):
-            return _added_to_notebook(json.loads(text), json.loads(starter), exercises, other_work)
-        added, names = _missing_code(text, starter.decode("utf-8-sig"), exercises, other_work)
-    except (ValueError, SyntaxError, LookupError, TypeError):  # such a file is left as it is
+    """The file with those of the exercises that it neither defines nor imports, and their names."""
+    imported = {bound for node in _imports(name, mine) for bound in bound_names(node)}
+    lacking = exercises - imported - in_force(outline(name, mine)).keys()
+    new = [each for each in in_force(outline(name, starter)).values() if each.name in lacking]
+    if not (new and parts_of(name, mine)):  # a file that cannot be read is left as it is
         return mine, []
-    if b"\r\n" in mine:
-        added = added.replace("\n", "\r\n")
-    return mine + added.encode(), names
-
-
-def _binds(text: str, name: str) -> bool:
-    statement = rf"(?:def|class)\s+{name}\b|\b{name}\s*=|import\b(?:\s*\([^)]*|.*)\b{name}\b"
-    return bool(re.search(statement, text))
-
-
-def _missing_code(
-    mine: str, starter: str, exercises: Collection[str], other_work: str
-) -> tuple[str, list[str]]:
-    body, lines = ast.parse(starter).body, starter.splitlines()
-    new = [
-        node
-        for node in body
-        if isinstance(node, (ast.FunctionDef, ast.ClassDef))
-        and node.name in exercises
-        and not _binds(f"{mine}\n{other_work}", node.name)
-    ]
-    used = {each.id for node in new for each in ast.walk(node) if isinstance(each, ast.Name)}
-    blocks = []
-    for node in body:
-        if isinstance(node, (ast.Import, ast.ImportFrom)):
-            bound = {(a.asname or a.name).partition(".")[0]: a for a in node.names}
-            node.names = [a for name, a in bound.items() if name in used and not _binds(mine, name)]
-            if node.names:
-                blocks.append(ast.unparse(node))
-    for node in new:
-        blocks.append("\n".join(lines[first_line(node) - 1 : node.end_lineno]))
-    return "".join(f"\n\n{block}\n" for block in blocks), [node.name for node in new]
-
-
-def _added_to_notebook(
-    mine: dict[str, list[dict[str, str]]],
-    starter: dict[str, list[dict[str, str]]],
-    exercises: Collection[str],
-    other_work: str,
-) -> tuple[bytes, list[str]]:
-    own, offered = (
-        "\n".join("".join(cell["source"]) for cell in each["cells"] if cell["cell_type"] == "code")
-        for each in (mine, starter)
+    if is_notebook(name):
+        return _with_cells(mine, starter, new), [each.name for each in new]
+    lines = parts_of(name, starter)[Location(name)].split("\n")
+    stubs = ["\n".join(lines[each.location.line - 1 : each.last_line]) for each in new]
+    needed = names_read(ast.parse("\n".join(stubs))) - imported
+    imports = (
+        ast.unparse(node) for node in _imports(name, starter) if needed & {*bound_names(node)}
     )
-    defined = re.findall(r"(?m)^(?:def|class) (\w+)", offered)
-    new = [n for n in defined if n in exercises and not _binds(f"{own}\n{other_work}", n)]
-    taken = {cell.get("id") for cell in mine["cells"]}
-    for cell in starter["cells"]:
-        patterns = (rf"(?m)^(?:def |class |check\(){name}\b" for name in new)
-        if any(re.search(pattern, "".join(cell["source"])) for pattern in patterns):
+    added = "".join(f"\n\n{block}\n" for block in (*imports, *stubs)).encode()
+    added = added.replace(b"\n", b"\r\n") if b"\r\n" in mine else added
+    return mine + added, [each.name for each in new]
+
+
+def _imports(name: str, data: bytes) -> Iterator[ast.stmt]:
+    for text in parts_of(name, data).values():
+        for node in statements(text):
+            yield from one_import_each(node) if isinstance(node, IMPORTS) else ()
+
+
+def _with_cells(mine: bytes, starter: bytes, new: list[Definition]) -> bytes:
+    notebook, offered = json.loads(mine), json.loads(starter)["cells"]
+    taken = [cell.get("id") for cell in notebook["cells"] if isinstance(cell, dict)]
+    numbers = {each.location.cell for each in new}
+    checks = tuple(f"check({each.name})" for each in new)
+    for number, (cell, (_, text)) in enumerate(zip(offered, read_cells(starter)), 1):
+        if number in numbers or text.endswith(checks):
             while "id" in cell and cell["id"] in taken:
                 cell["id"] = f"new-{cell['id']}"[:64]
-            mine["cells"].append(cell)
-    return (json.dumps(mine, indent=1, ensure_ascii=False) + "\n").encode(), new
+            notebook["cells"].append(cell)
+    text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+    return text.encode(errors="backslashreplace")

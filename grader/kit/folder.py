@@ -1,4 +1,8 @@
-"""A kit's folder. Its manifest tells the files that we wrote from those that someone edited."""
+"""A kit's folder, and its two records.
+
+The edition is what one run of `grader handout` put into the kit, and travels inside the engine.
+The manifest belongs to one folder, and tells the files that we wrote from those that were edited.
+"""
 
 import json
 from collections.abc import Collection
@@ -6,12 +10,48 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition, is_engine, matches
 from grader.storage import digest, require_format, write_atomically
+from grader.workspace import LAUNCHER
 
+EDITION = "grader/packed/kit.json"
 MANIFEST = ".kit.json"
-FORMAT = 1
+FORMAT = 1  # of both
 UPDATES = "updates"
+
+
+class Edition(NamedTuple):
+    written: float  # when, in seconds since 1970; this orders a course's editions
+    digests: dict[str, str]  # of every other file, by path
+    starters: dict[str, str]  # the text of each file that students edit
+    libraries: dict[str, str]  # a module that the course allows: the distribution that has it
+    exercises: list[str]  # those handed out so far
+
+    @classmethod
+    def parse(cls, data: bytes, what: object) -> "Edition":
+        try:
+            fields = json.loads(data)
+            require_format(fields["format"], FORMAT, what)
+            return cls(
+                float(fields["written"]),
+                dict(fields["digests"]),
+                dict(fields["starters"]),
+                dict(fields["libraries"]),
+                list(fields["exercises"]),
+            )
+        except (ValueError, KeyError, TypeError):
+            raise UsageError(f"{what} is damaged. Download the kit again.") from None
+
+    @classmethod
+    def of(cls, kit: Path) -> "Edition":
+        if not (file := kit / EDITION).is_file():
+            raise UsageError(f"{file} is missing. Download the kit again.")
+        return cls.parse(file.read_bytes(), file)
+
+    def to_bytes(self) -> bytes:
+        return json.dumps({"format": FORMAT} | self._asdict(), indent=1, sort_keys=True).encode()
+
+    def starter_files(self) -> dict[str, bytes]:
+        return {name: text.encode(errors="surrogateescape") for name, text in self.starters.items()}
 
 
 class Changes(NamedTuple):
@@ -96,6 +136,15 @@ class Folder:
             "options": self.options,
         }
         write_atomically(self.path / MANIFEST, json.dumps(manifest, indent=1, sort_keys=True))
+
+
+def is_engine(name: str) -> bool:
+    return name == LAUNCHER or name.startswith("grader/")
+
+
+def matches(data: bytes, *digests: str | None) -> bool:
+    """Git on Windows changes every line's end, which is no edit."""
+    return digest(data) in digests or digest(data.replace(b"\r\n", b"\n")) in digests
 
 
 def is_safe(name: str) -> bool:

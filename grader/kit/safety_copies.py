@@ -9,8 +9,7 @@ import time
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition
-from grader.kit.folder import MANIFEST, Folder
+from grader.kit.folder import EDITION, MANIFEST, Edition, Folder
 from grader.storage import cache_folder, digest, write_atomically
 
 # Unzipping over a kit leaves this file there, and a folder that was made anew lacks it.
@@ -75,7 +74,6 @@ class SafetyCopies:
 def save_copies(kit: Path) -> None:
     """For `watch`, after a save. A kit that has just been replaced is left to the next command."""
     with contextlib.suppress(OSError, UsageError):  # `grade.py` reports a damaged kit
-        if edition := Edition.of(kit):
-            copies = SafetyCopies(Folder(kit), edition)
-            if not copies.is_kit_new:
-                copies.save()
+        copies = SafetyCopies(Folder(kit), Edition.of(kit))
+        if not copies.is_kit_new:
+            copies.save()

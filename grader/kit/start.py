@@ -7,8 +7,7 @@ from pathlib import Path
 
 from grader.errors import UsageError
 from grader.kit import libraries
-from grader.kit.edition import EDITION, Edition
-from grader.kit.folder import Folder
+from grader.kit.folder import Edition, Folder
 from grader.kit.safety_copies import SafetyCopies
 from grader.workspace import LAUNCHER, TYPED_COMMAND
 
@@ -17,9 +16,7 @@ _STARTED_AGAIN = "GRADER_IN_VENV"
 
 def open_kit(kit: Path) -> Edition:
     """Lay out a kit that was just unzipped, undo what that did to the work, and copy the work."""
-    if not (edition := Edition.of(kit)):
-        raise UsageError(f"{kit / EDITION} is missing. Download the kit again.")
-    folder = Folder(kit)
+    edition, folder = Edition.of(kit), Folder(kit)
     copies = SafetyCopies(folder, edition)
     restored, said = copies.recover()
     if copies.is_kit_new:

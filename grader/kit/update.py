@@ -5,10 +5,10 @@ from itertools import count
 from pathlib import Path
 
 from grader.kit.additions import with_new_exercises
-from grader.kit.edition import EDITION, Edition, is_engine
-from grader.kit.folder import UPDATES, Folder
+from grader.kit.folder import EDITION, UPDATES, Edition, Folder, is_engine
 from grader.kit.work import is_source, work_paths
 from grader.storage import digest, write_atomically
+from grader.worker.compiler import outline
 
 
 def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[str]:
@@ -48,13 +48,10 @@ def _add_exercises(
     file = folder.path / name
     if name in edition.starters and file.is_file():
         exercises = {each.partition(".")[2] for each in ids}
-        others = (
-            p
-            for n, p in work_paths(folder.path).items()
-            if is_source(n) and n not in edition.starters
-        )
-        other_work = "\n".join(path.read_text("utf-8", "replace") for path in others)
-        whole, added = with_new_exercises(name, file.read_bytes(), newer, exercises, other_work)
+        for other, path in work_paths(folder.path).items():
+            if is_source(other) and other not in edition.starters:  # it may hold an answer
+                exercises -= {each.name for each in outline(other, path.read_bytes())}
+        whole, added = with_new_exercises(name, file.read_bytes(), newer, exercises)
         if added:
             write_atomically(file.resolve(), whole)
             yield f"{name} has new exercises at its end: {', '.join(added)}."

@@ -2,14 +2,22 @@
 
 from pathlib import Path
 
+from grader.errors import UsageError
 from grader.kit.folder import UPDATES
 from grader.submission.files import SOURCES, Files, on_disk
 from grader.submission.tree import Node, OnDisk, is_clutter, walk
-from grader.workspace import LAUNCHER, is_kit
+from grader.workspace import LAUNCHER, Workspace, is_kit
 
 SUBMISSION = "submission.zip"
 _WORK_FOLDERS = ("assignments/", "notebooks/")
 _NOT_WORK = {"grader", "docs", "labs", "build", UPDATES, LAUNCHER, SUBMISSION}
+
+
+def own_kit(words: str) -> Path:
+    """The kit's folder, for a command that makes sense only there."""
+    if not (workspace := Workspace.find()).is_kit:
+        raise UsageError(f"Run this in a kit, as: python {LAUNCHER} {words}")
+    return workspace.root
 
 
 def is_source(name: str) -> bool:
@@ -24,10 +32,7 @@ def work_paths(root: Path) -> dict[str, Path]:
     skipped = _NOT_WORK if is_kit(root) else set()
 
     def skips(name: str, node: Node) -> bool:
-        is_next_kit = node.is_folder and all(
-            (root / name / f).exists() for f in (LAUNCHER, "grader")
-        )
-        return name in skipped or is_clutter(node.name) or is_next_kit
+        return name in skipped or is_clutter(node.name) or (node.is_folder and is_kit(root / name))
 
     names = (name for name, _ in walk(OnDisk(root, None), [], skips))
     return {

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from grader.bank.model import Bank
 from grader.course.banks import Banks, Progress
 from grader.course.index import ExerciseInfo
-from grader.course.staff.blank_stubs import filled_in, is_blank
+from grader.course.staff.stubs import filled_in, is_blank
 from grader.errors import GraderFault, UsageError
 from grader.parallel import in_parallel
 from grader.report import Result

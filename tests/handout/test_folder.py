@@ -2,7 +2,7 @@ import pytest
 
 from grader.errors import UsageError
 from grader.handout.folder import KitFolder
-from grader.kit.edition import Edition
+from grader.kit.folder import Edition
 from grader.storage import digest
 
 

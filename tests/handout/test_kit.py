@@ -11,7 +11,7 @@ import zipfile
 import pytest
 
 from grader.course.course import Course
-from grader.handout.due import marked
+from grader.handout.contents import marked
 from grader.kit import libraries
 from grader.kit.start import python_command
 

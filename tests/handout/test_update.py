@@ -7,10 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from grader.commands.update import read_kit
 from grader.errors import UsageError
-from grader.kit.edition import EDITION, Edition
-from grader.kit.folder import Folder
-from grader.kit.source import read_kit
+from grader.kit.folder import EDITION, Edition, Folder
 from grader.kit.update import update
 from grader.storage import digest
 

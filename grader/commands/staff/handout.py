@@ -10,7 +10,7 @@ from grader.handout.contents import Options, edition_of, kit_files
 from grader.handout.folder import KitFolder
 from grader.handout.leaks import find_leaks
 from grader.handout.lessons import DOCUMENTS, PICTURES, PUBLIC
-from grader.kit.edition import Edition
+from grader.kit.folder import Edition
 from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
 from grader.wording import counted
