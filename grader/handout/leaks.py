@@ -14,9 +14,8 @@ from grader.course.banks import OFFICIAL_FOLDER
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
 from grader.course.staff.stubs import filled_in, is_blank
-from grader.handout.copies import CopyFinder
+from grader.handout.copies import CopyFinder, private_passages
 from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
-from grader.handout.private_code import private_passages
 from grader.storage import thaw
 from grader.submission.tree import Unreadable, open_zip
 from grader.worker.channel import PACKAGE

@@ -7,11 +7,12 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from fnmatch import fnmatch
 
 import pytest
 
 from grader.course.course import Course
-from grader.handout.contents import marked
+from grader.handout.contents import KIT_PACKAGES, marked
 from grader.kit import libraries
 from grader.kit.start import python_command
 
@@ -47,6 +48,16 @@ def test_it_holds_what_students_need_and_no_more(editions, root):
     )
     assert its["name"] != ours["name"] and its["entry-points"] == ours["entry-points"]
     assert "hypothesis" not in str(its["dependencies"])
+
+
+def test_the_import_contract_covers_the_kits_packages_and_forbids_all_others(root):
+    contracts = tomllib.loads((root / "pyproject.toml").read_text())["tool"]["importlinter"]
+    (contract,) = (each for each in contracts["contracts"] if "kit's engine" in each["name"])
+    assert contract["source_modules"] == [f"{package}.*" for package in KIT_PACKAGES]
+    for file in (root / "grader").rglob("__init__.py"):
+        package = ".".join(file.parent.relative_to(root).parts)
+        is_forbidden = any(fnmatch(f"{package}.x", each) for each in contract["forbidden_modules"])
+        assert is_forbidden != (package in KIT_PACKAGES), package
 
 
 def test_every_module_but_those_for_pytest_and_pages_imports_on_python_alone(kit):
@@ -139,6 +150,9 @@ def test_marks_without_homeworks(course, root):
     assert marked(stub, "metrics", course) == stub
     some = marked(stub, "metrics", Course(root, only=["recall"]))
     assert some == stub.replace(b"\ndef recall(", b"\n# Due.\ndef recall(")
+    quoted, real = b'"""\r\ndef recall(a, b):\r\n"""\r\n', b"@cache\r\ndef recall(a, b): ...\r\n"
+    some = marked(quoted + real, "metrics", course.select(course.find("recall")))
+    assert some == quoted + b"# Due.\r\n" + real
 
 
 def test_submit_zips_the_work_alone_and_grades_that_zip(kit, grade, cli, editions, tmp_path):

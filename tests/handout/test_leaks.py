@@ -6,15 +6,16 @@ import io
 import json
 import textwrap
 import zipfile
+from dataclasses import replace
+from functools import cache, partial
 
 import pytest
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks
 from grader.exercises.metrics import mistakes
-from grader.handout.copies import CopyFinder
+from grader.handout.copies import CopyFinder, private_passages
 from grader.handout.leaks import find_leaks
-from grader.handout.private_code import private_passages
 from reference import distances
 
 SOLUTION = inspect.getsource(distances.edit_distance)
@@ -42,6 +43,21 @@ def test_every_solution_and_mistake_is_recognised_in_its_own_file(course):
     assert "mistake for metrics.precision" in " ".join(
         finder.copies_in(inspect.getsource(mistakes))
     )
+
+
+class Holder:
+    def __call__(self):
+        return distances.edit_distance
+
+
+@pytest.mark.parametrize(
+    "held",
+    [{"f": distances.edit_distance}, [cache(distances.edit_distance)], partial(Holder()), Holder],
+)
+def test_a_helper_is_private_however_it_is_held(course, held):
+    exercise = replace(course.definitions()["metrics.recall"], mistakes={lambda a, b: held: "No."})
+    (found,) = CopyFinder(private_passages([exercise], ())).copies_in(DISGUISED)
+    assert found == "`edit_distance`, part of a known mistake for metrics.recall"
 
 
 def test_each_form_is_found_and_named(course):

@@ -1,5 +1,7 @@
 """A kit holds only the lessons of its own modules."""
 
+import pytest
+
 from grader.course.course import Course
 from grader.handout.lessons import lessons_for
 
@@ -28,3 +30,24 @@ def test_only_a_modules_lessons_and_their_pictures_are_chosen(tmp_path):
     assert lessons.files.keys() == {f"docs/lessons/{name}" for name in shipped}
     assert {*left, "knn.md"} < {*lessons.left_behind}
     assert lessons.files["docs/lessons/README.md"] == b"[Metrics](metrics.md) Answers ![](logo.png)"
+
+
+@pytest.mark.parametrize(
+    "written, handed_out",
+    [
+        ('See [the key](key.md "All answers").', "See the key."),
+        ("> See [the\r\n> key](<key.md>).\r\n\r\nEnd", "> See the\nkey.\r\n\r\nEnd"),
+        ("[a][key], [key]\n\n[key]: key.md", "a, key\n\n[key]: key.md"),
+        ("[![](shown.png)](key.md)", "![](shown.png)"),
+        ("[a](key.md)\n```\n[a](key.md)\n```", "a\n```\n[a](key.md)\n```"),
+        ("`![](key.png)` <!-- ![](key.png) -->", "`![](key.png)` <!-- ![](key.png) -->"),
+    ],
+)
+def test_links_are_read_as_markdown_has_them(tmp_path, written, handed_out):
+    (tmp_path / "lessons").mkdir()
+    for name in ("metrics.md", "key.md", "key.png", "shown.png"):
+        (tmp_path / "lessons" / name).write_bytes(written.encode())
+    lessons = lessons_for(Course(tmp_path), ["metrics"])
+    assert lessons.files["docs/lessons/metrics.md"].decode() == handed_out
+    assert "key.png" in lessons.left_behind
+    assert ("shown.png" in lessons.left_behind) == ("shown.png" not in written)

@@ -152,6 +152,11 @@ TWO = "from math import pi\n\n" + ONE + "\ndef two(r=pi):\n    raise NotImplemen
         (b"def one():\n    return 1", True),
         (b"\xef\xbb\xbfdef one():\r\n    return 1  # \xc3\xa9\r\n", True),
         (b"def one(:\n", True),
+        (b"def one():\n    # two = 1 + 1\n    return 1\n", True),
+        (b"def one():\n    two = 2\n    return two - dict(two=1)['two']\n", True),
+        (b"def one(): return 1\ntwo = 2\n", True),
+        (b'def one(): return 1\n"""\ndef two(): return 2\n"""\nimport os  # two, pi\n', True),
+        (b"def one(): return 1\ndef two(:\n", False),
         (b"def one():\n    return 1\ntwo = lambda r: 2\n", False),
         (b"from helpers import (\n    one,\n    two,\n)\n", False),
         ("def one():\n    return 1\n".encode("utf-16"), False),
@@ -169,12 +174,27 @@ def test_a_new_exercise_is_added_after_the_students_text(tmp_path, mine, gains_t
     assert added == (TWO.replace(ONE, "").split() if gains_two else [])
 
 
+@pytest.mark.parametrize(
+    "scratch, gains_two",
+    [("two = 2", True), ("from assignments.m import two", True), ("def two(r): return 2", False)],
+)
+def test_only_a_definition_in_another_file_keeps_a_stub_out(tmp_path, scratch, gains_two):
+    take(tmp_path, {"assignments/m.py": ONE})
+    (tmp_path / "assignments/m.py").write_text("def one():\n    return 1\n")
+    (tmp_path / "scratch.py").write_text(scratch)
+    take(tmp_path, {"assignments/m.py": TWO})
+    assert ("def two" in (tmp_path / "assignments/m.py").read_text()) == gains_two
+
+
 def test_a_new_exercise_is_added_after_the_students_cells(tmp_path):
     def notebook(*sources):
         cells = [{"cell_type": "code", "source": s, "id": str(n)} for n, s in enumerate(sources)]
         return json.dumps({"cells": cells, "nbformat": 4})
 
-    mine, two = ["def one():\n    return 1", "print('é')"], ["def two(): ...", "check(two)"]
+    mine, two = (
+        ["def one():\n    return 1", "%time two = 'é'  # def two"],
+        ["def two(): ...", "check(two)"],
+    )
     take(tmp_path, {"notebooks/m.ipynb": notebook(ONE)})
     (tmp_path / "notebooks/m.ipynb").write_text(notebook(*mine))
     take(tmp_path, {"notebooks/m.ipynb": notebook(ONE, *two)})
