@@ -24,24 +24,28 @@ _MAGIC = re.compile(
 )
 
 
-class Cell(NamedTuple):
+class TranslatedCell(NamedTuple):
     python: str
     is_file: bool = False  # whether `%%writefile` makes a module of it
 
 
-def as_python(text: str) -> Cell:
+def as_python(text: str) -> TranslatedCell:
     written_to = ""
     while header := _CELL_MAGIC.match(text):
         if not re.fullmatch(WRAPPERS, header[2]):
-            return Cell("")
+            return TranslatedCell("")
         if header[2].startswith(("%%writefile", "%%file")):
             written_to = module_in(header[2])
             if not written_to:
-                return Cell("")
+                return TranslatedCell("")
         text = header[1] + text[header.end() :]
     if not parses(text):
         text = "\n".join(_without_magics(_unindented(text)))
-    return Cell(f"{text}\n{WRITE}({written_to!r})", True) if written_to else Cell(text)
+    return (
+        TranslatedCell(f"{text}\n{WRITE}({written_to!r})", True)
+        if written_to
+        else TranslatedCell(text)
+    )
 
 
 def _unindented(text: str) -> str:
