@@ -20,7 +20,8 @@ from grader.workspace import Workspace
 _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or a grader fault."
 
 
-def parser() -> argparse.ArgumentParser:
+def parser(only_check: bool = False) -> argparse.ArgumentParser:
+    """Students run `check` again and again, so it does not wait for the other commands' options."""
     program = Workspace.find().command
     main = argparse.ArgumentParser(prog=program, description="Grade the course's exercises.")
     main.add_argument("--version", action="version", version=f"grader {__version__}")
@@ -36,6 +37,8 @@ def parser() -> argparse.ArgumentParser:
     output(check, "--json", "write the report as JSON")
     output(check, "--html", "write the report as one web page")
     output(check, "--junit", "write the report as JUnit XML")
+    if only_check:
+        return main
 
     submission(command(commands, "watch", "recheck on every save"))
 
@@ -82,7 +85,8 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
             stream.reconfigure(errors="backslashreplace")
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or Python would search all objects for cycles as it ends
-    arguments = parser().parse_args(argv)
+    words = sys.argv[1:] if argv is None else list(argv)
+    arguments = parser(only_check=words[:1] == ["check"]).parse_args(words)
     try:
         if kit:
             _move_to(kit, arguments)

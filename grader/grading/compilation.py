@@ -14,7 +14,7 @@ from grader.course.solutions import given_helpers
 from grader.failure import Note, Problem
 from grader.grading.stops import what_happened
 from grader.report import Result, escaped, one_line
-from grader.sandbox.launcher import Sandbox
+from grader.sandbox.launcher import LONG_LIFE, Sandbox
 from grader.sandbox.worker import LOCATION, Stopped, Worker
 from grader.submission.files import File, Files, Unreadable
 from grader.submission.layout import Candidates, Layout
@@ -27,7 +27,6 @@ COMPILE_SECONDS = 10  # for one file
 ALL_COMPILE_SECONDS = 30
 MAX_PROBLEMS = 100
 _MAX_KEPT_FILES, _MAX_KEPT_BYTES = 200, 200_000
-_LIFETIME_SECONDS = 1000  # of a worker that does many jobs, each on a budget of its own
 
 PROBLEMS = [(LOCATION, str, object, str, [str])]  # see `worker.compiler.problem`
 _SUMMARY = {
@@ -118,7 +117,7 @@ class Compilation:
         """The worker that compiled, or one like it. Student code may have run in it since."""
         self._has_only_compiled = False
         if not (self._shared and self._shared.is_running):
-            self._shared = self.sandbox.worker(_LIFETIME_SECONDS, (), self.deadline)
+            self._shared = self.sandbox.worker(LONG_LIFE, (), self.deadline)
         self._shared.deadline = self.deadline
         return self._shared
 

@@ -19,9 +19,11 @@ from grader.workspace import ENGINE
 
 # The package is imported as plain `worker`, so that nothing else of the grader's is loaded.
 BOOTSTRAP = (
-    "import sys; sys.path.append(sys.argv.pop()); import worker.{0}; "
+    "import gc, sys; gc.disable(); sys.path.append(sys.argv.pop()); import worker.{0}; "
     "sys.path.pop(); worker.{0}.main()"
 )
+
+LONG_LIFE = 1000  # CPU seconds, for a worker that does many jobs, each on a budget of its own
 
 _ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
@@ -72,6 +74,7 @@ class Sandbox:
         self._control: _socket.socket | None = None
         self.latest: Worker | None = None
         self._expected: set[str] = set()
+        self._tested: Worker | None = None  # it has run only the self-test, so it can still serve
         self.forks = fork
         if fork:
             self._start_fork_server()
@@ -112,10 +115,14 @@ class Sandbox:
 
         `pipes`, one to read and one to write, join it to another worker where there is a fork.
         """
+        wanted = sorted(self._expected.union(imports))
+        tested, self._tested = self._tested, None
+        if tested and tested.is_running and cpu_seconds == LONG_LIFE and not (wanted or pipes):
+            tested.deadline = deadline
+            return tested
         if self.latest:
             self.latest.close()
         link: Link
-        wanted = sorted(self._expected.union(imports))
         request = {"cpu_seconds": math.ceil(cpu_seconds), "imports": wanted}
         if self._control:
             ours, theirs = _socket.socketpair()
@@ -131,27 +138,24 @@ class Sandbox:
         self.latest = Worker(link, self.folder, self._memory, deadline)
         return self.latest
 
-    def breaches(self, private: Iterable[Path]) -> list[str]:
-        """What a real worker manages of the things that it must not do."""
-        readable = [str(path.resolve()) for path in (ENGINE / "__init__.py", *private)]
-        with self.worker(10) as worker:
-            try:
-                writable = os.path.join(self.folder, "progress")
-                reply = worker.request({"breaches": [str]}, "probe", readable, writable)
-            except Stopped as stop:
-                raise GraderFault(f"the sandbox's self-test broke off ({stop.reason})") from None
-            self._guards = worker.guards
-        return list(reply["breaches"])
-
     def test(self, private: Iterable[Path]) -> Isolation:
+        """Have a real worker try each thing that it must not be able to do."""
         if sys.platform != "linux" or not self._control:
             return Isolation([], ["the guards exist on Linux only"])
-        gaps = [f"student code could {breach}" for breach in self.breaches(private)]
-        if not {"landlock", "jail"} & {*self._guards}:
+        readable = [str(path.resolve()) for path in (ENGINE / "__init__.py", *private)]
+        writable = os.path.join(self.folder, "progress")
+        worker = self._tested = self.worker(LONG_LIFE)
+        worker.allow(10)
+        try:
+            reply = worker.request({"breaches": [str]}, "probe", readable, writable)
+        except Stopped as stop:
+            raise GraderFault(f"the sandbox's self-test broke off ({stop.reason})") from None
+        gaps = [f"student code could {breach}" for breach in reply["breaches"]]
+        if not {"landlock", "jail"} & {*worker.guards}:
             gaps.insert(0, "there is no Landlock 3 (Linux 6.2), nor root's right to build a jail")
-        if "seccomp" not in self._guards:
+        if "seccomp" not in worker.guards:
             gaps.insert(0, "seccomp is missing, or this is neither x86-64 nor arm64")
-        return Isolation(self._guards, gaps)
+        return Isolation(worker.guards, gaps)
 
     def _start_fork_server(self) -> None:
         self._control, theirs = _socket.socketpair()

@@ -6,10 +6,15 @@ import itertools
 import marshal
 import sys
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import cache, wraps
+from types import MethodType
 from typing import Any
 
 from .calls import SEEDS_PER_CASE, perform
+
+# Seeding `random` costs more than most calls do, so in a worker it waits for the first draw.
+_waiting_seed: int | None = None
+_can_wait = False
 
 
 def replay(
@@ -22,24 +27,40 @@ def replay(
         yield perform(target, steps, pristine, reseed)
 
 
-@cache
-def _forbid_fresh_entropy() -> None:
+def take_over_chance() -> None:
+    """For a worker only, before it loads code that uses chance."""
+    if not _can_wait:
+        _wrap_random()
+    _seed(0)
+
+
+def _wrap_random() -> None:
     """`Random()` and `seed()` then take their seed from the shared generator, and so repeat."""
+    global _can_wait
     import random
 
-    seed = random.Random.seed
+    seed, shared = random.Random.seed, random.seed.__self__  # type: ignore[attr-defined]
 
     def seed_repeatably(self: random.Random, a: Any = None, version: int = 2) -> None:
         seed(self, random.getrandbits(64) if a is None else a, version)
 
+    def seeded_first(draw: Callable[..., Any]) -> Callable[..., Any]:
+        @wraps(draw)
+        def drawing(_: object, /, *args: Any, **kwargs: Any) -> Any:
+            global _waiting_seed
+            if _waiting_seed is not None:
+                seed(shared, _waiting_seed)
+                _waiting_seed = None
+            return draw(*args, **kwargs)
+
+        return MethodType(drawing, shared)  # as the original is, so that no class binds it again
+
+    seed(shared, 0)  # for a package that took its functions before now
     random.Random.seed = seed_repeatably  # type: ignore[method-assign]
-    random.seed = partial(seed_repeatably, random.seed.__self__)  # type: ignore[attr-defined]
-
-
-def take_over_chance() -> None:
-    """For a worker only, before it loads code that uses chance."""
-    _forbid_fresh_entropy()
-    _seed(0)
+    for name in random.__all__:
+        if hasattr(shared, name):
+            setattr(random, name, seeded_first(getattr(shared, name)))
+    _can_wait = True
 
 
 def _reseeder(first: int) -> Callable[[], None]:
@@ -48,7 +69,10 @@ def _reseeder(first: int) -> Callable[[], None]:
 
 
 def _seed(seed: int) -> None:
-    if "random" in sys.modules:
+    global _waiting_seed
+    if _can_wait:
+        _waiting_seed = seed
+    elif "random" in sys.modules:
         _seed_function("random")(seed)
     if "numpy.random" in sys.modules:
         _seed_function("numpy.random")(seed % 2**32)

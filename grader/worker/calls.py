@@ -63,10 +63,13 @@ def perform(
     for number, (args, kwargs, variable, method, flags) in enumerate(steps):
         if flags & SAME_LISTS:
             args = _refill(passed, args)
-        passed, given = args, (*args, *kwargs.values())
+        passed, named = args, kwargs
         if flags & HAS_FUNCTIONS:
-            args = tuple(map(_function_or_value, args))
-            kwargs = {name: _function_or_value(value) for name, value in kwargs.items()}
+            args = tuple([function_from(each) if type(each) is bytes else each for each in args])
+            kwargs = kwargs and {
+                name: function_from(each) if type(each) is bytes else each
+                for name, each in kwargs.items()
+            }
         if before_call:
             before_call()
         answer = None
@@ -90,22 +93,18 @@ def perform(
                 raise
             if variable:
                 break
-        changed = changed or _changed_argument(number, given, pristine)
+        changed = changed or _changed_argument(number, passed, named, pristine[number])
         if flags & EMPTY_ANSWER:
             _empty(answer)
     if objects:  # an object may keep an argument, and change it in a later call
         for number, step in enumerate(steps):
-            changed = changed or _changed_argument(number, arguments_of(step), pristine)
+            changed = changed or _changed_argument(number, step[0], step[1], pristine[number])
     return answers, changed
 
 
 def _is_students_to_answer_for(error: BaseException) -> bool:
     # Ctrl-C must still stop the grader when it runs a solution in its own process.
     return isinstance(error, Exception) or bool(_frames_of(error))
-
-
-def _function_or_value(argument: Any) -> Any:
-    return function_from(argument) if type(argument) is bytes else argument
 
 
 def _refill(earlier: Sequence[Any], wanted: Sequence[Any]) -> tuple[Any, ...]:
@@ -125,15 +124,15 @@ def _empty(answer: Any) -> None:
 
 
 def _changed_argument(
-    number: int, passed: Sequence[Any], pristine: Sequence[Step]
+    number: int, args: Sequence[Any], kwargs: dict[str, Any], before: Step
 ) -> tuple[int, int] | None:
-    before, flags = arguments_of(pristine[number]), pristine[number][4]
+    flags = before[4]
     try:
-        if flags & MAY_CHANGE or passed == before:
+        if flags & MAY_CHANGE or (args == before[0] and kwargs == before[1]):
             return None
     except Exception:  # an array was stored in an argument, and refuses to be compared
         pass
-    for position, (now, then) in enumerate(zip(passed, before)):
+    for position, (now, then) in enumerate(zip((*args, *kwargs.values()), arguments_of(before))):
         if type(then) is bytes or position == answer_position(flags):
             continue
         try:

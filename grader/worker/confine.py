@@ -42,7 +42,7 @@ class Guards:
         rights = dict.fromkeys(sys.path, landlock.READ_DIR) | dict.fromkeys(readable, reading)
         rights[os.devnull] = writing
         rights[self._scratch] = writing | landlock.MAKE_AND_REMOVE
-        self._ruleset = landlock.ruleset({p: r for p, r in rights.items() if os.path.exists(p)})
+        self._ruleset = landlock.ruleset(rights)
         self.names.append("landlock")
 
     def _prepare_jail(self, readable: list[str]) -> None:

@@ -12,7 +12,6 @@ import sys
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from . import ALLOCATIONS_PER_COLLECTION
 from .accidents import prevent_accidents
 from .channel import INERT_MODULES, MESSAGE_SIZE, PROGRESS_SIZE, Channel
 from .packages import import_allowed
@@ -77,7 +76,6 @@ def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mma
         guards = Guards(scratch, packages, settings["landlock"])
         if settings["allowed"]:  # a package may import any standard module on first use
             guards.load_libraries()
-    gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     gc.freeze()  # a collection in a worker would otherwise copy every page
     return guards, open_progress(settings)
 

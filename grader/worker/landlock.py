@@ -37,7 +37,7 @@ def ruleset(rights: dict[str, int]) -> int:
     for path, granted in rights.items():
         try:
             opened = os.open(path, os.O_PATH)
-        except FileNotFoundError:
+        except OSError:  # it is not there, or not ours to see
             continue
         if not stat.S_ISDIR(os.fstat(opened).st_mode):
             granted &= _FILE_RIGHTS

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import marshal
 import mmap
 import os
@@ -13,6 +14,7 @@ from functools import partial
 from types import CodeType, FrameType, ModuleType
 from typing import Any, NoReturn
 
+from . import ALLOCATIONS_PER_COLLECTION
 from .arrays import taking_arrays
 from .batches import replay, take_over_chance
 from .calls import encode_error
@@ -55,6 +57,8 @@ class Server:
         self.target: Any = None
 
     def run_forever(self, guards: list[str]) -> NoReturn:
+        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        gc.enable()  # it was off while this process started
         if WHERE_ARE_YOU:
             signal.signal(WHERE_ARE_YOU, lambda _, frame: self.report_position(frame))
         if NOTE_POSITION:

@@ -133,10 +133,11 @@ def _encode_items(items: list[Any], depth: int, limit: int = MAX_ITEMS) -> list[
 
 
 def _is_plain(items: list[Any]) -> bool:
-    kinds = set(map(type, items))
-    if kinds == _INTEGERS:
-        return bool(min(items) > -_INT_LIMIT and max(items) < _INT_LIMIT)
-    return kinds <= _ALWAYS_PLAIN
+    return _ALWAYS_PLAIN.issuperset(map(type, items)) or (
+        _INTEGERS.issuperset(map(type, items))
+        and min(items) > -_INT_LIMIT
+        and max(items) < _INT_LIMIT
+    )
 
 
 def decode(data: Any, depth: int = MAX_DEPTH + 1) -> Any:
