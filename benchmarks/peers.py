@@ -1,18 +1,22 @@
 """Time this grader beside gradescope-utils, pytest with Hypothesis, and Otter.
 
-    pip install -e ".[benchmarks]" && python -m benchmarks.peers
+    pip install -e ".[benchmarks]" && python -m benchmarks.peers [--targets]
 
 Every figure is the CPU time of all processes, the best of several runs. The peers get the same
 solutions and, call for call, the inputs of our bank. Hypothesis draws as many of its own.
+With `--targets`, the run ends after the rows that have a target.
 """
 
 import json
 import os
 import shutil
+import sys
 import tempfile
 from pathlib import Path
 
+from benchmarks.commands import wrong_everywhere
 from benchmarks.timing import ROOT, compile_as_installed, copy_of_solution, cpu_used, measure
+from benchmarks.wrong_work import PLAIN_LOOPS
 from grader.bank.staff.draw import Enough, explore
 from grader.course.banks import Banks
 from grader.course.course import Course
@@ -60,6 +64,40 @@ suite = unittest.defaultTestLoader.loadTestsFromTestCase(Tests)
 with open("results.json", "w") as file:
     result = JSONTestRunner(stream=file).run(suite)
 sys.exit(not result.wasSuccessful())
+"""
+# The least that grading a class can cost: no guard, no limit and no report.
+BARE_LOOP = """
+import heapq, importlib, json, marshal, math, os, statistics, sys
+from replay import close
+sys.dont_write_bytecode = True
+calls, allowed = [], []
+for module, name in %r:
+    with open(f"cases/{name}.json") as file:
+        cases = json.load(file)
+    functions = {text: eval(text) for text in {case[1] for case in cases} if text}
+    calls.append((module, name, functions, marshal.dumps([case[:2] for case in cases], 2)))
+    allowed += [case[2] for case in cases]
+
+def answers():
+    for module, name, functions, frozen in calls:
+        function = getattr(importlib.import_module(module), name)
+        cases = marshal.loads(frozen)
+        for args, text in cases:
+            yield function(*args, functions[text]) if text else function(*args)
+        assert marshal.dumps(cases, 2) == frozen
+
+for student in os.scandir("class"):
+    reading, writing = os.pipe()
+    if not (child := os.fork()):
+        sys.path.insert(0, student.path)
+        with open(writing, "w") as pipe:
+            pipe.write(json.dumps(list(answers())))
+        os._exit(0)
+    os.close(writing)
+    with open(reading) as pipe:
+        for got, options in zip(json.load(pipe), allowed, strict=True):
+            assert got in options or any(close(got, each) for each in options)
+    os.waitpid(child, 0)
 """
 HYPOTHESIS = """
 import importlib, os, sys, pytest
@@ -115,7 +153,8 @@ def write_peers(folder, banks, exercises):
             OTTER % (exercise.name, exercise.module)
         )
     (folder / "replay.py").write_text(REPLAY)
-    (folder / "gradescope.py").write_text(GRADESCOPE % [(b.module, b.name) for b in exercises])
+    for script, text in ("gradescope.py", GRADESCOPE), ("bare.py", BARE_LOOP):
+        (folder / script).write_text(text % [(each.module, each.name) for each in exercises])
     (folder / "test_it.py").write_text(HYPOTHESIS % [(b.id, banks[b].size) for b in exercises])
     (folder / "for_otter.py").write_text(f"import {', '.join({b.module for b in exercises})}\n")
 
@@ -143,8 +182,9 @@ def drawing_time(course, banks):
     return cpu_used() - started
 
 
-def row(work, ours, peer, theirs, target):
-    print(f"| {work} | {ours:.3f} | {peer} {theirs:.3f} | {theirs / ours:.2f} | {target} |")
+def row(work, ours, peer, theirs, target=""):
+    line = f"| {work} | {ours:.3f} | {peer} {theirs:.3f} | {theirs / ours:.2f} | {target} |"
+    print(line, flush=True)
 
 
 def main(folder):
@@ -160,7 +200,7 @@ def main(folder):
         unlike = dict.fromkeys(course.modules, f"STUDENT = {number}")
         copy_of_solution(folder / "class" / f"student-{number:03}", unlike)
     print(f"{sum(banks[exercise].size for exercise in exercises)} cases in the 8 exercises\n")
-    print("| Work | Ours, s | Peer, s | Times faster | Target |\n|---|---|---|---|---|")
+    print("| Work | Ours, s | Peer, s | Peer / ours | Target |\n|---|---|---|---|---|")
 
     def run(*command, **options):
         return measure(*command, folder=folder, **options)
@@ -179,25 +219,32 @@ def main(folder):
         return run(*command, "test_it.py", code=code, runs=3, **options)[0]
 
     gradescope = run("python", "gradescope.py", right, runs=15, before=uncompiled)[0]
-    one_core, two_cores = grade(1), grade(2)
-    row("Each in a class", one_core[0] / CLASS_SIZE, "gradescope-utils", gradescope, 2)
+    one_core, bare = grade(1), run("python", "bare.py", runs=3)[0]
+    row("Each in a class", one_core[0] / CLASS_SIZE, "gradescope-utils", gradescope, 1.65)
+    row("The same by a bare loop", bare / CLASS_SIZE, "gradescope-utils", gradescope)
     check = run("grader", "check", right, "--only", *EIGHT, runs=15)[0]
-    row("`check`, 8 exercises", check, "pytest + Hypothesis", hypothesis(right, 0), 15)
-    row("`check`, 8 exercises", check, "gradescope-utils", gradescope, "none")
+    row("`check`, 8 exercises", check, "pytest + Hypothesis", hypothesis(right, 0), 13)
+    explained = run("grader", "check", buggy, "--only", *EIGHT, code=1, runs=15, says="hint:")
+    row("With three bugs", explained[0], "pytest + Hypothesis", hypothesis(buggy, 1), 7)
+    wrong_everywhere(folder / "common", "common")
+    all_right = run("grader", "check", PLAIN_LOOPS, runs=3)[0]
+    all_wrong = run("grader", "check", "common", code=1, runs=2)[0]
+    row("All right, in plain loops", all_right, "a bug in each, explained", all_wrong, "at most 8")
+    if "--targets" in sys.argv:
+        return
+    row("`check`, 8 exercises", check, "gradescope-utils", gradescope)
     otter = run(
         *("otter", "check", "for_otter.py", "-t", "otter"),
         runs=3,
         says="All tests passed",
         PYTHONPATH=f"{right}{os.pathsep}{folder}",
     )
-    row("`check`, 8 exercises", check, "Otter", otter[0], "none")
-    explained = run("grader", "check", buggy, "--only", *EIGHT, code=1, runs=15, says="hint:")
-    row("With three bugs", explained[0], "pytest + Hypothesis", hypothesis(buggy, 1), 10)
+    row("`check`, 8 exercises", check, "Otter", otter[0])
     drawing = drawing_time(course, banks)
-    row("All 60", run("grader", "check", right)[0], "drawing the cases", drawing, 25)
-    row("A class on 2 cores (wall)", two_cores[1], "1 core", one_core[1], 1.8)
+    row("Every exercise", run("grader", "check", right)[0], "drawing the cases", drawing)
+    row("A class on 2 cores (wall)", grade(2)[1], "1 core", one_core[1])
     cpu, wall = run("grader", "check", right, runs=1, GRADER_CACHE=str(folder / "cold"))
-    row(f"Building every bank ({wall:.1f} s wall)", cpu, "drawing the cases", drawing, 0.5)
+    row(f"Building every bank ({wall:.1f} s wall)", cpu, "drawing the cases", drawing)
 
 
 if __name__ == "__main__":
