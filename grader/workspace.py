@@ -10,6 +10,7 @@ ENGINE = Path(__file__).resolve().parent
 # A kit or a bundle carries its course as data, in this folder of its copy of the engine.
 PACKED = ENGINE / "packed"
 LAUNCHER = "grade.py"
+KIT_COMMAND = f"python {LAUNCHER}"
 COURSE_FILE = "course.toml"
 TYPED_COMMAND = "GRADER_COMMAND"  # a kit's launcher leaves in this variable how it was started
 
@@ -23,14 +24,12 @@ class Workspace(NamedTuple):
     @classmethod
     def find(cls) -> "Workspace":
         """The folder that this engine lies in, if it is a kit's, or else the nearest with work."""
-        command = os.environ.get(TYPED_COMMAND, "grader")
-        if PACKED.exists():
-            return cls(ENGINE.parent, is_kit(ENGINE.parent), PACKED, command)
-        here = Path.cwd()
+        packed, here = PACKED if PACKED.exists() else None, Path.cwd()
         upwards = (here, *here.parents)
         marked = (f for f in upwards if (f / PACKAGE).is_dir() or (f / COURSE_FILE).exists())
-        root = next(marked, here)
-        return cls(root, is_kit(root), None, command)
+        root = ENGINE.parent if packed else next(marked, here)
+        command = os.environ.get(TYPED_COMMAND, KIT_COMMAND if packed else "grader")
+        return cls(root, is_kit(root), packed, command)
 
     @property
     def work(self) -> Path:

@@ -9,17 +9,9 @@ from pathlib import Path
 from grader.report import Report
 from grader.storage import naming
 from grader.views import sentences
-from grader.views.failure_text import failure_lines
-from grader.views.fitting import fitted
+from grader.views.layout import Said, Section, Tally, Total, report_blocks
 from grader.views.reader import Reader
-from grader.views.text import (
-    by_cause,
-    by_module,
-    next_step,
-    points_text,
-    remarks,
-    score_text,
-)
+from grader.views.text import blocks_text, failure_lines, fitted
 from grader.worker.location import Location
 
 _MAX_SUMMARY_BYTES = 1_000_000
@@ -48,29 +40,27 @@ def publish(report: Report, reader: Reader, submission: Path) -> None:
 
 def markdown(report: Report, reader: Reader, max_bytes: int) -> str:
     """Students' text stands in code blocks only, where GitHub renders nothing and tags nobody."""
-    table = ["| Module | Points | Passed |", "|---|--:|--:|"]
-    for module, results in by_module(report.exercises):
-        passed = f"{sum(r.status == 'passed' for r in results)} of {len(results)}"
-        table.append(f"| `{module}` | {points_text(results)} | {passed} |")
-    sections = {
-        ", ".join(f"`{result.id}`" for result in results): text
-        for text, results in by_cause(report, reader).items()
-    }
-    if notes := remarks(report, reader):
-        sections = {"Notes": "\n".join(notes)} | sections
-    parts = [
-        f"## {score_text(report)}",
-        "\n".join(table),
-        _inline(next_step(report.exercises, reader)),
-    ]
+    parts, sections = [], dict[str, str]()
+    for block in report_blocks(report, reader):
+        match block:
+            case Total():
+                parts.append(f"## {blocks_text([block])}")
+            case Tally(heading, modules):
+                table = ["| Module | Points | Passed |", "|---|--:|--:|"]
+                for module, states in modules.items():
+                    passed = f"{list(states.values()).count('passed')} of {len(states)}"
+                    table.append(f"| `{module}` | {heading.out_of(list(states))} | {passed} |")
+                parts.append("\n".join(table))
+            case Section(ids, _, blocks):
+                sections[", ".join(f"`{each}`" for each in ids)] = blocks_text(blocks)
+            case Said("remark", text):
+                sections["Notes"] = f"{sections.get('Notes', '')}\n{text}".lstrip("\n")
+            case Said(_, text):  # the next step names a file of the student's
+                parts.append(_code_block(text, _MAX_MESSAGE_BYTES))
     room = max_bytes - sum(len(each.encode()) + 8 for each in (*parts, *sections))
     for title, text in sections.items():
         parts.append(f"### {title}\n\n{_code_block(text, room // len(sections))}")
-    return "\n\n".join(filter(None, parts)) + "\n"
-
-
-def _inline(text: str) -> str:
-    return text.replace("_", r"\_")
+    return "\n\n".join(parts) + "\n"
 
 
 def _code_block(text: str, max_bytes: int) -> str:
@@ -89,10 +79,8 @@ def annotations(report: Report, reader: Reader, submission: Path) -> Iterator[st
     for message, (title, location) in islice(failures.items(), _MAX_ANNOTATIONS):
         yield _command("error", message, title=title, **_place(location, report, submission))
     for problem in report.problems[:_MAX_ANNOTATIONS]:
-        place, cause = (
-            _place(problem.location, report, submission),
-            sentences.cause(problem, reader),
-        )
+        place = _place(problem.location, report, submission)
+        cause = sentences.cause(problem, reader)
         yield _command("warning", cause, title="This statement was skipped", **place)
 
 

@@ -1,13 +1,13 @@
 """A report as JUnit XML: a suite for each module, and a test case for each exercise."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from grader.report import Report, Result
 from grader.views import sentences
-from grader.views.fitting import fitted
 from grader.views.reader import STAFF
-from grader.views.text import by_module, remarks, result_text
+from grader.views.text import fitted, remarks, result_text
 
 _MAX_TEXT_BYTES = 50_000
 
@@ -17,7 +17,8 @@ _TAGS = {"failed": "failure", "todo": "failure", "error": "error"}
 
 def junit_xml(report: Report) -> bytes:
     root = Element("testsuites", _counts(report.exercises), name="grader")
-    for module, results in by_module(report.exercises):
+    for module, group in groupby(report.exercises, lambda each: each.module):
+        results = list(group)
         suite = SubElement(root, "testsuite", _counts(results), name=module)
         suite.extend([_test_case(result, report) for result in results])
     indent(root)

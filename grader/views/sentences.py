@@ -1,11 +1,15 @@
 """The words for a report's facts. Change any of them freely: no code reads them back."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from grader.failure import Failure, Kind, Note, Problem
-from grader.report import escaped, one_line
+from grader.report import Report, Result, escaped, one_line
 from grader.views.reader import Reader
-from grader.wording import listed, some_of
+from grader.wording import listed, number, some_of
+
+if TYPE_CHECKING:
+    from grader.views.layout import Heading
 
 HEADLINES = {
     Kind.WRONG: "{subject} returned the wrong value",
@@ -19,7 +23,7 @@ HEADLINES = {
     Kind.IN_TEXT: "{file} has no definition of `{missing}`.",
     Kind.INDENTED: "{file} has no definition of `{missing}`.",
     Kind.UNDEFINED: "{subject} could not be defined",
-    Kind.NO_FILE: "{file} is missing.",
+    Kind.NO_FILE: "{wanted} is missing.",
     Kind.UNLOADABLE: "{file} cannot be loaded",
     Kind.UNREADABLE: "{detail}",
     Kind.LATE: "The time for the whole submission ran out before this was reached.",
@@ -52,7 +56,7 @@ NOTES = {
     # On the submission.
     "used": "Used {0} for {1}.",
     "used_instead": "Used {0} for {1}, not {rest}.",
-    "not_handed_in": "Not handed in: {all}.",
+    "not_handed_in": "Not handed in: {wanted}.",
     "import_not_found": "Imported, but neither handed in nor allowed by the course: {all}.",
     "debugger": "{where}: a debugger call (breakpoint or set_trace) was skipped. Remove it.",
     # Reasons for review.
@@ -71,6 +75,14 @@ NOTES = {
     "worded": "{detail}",
 }
 
+STATES = {"passed": "passed", "failed": "failed", "todo": "to do", "error": "not graded"}
+STATES["waiting"] = "not run"  # in a kernel, it needs a cell that has not been run
+WRITTEN = "Staff give the points for this question."
+SECRET_CASE = (
+    "A secret case is an input like the practice cases that you were given, but not one of them. "
+    "It is kept back until grading is over, so that answers cannot be fitted to it."
+)
+
 
 def names_of(exercises: Iterable[str]) -> str:
     """These ids in a sentence: "`a`, `b` and `c`"."""
@@ -79,7 +91,8 @@ def names_of(exercises: Iterable[str]) -> str:
 
 def headline(failure: Failure, reader: Reader) -> str:
     """It stands alone."""
-    text = HEADLINES[failure.kind].format(file=reader.file(failure.subject), **failure._asdict())
+    file, wanted = reader.file(failure.subject), reader.wanted(failure.subject)
+    text = HEADLINES[failure.kind].format(file=file, wanted=wanted, **failure._asdict())
     near = NEAR_NAMES.get(failure.kind, "").format(failure.detail) if failure.detail else ""
     return escaped(text + near)
 
@@ -107,14 +120,66 @@ def cause(problem: Problem, reader: Reader) -> str:
     return problem.cause + (f" (at {reader.where(problem.inside)})" if problem.inside else "")
 
 
+def skipped(problem: Problem, reader: Reader) -> str:
+    return f"{reader.where(problem.location)} was skipped: {cause(problem, reader)}"
+
+
 def note(note: Note, reader: Reader) -> str:
     subject = note.subject
     text = NOTES[note.kind].format(
         *subject,
         rest=some_of(subject[2:], 6, ", "),
         all=", ".join(subject),
+        wanted=", ".join(map(reader.wanted, subject)),
         exercises=names_of(subject) if subject else "",
         where=reader.where(note.location) if note.location else "",
         detail=note.detail,
     )
     return one_line(text, 500)
+
+
+def total(heading: "Heading", aside: str = "") -> str:
+    if heading.score is None:
+        return "No score: the grader itself failed"
+    title = ", ".join(filter(None, [heading.homework, heading.title]))
+    return f"{title}: {number(heading.score)} of {heading.max_score} {aside}".rstrip()
+
+
+def counts(states: Mapping[str, int]) -> str:
+    return ", ".join(f"{states[each]} {words}" for each, words in STATES.items() if each in states)
+
+
+def waiting(report: Report) -> str:
+    """Where no substitutes are at hand: the points that a broken earlier exercise holds back."""
+    blocked = [] if report.prerequisite_credit else [r for r in report.exercises if r.blocked_by]
+    points = sum(result.max_score - (result.score or 0) for result in blocked)
+    causes = names_of(dict.fromkeys(cause for result in blocked for cause in result.blocked_by)) if points else ""
+    wait = "1 more point waits" if points == 1 else f"up to {points} more points wait"
+    return f"({wait} on {causes})" if points else ""
+
+
+def next_step(results: Sequence[Result], reader: Reader, is_full: bool) -> str:
+    """The first exercise that is still to write, or else the fault that costs most.
+
+    Nothing, where only staff or a written question have cost points.
+    """
+    unfinished = [r for r in results if r.status == "todo" or (r.status == "failed" and r.failures)]
+    if not unfinished:
+        is_done = is_full and {each.status for each in results} == {"passed"}
+        return "Everything passes." if is_done else ""
+    result = unfinished[0]
+    if result.status == "failed":
+        failed = (each for each in unfinished if each.status == "failed")
+        result = max(failed, key=lambda each: each.max_score - (each.score or 0))
+    files = {r.id: reader.file(r.file or reader.wanted(r.where)) for r in results}
+    for failure in result.failures[:1]:
+        if failure.kind.is_about_file:
+            return f"Next: hand in a {files[result.id]} that can be loaded."
+        if not failure.check and failure.location:
+            return f"Next: fix the error at {reader.where(failure.location)}."
+    first = (result.blocked_by or [result.id])[0]
+    name = first.partition(".")[2]
+    # An earlier exercise that is not being graded may lie in any file.
+    where = f" in {files[first]}" if first in files else ""
+    verb = "write" if result.status == "todo" else "fix"
+    return f"Next: {verb} {name}{where}. {reader.hint(name)}".rstrip()

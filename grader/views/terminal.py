@@ -2,14 +2,30 @@
 
 import os
 import sys
+from collections.abc import Callable
 from typing import TextIO
 
-from grader.views.paint import Paint, coloured, plain
-from grader.views.reader import Reader
-from grader.views.text import bar
+from grader.views.reader import STAFF
 from grader.worker.location import Location
 
+Paint = Callable[[str, str], str]  # (style, text)
+
+_COLOURS = {"good": "32", "bad": "31", "note": "33", "dim": "2", "bold": "1"}
+_BAR_WIDTH = 20
 _ESCAPE_CODES = 0x1 | 0x4  # ENABLE_PROCESSED_OUTPUT, ENABLE_VIRTUAL_TERMINAL_PROCESSING
+
+
+def plain(style: str, text: str) -> str:
+    return text
+
+
+def coloured(style: str, text: str) -> str:
+    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if style and text.strip() else text
+
+
+def bar(done: int, total: int) -> str:
+    filled = _BAR_WIDTH * done // total if total else _BAR_WIDTH
+    return f"[{'#' * filled}{'.' * (_BAR_WIDTH - filled)}]"
 
 
 def is_terminal(stream: TextIO) -> bool:
@@ -55,7 +71,7 @@ def building_progress() -> ProgressLine:
 
 
 def slow_text(exercise_id: str, location: Location) -> str:
-    name, where = exercise_id.partition(".")[2], Reader().where(location)
+    name, where = exercise_id.partition(".")[2], STAFF.where(location)
     return f"{name} is still running, at {where}. Is there a loop that never ends?"
 
 

@@ -1,130 +1,178 @@
-"""A report as plain or coloured lines. Other views reuse these blocks."""
+"""Draw the blocks of `layout.py` as lines of plain or coloured text."""
 
-from collections.abc import Iterable, Sequence
-from itertools import groupby
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Literal, NamedTuple
 
-from grader.failure import Kind
-from grader.report import Report, Result
-from grader.views import sentences
-from grader.views.failure_text import failure_lines
-from grader.views.paint import Paint, plain
+from grader.failure import Failure, TraceRow
+from grader.report import Report, Result, escaped
+from grader.views import layout, sentences
+from grader.views.layout import Block, Rows, Said, Section, Tally, Total, Underlined, Variables
 from grader.views.reader import STAFF, Reader
-from grader.wording import some_of
+from grader.views.terminal import Paint, plain
 
-_BAR_WIDTH = 20
-
-
-def bar(done: int, total: int) -> str:
-    filled = _BAR_WIDTH * done // total if total else _BAR_WIDTH
-    return f"[{'#' * filled}{'.' * (_BAR_WIDTH - filled)}]"
-
-
-def score_text(report: Report) -> str:
-    if report.score is None:
-        return "No score: the grader itself failed"
-    return f"Score: {report.score} of {report.max_score}{_waiting(report)}"
+_WIDTH = 79
+_LABEL_WIDTH = 14
+_LEAST_CONTEXT = 15  # characters of a long line that are kept beside its underlined part
+_TRACE_ROWS = 8
+_LONGEST_LINE, _SHORTEST_LINE = 4000, 120
+_CUT = "\n... (cut)"
+_LEADS = {"hint": "  hint: ", "note": "  note: ", "remark": "note: ", "staff": "From staff: "}
 
 
-def _waiting(report: Report) -> str:
-    """Where no substitutes are at hand: the points that a broken earlier exercise holds back."""
-    blocked = [] if report.prerequisite_credit else [r for r in report.exercises if r.blocked_by]
-    points = sum(result.max_score - (result.score or 0) for result in blocked)
-    if not points:
-        return ""
-    causes = sentences.names_of(
-        dict.fromkeys(cause for result in blocked for cause in result.blocked_by)
-    )
-    waiting = "1 more point waits" if points == 1 else f"up to {points} more points wait"
-    return f" ({waiting} on {causes})"
+class TextLine(NamedTuple):
+    text: str = ""
+    style: str = ""
+    lead: str = ""  # a label, beside which the text wraps
+    # In a small window, prose is wrapped whole, a value may be cut, and aligned text keeps one row.
+    form: Literal["prose", "value", "aligned"] = "prose"
+
+    def painted(self, paint: Paint) -> str:
+        lead = paint("note" if self.form == "prose" else "dim", self.lead)
+        return lead + paint(self.style, self.text)
+
+
+def joined(lines: Iterable[TextLine], paint: Paint = plain) -> str:
+    return "\n".join(line.painted(paint) for line in lines)
+
+
+def report_text(
+    report: Report,
+    reader: Reader = STAFF,
+    paint: Paint = plain,
+    heading: layout.Heading | None = None,
+) -> str:
+    return blocks_text(layout.report_blocks(report, reader, heading), paint) + "\n"
 
 
 def result_text(result: Result, reader: Reader = STAFF, paint: Paint = plain) -> str:
-    """All that there is to say about one exercise; empty if it simply passed."""
-    blocks = ["\n".join(failure_lines(failure, reader, paint)) for failure in result.failures]
-    if result.status == "todo":
-        blocks.append(f"{result.name} is still to do.")
-    return "\n\n".join(blocks) + "".join(
-        f"{chr(10) if blocks else ''}  {paint('note', 'note:')} {sentences.note(note, reader)}"
-        for note in result.notes
-    )
+    return blocks_text(layout.result_blocks(result, reader), paint)
+
+
+def failure_lines(failure: Failure, reader: Reader = STAFF) -> list[str]:
+    return blocks_text(layout.failure_blocks(failure, reader)).split("\n")
 
 
 def remarks(report: Report, reader: Reader) -> list[str]:
-    """What concerns the submission as a whole."""
-    return [sentences.note(each, reader) for each in report.review + report.notes] + [
-        f"{reader.where(each.location)} was skipped: {sentences.cause(each, reader)}"
-        for each in report.problems
-    ]
+    return [each.text for each in layout.remark_blocks(report, reader)]
 
 
-def by_module(results: Iterable[Result]) -> list[tuple[str, list[Result]]]:
-    return [(module, list(group)) for module, group in groupby(results, lambda each: each.module)]
+def score_text(report: Report) -> str:
+    return blocks_text([Total(layout.Heading.of(report), sentences.waiting(report))])
 
 
-def by_cause(report: Report, reader: Reader, paint: Paint = plain) -> dict[str, list[Result]]:
-    """One cause, such as a missing file, is said once for all the exercises that it hits."""
-    alike: dict[str, list[Result]] = {}
-    for result in report.exercises:
-        if result.failures or result.notes:
-            alike.setdefault(result_text(result, reader, paint), []).append(result)
-    return alike
+def blocks_text(blocks: Iterable[Block], paint: Paint = plain) -> str:
+    return joined(lines_of(blocks), paint)
 
 
-def points_text(results: Sequence[Result], separator: str = " of ") -> str:
-    score = sum(result.score or 0 for result in results)
-    return f"{score}{separator}{sum(result.max_score for result in results)}"
-
-
-def module_lines(report: Report, paint: Paint = plain) -> list[str]:
-    width = max((len(result.module) for result in report.exercises), default=0)
-    lines = []
-    for module, results in by_module(report.exercises):
-        points = points_text(results, "/")
-        counts = [
-            paint(style, f"{count} {word}")
-            for status, word, style in (
-                ("passed", "passed", "good"),
-                ("failed", "failed", "bad"),
-                ("todo", "to do", "dim"),
-                ("error", "not graded", "note"),
-            )
-            if (count := sum(result.status == status for result in results))
-        ]
-        lines.append(f"  {module:<{width}}  {points:>7}  {', '.join(counts)}")
+def lines_of(blocks: Iterable[Block]) -> list[TextLine]:
+    lines: list[TextLine] = []
+    before = ""
+    for block in blocks:
+        role = block.role if isinstance(block, Said) else ""
+        stands_apart = role in ("headline", "warning", "plain") or isinstance(block, Section)
+        if lines and (stands_apart or (role == "remark" and before != role)):
+            lines.append(TextLine())
+        lines += _lines(block)
+        before = role
     return lines
 
 
-def next_step(results: Sequence[Result], reader: Reader) -> str:
-    """The first exercise that is still to write, or else the fault that costs most."""
-    unfinished = [each for each in results if each.status in ("failed", "todo")]
-    if not unfinished:
-        is_done = results and all(each.status == "passed" for each in results)
-        return "Everything passes." if is_done else ""
-    result = unfinished[0]
-    if result.status == "failed":
-        failed = (each for each in unfinished if each.status == "failed")
-        result = max(failed, key=lambda each: each.max_score - (each.score or 0))
-    for failure in result.failures[:1]:
-        if failure.kind.is_about_file:
-            return f"Next: hand in a {result.module}.py that can be loaded."
-        if not failure.check and failure.location:
-            return f"Next: fix the error at {reader.where(failure.location)}."
-    first = (result.blocked_by or [result.id])[0]
-    name = first.partition(".")[2]
-    # An earlier exercise that is not being graded may lie in any file.
-    where = "".join(f" in {reader.file(each.where)}" for each in results if each.id == first)
-    verb = "write" if result.status == "todo" else "fix"
-    return f"Next: {verb} {name}{where}. {reader.hint(name)}".rstrip()
+def _lines(block: Block) -> Iterator[TextLine]:
+    match block:
+        case Total(heading, aside):
+            yield TextLine(sentences.total(heading, aside), "bold")
+        case Tally(heading, modules):
+            width = max(map(len, modules), default=0)
+            for module, states in modules.items():
+                points = heading.out_of(list(states), "/")
+                counts = sentences.counts(Counter(states.values()))
+                yield TextLine(f"  {module:<{width}}  {points:>7}  {counts}")
+        case Section(_, points, blocks):
+            yield TextLine(f"-- {block.title}" + (f": {points}" if points else ""), "bold")
+            yield from lines_of(blocks)
+        case Said(role, text, aside):
+            text += f"  ({aside})" if aside else ""
+            yield from labelled(_LEADS.get(role, ""), text, "bad" if role == "headline" else "")
+        case Rows(values):
+            for label, text in values.items():
+                if label == "call" and "\n" in text:
+                    # Flush left, because Python refuses pasted lines that are indented.
+                    yield TextLine("    calls", "dim")
+                    yield from (TextLine(line, form="value") for line in text.splitlines())
+                else:
+                    rows = labelled(f"    {label}".ljust(_LABEL_WIDTH), text)
+                    yield from (row._replace(form="value") for row in rows)
+        case Variables(failure):
+            rows = labelled("    trace".ljust(_LABEL_WIDTH), _trace_table(failure))
+            yield from (row._replace(form="aligned") for row in rows)
+        case Underlined():
+            yield from (line._replace(form="aligned") for line in _underlined(block))
 
 
-def report_text(report: Report, reader: Reader = STAFF, paint: Paint = plain) -> str:
-    sections = ["\n".join([paint("bold", score_text(report)), *module_lines(report, paint)])]
-    failures = (failure for result in report.exercises for failure in result.failures)
-    shown = {each.problem for each in failures if each.kind is Kind.UNDEFINED}
-    said = remarks(report._replace(problems=[p for p in report.problems if p not in shown]), reader)
-    sections.append("\n".join(f"{paint('note', 'note:')} {each}" for each in said))
-    for text, results in by_cause(report, reader, paint).items():
-        title = f"{some_of([result.id for result in results], 4, ', ')}: {points_text(results)}"
-        sections.append(f"{paint('bold', f'-- {title}')}\n{text}")
-    sections.append(next_step(report.exercises, reader))
-    return "\n\n".join(filter(None, sections)) + "\n"
+def labelled(lead: str, text: str, style: str = "") -> list[TextLine]:
+    lines = enumerate(text.splitlines())
+    return [TextLine(line, style, " " * len(lead) if n else lead) for n, line in lines]
+
+
+def _underlined(block: Underlined) -> Iterator[TextLine]:
+    """The line of code with its location, and under it the underline with its note."""
+    _, before, marked, after, note = block.mark
+    before = before.lstrip()
+    if len(before + marked + after) > _WIDTH - 4:
+        context = max(_LEAST_CONTEXT, _WIDTH - 10 - len(marked) - min(len(after), _LEAST_CONTEXT))
+        before = before if len(before) <= context + 3 else f"...{before[-context:]}"
+        context = max(_LEAST_CONTEXT, _WIDTH - 7 - len(before + marked))
+        after = after if len(after) <= context + 3 else f"{after[:context]}..."
+    lead, code, underline = f"  {block.where}   ", before + marked + after, "^" * len(marked)
+    if len(lead + code) > _WIDTH:
+        yield TextLine(lead.rstrip(), "dim")
+        lead = " " * 4
+    yield TextLine(code, lead=lead)
+    indent = " " * len(lead + before)
+    if len(f"{indent}{underline} {note}") <= _WIDTH or not note:
+        yield TextLine(f"{indent}{underline} {note}".rstrip(), "bad")
+    elif len(note) + 3 <= len(indent):
+        yield TextLine(f"{note} ".rjust(len(indent)) + underline, "bad")
+    else:
+        yield TextLine(indent + underline, "bad")
+        yield TextLine(" " * max(4, min(len(indent), _WIDTH - len(note))) + note, "bad")
+
+
+def _trace_table(failure: Failure) -> str:
+    """As many of the variables as fit, those that change most often first."""
+    rows = failure.trace or []
+    if len(rows) > _TRACE_ROWS:
+        rows = [*rows[: _TRACE_ROWS - 3], TraceRow(0, {}), *rows[-2:]]
+    columns = {
+        name: [name, *(row.values.get(name, "") for row in rows)]
+        for name in failure.traced_names
+        if name != "return"  # the row "got" has it
+    }
+    if len(rows) == 1:
+        pairs = [f"{name} = {value}" for name, value in columns.values()]
+        return "\n".join(pairs[-_TRACE_ROWS:])
+    table = [["line", *(str(row.line or "...") for row in rows)]]
+    room, kept = _WIDTH - _LABEL_WIDTH - max(map(len, table[0])), set()
+    for name in sorted(columns, key=lambda name: columns[name].count("")):
+        width = max(map(len, columns[name])) + 2
+        if width <= room and any(columns[name][1:]):
+            room -= width
+            kept.add(name)
+    table += [cells for name, cells in columns.items() if name in kept]
+    widths = [max(map(len, cells)) for cells in table]
+    lines = [row for row in zip(*table) if any(row[1:]) or row[0] == "..."] if kept else []
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in lines)
+
+
+def fitted(text: str, max_bytes: int) -> str:
+    """Within a platform's limit. Long lines give way first, so no call pushes out the hint."""
+    lines = text.split("\n")
+    width = _LONGEST_LINE
+    while True:
+        data = "\n".join(escaped(line, width) for line in lines).encode()
+        if len(data) <= max_bytes:
+            return data.decode()
+        width //= 2
+        if width < _SHORTEST_LINE:
+            return data[: max(max_bytes - len(_CUT), 0)].decode(errors="ignore") + _CUT

@@ -1,0 +1,195 @@
+"""What is shown of a report, and in which order. `text.py` and `parts.html` draw these blocks."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from grader.failure import Failure, Kind, Mark, Note
+from grader.report import Report, Result
+from grader.views import sentences
+from grader.views.reader import STAFF, Reader
+from grader.wording import number, some_of
+
+# A headline opens a failure. A note is about an exercise, and a remark about the submission.
+Role = Literal["headline", "hint", "note", "staff", "remark", "warning", "plain"]
+
+
+class Heading(NamedTuple):
+    """Whose report it is, and the scores that stand. A class run adds to what the report has."""
+
+    title: str
+    score: float | None
+    scores: Mapping[str, float | None]  # by exercise and written question, after overrides
+    points: Mapping[str, int]  # what each is out of
+    homework: str = ""
+    notes: Mapping[str | None, Sequence[str]] = {}  # from staff, by exercise; None for the total
+    warnings: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, report: Report, title: str = "Score", homework: str = "") -> "Heading":
+        scores = {result.id: result.score for result in report.exercises}
+        points = {result.id: result.max_score for result in report.exercises}
+        return cls(title, report.score, scores, points, homework)
+
+    @property
+    def max_score(self) -> int:
+        return sum(self.points.values())
+
+    def out_of(self, names: Sequence[str], separator: str = " of ") -> str:
+        score = sum(self.scores[name] or 0 for name in names)
+        return f"{number(score)}{separator}{sum(self.points[name] for name in names)}"
+
+
+class Total(NamedTuple):
+    heading: Heading
+    aside: str = ""
+
+
+class Tally(NamedTuple):
+    """The state of each exercise, by module."""
+
+    heading: Heading
+    modules: dict[str, dict[str, str]]
+
+
+class Said(NamedTuple):
+    role: Role
+    text: str
+    aside: str = ""  # a location
+
+
+class Rows(NamedTuple):
+    values: dict[str, str]  # by label
+
+
+class Underlined(NamedTuple):
+    where: str
+    mark: Mark
+
+
+class Variables(NamedTuple):
+    failure: Failure  # the one whose trace is shown
+
+
+class Extras(NamedTuple):
+    """What only a page has room for."""
+
+    failure: Failure  # its curves, its code, and its trace if that was not shown
+    only_when: str | None
+
+
+class Section(NamedTuple):
+    """One cause, such as a missing file, is said once for all the exercises that it hits."""
+
+    ids: list[str]
+    points: str
+    blocks: "list[Block]"
+
+    @property
+    def title(self) -> str:
+        return some_of(self.ids, 4, ", ")
+
+
+Block = Total | Tally | Said | Rows | Underlined | Variables | Extras | Section
+
+
+def report_blocks(report: Report, reader: Reader, heading: Heading | None = None) -> list[Block]:
+    """Pass `report.redacted()` unless the reader may see secret cases."""
+    reader, heading = reader.of(report), heading or Heading.of(report)
+    results = [_as_scored(result, heading) for result in report.exercises]
+    failures = [failure for result in results for failure in result.failures]
+    told = {each.problem for each in failures if each.kind is Kind.UNDEFINED}
+    untold = report._replace(problems=[each for each in report.problems if each not in told])
+    blocks: list[Block] = [
+        Total(heading, sentences.waiting(report._replace(exercises=results))),
+        tally(heading, {result.id: result.status for result in results}),
+        *(Said("warning", text) for text in heading.warnings),
+        *(Said("plain", text) for text in heading.notes.get(None, ())),
+        *remark_blocks(untold, reader),
+        *sections(results, reader, heading),
+    ]
+    for written in [name for name in heading.points if all(name != r.id for r in results)]:
+        notes = heading.notes.get(written) or [sentences.WRITTEN]
+        is_open = heading.scores[written] is None
+        points = f"? of {heading.points[written]}" if is_open else heading.out_of([written])
+        blocks.append(Section([written], points, [Said("plain", text) for text in notes]))
+    if any(failure.secret for failure in failures):
+        blocks.append(Said("plain", sentences.SECRET_CASE))
+    is_full = heading.score is not None and heading.score >= heading.max_score
+    step = "" if report.refused else sentences.next_step(results, reader, is_full)
+    return blocks + ([Said("plain", step)] if step else [])
+
+
+def tally(heading: Heading, states: Mapping[str, str]) -> Tally:
+    modules = groupby(states.items(), lambda each: each[0].partition(".")[0])
+    return Tally(heading, {module: dict(exercises) for module, exercises in modules})
+
+
+def remark_blocks(report: Report, reader: Reader) -> list[Said]:
+    """What concerns the submission as a whole."""
+    reader = reader.of(report)
+    notes = [each for each in report.notes if reader is STAFF or not _goes_without_saying(each)]
+    texts = [sentences.note(each, reader) for each in report.review + notes]
+    texts += (sentences.skipped(each, reader) for each in report.problems)
+    return [Said("remark", text) for text in texts]
+
+
+def sections(results: Iterable[Result], reader: Reader, heading: Heading) -> list[Section]:
+    """Those with failures come first."""
+    alike: dict[str, tuple[list[str], list[Block]]] = {}
+    for result in sorted(results, key=lambda each: not each.failures):
+        blocks: list[Block] = [Said("staff", text) for text in heading.notes.get(result.id, ())]
+        if blocks or result.failures or result.notes:
+            blocks += result_blocks(result, reader)
+            alike.setdefault(repr(blocks), ([], blocks))[0].append(result.id)
+    return [Section(ids, heading.out_of(ids), blocks) for ids, blocks in alike.values()]
+
+
+def result_blocks(result: Result, reader: Reader) -> list[Block]:
+    """All that there is to say about one exercise; nothing if it simply passed."""
+    blocks = [block for failure in result.failures for block in failure_blocks(failure, reader)]
+    if result.status == "todo":
+        blocks.append(Said("plain", f"{result.name} is still to do."))
+    return blocks + [Said("note", sentences.note(note, reader)) for note in result.notes]
+
+
+def failure_blocks(failure: Failure, reader: Reader) -> list[Block]:
+    """What is wrong, the call, the place, one piece of advice."""
+    location = failure.location if failure.unmarked_source or not failure.marks else None
+    where = reader.where(location) if location else ""
+    blocks: list[Block] = [Said("headline", sentences.headline(failure, reader), where)]
+    blocks.append(evidence(failure, reader))
+    blocks += [Variables(failure)] if failure.needs_trace else []
+    blocks += (Underlined(reader.where(mark.location), mark) for mark in failure.marks)
+    if advice := sentences.advice(failure, reader):
+        blocks.append(Said("hint", advice))
+    if failure.curves or failure.listing or failure.trace:
+        only_when = None if failure.only_when == advice else failure.only_when
+        blocks.append(Extras(failure, only_when))
+    return blocks
+
+
+def evidence(failure: Failure, reader: Reader) -> Rows:
+    rows = {
+        "check": failure.check if failure.call or failure.secret else None,
+        "call": failure.call,
+        "expected": failure.expected,
+        "got" if failure.call else "cause": sentences.got(failure, reader),
+        "your line": failure.unmarked_source,
+        "printed": failure.printed,
+    }
+    return Rows({label: text for label, text in rows.items() if text})
+
+
+def _as_scored(result: Result, heading: Heading) -> Result:
+    """An override can give full marks, or take them away."""
+    score = heading.scores[result.id]
+    if score is None or score == result.score:
+        return result
+    return result._replace(status="passed" if score >= result.max_score else "failed")
+
+
+def _goes_without_saying(note: Note) -> bool:
+    """That `knn.ipynb` was used for the module `knn`."""
+    return note.kind == "used" and len({PurePosixPath(each).stem for each in note.subject}) == 1
