@@ -34,9 +34,9 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     if _submission_holding(path, parent.config) != path:
         return None
-    from grader.workloop.pytest_nodes import Submission
+    from grader.workloop.pytest_nodes import WorkFolder
 
-    return Submission.from_parent(parent, path=path)
+    return WorkFolder.from_parent(parent, path=path)
 
 
 def _submission_holding(path: Path, config: pytest.Config) -> Path | None:

@@ -10,23 +10,19 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from grader.commands.check import course_and_submission
+from grader.commands.check import own_work
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.grading.program import Program
-from grader.kit.work import files_at
 from grader.report import escaped
 from grader.runner import Runner
 from grader.storage import freeze, write_atomically
 from grader.submission.files import Files
-from grader.views.reader import at_the_keyboard
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
-from grader.worker.channel import PACKAGE
-from grader.workloop.hints import handed_out
-from grader.workloop.memory import memory_folder, project_folder
-from grader.workspace import ENGINE, is_kit
+from grader.workloop.own_work import OwnWork, handed_out, memory_folder
+from grader.workspace import ENGINE
 
 _START = (
     "import sys; sys.path.insert(0, sys.argv.pop()); import grader; del sys.path[0]; "
@@ -39,43 +35,34 @@ _NO_ZIPS = (
 
 
 def run(arguments: Namespace) -> int:
-    course, path = course_and_submission(arguments)
-    exercise = handed_out(course, arguments.id)
-    files = _own_files(path)
-    with Runner(Banks(course)) as runner:
+    work = own_work(arguments)
+    exercise = handed_out(work.course, arguments.id)
+    if work.path.suffix.lower() == ".zip":
+        raise UsageError(_NO_ZIPS)
+    files = work.files()
+    with Runner(Banks(work.course)) as runner:
         report = runner.grade(files, [exercise], on_building=building_progress(), on_slow=show_slow)
         [result] = report.redacted().exercises
-        if text := result_text(result, at_the_keyboard(), paint_for(sys.stdout)):
+        if text := result_text(result, work.reader, paint_for(sys.stdout)):
             print(text, end="\n\n")
         call = next((failure.call for failure in result.failures if failure.call), None)
         if call is None:
             state = "passes" if result.status == "passed" else "has no failing call"
             print(f"{exercise.name} {state}: nothing to debug.")
             return runner.report_of([result]).exit_code
-        plan = _plan(runner.best_program(files, exercise), files, exercise, path)
-    _confirm_ownership(path)
+        plan = _plan(runner.best_program(files, exercise), files, exercise, work.path)
+    _confirm_ownership(work)
     _open_debugger(plan | {"call": call})
     return 0
 
 
-def _own_files(path: Path) -> Files:
-    if path.suffix.lower() == ".zip":
-        raise UsageError(_NO_ZIPS)
-    return files_at(path)
-
-
-def _folder_of(path: Path) -> Path:
-    return path if path.is_dir() else path.parent
-
-
-def _confirm_ownership(path: Path) -> None:
+def _confirm_ownership(work: OwnWork) -> None:
     """Ask once for the project's own assignments, and every time for anything else."""
-    is_usual = path.resolve() == project_folder() / PACKAGE or (path == Path() and is_kit(path))
-    consent = memory_folder() / "is-own-code"
-    if is_usual and consent.exists():
+    consent = memory_folder(work.workspace) / "is-own-code"
+    if work.is_usual and consent.exists():
         return
     print(
-        f"This runs {escaped(str(path.resolve()))} outside the sandbox,\n"
+        f"This runs {escaped(str(work.path.resolve()))} outside the sandbox,\n"
         "where it can read, change and send anything that you can.\n"
         "Did you write this code yourself? Type yes to go on: ",
         end="",
@@ -86,18 +73,19 @@ def _confirm_ownership(path: Path) -> None:
         answer = keyboard.readline(100)
     if answer.strip().lower() not in (b"y", b"yes"):
         raise UsageError("Nothing was run. Use `grader check` for other people's code.")
-    if is_usual:
+    if work.is_usual:
         write_atomically(consent, "")
 
 
 def _plan(program: Program, own: Files, exercise: ExerciseInfo, path: Path) -> dict[str, Any]:
     program.open(exercise).close()  # finds the top-level statements that hang or crash
+    folder = (path if path.is_dir() else path.parent).resolve()
     job, _ = program.job([exercise.module], exercise.name)
     files = {name: program.layout.files[name] for name in job["files"]}
-    if any(f in own.sources and not (_folder_of(path) / f.path).is_file() for f in files.values()):
+    if any(f in own.sources and not (folder / f.path).is_file() for f in files.values()):
         raise UsageError(_NO_ZIPS)
     sources = {
-        program.shown_as[name]: (str(_folder_of(path).resolve() / file.path), file.data)
+        program.shown_as[name]: (str(folder / file.path), file.data)
         for name, file in files.items()
     }
     return {"job": job, "module": exercise.module, "sources": sources}

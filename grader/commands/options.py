@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import TypeAlias
 
+from grader.workspace import PACKED
+
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
-DEFAULT_WORK = Path("assignments")  # told by its identity from a path that was typed
-IS_FULL_COURSE = Path(__file__).with_name("staff").exists()
 
 
 def command(
@@ -15,7 +15,7 @@ def command(
 ) -> argparse.ArgumentParser:
     sub = commands.add_parser(name, help=purpose, description=f"{purpose.capitalize()}.")
     sub.set_defaults(only=[], course=None)
-    if IS_FULL_COURSE:
+    if not PACKED.exists():
         sub.add_argument("--course", type=Path, metavar="PATH", help="course.toml, or its folder")
     sub.add_argument("--homework", metavar="NAME", help="a homework's name")
     if only:
@@ -30,14 +30,8 @@ def command(
 
 
 def submission(sub: argparse.ArgumentParser) -> None:
-    sub.add_argument(
-        "path",
-        nargs="?",
-        type=Path,
-        default=DEFAULT_WORK,
-        metavar="PATH",
-        help="a folder, zip, .py file or notebook (default: assignments)",
-    )
+    purpose = "a folder, zip, .py file or notebook (default: assignments)"
+    sub.add_argument("path", nargs="?", type=Path, metavar="PATH", help=purpose)
 
 
 def output(sub: argparse.ArgumentParser, option: str, purpose: str) -> None:

@@ -4,18 +4,18 @@ import signal
 import sys
 from argparse import Namespace
 
-from grader.commands.check import course_and_submission
+from grader.commands.check import own_work
 from grader.views.terminal import is_terminal, paint_for
-from grader.workloop.display import Log, Screen
 from grader.workloop.interruptible import InterruptibleRunner
-from grader.workloop.watch import Watch
+from grader.workloop.screen import Log, Screen
+from grader.workloop.watch import WatchLoop
 
 
 def run(arguments: Namespace) -> int:
-    course, path = course_and_submission(arguments)
+    work, paint = own_work(arguments), paint_for(sys.stdout)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so the terminal is put back
-    runner = InterruptibleRunner(course)
+    runner = InterruptibleRunner(work.course)
     with runner:
-        display = Screen(str(path.resolve())) if is_terminal(sys.stdout) else Log()
-        Watch(runner, path, display, paint_for(sys.stdout)).run()
+        display = Screen(paint, str(work.path.resolve())) if is_terminal(sys.stdout) else Log(paint)
+        WatchLoop(runner, work, display).run()
     return 0

@@ -13,17 +13,19 @@ from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.failure import Kind
 from grader.notebook.cells import Cell, notebook_bytes
-from grader.notebook.desk import UNSAVED, Desk
-from grader.notebook.history import History
+from grader.notebook.desk import Desk
+from grader.notebook.history import History, Saved
 from grader.notebook.importing import WorkFinder
 from grader.notebook.labs import Lab
-from grader.notebook.saved import Saved
-from grader.notebook.verdict import Verdict, html_parts
+from grader.notebook.verdict import Checked, html_parts
 from grader.report import Report, Result
 from grader.submission.files import Files, Unreadable
-from grader.views.reader import Reader
+from grader.views.layout import Said
+from grader.views.reader import NotebookUser, Reader
+from grader.views.text import joined
 from grader.worker.channel import PACKAGE
-from grader.worker.location import Location
+from grader.workloop.hints import next_hints
+from grader.workloop.own_work import OwnWork, handed_out
 
 
 class CheckError(UsageError):
@@ -32,32 +34,32 @@ class CheckError(UsageError):
         return [str(self)]
 
 
-def check(*targets: object) -> Verdict:
+def check(*targets: object) -> Checked:
     """Grade exercises: `check(nll)`, `check("nll")`, or a whole module with `check("logistic")`.
 
     With no argument, grade every exercise that the cells define. The code is taken from the cells
     that have been run, and runs in the grader's own worker, not in the kernel.
     """
     with _plain_errors():
-        return _session().check(targets)
+        return _kernel().check(targets)
 
 
 def hint(target: object) -> None:
     """Print one more hint for an exercise: `hint(nll)`."""
-    from grader.workloop.hints import handed_out, next_hints
-
     with _plain_errors():
-        session = _session()
-        course, found = session.desk.course, session.find(target)
-        exercise = handed_out(course, found[0].id if len(found) == 1 else str(target))
-        print(*next_hints(course, session.files(), exercise, session.reader()), sep="\n")
+        kernel = _kernel()
+        desk, found = kernel.desk, kernel.find(target)
+        exercise = handed_out(desk.course, found[0].id if len(found) == 1 else str(target))
+        work = OwnWork(desk.workspace, desk.course, desk.root)
+        hints, _ = next_hints(work, kernel.files(), exercise, kernel.reader())
+        print(*map(joined, hints), sep="\n")
 
 
 def start() -> None:
     """In a kernel, follow the cells from now on, and get ready for the first check."""
     if _shell():
         with contextlib.suppress(UsageError, GraderFault, OSError):  # `check` will say it again
-            _session().desk.runner  # noqa: B018
+            _kernel().desk.runner  # noqa: B018
             html_parts()
 
 
@@ -75,33 +77,18 @@ def _shell() -> Any:
 
 
 @cache
-def _session() -> "Session":
-    return Session(Desk(), _shell())
+def _kernel() -> "Kernel":
+    return Kernel(Desk(), _shell())
 
 
-class NotebookUser(Reader):
-    """Knows each cell by the number that stands beside it."""
-
-    def __init__(self, numbers: list[int]) -> None:
-        super().__init__()
-        self._numbers = numbers
-
-    def where(self, location: Location) -> str:
-        if location.file.removeprefix("notebooks/") != UNSAVED:
-            return super().where(location)
-        is_cell = 0 < location.cell <= len(self._numbers)
-        part = f"cell [{self._numbers[location.cell - 1]}]" if is_cell else "This notebook"
-        return part + (f", line {location.line}" if location.line else "")
-
-
-class Session:
+class Kernel:
     """Without a shell, the script that is running stands for the cells."""
 
     def __init__(self, desk: Desk, shell: Any) -> None:
         self.desk, self.shell = desk, shell
         self.history = History(shell) if shell else None
         self._saved = Saved(desk, self.history) if self.history else None
-        self._verdicts: list[Verdict] = []
+        self._verdicts: list[Checked] = []
         if not shell:
             return
         if not Path.cwd().is_relative_to(desk.root):
@@ -123,7 +110,7 @@ class Session:
             texts = [decode_source(script.read_bytes())] if script.is_file() else []
         return self.desk.files(notebook_bytes(Cell("code", text) for text in texts))
 
-    def check(self, targets: tuple[object, ...]) -> Verdict:
+    def check(self, targets: tuple[object, ...]) -> Checked:
         self._show_unseen()
         course = self.desk.course
         named = {exercise.id for target in targets for exercise in self.find(target)}
@@ -134,8 +121,9 @@ class Session:
         report = report._replace(exercises=list(map(_todo_if_absent, report.exercises)))
         title = ", ".join(self._name_of(target) for target in targets) or "Your work"
         warning, waiting = self._saved.compare(report, due) if self._saved and due else ("", [])
-        notes = [] if waiting else list(self._notes(report, is_saved=not warning))
-        self._verdicts = [Verdict(title, report, self.reader(), notes, warning, waiting)]
+        said = [Said("warning", warning)] if warning else []
+        said += () if waiting else (Said("plain", x) for x in self._notes(report, not warning))
+        self._verdicts = [Checked(title, report, self.reader(), said, waiting)]
         return self._verdicts[0]
 
     def find(self, target: object) -> list[ExerciseInfo]:
@@ -149,7 +137,8 @@ class Session:
         return found
 
     def reader(self) -> Reader:
-        return NotebookUser([run.number for run in self.history.runs] if self.history else [])
+        numbers = [run.number for run in self.history.runs] if self.history else []
+        return NotebookUser(numbers, bool(self.shell) and self.shell.user_ns.get("hint") is hint)
 
     def _name_of(self, target: object) -> str:
         if isinstance(target, str):
@@ -180,9 +169,7 @@ class Session:
                 "you saved, save and check again."
             )
         if failed := [result.name for result in report.exercises if result.status == "failed"]:
-            has_hint = self.shell and self.shell.user_ns.get("hint") is hint
-            before = "" if has_hint else "from grader import hint; "
-            yield f'For a hint, run `{before}hint("{failed[0]}")`.'
+            yield self.reader().hint(failed[0])
 
     def _show_unseen(self) -> None:
         """A check that is not its cell's last line shows its report too."""
@@ -193,13 +180,8 @@ class Session:
 
 def _todo_if_absent(result: Result) -> Result:
     """A missing function is a fault in a file, but in a kernel its cell is yet to be run."""
-    if (
-        result.failures
-        and result.failures[0].kind is Kind.MISSING
-        and not result.failures[0].detail
-    ):
-        return Result(result.id, "todo", result.max_score)
-    return result
+    is_absent = any(each.kind is Kind.MISSING and not each.detail for each in result.failures[:1])
+    return Result(result.id, "todo", result.max_score) if is_absent else result
 
 
 def _run(lab: Lab, code: str) -> None:

@@ -16,22 +16,20 @@ from grader.report import Report
 from grader.runner import Runner
 from grader.submission.files import File, Files, on_disk
 from grader.submission.tree import is_clutter
+from grader.views.reader import UNSAVED
 from grader.worker.channel import PACKAGE
 from grader.workspace import Workspace
-
-UNSAVED = "this notebook.ipynb"
 
 
 class Desk:
     def __init__(self, course: Course | None = None) -> None:
-        workspace = Workspace.find()
-        self.root, self._is_kit = workspace.root, bool(workspace.packed_course)
-        if self._is_kit:
+        self.workspace = workspace = Workspace.find()
+        self.root = workspace.root
+        if workspace.packed_course:
             open_kit(self.root)
         self.course = course or Course(workspace.packed_course or self.root)
-        self.extra_folders = (
-            [] if self._is_kit else [self.root / "notebooks", self.root, Path.cwd()]
-        )
+        # Beside the workspace's work, these are searched, but not to the bottom.
+        self.extra_folders = [] if workspace.is_kit else [self.root / "notebooks", self.root, Path.cwd()]
         self._runner: Runner | None = None
         atexit.register(self.close)
 
@@ -60,12 +58,10 @@ class Desk:
             raise
 
     def paths(self) -> dict[str, Path]:
-        """The student's files on disk. Of any folder but a kit, few are searched to the bottom."""
-        paths = {}
-        if self._is_kit:
-            paths = work_paths(self.root)
-        elif (self.root / PACKAGE).is_dir():
-            paths = {f"{PACKAGE}/{n}": path for n, path in work_paths(self.root / PACKAGE).items()}
+        """The student's files on disk."""
+        work = self.workspace.work
+        found = work_paths(work).values() if work.is_dir() else ()
+        paths = {path.relative_to(self.root).as_posix(): path for path in found}
         for folder in filter(Path.is_dir, self.extra_folders):
             inside = folder.relative_to(self.root) if folder.is_relative_to(self.root) else Path()
             for path in sorted(folder.iterdir()):

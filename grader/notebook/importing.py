@@ -29,7 +29,7 @@ from grader.worker.loader import STATEMENTS_PER_FILE, Loader
 _guards: dict[int, Callable[[str, tuple[Any, ...]], None]] = {}
 
 
-class Work(ModuleType):
+class StudentModule(ModuleType):
     """A module as grading loads it. Each name that is taken runs only the statements it needs."""
 
     def __init__(self, desk: Desk, files: Files, module: str, mute: bool = False) -> None:
@@ -104,7 +104,7 @@ def _listen() -> None:
 
 
 def _take_modules() -> dict[str, ModuleType]:
-    own = [n for n in sys.modules if n.split(".")[0] == PACKAGE or type(sys.modules[n]) is Work]
+    own = [n for n in sys.modules if n.split(".")[0] == PACKAGE or type(sys.modules[n]) is StudentModule]
     return {name: sys.modules.pop(name) for name in own}
 
 
@@ -139,7 +139,7 @@ class WorkFinder:
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         self._loaded_from = self._loaded_from or self._stamps()
-        return Work(self.desk, self.desk.files(), spec.name.rpartition(".")[2])
+        return StudentModule(self.desk, self.desk.files(), spec.name.rpartition(".")[2])
 
     def exec_module(self, module: ModuleType) -> None:
         """Nothing runs until a name is taken."""

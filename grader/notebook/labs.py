@@ -16,7 +16,7 @@ from grader.errors import GraderFault, UsageError
 from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
 from grader.notebook.desk import Desk
-from grader.notebook.importing import Work, WorkFinder
+from grader.notebook.importing import StudentModule, WorkFinder
 from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file
 from grader.report import Result, escaped
 from grader.submission.files import Files, Unreadable
@@ -69,7 +69,7 @@ class Lab:
         if missing:
             return f"This {self.what} still needs {_listed(missing)}."
         for module in {exercise.module for exercise in needed}:
-            setattr(self._package, module, Work(self.desk, files, module, mute=True))
+            setattr(self._package, module, StudentModule(self.desk, files, module, mute=True))
         return ""
 
     def _missing(self, files: Files, needed: list[ExerciseInfo]) -> list[Result]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import unicodedata
 from collections.abc import Callable
 from typing import TextIO
 
@@ -21,6 +22,14 @@ def plain(style: str, text: str) -> str:
 
 def coloured(style: str, text: str) -> str:
     return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if style and text.strip() else text
+
+
+def columns(text: str) -> int:
+    """How wide the text is on a terminal."""
+    if text.isascii():
+        return len(text)
+    shown = (each for each in text if not unicodedata.combining(each))
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1 for each in shown)
 
 
 def bar(done: int, total: int) -> str:

@@ -1,6 +1,5 @@
 """A submission as pytest's tree. None of these is a Python collector, so nothing is imported."""
 
-import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -15,16 +14,21 @@ from grader.errors import GraderFault, UsageError
 from grader.grading.compilation import Compilation
 from grader.runner import Runner
 from grader.submission.files import File, Files, Unreadable
-from grader.views.reader import at_the_keyboard
-from grader.views.text import remarks, result_text
+from grader.views.layout import remark_blocks, result_blocks
+from grader.views.reader import Reader
+from grader.views.text import blocks_text
+from grader.worker.location import in_force
+from grader.workloop.own_work import definitions
 from grader.workspace import Workspace
 
 
-class Submission(pytest.Directory):
+class WorkFolder(pytest.Directory):
     def collect(self) -> Iterator["SourceFile"]:
         homework = self.config.getini("grader_homework") or None
+        workspace = Workspace.find()
+        self.reader = Reader(workspace.command)
         try:
-            self.course = Course(Workspace.find().packed_course or self.path.parent, homework)
+            self.course = Course(workspace.packed_course or self.path.parent, homework)
             self.files = Files.at(self.path)
         except (UsageError, Unreadable) as error:
             raise self.CollectError(str(error)) from None
@@ -46,7 +50,7 @@ class Submission(pytest.Directory):
 
 
 class SourceFile(pytest.File):
-    def __init__(self, *, submission: Submission, **options: Any) -> None:
+    def __init__(self, *, submission: WorkFolder, **options: Any) -> None:
         super().__init__(**options)
         self.submission = submission
         self.exercises: list[tuple[ExerciseInfo, int]] = []
@@ -60,7 +64,7 @@ class SourceFile(pytest.File):
 
 class ExerciseItem(pytest.Item):
     def __init__(
-        self, *, submission: Submission, exercise: ExerciseInfo, line: int, **options: Any
+        self, *, submission: WorkFolder, exercise: ExerciseInfo, line: int, **options: Any
     ) -> None:
         super().__init__(**options)
         self._submission = submission
@@ -80,8 +84,8 @@ class ExerciseItem(pytest.Item):
         except (UsageError, GraderFault) as error:
             return f"The grader failed, through no fault of yours: {error}"
         [result] = report.redacted().exercises
-        notes = "".join(f"\nnote: {remark}" for remark in remarks(report, at_the_keyboard()))
-        text = result_text(result, at_the_keyboard()) + notes
+        reader = self._submission.reader
+        text = blocks_text([*result_blocks(result, reader), *remark_blocks(report, reader)])
         if result.status != "passed":
             return text
         self.add_report_section("call", "notes", text)
@@ -90,6 +94,6 @@ class ExerciseItem(pytest.Item):
 
 def _line_of(exercise: ExerciseInfo, file: File | None) -> int:
     """Counted from 0, for an editor's link to the definition."""
-    data = file.data_or_nothing() if file else b""
-    found = re.search(rb"(?m)^(?:def|class) +%s\b" % exercise.name.encode(), data)
-    return data.count(b"\n", 0, found.start()) if found else 0
+    found = in_force(definitions(file.name, file.data_or_nothing()) if file else [])
+    definition = found.get(exercise.name)
+    return definition.location.line - 1 if definition and not definition.location.cell else 0

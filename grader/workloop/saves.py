@@ -1,31 +1,28 @@
 """Notice saves, and tell which exercises they touched."""
 
-import re
 import threading
 import time
 from collections.abc import Callable, Collection
 from pathlib import Path
 
-from grader.kit.work import files_at, work_paths
+from grader.kit.work import work_paths
 from grader.submission.files import Files, Unreadable
+from grader.workloop.own_work import OwnWork, definitions, source_of
 
 _PAUSE = 0.01  # seconds between looks, at the least
 _IDLE_SHARE = 20  # in a large folder, the pause is this many times as long as a look
 _QUIET = 0.005  # an editor saves in several steps; this long without one ends it
 _READ_ANYWAY = 0.5  # some drives keep a file's time only to the nearest 2 s
 
-# A top-level definition, in a script or inside a notebook's JSON.
-_DEFINITION = re.compile(rb'(?m)(?:^|"|\\n)(?:def|class) +(\w+)')
-
 
 class Snapshot:
     """The submission at one moment, so that all of its verdicts are about the same text."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, work: OwnWork) -> None:
         self.files: Files | None = None
         self.refusal = ""
         try:
-            self.files = files_at(path)
+            self.files = work.files()
         except (Unreadable, OSError) as error:
             self.refusal = str(error)
         sources = self.files.sources if self.files else []
@@ -39,13 +36,12 @@ class Snapshot:
         edited = set()
         for path, text in self.contents.items():
             if text != (before := earlier.contents.get(path, b"")):
-                edited |= {name for name, _ in _definitions(text) - _definitions(before)}
+                edited |= {name for name, _ in _texts(path, text) - _texts(path, before)}
         return edited
 
 
-def _definitions(text: bytes) -> set[tuple[str, bytes]]:
-    _, *parts = _DEFINITION.split(text)
-    return {(name.decode(), body.strip()) for name, body in zip(parts[::2], parts[1::2])}
+def _texts(name: str, data: bytes) -> set[tuple[str, str]]:
+    return {(each.name, "\n".join(source_of(each, data))) for each in definitions(name, data)}
 
 
 def follow(path: Path, stop: threading.Event, look: Callable[[], None]) -> None:

@@ -3,35 +3,28 @@
 import contextlib
 import threading
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from grader.course.index import ExerciseInfo
 from grader.kit.safety_copies import save_copies
-from grader.report import Report, Result
-from grader.views.paint import Paint
-from grader.views.reader import at_the_keyboard
-from grader.views.text import remarks
+from grader.report import Result
+from grader.views.layout import Said, remark_blocks
 from grader.worker.location import Location
-from grader.workloop import hints, keys
-from grader.workloop.board import Board
-from grader.workloop.display import Display
+from grader.workloop import keys
+from grader.workloop.hints import next_hints
 from grader.workloop.interruptible import CalledOff, InterruptibleRunner
+from grader.workloop.own_work import OwnWork
 from grader.workloop.saves import Snapshot, follow
+from grader.workloop.screen import Board, Hints, Log, Screen
 
 
-class Watch:
-    def __init__(
-        self, runner: InterruptibleRunner, path: Path, display: Display, paint: Paint
-    ) -> None:
-        self._runner = runner
-        self._path = path
-        self._display = display
-        self._paint = paint
-        self._exercises = runner.course.selected
-        self._snapshot = Snapshot(path)
-        self._board = Board(self._exercises)
+class WatchLoop:
+    def __init__(self, runner: InterruptibleRunner, work: OwnWork, display: Screen | Log) -> None:
+        self._runner, self._work, self._display = runner, work, display
+        self._exercises = work.course.selected
+        self._snapshot = Snapshot(work)
+        self._board = Board(self._exercises, work.reader)
         self._working_on: ExerciseInfo | None = None
-        self._hints_shown: dict[str, list[str]] = {}
+        self._hints_shown: dict[str, Hints] = {}
         self._lock = threading.Condition()  # guards the four above, and the display
         self._one_hint_at_a_time = threading.Lock()
         self._stop = threading.Event()
@@ -39,8 +32,7 @@ class Watch:
 
     def run(self) -> None:
         """Until `q` is pressed."""
-        self._display.begin_save()
-        follower = self._start(lambda: follow(self._path, self._stop, self._look))
+        follower = self._start(lambda: follow(self._work.path, self._stop, self._look))
         try:
             with keys.unbuffered():
                 self._start(self._read_keys)
@@ -84,17 +76,14 @@ class Watch:
             with self._lock:
                 snapshot, exercise = self._snapshot, self._board.current
             if exercise:
-                submission = snapshot.files or self._path
-                lines = hints.next_hints(
-                    self._runner.course, submission, exercise, at_the_keyboard(), self._paint
-                )
+                lines, _ = next_hints(self._work, snapshot.files, exercise, self._work.reader)
                 with self._lock:
                     if exercise.name not in self._snapshot.edited_since(snapshot):
                         self._hints_shown[exercise.id] = lines
                         self._draw()
 
     def _look(self) -> None:
-        snapshot = Snapshot(self._path)
+        snapshot = Snapshot(self._work)
         with self._lock:
             if snapshot.differs_from(self._snapshot):
                 names = snapshot.edited_since(self._snapshot)
@@ -103,16 +92,16 @@ class Watch:
                     self._hints_shown.pop(exercise.id, None)
                 if edited and self._working_on not in edited:
                     self._working_on = edited[0]
-                self._snapshot, self._board = snapshot, Board(self._exercises, self._working_on)
-                self._display.begin_save()
+                self._snapshot = snapshot
+                self._board = Board(self._exercises, self._work.reader, self._working_on)
                 self._runner.call_off()
                 self._lock.notify()
             self._draw()  # the window may have been resized
 
     def _draw(self) -> None:
         if not self._stop.is_set():
-            page = self._board.page(self._paint, self._display.width, self._hints_shown)
-            self._display.show(page, self._board.is_complete)
+            current = self._board.current
+            self._display.show(self._board, self._hints_shown.get(current.id, []) if current else [])
 
     def _grade_each_save(self) -> None:
         board = None
@@ -132,7 +121,7 @@ class Watch:
         """The edited exercise's verdict and the place of its bug, the rest, and what can wait."""
         first, *rest = board.order
         self._grade(snapshot, board, [first])
-        save_copies(Path())
+        save_copies(self._work.workspace.root)
         if _has_wrong_answers(board.results[first.id]):
             self._grade(snapshot, board, [first], search=True)
         if rest:
@@ -151,7 +140,7 @@ class Watch:
         exercises: Sequence[ExerciseInfo],
         search: bool = False,
     ) -> None:
-        def post(results: list[Result], said: Sequence[str] = ()) -> None:
+        def post(results: list[Result], said: Sequence[Said] = ()) -> None:
             with self._lock:
                 if self._runner.is_called_off.is_set():
                     raise CalledOff
@@ -169,12 +158,12 @@ class Watch:
                 self._draw()
 
         self._runner.search = search
-        report: Report = (
+        report = (
             self._runner.grade(snapshot.files, exercises, on_result=on_result, on_slow=on_slow)
             if snapshot.files
             else self._runner.refusal(snapshot.refusal, exercises)
         )
-        post(report.exercises, remarks(report, at_the_keyboard()))
+        post(report.exercises, remark_blocks(report, self._work.reader))
 
 
 def _has_wrong_answers(result: Result) -> bool:
