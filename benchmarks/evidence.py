@@ -27,7 +27,7 @@ from grader.grading.run import ExerciseRun
 from grader.runner import Runner
 from grader.sandbox.usage import cpu_seconds
 from grader.sandbox.worker import Worker
-from grader.views.failure_text import failure_lines
+from grader.views.text import failure_lines
 from grader.workloop.hints import change_lines
 from tests.submissions.samples import SUBMISSIONS, graded, title
 
@@ -46,7 +46,8 @@ class Measured(NamedTuple):
         return bool(self.failure.diagnosis or self.place_holds or self.condition_holds)
 
     def text(self):
-        lines = failure_lines(self.failure) + (change_lines(self.fix) if self.fix else [])
+        lines = failure_lines(self.failure)
+        lines += (line.lead + line.text for line in (change_lines(self.fix) if self.fix else ()))
         if self.fix and not self.place_holds:
             lines.append("  THE CHANGE FAILS ON THE FRESH SEED")
         if self.failure.only_when:

@@ -17,7 +17,7 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.runner import Runner
 from grader.submission.files import Files
-from grader.views.failure_text import failure_lines
+from grader.views.text import failure_lines
 from tests.grading.small_course import QUESTIONS, write_course
 
 

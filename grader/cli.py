@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader import __version__
-from grader.commands.options import DEFAULT_WORK, IS_FULL_COURSE, command, output, submission
+from grader.commands.options import command, output, submission
 from grader.errors import GraderFault, UsageError
 from grader.submission.files import Unreadable
 from grader.worker import ALLOCATIONS_PER_COLLECTION
@@ -22,7 +22,8 @@ _EXIT_CODES = "Exits 0 if everything passed, 1 if not, and 2 for a wrong call or
 
 def parser(only_check: bool = False) -> argparse.ArgumentParser:
     """Students run `check` again and again, so it does not wait for the other commands' options."""
-    program = Workspace.find().command
+    workspace = Workspace.find()
+    program, is_full_course = workspace.command, not workspace.packed_course
     main = argparse.ArgumentParser(prog=program, description="Grade the course's exercises.")
     main.add_argument("--version", action="version", version=f"grader {__version__}")
     main.set_defaults(package="grader.commands")
@@ -32,7 +33,7 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
     check.epilog = _EXIT_CODES
     check.set_defaults(seed=0)
     submission(check)
-    if IS_FULL_COURSE:
+    if is_full_course:
         check.add_argument("--seed", type=int, default=0, metavar="N", help="draw fresh cases")
     output(check, "--json", "write the report as JSON")
     output(check, "--html", "write the report as one web page")
@@ -57,7 +58,7 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
     lab.add_argument("module", metavar="MODULE")
     output(lab, "--csv", "a table of your own, for the last lab")
 
-    if IS_FULL_COURSE:
+    if is_full_course:
         from grader.commands.staff.options import add_staff_commands
 
         add_staff_commands(commands)
@@ -72,7 +73,7 @@ def _move_to(folder: Path, arguments: argparse.Namespace) -> None:
     """Work in another folder, where the paths that were typed still mean the same files."""
     if not folder.samefile("."):
         for name, value in vars(arguments).items():
-            if isinstance(value, Path) and value is not DEFAULT_WORK:
+            if isinstance(value, Path):
                 setattr(arguments, name, value.absolute())
         os.chdir(folder)
 

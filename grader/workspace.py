@@ -24,12 +24,12 @@ class Workspace(NamedTuple):
     @classmethod
     def find(cls) -> "Workspace":
         """The folder that this engine lies in, if it is a kit's, or else the nearest with work."""
-        packed, here = PACKED if PACKED.exists() else None, Path.cwd()
+        here, lies_in_kit = Path.cwd(), is_kit(ENGINE.parent)
         upwards = (here, *here.parents)
         marked = (f for f in upwards if (f / PACKAGE).is_dir() or (f / COURSE_FILE).exists())
-        root = ENGINE.parent if packed else next(marked, here)
-        command = os.environ.get(TYPED_COMMAND, KIT_COMMAND if packed else "grader")
-        return cls(root, is_kit(root), packed, command)
+        root = ENGINE.parent if lies_in_kit else next(marked, here)
+        command = os.environ.get(TYPED_COMMAND, KIT_COMMAND if lies_in_kit else "grader")
+        return cls(root, is_kit(root), PACKED if PACKED.exists() else None, command)
 
     @property
     def work(self) -> Path:

@@ -19,9 +19,11 @@ from grader.failure import Failure, Kind
 from grader.grading.points import MEMORISED
 from grader.report import Report
 from grader.views import sentences
-from grader.views.html import Heading, feedback_text, report_page
+from grader.views.html import report_page
 from grader.views.json import report_data
+from grader.views.layout import Heading
 from grader.views.reader import KIT_USER, STAFF
+from grader.views.text import report_text
 
 UNSAFE_STAMP = "Graded with --unsafe-no-isolation: student code may have changed these results."
 AFTER_FINAL = "This work came in after --final showed the secret cases."
@@ -110,7 +112,7 @@ def publish(
         # A group's work stands once, or its members would seem to have copied from each other.
         run.results.write(names.source, code.as_script() if len(rows) == 1 else "")
         if student.platform == "canvas":
-            text = feedback_text(shown, KIT_USER, heading)
+            text = report_text(shown, KIT_USER, heading=heading)
     findings = [
         (_without_details(each), sample_of(each, code, rows[0].student)) for each in work.findings
     ]

@@ -13,7 +13,8 @@ from grader.classroom.scoring import Work
 from grader.classroom.summary import Row, Sample, Summary
 from grader.failure import Failure
 from grader.storage import digest
-from grader.views.html import Heading, template
+from grader.views.html import template
+from grader.views.layout import Heading
 from grader.views.reader import STAFF
 from grader.views.text import remarks
 from grader.worker.location import Location

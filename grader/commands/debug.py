@@ -85,8 +85,7 @@ def _plan(program: Program, own: Files, exercise: ExerciseInfo, path: Path) -> d
     if any(f in own.sources and not (folder / f.path).is_file() for f in files.values()):
         raise UsageError(_NO_ZIPS)
     sources = {
-        program.shown_as[name]: (str(folder / file.path), file.data)
-        for name, file in files.items()
+        program.shown_as[name]: (str(folder / file.path), file.data) for name, file in files.items()
     }
     return {"job": job, "module": exercise.module, "sources": sources}
 

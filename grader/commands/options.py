@@ -9,7 +9,6 @@ from grader.workspace import PACKED
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
 
-
 def command(
     commands: Commands, name: str, purpose: str, only: bool = True
 ) -> argparse.ArgumentParser:

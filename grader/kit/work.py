@@ -42,13 +42,3 @@ def work_paths(root: Path) -> dict[str, Path]:
 
 def work_files(root: Path) -> Files:
     return Files([on_disk(name, path) for name, path in work_paths(root).items()])
-
-
-def submission_at(path: Path) -> Path | Files:
-    """What to grade for `path`. In the kit that a command runs in, that is the work alone."""
-    return work_files(path) if path == Path() and is_kit(path) else path
-
-
-def files_at(path: Path) -> Files:
-    found = submission_at(path)
-    return found if isinstance(found, Files) else Files.at(found)

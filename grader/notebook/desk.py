@@ -17,7 +17,6 @@ from grader.runner import Runner
 from grader.submission.files import File, Files, on_disk
 from grader.submission.tree import is_clutter
 from grader.views.reader import UNSAVED
-from grader.worker.channel import PACKAGE
 from grader.workspace import Workspace
 
 
@@ -25,11 +24,12 @@ class Desk:
     def __init__(self, course: Course | None = None) -> None:
         self.workspace = workspace = Workspace.find()
         self.root = workspace.root
-        if workspace.packed_course:
+        if workspace.is_kit and workspace.packed_course:
             open_kit(self.root)
         self.course = course or Course(workspace.packed_course or self.root)
         # Beside the workspace's work, these are searched, but not to the bottom.
-        self.extra_folders = [] if workspace.is_kit else [self.root / "notebooks", self.root, Path.cwd()]
+        others = [self.root / "notebooks", self.root, Path.cwd()]
+        self.extra_folders = [] if workspace.is_kit else others
         self._runner: Runner | None = None
         atexit.register(self.close)
 

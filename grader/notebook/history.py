@@ -119,7 +119,8 @@ class Saved:
 
 
 def _code(file: File) -> tuple[tuple[object, str], ...]:
-    return tuple(parts_of(file.name, file.data_or_nothing()).items()) if is_notebook(file.name) else ()
+    cells = parts_of(file.name, file.data_or_nothing()) if is_notebook(file.name) else {}
+    return tuple(cells.items())
 
 
 def bound_in(cell: str) -> frozenset[str]:
@@ -127,5 +128,6 @@ def bound_in(cell: str) -> frozenset[str]:
     try:
         symbols = symtable.symtable(python, "", "exec").get_symbols()
     except (SyntaxError, ValueError, RecursionError):  # the worker will report it
-        return frozenset(each.name for each in definitions("cell.py", python.encode(errors="replace")))
+        outline = definitions("cell.py", python.encode(errors="replace"))
+        return frozenset(each.name for each in outline)
     return frozenset(s.get_name() for s in symbols if s.is_assigned() or s.is_imported())

@@ -104,7 +104,8 @@ def _listen() -> None:
 
 
 def _take_modules() -> dict[str, ModuleType]:
-    own = [n for n in sys.modules if n.split(".")[0] == PACKAGE or type(sys.modules[n]) is StudentModule]
+    loaded = list(sys.modules.items())
+    own = [n for n, each in loaded if n.split(".")[0] == PACKAGE or type(each) is StudentModule]
     return {name: sys.modules.pop(name) for name in own}
 
 

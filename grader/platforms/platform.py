@@ -9,9 +9,8 @@ from grader.course.course import Course
 from grader.report import Report, Result
 from grader.storage import write_atomically
 from grader.views import sentences
-from grader.views.fitting import fitted
 from grader.views.reader import KIT_USER
-from grader.views.text import remarks, result_text, score_text
+from grader.views.text import fitted, remarks, result_text, score_text
 
 FORMAT = 1
 PLAN_FILE = "bundle.json"
@@ -83,7 +82,9 @@ def template(name: str) -> bytes:
 
 def feedback(result: Result, report: Report) -> str:
     """One exercise's text, within its share of the size limit."""
-    return fitted(result_text(result, KIT_USER), _FEEDBACK_BYTES // len(report.exercises))
+    return fitted(
+        result_text(result, KIT_USER.of(report)), _FEEDBACK_BYTES // len(report.exercises)
+    )
 
 
 def causes(report: Report) -> list[str]:

@@ -2,7 +2,7 @@
 
 from grader.report import escaped
 from grader.verify.trial import FRESH_SEEDS, SLOWDOWN, Trial, Verdict
-from grader.views.paint import Paint
+from grader.views.terminal import Paint
 from grader.wording import counted
 
 

@@ -10,7 +10,7 @@ from grader.verify import findings
 from grader.verify.audit import Audit
 from grader.verify.branches import Branch
 from grader.verify.cases import is_costly
-from grader.views.paint import Paint
+from grader.views.terminal import Paint
 from grader.wording import counted
 
 

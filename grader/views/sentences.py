@@ -153,9 +153,11 @@ def waiting(report: Report) -> str:
     """Where no substitutes are at hand: the points that a broken earlier exercise holds back."""
     blocked = [] if report.prerequisite_credit else [r for r in report.exercises if r.blocked_by]
     points = sum(result.max_score - (result.score or 0) for result in blocked)
-    causes = names_of(dict.fromkeys(cause for result in blocked for cause in result.blocked_by)) if points else ""
+    if not points:
+        return ""
+    causes = names_of(dict.fromkeys(cause for result in blocked for cause in result.blocked_by))
     wait = "1 more point waits" if points == 1 else f"up to {points} more points wait"
-    return f"({wait} on {causes})" if points else ""
+    return f"({wait} on {causes})"
 
 
 def next_step(results: Sequence[Result], reader: Reader, is_full: bool) -> str:

@@ -4,7 +4,7 @@ import os
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 
 from grader.course.index import ExerciseInfo
 from grader.report import Result, escaped
@@ -160,7 +160,7 @@ def screenful(
     bottom = rows_of(x._replace(form="aligned") for x in (_GAP, *board.outlook(), TextLine(footer)))
     room = height - len(top) - len(bottom)
     for first in range(len(hints) or 1):
-        hinted = rows_of([_GAP, *(line for hint in hints[first:] for line in hint)] if hints else [])
+        hinted = rows_of(chain([_GAP], *hints[first:]) if hints else [])
         for value_rows in (height, 6, 3, 2, 1):
             if len(shown := rows_of(verdict, value_rows)) + len(hinted) <= room:
                 return top + shown + hinted + bottom

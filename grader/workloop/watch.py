@@ -101,7 +101,8 @@ class WatchLoop:
     def _draw(self) -> None:
         if not self._stop.is_set():
             current = self._board.current
-            self._display.show(self._board, self._hints_shown.get(current.id, []) if current else [])
+            hints = self._hints_shown.get(current.id, []) if current else []
+            self._display.show(self._board, hints)
 
     def _grade_each_save(self) -> None:
         board = None

@@ -7,8 +7,9 @@ import sys
 import pytest
 
 from grader.report import Report, Result
-from grader.views.html import Heading, feedback_text
+from grader.views.layout import Heading
 from grader.views.reader import STAFF
+from grader.views.text import report_text
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 
@@ -259,4 +260,7 @@ def test_a_bonus_that_restores_a_lowered_total(room):
 def test_a_restored_total_where_the_exercise_has_one_check():
     report = Report([Result("sums.double", "passed", 10, checks={"is right": True})])
     heading = Heading("a", 10, {"sums.double": 5}, {"sums.double": 10}, "hw1", {}, [])
-    assert feedback_text(report, STAFF, heading) == "hw1, a: 10 of 10\n"
+    assert (
+        report_text(report, STAFF, heading=heading)
+        == "hw1, a: 10 of 10\n  sums     5/10  1 failed\n"
+    )

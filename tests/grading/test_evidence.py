@@ -9,11 +9,10 @@ from grader.course.course import Course
 from grader.feedback import inspector
 from grader.report import Report
 from grader.sandbox.worker import Worker
-from grader.views.failure_text import failure_lines
 from grader.views.html import report_page
 from grader.views.junit import junit_xml
 from grader.views.reader import STAFF
-from grader.views.text import report_text
+from grader.views.text import failure_lines, report_text
 from grader.worker.location import Location
 from tests.grading.small_course import write_course
 from tests.submissions.samples import SUBMISSIONS

@@ -13,9 +13,9 @@ from grader.failure import Failure, Kind, Note, Problem
 from grader.platforms import prairielearn
 from grader.report import Report, Result
 from grader.views import github
-from grader.views.fitting import fitted
 from grader.views.junit import junit_xml
 from grader.views.reader import STAFF
+from grader.views.text import fitted
 from grader.worker.location import Location
 from tests.platforms import samples
 

@@ -15,8 +15,7 @@ from grader.sandbox.launcher import Sandbox
 from grader.sandbox.usage import Usage
 from grader.sandbox.worker import Worker
 from grader.submission.files import Files
-from grader.views.failure_text import failure_lines
-from grader.views.text import report_text
+from grader.views.text import failure_lines, report_text
 from grader.worker.location import Location
 from tests.robustness.kit import (
     ACCURACY,

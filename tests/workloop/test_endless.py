@@ -7,9 +7,10 @@ from grader.grading.stops import what_happened
 from grader.report import Result
 from grader.sandbox import worker
 from grader.sandbox.launcher import Sandbox
-from grader.views.paint import plain
+from grader.views.reader import STAFF
+from grader.views.text import joined
 from grader.worker.location import Location
-from grader.workloop.board import Board
+from grader.workloop.screen import Board
 
 ENDLESS = "def sigmoid(z):\n    print('here')\n    while True: pass\n"
 
@@ -42,11 +43,11 @@ def test_a_worker_is_asked_without_signals_as_on_windows(open_runner, endless, m
 
 
 def test_watch_shows_the_line_until_the_verdict_is_in(course):
-    board = Board(course.selected)
+    board = Board(course.selected, STAFF)
     board.slow["logistic.sigmoid"] = Location("\x1b[2Jlogistic.py", line=3)
-    assert r"still running, at \x1b[2Jlogistic.py:3" in board.page(plain, 80, {}).verdict[-1]
+    assert r"still running, at \x1b[2Jlogistic.py:3" in joined(board.verdict())
     board.results["logistic.sigmoid"] = Result("logistic.sigmoid", "passed", 10)
-    assert "still running" not in "".join(board.page(plain, 80, {}).verdict)
+    assert "still running" not in joined(board.verdict())
 
 
 def test_a_crash_on_windows_is_named():

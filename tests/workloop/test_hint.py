@@ -1,6 +1,14 @@
 from grader.course.course import Course
 from grader.views.reader import STAFF
+from grader.views.text import joined
 from grader.workloop.hints import next_hints
+from grader.workloop.own_work import OwnWork
+from grader.workspace import Workspace
+
+
+def next_hint(course, project):
+    work = OwnWork(Workspace.find(), course, project.assignments)
+    return joined(next_hints(work, work.path, course.find_one("linear_classify"), STAFF)[0][-1])
 
 
 def test_each_call_shows_one_more_hint_and_each_project_counts_alone(
@@ -29,16 +37,13 @@ def test_hints_give_the_place_then_the_kind_of_change_then_the_change(project, c
     exercise = course.find_one("linear_classify")
     project.save(project.wrong)
 
-    def latest():
-        return next_hints(course, project.assignments, exercise, STAFF)[-1]
-
-    place, kind, change, general = latest(), latest(), latest(), latest()
+    place, kind, change, general = (next_hint(course, project) for _ in range(4))
     assert "^^^" in place and "> 0.5" not in place + kind
     assert "a comparison is wrong" in kind
     assert "- " in change and "> 0.5" in change
     assert general.endswith(exercise.hints[0])
     project.save(project.right.replace("a * b", "a + b"))
-    assert latest().startswith("Hint 1 of")
+    assert next_hint(course, project).startswith("Hint 1 of")
 
 
 def test_a_course_can_withhold_the_change(project, cli, monkeypatch):
@@ -47,7 +52,7 @@ def test_a_course_can_withhold_the_change(project, cli, monkeypatch):
     project.save(project.wrong)
     course = Course(project.path)
     for _ in range(2):
-        next_hints(course, project.assignments, course.find_one("linear_classify"), STAFF)
+        next_hint(course, project)
     output = cli("hint", "linear_classify", cwd=project.path).stdout
     assert "a comparison is wrong" in output and "Hint 3" in output
     assert "> 0.5" not in output and "This change" not in output

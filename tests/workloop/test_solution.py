@@ -1,9 +1,11 @@
 """`grader solution` shows the model answer only to a student whose own passes."""
 
+import json
+
 import pytest
 
 from grader.cli import main
-from grader.commands.staff.model_answer import model_answer, own_answer
+from grader.commands.staff.solution import model_answer, own_answer
 from grader.submission.files import Files
 
 
@@ -31,7 +33,19 @@ def test_every_exercise_has_a_model_answer_to_show(course):
         compile("\n".join(lines), exercise.id, "exec")
 
 
-def test_the_students_text_stays_text(course):
+def test_the_students_text_stays_text(course, runner):
     code = b'def recall(a, b):\r\n    """Mine."""\r\n    return "\x1b[2J"\r\nprint(1)\r\n'
-    lines = own_answer(Files.of({"metrics.py": code}).sources[0], course.find_one("recall"))
+    files = Files.of({"metrics.py": code})
+    lines = own_answer(runner.grade(files, course.find("recall")), files)
     assert lines == ["def recall(a, b):", r'    return "\x1b[2J"']
+
+
+@pytest.mark.parametrize("name", ["linear.py", "linear.ipynb"])
+def test_an_old_version_in_a_string_is_not_shown_as_the_students(project, capsys, name):
+    code = f"{project.right}\n'''\n{project.wrong}'''\n"
+    cells = [{"cell_type": "code", "source": text} for text in ("import math", code)]
+    path = project.path / name
+    path.write_text(code if name.endswith(".py") else json.dumps({"nbformat": 4, "cells": cells}))
+    assert main(["solution", "linear_classify", str(path)]) == 0
+    shown = capsys.readouterr().out
+    assert project.right.splitlines()[1] in shown and project.wrong.splitlines()[1] not in shown

@@ -10,10 +10,10 @@ import pytest
 
 from grader.failure import Failure, Kind
 from grader.report import Result
-from grader.views.paint import coloured, plain
-from grader.workloop.board import Board
-from grader.workloop.display import fitted
-from grader.workloop.wrapping import columns, wrapped
+from grader.views.reader import STAFF
+from grader.views.terminal import coloured, columns, plain
+from grader.views.text import TextLine, labelled
+from grader.workloop.screen import Board, screenful, wrapped
 
 pexpect = pytest.importorskip("pexpect", reason="needs a pseudo-terminal")
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
@@ -133,10 +133,10 @@ def test_the_page_fits_any_screen(course, paint, width, height):
         diagnosis="Check the sign.",
         printed="line\n" * 3,
     )
-    board = Board(course.selected)
+    board = Board(course.selected, STAFF)
     board.results[exercise.id] = Result(exercise.id, "failed", 10, failures=[failure])
-    hints = [f"Hint {number} of 3: {'word ' * 30}\n  second line" for number in (1, 2, 3)]
-    rows = fitted(board.page(paint, width, {exercise.id: hints}), width, height)
+    hints = [labelled(f"Hint {n} of 3: ", f"{'word ' * 30}\n  second line") for n in (1, 2, 3)]
+    rows = [re.sub(r"\x1b\[\d*m", "", row) for row in screenful(board, hints, paint, width, height)]
     assert 0 < len(rows) <= height
     assert max(map(columns, rows)) <= width
     if height >= 24:
@@ -145,22 +145,24 @@ def test_the_page_fits_any_screen(course, paint, width, height):
 
 
 @pytest.mark.parametrize(
-    "line, limit, rows",
+    "lead, text, most, rows",
     [
-        ("hint: one two three four", 9, ("hint: one two", "      three four")),
-        ("hint: one two three four five", 2, ("hint: one two", "      three f...")),
-        ("漢字" * 5, 9, ("漢字" * 4, "漢字")),
-        (coloured("bad", "x" * 17), 9, (coloured("bad", "x" * 16), coloured("bad", "x"))),
-        ("      ^^^ one change here", 9, ("      ^^^ one...",)),
+        ("hint: ", "one two three four", 9, ["hint: one two", "      three four"]),
+        ("hint: ", "one two three four five", 2, ["hint: one two", "      three f..."]),
+        ("", "漢字" * 5, 9, ["漢字" * 4, "漢字"]),
+        ("", "x" * 17, 9, ["x" * 16, "x"]),
+        ("", "      ^^^ one change here", 1, ["      ^^^ one..."]),
     ],
 )
-def test_wrapping(line, limit, rows):
-    assert wrapped(line, 16, limit) == rows
+def test_wrapping(lead, text, most, rows):
+    lines = wrapped(TextLine(text, "bad", lead), 16, most)
+    assert [line.lead + line.text for line in lines] == rows
+    assert {line.style for line in lines} == {"bad"}
 
 
 def test_a_pass_on_credit_leads_to_the_broken_exercise(course):
     sigmoid, nll = course.find_one("sigmoid"), course.find_one("nll")
-    board = Board(course.selected, nll)
+    board = Board(course.selected, STAFF, nll)
     board.results[nll.id] = Result(nll.id, "passed", 10, blocked_by=[sigmoid.id], credited=True)
     assert board.current == sigmoid
 

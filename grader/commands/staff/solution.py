@@ -59,10 +59,12 @@ def model_answer(course: Course, exercise: ExerciseInfo) -> list[str]:
     if exercise.name not in nodes:
         return [f"See {file}"]
     helpers = nodes.keys() - set(course.modules[exercise.module])
+
+    def used_by(node: ast.stmt) -> list[ast.stmt]:
+        return [nodes[name] for name in sorted(syntax.names_read(node) & helpers)]
+
     lines = []
-    for node in reachable(
-        [nodes[exercise.name]], lambda at: map(nodes.__getitem__, sorted(syntax.names_read(at) & helpers))
-    ):
+    for node in reachable([nodes[exercise.name]], used_by):
         start = Location(file.name, line=syntax.first_line(node))
         whole = Definition("", start, node.end_lineno or 0, syntax.docstring_lines(node))
         lines += ["", *source_of(whole, data)]
