@@ -173,6 +173,15 @@ def test_submit_zips_the_work_alone_and_grades_that_zip(kit, grade, cli, edition
     assert "Score: 10 of 10" in staff.stdout
 
 
+def test_an_installed_copy_of_the_engine_finds_the_kit(kit, tmp_path):
+    (kit / "assignments/logistic.py").write_text(RIGHT)
+    shutil.copytree(kit / "grader", tmp_path / "site-packages/grader")
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site-packages")}
+    command = [sys.executable, "-S", "-P", "-m", "grader", "submit"]
+    printed = subprocess.check_output(command, cwd=kit / "assignments", env=environment)
+    assert b"Score: 10 of 10" in printed and (kit / "submission.zip").exists()
+
+
 def test_submit_hands_in_a_mended_duplicate_beside_its_stale_original(kit, grade):
     for name, code in (("logistic.ipynb", WRONG), ("logistic-Copy1.ipynb", RIGHT)):
         cells = [{"cell_type": "code", "source": code}]

@@ -32,7 +32,7 @@ def test_the_documented_mean_loss(open_runner, own_course, course, root, command
     assert [each.cases for each in banks[nll].batches[2:]] == [b.cases for b in old.batches[2:]]
     assert banks[nll].checks == old.checks
     assert not any("mean" in each.sentence for each in banks[nll].mistakes if each.is_listed)
-    with open_runner(banks, search=False) as runner:
+    with open_runner(mean, search=False) as runner:
         assert runner.grade(mean.solution_files(), [nll, gradient]).score == 20
         summed, unchanged = runner.grade(root / "reference", [nll, gradient]).exercises
         [unstable] = runner.grade(Files.of({"logistic.py": OVERFLOWS.encode()}), [nll]).exercises
