@@ -25,7 +25,7 @@ from grader.feedback import conditions, evidence, places
 from grader.feedback.places import Fix, passed_with
 from grader.grading.run import ExerciseRun
 from grader.runner import Runner
-from grader.sandbox.usage import cpu_seconds
+from grader.sandbox.budget import cpu_seconds
 from grader.sandbox.worker import Worker
 from grader.views.text import failure_lines
 from grader.workloop.hints import change_lines

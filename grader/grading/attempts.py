@@ -17,9 +17,8 @@ from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, Killed
 from grader.failure import Failure, Kind, Note
 from grader.grading.program import Program, Unloadable
-from grader.grading.run import ExerciseRun
-from grader.grading.session import Session
-from grader.grading.shared_worker import confirms_pass
+from grader.grading.run import ExerciseRun, confirms_pass
+from grader.grading.session import ExerciseSession
 from grader.grading.substitutes import SolutionProcess
 from grader.report import Result
 from grader.worker.channel import SUBSTITUTES_USED
@@ -208,7 +207,7 @@ class Grading:
         used = [need for need, slot in zip(broken, SUBSTITUTES_USED) if marks[slot]]
         return result._replace(blocked_by=used, credited=True)
 
-    def _open(self, exercise: ExerciseInfo) -> Session:
+    def _open(self, exercise: ExerciseInfo) -> ExerciseSession:
         session = self.program.open(exercise)
         session.worker.on_slow = self._slow_notice(exercise)
         return session
@@ -217,7 +216,10 @@ class Grading:
         return partial(self._on_slow, exercise.id) if self._on_slow else None
 
     def _run(
-        self, exercise: ExerciseInfo, open_session: Callable[[], Session], stop_early: bool = False
+        self,
+        exercise: ExerciseInfo,
+        open_session: Callable[[], ExerciseSession],
+        stop_early: bool = False,
     ) -> ExerciseRun:
         seconds = self.program.seconds_for(exercise)
         run = ExerciseRun(self._banks[exercise], open_session, seconds, stop_early)

@@ -6,18 +6,24 @@ from typing import Any
 
 from grader.bank.judge import wrong_step
 from grader.bank.model import UNCHANGED_CHECK, Bank, Batch
-from grader.grading.program import Unloadable
-from grader.grading.session import Replies, Session
+from grader.course.index import ExerciseInfo
+from grader.grading.program import Program, Unloadable
+from grader.grading.session import ExerciseSession, Replies
 from grader.grading.stops import OUT_OF_TIME
 from grader.sandbox.worker import Stopped
 from grader.worker.calls import arguments_of
+from grader.worker.location import Location
 from grader.worker.values import Malformed, decode
+
+_SHARE_OF_BUDGET = 1 / 8  # for a try in the shared worker
 
 
 class CheckResult:
     """How one batch went."""
 
-    def __init__(self, bank: Bank, batch: Batch, session: Session, trace: bool = False) -> None:
+    def __init__(
+        self, bank: Bank, batch: Batch, session: ExerciseSession, trace: bool = False
+    ) -> None:
         self.batch = batch
         self.replies = Replies([], {}, {}, [], [])
         self.wrong: dict[int, int] = {}  # case: its first wrong step, or LAW
@@ -29,9 +35,12 @@ class CheckResult:
             self.stop = stop
         except Malformed:
             self.replies, self.wrong = Replies([], {}, {}, [], []), {}
-            self.stop = session.reject()
+            self.stop = Stopped("garbled", 0, 0, [-1])
+            session.close()
 
     def _judge(self, bank: Bank) -> None:
+        if len(self.replies.answers) != self.batch.size or not all(self.replies.answers):
+            raise Malformed
         for index, (step, position) in self.replies.changed.items():
             steps = self.batch.cases[index] if 0 <= index < self.batch.size else []
             if not (0 <= step < len(steps) and 0 <= position < len(arguments_of(steps[step]))):
@@ -63,7 +72,11 @@ class CheckResult:
 
 
 def replay(
-    bank: Bank, batches: Iterable[Batch], session: Session, seconds: float, trace: bool = False
+    bank: Bank,
+    batches: Iterable[Batch],
+    session: ExerciseSession,
+    seconds: float,
+    trace: bool = False,
 ) -> Iterator[CheckResult]:
     """Run and judge each batch when the caller asks for it, all on one budget of CPU time.
 
@@ -82,7 +95,7 @@ class ExerciseRun:
     def __init__(
         self,
         bank: Bank,
-        open_session: Callable[[], Session],
+        open_session: Callable[[], ExerciseSession],
         seconds: float,
         stop_early: bool = False,
     ) -> None:
@@ -93,7 +106,7 @@ class ExerciseRun:
         self.seconds = seconds
         self.checked: list[CheckResult] = []
         self.checks = dict.fromkeys(bank.checks, True)
-        self._session: Session | None = open_session()
+        self._session: ExerciseSession | None = open_session()
         self.location = self._session.location
         self.parameters = self._session.parameters
         try:
@@ -138,3 +151,37 @@ class ExerciseRun:
                 if is_late or (not self.main_passed and (checked.stop or self._stop_early)):
                     self.checks |= {later.check: False for later in waiting}
                     return
+
+
+def confirms_pass(
+    program: Program,
+    exercise: ExerciseInfo,
+    bank: Bank,
+    is_suspect: bool,
+    on_slow: Callable[[Location], None] | None,
+) -> bool:
+    """The first pass, in one shared worker, since a fork costs more than most exercises.
+
+    Only a clean pass counts here. Anything else is graded afresh, so that no exercise fails, and
+    nothing is shown, because of what an earlier one left behind. With `is_suspect`, one case goes
+    first, since a try that fails is time lost.
+    """
+
+    def passes(batches: list[Batch]) -> bool:
+        session = None
+        if program.can_share(exercise.module):
+            session = program.open_shared(exercise, _SHARE_OF_BUDGET)
+        elif program.acts_when_loaded(exercise.module):  # it is still spared long statements
+            session = program.open(exercise, quickly=True)
+        if not session:
+            return False
+        session.worker.on_slow = on_slow
+        checks = replay(bank, batches, session, _SHARE_OF_BUDGET * program.seconds_for(exercise))
+        return all(c.passed and not (c.replies.changed or c.replies.debugger) for c in checks)
+
+    main = bank.batches[0]
+    with contextlib.suppress(Stopped, Unloadable):
+        if is_suspect and not passes([main.whole_case(main.size // 2)]):
+            return False
+        return passes(sorted(bank.batches, key=lambda batch: batch.secret))
+    return False

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple, Protocol
 
-from grader.sandbox.worker import LOCATION, Stopped, Worker
+from grader.sandbox.worker import LOCATION, Worker
 from grader.worker.location import Location
 
 _REPLY = {
@@ -22,7 +22,7 @@ class Replies(NamedTuple):
     debugger: list[Location]  # where a debugger was called
 
 
-class Session(Protocol):
+class ExerciseSession(Protocol):
     location: Location | None  # of the definition
     parameters: list[str]
 
@@ -31,9 +31,6 @@ class Session(Protocol):
 
     def run(self, calls: bytes, size: int, seed: int, trace: bool = False) -> Replies:
         """Replay `size` frozen cases. Raises `Stopped`, after which the session is over."""
-
-    def reject(self) -> Stopped:
-        """End the session, because its last reply made no sense."""
 
     def close(self) -> None: ...
 
@@ -50,8 +47,6 @@ class SandboxedSession:
 
     def run(self, calls: bytes, size: int, seed: int, trace: bool = False) -> Replies:
         reply = self.worker.request(_REPLY, "run", calls, seed if self._seeded else None, trace)
-        if len(reply["answers"]) != size or not all(reply["answers"]):
-            raise self.reject()
         return Replies(
             reply["answers"],
             {case: (step, position) for case, step, position in reply["changed"]},
@@ -59,10 +54,6 @@ class SandboxedSession:
             [Location(*each) for each in reply["returns"]],
             [Location(*each) for each in reply["debugger"]],
         )
-
-    def reject(self) -> Stopped:
-        self.close()
-        return Stopped("garbled", 0, 0, [-1])
 
     def close(self) -> None:
         self.worker.close()

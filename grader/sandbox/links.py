@@ -6,7 +6,6 @@ import os
 import select
 import sys
 from collections.abc import Callable
-from typing import Protocol
 
 _CHUNK = 1 << 16
 _IS_EXITING = 0x4  # among a process's flags on Linux; set before its files are closed
@@ -25,19 +24,6 @@ def share_a_core(pid: int, other: int) -> None:
             core = {_status(pid, _CORE)}
             os.sched_setaffinity(pid, core)
             os.sched_setaffinity(other, core)
-
-
-class Link(Protocol):
-    def send(self, data: bytes) -> None: ...
-
-    def receive(self, timeout: float) -> bytes | None:
-        """Some bytes; none if the worker hung up; None if it was silent."""
-
-    def has_died(self, pid: int) -> bool:
-        """Whether the worker is gone already, as against having closed its end."""
-
-    def end(self, want_status: bool) -> int:
-        """Kill the worker. Its exit status, negative for a signal, if that is wanted."""
 
 
 class SocketLink:
@@ -64,6 +50,7 @@ class SocketLink:
             self._unsent = memoryview(b"")
 
     def receive(self, timeout: float) -> bytes | None:
+        """Some bytes; none if the worker hung up; None if it was silent."""
         self._poll.register(self._socket, select.POLLIN | (select.POLLOUT if self._unsent else 0))
         self._poll.poll(timeout * 1000)
         if self._unsent:
@@ -76,11 +63,13 @@ class SocketLink:
             return b""
 
     def has_died(self, pid: int) -> bool:
+        """Whether the worker is gone already, as against having closed its end."""
         with contextlib.suppress(OSError):
             return bool(_status(pid, _FLAGS) & _IS_EXITING)
         return False
 
     def end(self, want_status: bool) -> int:
+        """Kill the worker. Its exit status, negative for a signal, if that is wanted."""
         try:
             return self._stop(want_status)
         finally:
@@ -140,3 +129,6 @@ class PipeLink:
         for _ in range(self._incoming.maxsize * 2):  # let the reader, if it is blocked, finish
             self.receive(0)
         return self._process.wait()
+
+
+Link = SocketLink | PipeLink

@@ -10,9 +10,8 @@ from collections.abc import Callable
 from typing import Any, NoReturn
 
 from grader.errors import GraderFault, Killed
-from grader.sandbox.budget import Budget
+from grader.sandbox.budget import Budget, Usage, cpu_seconds, usage
 from grader.sandbox.links import Link, share_a_core
-from grader.sandbox.usage import Usage, cpu_seconds, usage
 from grader.storage import freeze
 from grader.worker.channel import (
     CASE,

@@ -7,14 +7,13 @@ from typing import Any
 from grader.bank.model import Bank
 from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
-from grader.sandbox.worker import Stopped
 from grader.worker.batches import replay
 from grader.worker.channel import to_json
 from grader.worker.location import Location
 
 
 class LocalSession:
-    """A `Session` with no sandbox and no time limit. Never give it a student's code."""
+    """An `ExerciseSession` with no sandbox and no time limit. Never give it a student's code."""
 
     def __init__(self, target: Callable[..., Any]) -> None:
         self.location: Location | None = None
@@ -29,9 +28,6 @@ class LocalSession:
         answers = json.loads(to_json([answers for answers, _ in performed]))
         changed = {index: change for index, (_, change) in enumerate(performed) if change}
         return Replies(answers, changed, {}, [], [])
-
-    def reject(self) -> Stopped:
-        return Stopped("garbled", 0, 0, [-1])
 
     def close(self) -> None:
         pass

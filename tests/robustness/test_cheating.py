@@ -1,8 +1,10 @@
 """Forged replies gain nothing, and secret cases stay secret."""
 
 import json
+import os
 import shutil
 import struct
+from pathlib import Path
 
 import pytest
 
@@ -131,7 +133,7 @@ def predict_proba(w, x):
 
 
 @pytest.mark.parametrize("way", LEAKS)
-def test_nothing_of_a_secret_case_reaches_a_redacted_report(official, way):
+def test_nothing_of_a_secret_case_reaches_a_redacted_report(official, way, monkeypatch):
     batches = official.banks[official.course.find_one("sigmoid")].batches
     public = {step[0][0] for b in batches if not b.secret for steps in b.cases for step in steps}
     source = f"""{TAKEOVER}import math
@@ -143,10 +145,18 @@ def sigmoid(z):
 def predict_proba(w, x):
     raise Exception(os.listdir(), server.console.text, server.progress[2:].tolist()[:3])
 """
+    replies, left, receive, end = [], [], Worker.receive, SocketLink.end
+    scratch = Path(official.sandbox.folder, "jail", "scratch")
+    monkeypatch.setattr(Worker, "receive", lambda *a: replies.append(receive(*a)) or replies[-1])
+    monkeypatch.setattr(
+        SocketLink, "end", lambda *a, **k: left.extend(os.listdir(scratch)) or end(*a, **k)
+    )
     report = grade(official, {"logistic.py": source}, "logistic")
     [failure] = report.exercises[0].failures
     assert failure.secret and scores(report) == (0, 0)
-    assert "LEAK" in report.to_json() or way == "debugger" or "next exercise" in way
+    # The control: each leak really sets out, and gets as far as its route leads.
+    reached = left if "next exercise" in way else replies if way == "debugger" else report.to_json()
+    assert "LEAK" in str(reached)
     shown = report.redacted()
     assert "LEAK" not in report_json(shown) + report_text(shown)
     [kept] = json.loads(report_json(shown))["exercises"][0]["failures"]

@@ -10,9 +10,8 @@ import pytest
 
 from grader.course.course import Course
 from grader.feedback.render import call_text
-from grader.sandbox.budget import Budget
+from grader.sandbox.budget import Budget, Usage
 from grader.sandbox.launcher import Sandbox
-from grader.sandbox.usage import Usage
 from grader.sandbox.worker import Worker
 from grader.submission.files import Files
 from grader.views.text import failure_lines, report_text

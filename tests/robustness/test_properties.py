@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from grader.feedback.explain import Explainer
 from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
-from grader.sandbox.worker import Stopped, shaped
+from grader.sandbox.worker import shaped
 from grader.submission.files import Files, Unreadable
 from grader.views.reader import STAFF
 from grader.worker.channel import to_json
@@ -90,9 +90,6 @@ class Replaying:
         cases = marshal.loads(calls)
         answers = [[self.answers[n % len(self.answers)]] * len(c) for n, c in enumerate(cases)]
         return Replies(answers, {}, {}, [], [])
-
-    def reject(self):
-        return Stopped("garbled", 0, 0, [-1])
 
 
 @pytest.mark.parametrize("name", ["sigmoid", "apply_threshold"])
