@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from grader.course.course import Course
 from grader.course.settings import BUILT_IN
 from grader.errors import UsageError
-from grader.handout.markdown import SOURCE_ATTRIBUTE, Link, links_in, relinked
+from grader.handout.markdown import SOURCE_ATTRIBUTE, Hyperlink, links_in, relinked
 from grader.submission.files import MEGABYTE
 from grader.submission.tree import is_clutter
 from grader.worker.notebooks import CannotRead, is_notebook, read_cells
@@ -100,7 +100,7 @@ def _unlinked(name: str, data: bytes, left_behind: list[str]) -> bytes:
     if not name.lower().endswith(".md"):
         return data
 
-    def shown(link: Link) -> str:
+    def shown(link: Hyperlink) -> str:
         is_gone = not link.is_picture and _resolved(name, link.target) in left_behind
         return link.label if is_gone else link.written
 

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 SOURCE_ATTRIBUTE = re.compile(r"""(?<=src=["'])[^"']+""")  # of a picture that is shown with HTML
 
 
-class Link(NamedTuple):
+class Hyperlink(NamedTuple):
     written: str
     label: str
     target: str
@@ -24,18 +24,18 @@ def blocks_of(markdown: str) -> list[tuple[Token, int, int]]:
     return [(token, token.map[0], token.map[1]) for token in blocks if token.map]
 
 
-def links_in(markdown: str) -> Iterator[tuple[Link, range]]:
+def links_in(markdown: str) -> Iterator[tuple[Hyperlink, range]]:
     """Each link and picture, with its paragraph's lines. One comes before any that it holds."""
     shared: dict[str, Any] = {}  # the parser collects the labels' definitions here
     for token in _PARSER.parse(markdown, shared):
         if token.type == "inline" and token.map:
-            links: list[Link] = []
+            links: list[Hyperlink] = []
             _PARSER.parseInline(token.content, shared | {"links": links})
             for each in sorted(links, key=lambda each: -len(each.written)):
                 yield each, range(*token.map)
 
 
-def relinked(markdown: str, rewrite: Callable[[Link], str]) -> str:
+def relinked(markdown: str, rewrite: Callable[[Hyperlink], str]) -> str:
     lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", markdown)
     for each, span in links_in(markdown):
         if (new := rewrite(each)) != each.written:
@@ -57,7 +57,7 @@ def _noting(rule: Callable[[StateInline, bool], bool]) -> Callable[[StateInline,
             end = state.md.helpers.parseLinkLabel(state, start + is_picture)
             written, label = state.src[start : state.pos], state.src[start + is_picture + 1 : end]
             target = str(attributes["src" if is_picture else "href"])
-            state.env["links"].append(Link(written, label, target, is_picture))
+            state.env["links"].append(Hyperlink(written, label, target, is_picture))
         return matches
 
     return noting

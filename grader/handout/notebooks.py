@@ -16,7 +16,7 @@ from grader.course.course import Course
 from grader.course.staff.stubs import DOCSTRING, sections_of
 from grader.errors import UsageError, did_you_mean
 from grader.handout.lessons import LESSONS
-from grader.handout.markdown import SOURCE_ATTRIBUTE, Link, blocks_of, relinked
+from grader.handout.markdown import SOURCE_ATTRIBUTE, Hyperlink, blocks_of, relinked
 from grader.notebook.cells import Cell, notebook_bytes, script_cells
 from grader.notebook.lab_files import FOLDER as LABS
 from grader.notebook.lab_files import lab_name
@@ -143,7 +143,7 @@ class _Notebook:
     def _prose(self, lines: list[str]) -> Cell:
         return _text(SOURCE_ATTRIBUTE.sub(lambda src: self._target(src[0]), "\n".join(lines)))
 
-    def _link(self, link: Link) -> str:
+    def _link(self, link: Hyperlink) -> str:
         """With its target inside it, since a label's definition may land in another cell."""
         path, mark, anchor = link.target.partition("#")
         return f"{'!' * link.is_picture}[{link.label}]({self._target(path)}{mark}{anchor})"
