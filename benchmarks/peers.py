@@ -17,7 +17,7 @@ from pathlib import Path
 from benchmarks.commands import wrong_everywhere
 from benchmarks.timing import ROOT, compile_as_installed, copy_of_solution, cpu_used, measure
 from benchmarks.wrong_work import PLAIN_LOOPS
-from grader.bank.staff.draw import Enough, explore
+from grader.bank.staff.draw import explore
 from grader.course.banks import Banks
 from grader.course.course import Course
 
@@ -170,8 +170,7 @@ def drawing_time(course, banks):
 
             def visit(case, left=left):
                 left[0] -= 1
-                if not left[0]:
-                    raise Enough
+                return not left[0]
 
             explore(
                 exercises[exercise.id].inputs if check.inputs is None else check.inputs,

@@ -43,8 +43,7 @@ class Exercise:
         are left unchanged, and that reusing an argument or emptying an answer does no harm.
     expect: takes the solution's arguments, and returns the right value or an `Expectation`; it
         calls `require` to turn down an unfair input. For a class, it is a class whose methods do
-        so. The default is the solution itself. Giving one promises that it turns down every input
-        outside the contract, so that failing inputs can be trimmed beyond what `inputs` draws.
+        so. The default is the solution itself.
     mistakes: wrong implementations, each with the sentence that a student reads whose answers
         match it to within `resemblance`. Where one goes wrong, `always_try` should hold a
         small case that shows it.

@@ -21,6 +21,13 @@ _KEEP_CACHED_SECONDS = 90 * 24 * 3600
 Progress = Callable[[int, int], None]  # how many are done, of how many
 
 
+class Undrawable(GraderFault):
+    """Its arguments are an exercise's id, and why its bank could not be made."""
+
+    def __str__(self) -> str:
+        return ": ".join(self.args)
+
+
 class Banks:
     """Practice banks for a seed, or the official banks. A packed course has just its own.
 
@@ -37,11 +44,8 @@ class Banks:
         self.course = course
         self.seed = seed
         self.is_official = official and not course.is_packed
-        self.folder = (
-            cache_folder() / "banks"
-            if not (course.is_packed or official)
-            else (course.root / ("banks" if course.is_packed else f"{OFFICIAL_FOLDER}/banks"))
-        )
+        own = course.root / ("banks" if course.is_packed else f"{OFFICIAL_FOLDER}/banks")
+        self.folder = own if course.is_packed or official else cache_folder() / "banks"
         self.secret = _secret_in(self.folder.parent) if self.is_official else None
         self._loaded: dict[str, Bank] = {}
         self._given: dict[str, Bank | None] = {}
@@ -166,12 +170,11 @@ class Banks:
                 key=exercise.key,
             )
         except Exception as error:
-            text = f"{exercise.id}: its cases could not be drawn: {type(error).__name__}: {error}"
-            if isinstance(error, GraderFault):
-                text = str(error)
+            why = f"its cases could not be drawn: {type(error).__name__}: {error}"
+            text = str(error) if isinstance(error, GraderFault) else why
             if given:
                 text += " If its inputs have changed since it was handed out, run `grader handout`."
-            raise GraderFault(text) from error
+            raise Undrawable(exercise.id, text) from error
         if given and given.practice_id != bank.practice_id:  # a check has come or gone since
             bank.data["follows"] = given.practice_id
         return bank

@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from grader.course.forbid import require_known
-from grader.course.index import CourseIndex, ExerciseInfo
-from grader.course.index_cache import index_of
+from grader.course.index import CourseIndex, ExerciseInfo, index_of
 from grader.course.rules import Rules
 from grader.course.settings import Settings, read_table, settings_from
 from grader.errors import UsageError

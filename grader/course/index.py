@@ -1,10 +1,12 @@
 """What is known of a course's exercises without importing their definitions."""
 
+import contextlib
+import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from grader.storage import digest
+from grader.storage import cache_folder, digest, write_cached
 
 
 class ExerciseInfo(NamedTuple):
@@ -50,3 +52,22 @@ class CourseIndex(NamedTuple):
 
 def digest_of(paths: list[str]) -> str:
     return digest(b"".join(Path(path).read_bytes() + b"\0" for path in paths))
+
+
+def index_of(root: Path, entries: list[str]) -> CourseIndex:
+    """It is cached, so that grading imports neither Hypothesis nor the course."""
+    # The built-in course is the same from every folder, so they share one entry.
+    home = "" if all(entry.startswith("grader.") for entry in entries) else str(root)
+    name = digest(repr((__file__, home, entries)))
+    path = cache_folder() / "indexes" / f"{name}.json"
+    with contextlib.suppress(OSError, ValueError, KeyError):
+        cached = json.loads(path.read_bytes())
+        if digest_of(cached["sources"]) == cached["digest"]:
+            return CourseIndex.from_json(cached)
+
+    from grader.course.staff.definitions import describe
+
+    index, sources = describe(root, entries)
+    stamp = {"sources": sources, "digest": digest_of(sources)}
+    write_cached(path, json.dumps(index.to_json() | stamp))
+    return index

@@ -4,7 +4,6 @@ import contextlib
 import io
 import json
 import math
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -41,15 +40,10 @@ class Settings(NamedTuple):
     arrays: bool
 
 
-Rule = tuple[str, Callable[[Any], bool]]
-
-
 def read_table(path: Path) -> dict[str, Any]:
     """The file's checked contents. They are cached, since the checker is slow to import."""
-    data, schema = (
-        _bytes_of(path),
-        (Path(__file__).parent / "staff/settings_schema.py").read_bytes(),
-    )
+    data = _bytes_of(path)
+    schema = (Path(__file__).parent / "staff/settings_schema.py").read_bytes()
     cached = cache_folder() / "settings" / f"{digest(schema + data)}.json"
     with contextlib.suppress(OSError, ValueError):
         return dict(json.loads(cached.read_bytes()))
@@ -106,14 +100,8 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
     homeworks = table.get("homeworks", {})
     if homework is not None and homework not in homeworks:
         known = f" The homeworks are: {', '.join(homeworks)}." if homeworks else ""
-        raise UsageError(
-            f"There is no homework `{homework}`."
-            + (
-                did_you_mean(homework, homeworks)
-                or known
-                or f" Homeworks are set in {COURSE_FILE}."
-            )
-        )
+        hint = did_you_mean(homework, homeworks) or known or f" Homeworks are set in {COURSE_FILE}."
+        raise UsageError(f"There is no homework `{homework}`.{hint}")
     own = homeworks.get(homework, {})
     merged = table | own
     return Settings(

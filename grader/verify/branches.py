@@ -12,9 +12,10 @@ import coverage
 
 from grader.authoring import Exercise
 from grader.bank.model import Bank
+from grader.course.course import Course
 from grader.worker.batches import replay
 
-Arcs = dict[str, set[tuple[int, int]]]  # per file, the steps from line to line that were taken
+Arc = tuple[str, tuple[int, int]]  # a file, and a step that was taken from one line to another
 
 REFUSAL = "refuse bad input"
 EXTRA = "need a keyword-only extra"
@@ -36,23 +37,22 @@ def _meter(solutions: Iterable[Path]) -> coverage.Coverage:
     return meter
 
 
-def arcs_taken(exercise: Exercise, bank: Bank, solutions: Iterable[Path]) -> Arcs:
+def arcs_taken(exercise: Exercise, bank: Bank, solutions: Iterable[Path]) -> set[Arc]:
     meter = _meter(solutions)
     with meter.collect():
         for batch in bank.batches:
             list(replay(exercise.solution, batch.calls, batch.seed))
     data = meter.get_data()
-    return {file: set(data.arcs(file) or ()) for file in data.measured_files()}
+    return {(file, arc) for file in data.measured_files() for arc in data.arcs(file) or ()}
 
 
-def unreached(taken: Arcs, solutions: Iterable[Path], exercises: list[Exercise]) -> list[Branch]:
+def unreached(taken: set[Arc], course: Course) -> list[Branch]:
     """The ways not taken from lines that were run, so code behind them is listed once."""
-    own = {path.resolve() for path in solutions}
-    taken = {file: arcs for file, arcs in taken.items() if arcs}
+    own = {path.resolve() for path in course.solutions.values()}
     if not taken:
         return []
-    meter = _meter(own)
-    meter.get_data().add_arcs(taken)
+    meter, paths = _meter(own), {path for path, _ in taken}
+    meter.get_data().add_arcs({path: [arc for at, arc in taken if at == path] for path in paths})
     with tempfile.TemporaryDirectory() as folder:
         meter.json_report(outfile=f"{folder}/report.json")
         files = json.loads(Path(folder, "report.json").read_bytes())["files"]
@@ -60,8 +60,9 @@ def unreached(taken: Arcs, solutions: Iterable[Path], exercises: list[Exercise])
     for name, measured in files.items():
         file, run = Path(name).resolve(), set(measured["executed_lines"])
         source = file.read_bytes()
-        lines, extras = source.splitlines(), set(_extras_in(file, exercises))
-        statements = {n.lineno: n for n in _statements(ast.parse(source))[::-1]}
+        lines, nodes = source.splitlines(), list(ast.walk(ast.parse(source)))
+        statements = {n.lineno: n for n in reversed(nodes) if isinstance(n, ast.stmt)}
+        extras = set(_extras_in(file, course.definitions().values()))
         for start, end in measured["missing_branches"]:
             fork, way = statements.get(start), statements.get(end)
             if start not in run or isinstance(fork, ast.FunctionDef):  # a one-line def is no fork
@@ -74,10 +75,6 @@ def unreached(taken: Arcs, solutions: Iterable[Path], exercises: list[Exercise])
             shown = lines[start - 1].decode(errors="replace").strip()
             branches.append(Branch(file, start, f"`{shown}` {_never(fork, end)}", excuse))
     return sorted(branches)
-
-
-def _statements(tree: ast.AST) -> list[ast.stmt]:
-    return [node for node in ast.walk(tree) if isinstance(node, ast.stmt)]
 
 
 def _never(fork: ast.stmt | None, end: int) -> str:
@@ -99,7 +96,7 @@ def _names_in(tree: ast.AST) -> set[str]:
     return {node.id if isinstance(node, ast.Name) else node.attr for node in named}
 
 
-def _extras_in(file: Path, exercises: list[Exercise]) -> Iterator[str]:
+def _extras_in(file: Path, exercises: Iterable[Exercise]) -> Iterator[str]:
     """The optional keyword-only parameters of the file's solutions."""
     for solution in (exercise.solution for exercise in exercises):
         if Path(inspect.getfile(inspect.unwrap(solution))).resolve() == file:

@@ -1,19 +1,23 @@
-"""Is a bank large and varied enough that only a real solution can pass it?"""
+"""Is a bank so large and varied that only a real solution passes it, and each mistake is named?"""
 
-import ast
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from grader.authoring import Exercise
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, Bank, Batch
+from grader.course.index import ExerciseInfo
+from grader.failure import Kind
+from grader.feedback.explain import Explainer
 from grader.feedback.render import literal
-from grader.grading.run import CheckResult
+from grader.grading.run import CheckResult, replay
 from grader.storage import freeze
-from grader.verify.findings import CONSTANTS, ENOUGH, LAWS, PREREQUISITES, VARIED, Finding
-from grader.verify.local import LocalSession
-from grader.worker.values import decode
+from grader.verify.findings import Claim, Flaw
+from grader.verify.local import LocalSession, run_locally
+from grader.worker.reach import imports_of
+from grader.worker.values import Raised, decode
 
 FEWEST_CASES = 200
 FEWEST_COSTLY_CASES = 12
@@ -31,14 +35,14 @@ def distinct_cases(bank: Bank) -> int:
     return len({freeze(case) for batch in batches for case in batch.cases})
 
 
-def too_few_cases(exercise: Exercise, count: int) -> Iterator[Finding]:
+def too_few_cases(exercise: Exercise, count: int) -> Iterator[Flaw]:
     fewest = FEWEST_COSTLY_CASES if is_costly(exercise) else FEWEST_CASES
     if count < fewest:
         text = f"It has {count} distinct cases. Aim for {fewest}: raise `cases`, or widen `inputs`."
-        yield Finding(ENOUGH, exercise.id, text, is_warning=True)
+        yield Flaw(Claim.ENOUGH, exercise.id, text, is_warning=True)
 
 
-def unvaried_inputs(exercise: Exercise, bank: Bank, parameters: list[str]) -> Iterator[Finding]:
+def unvaried_inputs(exercise: Exercise, bank: Bank, parameters: list[str]) -> Iterator[Flaw]:
     batches = {batch.check: batch for batch in bank.batches}
     for check in exercise.all_checks:
         size = batches[check.name].size
@@ -47,13 +51,13 @@ def unvaried_inputs(exercise: Exercise, bank: Bank, parameters: list[str]) -> It
                 f"The check “{check.name}” asks for {check.cases} cases, but has only {size} that "
                 "are distinct and fair. Widen its `inputs`, or lower its `cases`."
             )
-            yield Finding(VARIED, exercise.id, text)
+            yield Flaw(Claim.VARIED, exercise.id, text)
     if isinstance(exercise.solution, type):
         parameters = []
     for name, values in _values_by_argument(bank, parameters).items():
         if len(values) == 1:
             text = f"No case varies {name}, so an answer that ignores it passes."
-            yield Finding(VARIED, exercise.id, text)
+            yield Flaw(Claim.VARIED, exercise.id, text)
 
 
 def _values_by_argument(bank: Bank, parameters: list[str]) -> dict[str, set[bytes]]:
@@ -74,7 +78,7 @@ def _values_by_argument(bank: Bank, parameters: list[str]) -> dict[str, set[byte
     return values
 
 
-def passing_constants(bank: Bank) -> Iterator[Finding]:
+def passing_constants(bank: Bank) -> Iterator[Flaw]:
     """The other checks count only with the main one, so a constant that fails it earns 0."""
     main = bank.batches[0]
     # A class's constant is one answer for each method.
@@ -86,7 +90,7 @@ def passing_constants(bank: Bank) -> Iterator[Finding]:
         if _always_right(bank, main, table):
             shown = literal(list(table.values())[-1])
             text = f"Always answering {shown:.80} passes the main check. Widen its `inputs`."
-            yield Finding(CONSTANTS, bank.id, text)
+            yield Flaw(Claim.CONSTANTS, bank.id, text)
             return
 
 
@@ -97,40 +101,67 @@ def _always_right(bank: Bank, batch: Batch, by_method: dict[str, Any]) -> bool:
     )
 
 
-def equivalent_prerequisites(bank: Bank, needs: Sequence[Exercise]) -> Iterator[Finding]:
+def equivalent_prerequisites(bank: Bank, needs: Sequence[Exercise]) -> Iterator[Flaw]:
     main = bank.batches[0]
-    first = main.excerpt([(0, 0)])
+    batches = [main.excerpt([(0, 0)]), main]  # one call rules out most
     for need in needs:
-        session = LocalSession(need.solution)
-        if CheckResult(bank, first, session).passed and CheckResult(bank, main, session).passed:
+        if all(each.passed for each in replay(bank, batches, LocalSession(need.solution), 0.0)):
             text = (
                 f"{need.id} passes its main check, so a student who calls it earns these points "
                 "from its substitute, with no work. Take it out of `needs`."
             )
-            yield Finding(PREREQUISITES, bank.id, text)
+            yield Flaw(Claim.PREREQUISITES, bank.id, text)
 
 
-def unportable_laws(exercise: Exercise, bank: Bank) -> Iterator[Finding]:
+def unportable_laws(exercise: Exercise, bank: Bank) -> Iterator[Flaw]:
     """A law's whole file goes into the bank, and so to students."""
     private = {getattr(each, "__module__", "") for each in (exercise.solution, *exercise.mistakes)}
     advice = "Move its laws, judges and symptoms to a file of their own."
     for module, source in bank.data["laws"].items():
         if module in private:
             text = f"It holds a solution or a known mistake, and students get a copy. {advice}"
-            yield Finding(LAWS, module, text)
-        elif foreign := sorted(filter(_is_foreign, set(_imports_in(source)))):
-            yield Finding(LAWS, module, f"It imports {', '.join(foreign)}. {advice}")
+            yield Flaw(Claim.LAWS, module, text)
+        elif foreign := _foreign_imports(source):
+            yield Flaw(Claim.LAWS, module, f"It imports {', '.join(foreign)}. {advice}")
 
 
-def _imports_in(source: str) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
-        if isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module == "grader":
-            yield from (f"grader.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            yield "." * node.level + (node.module or "")
+def _foreign_imports(source: str) -> list[str]:
+    names = {
+        each for each in imports_of(source) if each.split(".")[0] not in sys.stdlib_module_names
+    }
+    if "grader.answers" in names:
+        names -= {"grader", *(each for each in names if f"{each}.".startswith("grader.answers."))}
+    return sorted(each for each in names if each.rpartition(".")[0] not in names)
 
 
-def _is_foreign(module: str) -> bool:
-    return module != "grader.answers" and module.partition(".")[0] not in sys.stdlib_module_names
+def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iterator[Flaw]:
+    """Hand in each known mistake, and read the feedback that a student would get for it."""
+    for mistake, (id, sentence, only_changes, _) in zip(exercise.mistakes, bank.mistakes):
+        run = run_locally(bank, mistake)
+        if error := _constant_error(run.main):
+            trouble = f"raises on every ordinary case, so it seems to be broken: {error}"
+        elif all(run.checks.values()):
+            trouble = "loses no points. Add a case to `always_try` on which it goes wrong."
+        else:
+            failures = Explainer(info, run).failures()
+            said = list(dict.fromkeys(each.diagnosis for each in failures if each.diagnosis))
+            if any(each.mistake == id for each in failures):
+                continue
+            if only_changes and any(each.kind is Kind.CHANGED for each in failures):
+                continue
+            trouble = "gets no diagnosis."
+            if said:
+                trouble = f"is told “{said[0]}” Add a case to `always_try` that tells them apart."
+        yield Flaw(Claim.MISTAKES, info.id, f"{_name_of(mistake)}, “{sentence}”, {trouble}")
+
+
+def _constant_error(main: CheckResult) -> Raised | None:
+    answers = [main.wrong_answer(index) for index in main.wrong]
+    is_constant = len(answers) == main.batch.size and all(type(a) is Raised for a in answers)
+    return answers[0] if is_constant else None
+
+
+def _name_of(mistake: Callable[..., Any]) -> str:
+    name = getattr(mistake, "__name__", type(mistake).__name__)
+    code = getattr(mistake, "__code__", None)
+    return f"{name} ({Path(code.co_filename).name}:{code.co_firstlineno})" if code else name

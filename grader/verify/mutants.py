@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import NamedTuple
 
 import libcst as cst
 from libcst import matchers
@@ -19,25 +18,8 @@ _LEFT_ALONE = (
 )
 
 
-class Mutant(NamedTuple):
-    file: str
-    line: int
-    start: int  # of the text that is replaced
-    end: int
-    replacement: str
-
-    def applied_to(self, source: str) -> str:
-        return source[: self.start] + self.replacement + source[self.end :]
-
-    def change(self, source: str) -> tuple[str, str]:
-        """The lines that it touches, before and after, each joined into one."""
-        left = source[: self.start].rpartition("\n")[2]
-        right = source[self.end :].partition("\n")[0]
-        before, after = source[self.start : self.end], self.replacement
-        return " ".join((left + before + right).split()), " ".join((left + after + right).split())
-
-
-def mutants_of(file: str, source: str) -> Iterator[Mutant]:
+def changes_to(source: str) -> Iterator[tuple[int, int, int, str]]:
+    """For each, its line, the start and the end of the text that it replaces, and its own text."""
     wrapper = MetadataWrapper(cst.parse_module(source), unsafe_skip_copy=True)
     module, spans = wrapper.module, wrapper.resolve(WhitespaceInclusivePositionProvider)
     line_starts = [0, *accumulate(len(line) + 1 for line in source.split("\n"))]
@@ -53,7 +35,7 @@ def mutants_of(file: str, source: str) -> Iterator[Mutant]:
             if isinstance(node, cst.BaseCompoundStatement):  # only its module knows its indentation
                 whole = cst.ensure_type(module.deep_replace(node, changed), cst.Module).code
                 text = whole[start : len(whole) - len(source) + end]
-            yield Mutant(file, span.start.line, start, end, text)
+            yield span.start.line, start, end, text
 
 
 def _nodes(node: cst.CSTNode) -> Iterator[cst.CSTNode]:

@@ -10,16 +10,10 @@ from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import UsageError
 from grader.report import escaped
 from grader.storage import cache_folder, digest, write_cached
-from grader.verify import findings
+from grader.verify.findings import Claim
 
 # Where one of these fails, a right answer can lose points or a wrong one can earn them.
-_ESSENTIAL = (
-    findings.SOLUTIONS,
-    findings.SIGNATURES,
-    findings.EXAMPLES,
-    findings.CONSTANTS,
-    findings.PREREQUISITES,
-)
+_VITAL = (Claim.SOLUTIONS, Claim.SIGNATURES, Claim.EXAMPLES, Claim.CONSTANTS, Claim.PREREQUISITES)
 _MAX_LISTED = 10
 
 
@@ -32,7 +26,7 @@ def require_sound(
     """
     if course.is_packed:
         return  # it was audited when it was packed
-    claims = (*_ESSENTIAL, findings.BANKS, findings.LAWS) if is_exported else _ESSENTIAL
+    claims = (*_VITAL, Claim.BANKS, Claim.LAWS) if is_exported else _VITAL
     marks = {each.id: _mark_of(each, course) for each in course.with_needs(course.selected)}
     changed = course.select(
         course.exercises[key]
@@ -50,7 +44,7 @@ def require_sound(
         lines = [f"{each.subject}: {escaped(each.text)}" for each in problems[:_MAX_LISTED]]
         heading = "The course would give wrong grades, so nothing was done."
         raise UsageError("\n  ".join([heading, *lines]) + "\nFor more, run: grader verify")
-    is_portable = all(each.claim != findings.LAWS for each in found.problems)
+    is_portable = all(each.claim is not Claim.LAWS for each in found.problems)
     for key in found.cases:  # a bank that cannot be drawn is reported where it is needed
         for suffix in (".graded", ".exported") if is_portable else (".graded",):
             write_cached(marks[key].with_suffix(suffix), b"")

@@ -10,35 +10,31 @@ from typing import Any
 
 from grader.authoring import Exercise
 from grader.errors import UsageError, did_you_mean
-from grader.verify.findings import EXAMPLES, SIGNATURES, Finding
+from grader.verify.findings import Claim, Flaw
 
-Definition = ast.FunctionDef | ast.ClassDef
+Stub = ast.FunctionDef | ast.ClassDef
 
 
-def stub_of(exercise: Exercise, file: Path) -> Definition:
-    defined = _definitions_in(file)
-    kind = ast.ClassDef if isinstance(exercise.solution, type) else ast.FunctionDef
-    if not isinstance(defined.get(exercise.name), kind):
-        what = "class" if kind is ast.ClassDef else "function"
+def stub_of(exercise: Exercise, file: Path) -> Stub:
+    try:
+        tree = ast.parse(file.read_bytes())
+    except SyntaxError as error:
+        raise UsageError(f"{file}:{error.lineno} is not valid Python: {error.msg}.") from None
+    defined = {node.name: node for node in tree.body if isinstance(node, Stub)}
+    is_class = isinstance(exercise.solution, type)
+    if not isinstance(defined.get(exercise.name), ast.ClassDef if is_class else ast.FunctionDef):
         near = did_you_mean(exercise.name, defined.keys() - {exercise.name})
+        what = "class" if is_class else "function"
         raise UsageError(f"{file} has no {what} `{exercise.name}`.{near}")
     return defined[exercise.name]
 
 
-def _definitions_in(file: Path) -> dict[str, Definition]:
-    try:
-        body = ast.parse(file.read_bytes()).body
-    except SyntaxError as error:
-        raise UsageError(f"{file}:{error.lineno} is not valid Python: {error.msg}.") from None
-    return {node.name: node for node in body if isinstance(node, Definition)}
-
-
-def _methods(stub: Definition) -> list[ast.FunctionDef]:
+def _methods(stub: Stub) -> list[ast.FunctionDef]:
     members = stub.body if isinstance(stub, ast.ClassDef) else []
     return [node for node in members if isinstance(node, ast.FunctionDef)]
 
 
-def mismatched_signatures(exercise: Exercise, stub: Definition) -> Iterator[Finding]:
+def mismatched_signatures(exercise: Exercise, stub: Stub) -> Iterator[Flaw]:
     pairs: list[tuple[ast.FunctionDef, Any]] = [
         (method, getattr(exercise.solution, method.name, None)) for method in _methods(stub)
     ]
@@ -46,14 +42,14 @@ def mismatched_signatures(exercise: Exercise, stub: Definition) -> Iterator[Find
         pairs.append((stub, exercise.solution))
     for node, function in pairs:
         if function is None:
-            yield Finding(SIGNATURES, exercise.id, f"The solution has no method `{node.name}`.")
+            yield Flaw(Claim.SIGNATURES, exercise.id, f"The solution has no method `{node.name}`.")
         elif callable(function):
             stated = _parameters(node.args)
             actual = _actual_parameters(function, {each.name for each in stated})
             if len(stated) != len(actual) or not all(map(_agree, stated, actual)):
                 texts = [f"{node.name}{inspect.Signature(each)}" for each in (stated, actual)]
                 text = "The stub has `{}`, but the solution has `{}`.".format(*texts)
-                yield Finding(SIGNATURES, exercise.id, text)
+                yield Flaw(Claim.SIGNATURES, exercise.id, text)
 
 
 class _Computed(str):
@@ -116,8 +112,8 @@ class _Examples(doctest.DocTestRunner):
 
 
 def run_examples(
-    exercise: Exercise, stub: Definition, siblings: list[Exercise]
-) -> tuple[int, list[Finding]]:
+    exercise: Exercise, stub: Stub, siblings: list[Exercise]
+) -> tuple[int, list[Flaw]]:
     """How many examples the stub's docstrings hold, and those that the solution contradicts."""
     runner = _Examples()
     own = vars(sys.modules[exercise.solution.__module__])
@@ -128,8 +124,8 @@ def run_examples(
             runner.run(doctest.DocTestParser().get_doctest(text, names, node.name, None, None))
         except ValueError as error:
             runner.troubles.append(f"Its examples cannot be read: {error}.")
-    findings = [Finding(EXAMPLES, exercise.id, trouble) for trouble in runner.troubles]
+    findings = [Flaw(Claim.EXAMPLES, exercise.id, trouble) for trouble in runner.troubles]
     if not runner.tries and not findings:
         text = "The stub's docstring has no `>>>` example."
-        findings.append(Finding(EXAMPLES, exercise.id, text, is_warning=True))
+        findings.append(Flaw(Claim.EXAMPLES, exercise.id, text, is_warning=True))
     return runner.tries, findings

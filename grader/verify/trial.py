@@ -1,5 +1,6 @@
 """Grade each mutant of a right solution in the sandbox, until it loses its first point."""
 
+import ast
 import contextlib
 import time
 import warnings
@@ -12,22 +13,45 @@ from grader.course.banks import Banks, Progress
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.grading.program import Program, Unloadable
-from grader.grading.run import CheckResult
+from grader.grading.run import CheckResult, replay
 from grader.grading.stops import OUT_OF_TIME
 from grader.parallel import in_parallel
 from grader.runner import Runner
 from grader.submission.files import Files
 from grader.verify.audit import first_failure
-from grader.verify.called import Function, Marks
-from grader.verify.mutants import Mutant, mutants_of
+from grader.worker.location import Definition, Location
+from grader.worker.syntax import first_line
 
 FRESH_SEEDS = (1, 2)
 SLOWDOWN = 10  # a mutant may take this many times as long as the original
 _LEAST_SECONDS = 0.25
 _PER_SANDBOX = 40
 
+# To tell which functions an exercise calls, a copy of the solution prints a mark on entering each.
+_START = "_marked = vars(__import__('sys')).setdefault('_marked', set())"
+_MARK = "{0} in _marked or _marked.add({0}) or print('<{0}>', end='')"
+_END = "_marked.clear()"  # what is printed while a file loads is not kept
 
-class Verdict(NamedTuple):
+
+class Mutant(NamedTuple):
+    file: str
+    line: int
+    start: int  # of the text that is replaced
+    end: int
+    replacement: str
+
+    def applied_to(self, source: str) -> str:
+        return source[: self.start] + self.replacement + source[self.end :]
+
+    def change(self, source: str) -> tuple[str, str]:
+        """The lines that it touches, before and after, each joined into one."""
+        left = source[: self.start].rpartition("\n")[2]
+        right = source[self.end :].partition("\n")[0]
+        before, after = source[self.start : self.end], self.replacement
+        return " ".join((left + before + right).split()), " ".join((left + after + right).split())
+
+
+class Fate(NamedTuple):
     mutant: Mutant
     caught_by: str = ""  # an exercise's id; empty for a survivor
     check: str = ""
@@ -41,8 +65,9 @@ class Trial:
         self.course = course = banks.course
         self._is_exact = files.is_exact
         self._seconds: dict[str, float] = {}
-        self._calls: dict[str, set[Function]] = {}
-        with Runner(banks) as runner:
+        self._calls: dict[str, set[Definition]] = {}
+        self.functions: list[Definition] = []  # a method goes by the name of its class
+        with Runner(banks, search=False) as runner:
             for result in runner.grade(files).exercises:
                 if result.status != "passed":
                     raise UsageError(
@@ -51,71 +76,86 @@ class Trial:
                     )
             used = Program(files, course, runner.sandbox).layout.files.values()
             self._contents = {file.path: file.data for file in used}
-            self.sources = dict(sorted(_python_sources(self._contents)))
-            self.marks = Marks(self.sources)
-            marked = self._program(runner, self.marks.sources)
+            scripts = (file for file in used if file.path.endswith(".py") and _is_python(file.data))
+            self.sources = {file.path: decode_source(file.data) for file in scripts}
+            marked = self._program(runner, {file: self._marked(file) for file in self.sources})
             for exercise in course.selected:
                 self._watch(marked, exercise)
-        self.called = set[Function]().union(*self._calls.values())
+        self.called = set[Definition]().union(*self._calls.values())
         if not self.called:
             raise UsageError("--mutants found no function to change. It reads .py files only.")
+
+    def _marked(self, file: str) -> str:
+        tree = ast.parse(self.sources[file])
+        for top in tree.body:
+            for node in top.body if isinstance(top, ast.ClassDef) else [top]:
+                if isinstance(node, ast.FunctionDef):
+                    name, start = getattr(top, "name", ""), Location(file, line=first_line(node))
+                    node.body[:0] = ast.parse(_MARK.format(len(self.functions))).body
+                    self.functions.append(Definition(name, start, node.end_lineno or 0))
+        futures = [n for n in tree.body if getattr(n, "module", None) == "__future__"]
+        after = tree.body.index(futures[-1]) + 1 if futures else 0
+        tree.body[after:after] = ast.parse(_START).body
+        return f"{ast.unparse(tree)}\n{_END}\n"
 
     def _watch(self, marked: Program, exercise: ExerciseInfo) -> None:
         marked.compile([exercise.module])
         # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
         started = time.monotonic()
-        replayed = list(
-            self._replayed(marked, self.banks, exercise, 2 * marked.seconds_for(exercise))
-        )
+        replayed = list(_replayed(marked, self.banks, exercise, 2 * marked.seconds_for(exercise)))
         self._seconds[exercise.id] = SLOWDOWN * (time.monotonic() - started)
-        printed = (text for each in replayed for text in each.replies.printed.values())
-        self._calls[exercise.id] = self.marks.called(printed)
+        printed = " ".join(text for each in replayed for text in each.replies.printed.values())
+        self._calls[exercise.id] = {f for n, f in enumerate(self.functions) if f"<{n}>" in printed}
 
-    def mutants(self) -> list[Mutant]:
-        files = sorted({function.file for function in self.called})
-        every = (mutant for file in files for mutant in mutants_of(file, self.sources[file]))
+    def _mutants(self) -> list[Mutant]:
+        from grader.verify.mutants import changes_to  # it needs the `mutants` extra
+
+        files = sorted({function.location.file for function in self.called})
+        every = (Mutant(file, *each) for file in files for each in changes_to(self.sources[file]))
         return [mutant for mutant in dict.fromkeys(every) if self.reaching(mutant)]
 
     def reaching(self, mutant: Mutant) -> list[ExerciseInfo]:
-        """The exercises that call the changed function: its own first, then the quickest."""
-        functions = self.marks.holding(mutant.file, mutant.line)
+        """The exercises that call the changed function: its own first, then the quickest.
+
+        A line outside any function belongs to all those of its file.
+        """
+        in_file = [each for each in self.functions if each.location.file == mutant.file]
+        functions = [f for f in in_file if f.location.line <= mutant.line <= f.last_line] or in_file
         names = {function.name for function in functions}
         exercises = [e for e in self.course.selected if not self._calls[e.id].isdisjoint(functions)]
         return sorted(
             exercises, key=lambda exercise: (exercise.name not in names, self._seconds[exercise.id])
         )
 
-    def run(self, mutants: list[Mutant], progress: Callable[[str], Progress]) -> list[Verdict]:
-        """A verdict for each mutant that is valid Python. Survivors meet fresh seeds' cases too."""
-        verdicts = self._round(self.banks, mutants, progress("Grading mutants"))
+    def run(self, progress: Callable[[str], Progress]) -> list[Fate]:
+        """A fate for each mutant that is valid Python. Survivors meet fresh seeds' cases too."""
+        fates = self._round(self.banks, self._mutants(), progress("Grading mutants"))
         for seed in FRESH_SEEDS:
-            survivors = [mutant for mutant, verdict in verdicts.items() if not verdict.caught_by]
+            survivors = [mutant for mutant, fate in fates.items() if not fate.caught_by]
             needed = {
                 exercise.id: exercise for mutant in survivors for exercise in self.reaching(mutant)
             }
             fresh = Banks(self.course, seed)
             fresh.prepare(needed.values(), progress(f"Drawing cases for seed {seed} (once)"))
-            verdicts |= self._round(fresh, survivors, progress(f"Grading survivors, seed {seed}"))
-        return sorted(verdicts.values())
+            fates |= self._round(fresh, survivors, progress(f"Grading survivors, seed {seed}"))
+        return sorted(fates.values())
 
-    def _round(
-        self, banks: Banks, mutants: list[Mutant], progress: Progress
-    ) -> dict[Mutant, Verdict]:
+    def _round(self, banks: Banks, mutants: list[Mutant], progress: Progress) -> dict[Mutant, Fate]:
         # Dealt out in turn, since neighbours are slow together.
         count = -(-len(mutants) // _PER_SANDBOX)
         shares = [mutants[first::count] for first in range(count)]
-        verdicts: dict[Mutant, Verdict] = {}
+        fates: dict[Mutant, Fate] = {}
         done = 0
         for share in in_parallel(partial(self._try_all, banks), shares):
-            verdicts |= {verdict.mutant: verdict for verdict in share if verdict}
+            fates |= {fate.mutant: fate for fate in share if fate}
             progress(done := done + len(share), len(mutants))
-        return verdicts
+        return fates
 
-    def _try_all(self, banks: Banks, mutants: Sequence[Mutant]) -> list[Verdict | None]:
+    def _try_all(self, banks: Banks, mutants: Sequence[Mutant]) -> list[Fate | None]:
         with Runner(banks) as runner:
             return [self._try(runner, mutant) for mutant in mutants]
 
-    def _try(self, runner: Runner, mutant: Mutant) -> Verdict | None:
+    def _try(self, runner: Runner, mutant: Mutant) -> Fate | None:
         source = mutant.applied_to(self.sources[mutant.file])
         if not _is_python(source):
             return None
@@ -124,15 +164,15 @@ class Trial:
             seconds = min(
                 max(self._seconds[exercise.id], _LEAST_SECONDS), program.seconds_for(exercise)
             )
-            caught = Verdict(mutant, exercise.id, seed=banks.seed)
+            caught = Fate(mutant, exercise.id, seed=banks.seed)
             try:
-                for checked in self._replayed(program, banks, exercise, seconds):
+                for checked in _replayed(program, banks, exercise, seconds):
                     if not checked.passed or checked.replies.changed:
                         timed_out = bool(checked.stop and checked.stop.reason in OUT_OF_TIME)
                         return caught._replace(check=checked.batch.check, timed_out=timed_out)
             except Unloadable:
                 return caught
-        return Verdict(mutant)
+        return Fate(mutant)
 
     def _program(self, runner: Runner, changed: dict[str, str]) -> Program:
         contents = self._contents | {file: source.encode() for file, source in changed.items()}
@@ -140,23 +180,12 @@ class Trial:
         files.is_exact = self._is_exact
         return Program(files, self.course, runner.sandbox)
 
-    @staticmethod
-    def _replayed(
-        program: Program, banks: Banks, exercise: ExerciseInfo, seconds: float
-    ) -> Iterator[CheckResult]:
-        bank = banks[exercise]
-        with contextlib.closing(program.open(exercise)) as session:
-            session.allow(seconds)
-            for batch in bank.batches:
-                yield (checked := CheckResult(bank, batch, session))
-                if checked.stop:
-                    return
 
-
-def _python_sources(contents: dict[str, bytes]) -> Iterator[tuple[str, str]]:
-    for path, data in contents.items():
-        if path.endswith(".py") and _is_python(data):
-            yield path, decode_source(data)
+def _replayed(
+    program: Program, banks: Banks, exercise: ExerciseInfo, seconds: float
+) -> Iterator[CheckResult]:
+    with contextlib.closing(program.open(exercise)) as session:
+        yield from replay(banks[exercise], banks[exercise].batches, session, seconds)
 
 
 def _is_python(source: str | bytes) -> bool:

@@ -1,15 +1,15 @@
 """What `grader verify` prints."""
 
 from collections import Counter
-from pathlib import Path
 
 from grader.course.course import Course
 from grader.course.staff.definitions import replacements
 from grader.report import escaped
-from grader.verify import findings
 from grader.verify.audit import Audit
-from grader.verify.branches import Branch
+from grader.verify.branches import Branch, unreached
 from grader.verify.cases import is_costly
+from grader.verify.findings import Claim
+from grader.verify.trial import FRESH_SEEDS, SLOWDOWN, Fate, Trial
 from grader.views.terminal import Paint
 from grader.wording import counted
 
@@ -17,23 +17,24 @@ from grader.wording import counted
 def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
     figures = _figures(audit, course)
     lines = []
-    for claim in findings.CLAIMS:
-        found = [each for each in audit.findings if each.claim == claim]
+    for claim in Claim:
+        found = [each for each in audit.flaws if each.claim is claim]
         style, mark = ("note", "warn") if found else ("good", "ok")
         if not all(each.is_warning for each in found):
             style, mark = "bad", "FAIL"
         figure = paint("dim", f" ({figures[claim]})") if figures.get(claim) else ""
-        lines.append(f"{paint(style, f'{mark:<4}')}  {claim}{figure}")
-        lines += (f"      {paint('bold', each.subject)}: {escaped(each.text)}" for each in found)
+        lines.append(f"{paint(style, f'{mark:<4}')}  {claim.value}{figure}")
+        for _, subject, text, _ in found:
+            lines.append(f"      {subject and paint('bold', subject) + ': '}{escaped(text)}")
     lines += _replacement_lines(course, paint)
-    lines += ["", *_branch_lines(audit.unreached, paint), ""]
-    problems, warnings = len(audit.problems), len(audit.findings) - len(audit.problems)
+    lines += ["", *_branch_lines(unreached(audit.arcs, course), paint), ""]
+    problems, warnings = len(audit.problems), len(audit.flaws) - len(audit.problems)
     verdict = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
     verdict += f" in {counted(len(course.selected), 'exercise')}."
     return [*lines, paint("bad" if problems else "good", verdict)]
 
 
-def _figures(audit: Audit, course: Course) -> dict[str, str]:
+def _figures(audit: Audit, course: Course) -> dict[Claim, str]:
     definitions = course.definitions()
     exercises = [definitions[exercise.id] for exercise in course.selected]
     sentences = sum(len(set(each.mistakes.values())) for each in exercises)
@@ -43,11 +44,11 @@ def _figures(audit: Audit, course: Course) -> dict[str, str]:
         counts = [n for key, n in audit.cases.items() if is_costly(definitions[key]) == costly]
         sizes += [label.format(min(counts))] if counts else []
     return {
-        findings.SOLUTIONS: counted(sum(course.points[each.id] for each in exercises), "point"),
-        findings.EXAMPLES: counted(audit.examples, "example"),
-        findings.MISTAKES: f"{counted(sentences, 'mistake')}, "
+        Claim.SOLUTIONS: counted(sum(course.points[each.id] for each in exercises), "point"),
+        Claim.EXAMPLES: counted(audit.examples, "example"),
+        Claim.MISTAKES: f"{counted(sentences, 'mistake')}, "
         f"{counted(implementations, 'implementation')}",
-        findings.ENOUGH: "; ".join(sizes),
+        Claim.ENOUGH: "; ".join(sizes),
     }
 
 
@@ -70,12 +71,39 @@ def _replacement_lines(course: Course, paint: Paint) -> list[str]:
 def _branch_lines(branches: list[Branch], paint: Paint) -> list[str]:
     listed = [branch for branch in branches if not branch.excuse]
     lines = [paint("bold", f"Branches of the solutions that no case reaches: {len(listed)}")]
-    lines += (f"      {_short(each.file)}:{each.line}: {escaped(each.text)}" for each in listed)
+    for file, line, text, _ in listed:
+        lines.append(f"      {file.parent.name}/{file.name}:{line}: {escaped(text)}")
     if excuses := Counter(branch.excuse for branch in branches if branch.excuse):
         others = ", ".join(f"{count} that {excuse}" for excuse, count in excuses.most_common())
         lines.append(paint("dim", f"      Not counted: {others}."))
     return lines
 
 
-def _short(file: Path) -> str:
-    return f"{file.parent.name}/{file.name}"
+def survivor_lines(trial: Trial, fates: list[Fate], paint: Paint) -> list[str]:
+    missed = [fate for fate in fates if fate.seed]
+    alive = [fate for fate in fates if not fate.caught_by]
+    caught = [fate for fate in fates if fate.caught_by and not fate.seed]
+    seeds = " and ".join(map(str, FRESH_SEEDS))
+    groups = {
+        f"Survivors that pass on seeds {seeds} too. Each is equivalent, or shows a gap:": alive,
+        "Survivors that a fresh seed catches. Add a case for each to `always_try`:": missed,
+    }
+    lines = []
+    for heading, group in groups.items():
+        lines += ["", paint("bold", heading)] if group else []
+        for mutant, caught_by, check, _, seed in group:
+            before, after = mutant.change(trial.sources[mutant.file])
+            catcher = f"  ({caught_by}, seed {seed}: {check})" if seed else ""
+            lines += [
+                escaped(f"  {mutant.file}:{mutant.line}{catcher}"),
+                paint("bad", escaped(f"    - {before}")),
+                paint("good", escaped(f"    + {after}")),
+            ]
+    total = f"{counted(len(fates), 'mutant')}: {len(caught):,} lose points, "
+    total += f"{len(missed):,} only on a fresh seed, {len(alive):,} on none."
+    lines += ["", paint("bad" if missed else "bold", total)]
+    if slow := sum(fate.timed_out for fate in caught):
+        lines.append(f"Of those that lose points, {slow} take over {SLOWDOWN} times as long.")
+    if idle := len(trial.functions) - len(trial.called):
+        lines.append(f"Not mutated: {counted(idle, 'function')} that no case calls.")
+    return lines

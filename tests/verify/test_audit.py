@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from grader.verify import findings
+from grader.verify.findings import Claim
 
 SOLUTIONS = """
 import os
@@ -128,7 +128,8 @@ def findings_in(output):
     """For each claim, its mark and the lines under it."""
     blocks = re.findall(r"(?m)^(ok|warn|FAIL) +(.*?)(?: \(.*\))?\n((?:      .*\n)*)", output)
     return {
-        claim: (mark, list(map(str.strip, lines.splitlines()))) for mark, claim, lines in blocks
+        Claim(claim): (mark, list(map(str.strip, lines.splitlines())))
+        for mark, claim, lines in blocks
     }
 
 
@@ -140,14 +141,14 @@ def flawed(cli, write_course):
 def test_our_course_is_sound(cli, course):
     run = cli("verify")
     assert run.returncode == 0, run.stdout + run.stderr
-    assert findings_in(run.stdout) == dict.fromkeys(findings.CLAIMS, ("ok", []))
+    assert findings_in(run.stdout) == dict.fromkeys(Claim, ("ok", []))
     count = len(course.exercises)
     assert f"0 problems, 0 warnings in {count} exercises." in run.stdout
     assert f"{count + 1}/{count + 1}" in run.stderr
 
 
 PLANTED = {
-    findings.BANKS: [
+    Claim.BANKS: [
         "toy.crashes: .*ZeroDivisionError",
         "toy.lazy: .*<generator object>",
         "toy.rare: .*ZeroDivisionError",
@@ -155,35 +156,35 @@ PLANTED = {
         "toy.exotic: .*arguments are numbers",
         "toy.binary: .*arguments are numbers",
     ],
-    findings.SOLUTIONS: [r"toy.py:3: .*`from \.module import name`", "toy.unconfined: .*wrong"],
-    findings.STUBS: [
+    Claim.SOLUTIONS: [r"toy.py:3: .*`from \.module import name`", "toy.unconfined: .*wrong"],
+    Claim.STUBS: [
         "toy.py:17: the stub of `leaked` is filled in",
         "toy.py:18: the stub of `silent`",
         "toy.leaked: The stub earns 10 points",
         "toy.silent: It shows as failed",
     ],
-    findings.SIGNATURES: [
+    Claim.SIGNATURES: [
         r"toy.renamed: .*`renamed\(z\)`.*`renamed\(x\)`",
         r"toy.defaulted: .*y=2.*y=1",
         "toy.absent: .* has no function `absent`",
         r"toy.Box: .*`get\(self, default\)`",
         "toy.Box: The solution has no method `put`",
     ],
-    findings.EXAMPLES: ["toy.misquoted: .* shows 8, but gives 7", "toy.misquoted: .*TypeError"],
-    findings.HINTS: ["toy.hintless"],
-    findings.MISTAKES: [
+    Claim.EXAMPLES: ["toy.misquoted: .* shows 8, but gives 7", "toy.misquoted: .*TypeError"],
+    Claim.HINTS: ["toy.hintless"],
+    Claim.MISTAKES: [
         r"toy.careless: is_right \(toy.py:\d+\), “A.”, loses no points",
         "toy.careless: is_off_too .*“C.”, is told “B.”",
         "toy.careless: is_broken .* raises on every ordinary case",
     ],
-    findings.VARIED: [
+    Claim.VARIED: [
         "toy.defaulted: No case varies `y`",
         "toy.narrow: .* asks for 8 cases, but has only 3",
         "toy.lopsided: No case varies `y`",
     ],
-    findings.CONSTANTS: ["toy.flat: Always answering False"],
-    findings.PREREQUISITES: ["toy.twin: toy.sound passes"],
-    findings.LAWS: ["exercises.toy: It imports grader.authoring, hypothesis, solutions.toy"],
+    Claim.CONSTANTS: ["toy.flat: Always answering False"],
+    Claim.PREREQUISITES: ["toy.twin: toy.sound passes"],
+    Claim.LAWS: ["exercises.toy: It imports grader.authoring, hypothesis, solutions.toy"],
 }
 
 
@@ -197,10 +198,10 @@ def test_every_planted_flaw_is_found_and_nothing_else(flawed):
         assert mark == "FAIL"
         assert len(lines) == len(patterns), lines
         assert all(map(re.match, patterns, lines)), lines
-    mark, lines = found[findings.ENOUGH]
+    mark, lines = found[Claim.ENOUGH]
     assert mark == "warn"
     assert lines[0].startswith("toy.sound: It has 8 distinct cases. Aim for 200")
-    assert not any("toy.total" in line for line in found[findings.EXAMPLES][1] + lines)
+    assert not any("toy.total" in line for line in found[Claim.EXAMPLES][1] + lines)
     assert re.search(
         r"no case reaches: 1\n +solutions/toy.py:\d+: `if x > 1000:` is never true\n"
         " +Not counted: 1 that refuse bad input, 1 that need a keyword-only extra",

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import strategies as st
 
 from grader.authoring import Check, Exercise
-from grader.course.staff.soundness import require_well_formed
+from grader.course.staff.well_formed import require_well_formed
 from grader.errors import UsageError
 from reference.logistic import sigmoid
 

@@ -10,7 +10,8 @@ from grader.cli import main
 
 pytest.importorskip("mutmut", reason="needs the `mutants` extra")
 
-from grader.verify.mutants import mutants_of
+from grader.verify.mutants import changes_to
+from grader.verify.trial import Mutant
 
 SOLUTION = """\
 def unused(x):
@@ -101,7 +102,7 @@ def f(é: "int", b) -> "int":
                 return (é +
                         b)
 """
-    mutants = list(mutants_of("f.py", source))
+    mutants = [Mutant("f.py", *each) for each in changes_to(source)]
     mutated = [mutant.applied_to(source) for mutant in mutants]
     assert [mutant.line for mutant in mutants] == [4, 4, 8]
     assert [text.count("case") for text in mutated] == [1, 1, 2]

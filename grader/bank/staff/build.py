@@ -6,7 +6,7 @@ import inspect
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, Unfair
@@ -15,8 +15,8 @@ from grader.bank.judge import wrong_step
 from grader.bank.model import ANOTHER_EXERCISE, STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
 from grader.bank.slips import other_exercises, slips
 from grader.bank.staff import conventions
-from grader.bank.staff.draw import Enough, explore
-from grader.bank.staff.reuse import Answered, with_reuse
+from grader.bank.staff.conventions import Answered, with_reuse
+from grader.bank.staff.draw import explore
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -57,11 +57,11 @@ def build_bank(
                 cases = builder.admit(check, map(steps_of, check.always_try))
                 cases += builder.draw(check, str(seed), check.cases)
             if not cases and not is_secret:
-                raise GraderFault(f"{exercise.id}: the check “{check.name}” has no fair case")
+                raise GraderFault(f"The check “{check.name}” has no fair case")
             # Smallest first, so that a crash or a hang is shown on the smallest such input.
             groups.append((check, _by_size(cases)))
         if not is_secret:
-            conventions.require_an_answer(exercise, [expected for _, expected in groups[0][1]])
+            conventions.require_an_answer([expected for _, expected in groups[0][1]])
             conventions.require_one_type(exercise, [c for _, cases in groups for c in cases])
         # Second, because the last check may be one that a slow answer cannot finish.
         groups.insert(1, (Check(STATELESS_CHECK), _by_size(with_reuse(groups[0][1]))))
@@ -124,7 +124,7 @@ class Builder:
         for answer in answers:
             if not isinstance(answer, Expectation):
                 raise GraderFault(
-                    f"{self.exercise.id}: the solution or `expect` raised {decode(answer)!r} "
+                    f"The solution or `expect` raised {decode(answer)!r} "
                     f"on {[step[:2] for step in thaw(frozen)]!r:.500} (arguments, keywords). "
                     "If that is the right answer, have `expect` return `raises(...)` for it. "
                     "If it is written for numpy arrays, set arrays=True."
@@ -133,21 +133,14 @@ class Builder:
 
     def draw(self, check: Check, seed: str, count: int) -> list[Answered]:
         drawn: list[Answered] = []
-        errors: list[Exception] = []
 
-        def visit(case: Any) -> None:
-            try:
-                drawn.extend(self.admit(check, [steps_of(case)]))
-            except Exception as error:  # Hypothesis would search on, and could lose it
-                errors.append(error)
-            if errors or len(drawn) == count:
-                raise Enough
+        def has_enough(case: Any) -> bool:
+            drawn.extend(self.admit(check, [steps_of(case)]))
+            return len(drawn) == count
 
         if check.inputs is not None and count:
             start = _number_from(seed, self.exercise.id, check.name)
-            explore(check.inputs, visit, start, count * _DRAWS_PER_CASE)
-        if errors:
-            raise errors[0]
+            explore(check.inputs, has_enough, start, count * _DRAWS_PER_CASE)
         return drawn
 
     def batch(self, check: Check, cases: list[Answered], secret: bool = False) -> Batch:
@@ -176,7 +169,7 @@ class Builder:
         for kind in re.findall(r'\{"opaque": "([^"]*)"', json.dumps(examples)):
             if kind != ITSELF.kind:
                 raise GraderFault(
-                    f"{self.exercise.id}: The solution returns <{kind}>, which cannot be compared. "
+                    f"The solution returns <{kind}>, which cannot be compared. "
                     "Return numbers, strings or None, or lists, tuples, sets or dicts of them."
                 )
 
@@ -186,7 +179,7 @@ class Builder:
             # The runner passes an answer that equals the example without judging it.
             if wrong_step(self.bank, batch, index, list(map(decode, example))) is not None:
                 raise GraderFault(
-                    f"{self.exercise.id}: the check “{check.name}” fails its own example "
+                    f"The check “{check.name}” fails its own example "
                     f"{example!r:.300} on {[step[:2] for step in batch.cases[index]]!r:.500}"
                 )
         self.bank.batches.append(batch)
@@ -207,19 +200,7 @@ class Builder:
             is_plain = len(first[0]) >= _PLAIN_FAILURES
             tried = batches if not is_plain else ordinary if mistake in self.exercise.slips else []
             trials.append([first, *on_the_rest(mistake, tried)])
-        general = [("convention", *each) for each in conventions.breaches(self.exercise)]
-        if not self.exercise.in_place:  # a slip hands the solution a copy
-            general += (
-                (
-                    ANOTHER_EXERCISE + name,
-                    other,
-                    f"That is what `{name}` returns, another exercise.",
-                )
-                for other, name in other_exercises(self.exercise, siblings)
-            )
-            made = enumerate(slips(self.exercise, batches[0].cases))
-            general += ((f"slip {number}", *each) for number, each in made)
-        for id, slip, sentence in general:
+        for id, slip, sentence in _general_mistakes(self.exercise, siblings, batches[0]):
             is_another_exercise = id.startswith(ANOTHER_EXERCISE)
             # Slips show on ordinary inputs. The solution turning an input down is no evidence.
             wrong, _ = self._try(slip, batches[0])
@@ -267,10 +248,22 @@ class Builder:
             return ""
         module, name = sys.modules[function.__module__], function.__name__
         if getattr(module, name, None) is not function:
-            raise GraderFault(f"{self.exercise.id}: {function!r} must be a top-level function")
+            raise GraderFault(f"{function!r} must be a top-level function")
         if module.__name__ not in self.laws:
             self.laws[module.__name__] = inspect.getsource(module)
         return f"{module.__name__}:{name}"
+
+
+def _general_mistakes(
+    exercise: Exercise, siblings: Sequence[Exercise], main: Batch
+) -> Iterator[tuple[str, Callable[..., Any], str]]:
+    """Those that no author lists, each with its id and its sentence."""
+    yield from (("convention", *each) for each in conventions.breaches(exercise))
+    if exercise.in_place:
+        return  # the others hand the solution a copy
+    for other, name in other_exercises(exercise, siblings):
+        yield ANOTHER_EXERCISE + name, other, f"That is what `{name}` returns, another exercise."
+    yield from ((f"slip {n}", *each) for n, each in enumerate(slips(exercise, main.cases)))
 
 
 def _by_size(cases: list[Answered]) -> list[Answered]:

@@ -1,23 +1,28 @@
-"""What an exercise says about its arguments and types, as flags on its calls and as mistakes."""
+"""How an exercise must treat its arguments and types: as flags on calls, cases and mistakes."""
 
 import dataclasses
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 
 from grader.authoring import Exercise, Expectation
 from grader.authoring.cases import WERE_ARRAYS
 from grader.bank.slips import parameters_of
-from grader.bank.staff.reuse import Answered
 from grader.errors import GraderFault
+from grader.storage import freeze
 from grader.worker.arrays import taking_arrays
 from grader.worker.calls import (
+    EMPTY_ANSWER,
     EXACT_TYPES,
     HAS_FUNCTIONS,
     IN_PLACE,
     MAY_CHANGE,
+    SAME_LISTS,
     Step,
     answer_position,
 )
+
+Answered = tuple[list[Step], list[Expectation]]
 
 _OTHER_TYPE: dict[type, type] = {list: tuple, tuple: list, int: float, bool: int}
 
@@ -85,10 +90,32 @@ def has_arguments_to_keep(cases: list[list[Step]]) -> bool:
     )
 
 
-def require_an_answer(exercise: Exercise, expected: list[list[Expectation]]) -> None:
+def with_reuse(ordinary: list[Answered]) -> list[Answered]:
+    """Scripts in which the caller empties an answer, and refills and reuses the argument lists."""
+    calls = [(steps[0], expected[0]) for steps, expected in ordinary if not steps[0][2]]
+    # Neighbours in size often have one shape, which a cache keyed on id and length mixes up.
+    calls.sort(key=lambda call: len(freeze(call[0])))
+    pairs = [
+        (first, second)
+        for first, second in pairwise(calls)
+        if first[1].example != second[1].example and len(first[0][0]) == len(second[0][0])
+    ]
+    pairs = pairs[: len(pairs) * 2 // 3 + 1]
+    wanted = min(10, len(ordinary) // 10 + 1)
+    scripts: list[Answered] = []
+    for first, second in pairs[:: max(1, len(pairs) // wanted)][:wanted]:
+        plan = [(first, EMPTY_ANSWER), (first, SAME_LISTS), (second, SAME_LISTS), (first, 0)]
+        steps = [
+            (*step[:4], step[4] & ~(EMPTY_ANSWER | SAME_LISTS) | flags) for (step, _), flags in plan
+        ]
+        scripts.append((steps, [expectation for (_, expectation), _ in plan]))
+    return scripts
+
+
+def require_an_answer(expected: list[list[Expectation]]) -> None:
     if all(each.kind == "close" and each.example is None for case in expected for each in case):
         raise GraderFault(
-            f"{exercise.id}: The solution returns None on every ordinary case, so a body of `pass` "
+            "The solution returns None on every ordinary case, so a body of `pass` "
             'would be right. If it changes an argument, name that: in_place="items".'
         )
 
@@ -101,7 +128,7 @@ def require_one_type(exercise: Exercise, cases: list[Answered]) -> None:
     arguments = _types_in([step[:2] for steps, _ in cases for step in steps])
     if {int, float} <= answers and not {int, float} <= arguments:
         raise GraderFault(
-            f"{exercise.id}: The solution returns an int on some cases and a float on others, and "
+            "The solution returns an int on some cases and a float on others, and "
             "`exact_types` would insist on that. Return one type, or if it is meant, set `expect`."
         )
 

@@ -5,12 +5,13 @@ from argparse import Namespace
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.course.banks import Banks, NextKit
+from grader.course.banks import NextKit
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.submission.files import Files
 from grader.verify.audit import audit
-from grader.verify.view import audit_lines
+from grader.verify.trial import Trial
+from grader.verify.view import audit_lines, survivor_lines
 from grader.views.terminal import ProgressLine, building_progress, paint_for
 
 
@@ -30,7 +31,10 @@ def run(arguments: Namespace) -> int:
         return 0
     # A mutant must get the form of arguments that its original was written for.
     is_numpy = arguments.mutants is not True and any(b"numpy" in f.data for f in to_mutate.sources)
-    return _try_mutants(banks if is_numpy else banks.for_solutions(), to_mutate)
+    trial = Trial(banks if is_numpy else banks.for_solutions(), to_mutate)
+    fates = trial.run(ProgressLine)
+    print(*survivor_lines(trial, fates, paint_for(sys.stdout)), sep="\n")
+    return 1 if any(fate.seed for fate in fates) else 0
 
 
 def _files_to_mutate(course: Course, path: Path | bool) -> Files:
@@ -43,13 +47,3 @@ def _files_to_mutate(course: Course, path: Path | bool) -> Files:
     if not path.exists():
         raise UsageError(f"There is no file or folder {path}.")
     return Files.at(path)
-
-
-def _try_mutants(banks: Banks, files: Files) -> int:
-    from grader.verify.survivors import survivor_lines
-    from grader.verify.trial import Trial
-
-    trial = Trial(banks, files)
-    verdicts = trial.run(trial.mutants(), ProgressLine)
-    print(*survivor_lines(trial, verdicts, paint_for(sys.stdout)), sep="\n")
-    return 1 if any(verdict.seed for verdict in verdicts) else 0

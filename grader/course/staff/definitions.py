@@ -3,13 +3,13 @@
 import ast
 import dataclasses
 import importlib
-import importlib.util
 import inspect
 import re
 import sys
 import traceback
 from collections.abc import Collection, Iterator
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -22,9 +22,10 @@ from grader.course import index
 from grader.course.index import CourseIndex, ExerciseInfo
 from grader.course.staff import replace
 from grader.course.staff.replace import Replaced
-from grader.course.staff.soundness import require_fields, require_well_formed
+from grader.course.staff.well_formed import require_fields, require_well_formed
 from grader.errors import UsageError, did_you_mean
 from grader.storage import digest
+from grader.worker.reach import imports_of, reachable
 
 _LIST_IT_FIRST = 'Check its name, and list "grader.exercises" first in `definitions`.'
 # The builder imports these, but no case or answer comes from them.
@@ -187,29 +188,23 @@ def _all_needs(exercise: Exercise, earlier: dict[str, ExerciseInfo]) -> list[str
 
 def _sources(starts: set[ModuleType], ours: set[str]) -> set[ModuleType]:
     """These modules and those that they import, directly or not, other than libraries."""
-    found: set[ModuleType] = set()
-    waiting = list(starts)
-    while waiting:
-        module = waiting.pop()
-        file = getattr(module, "__file__", None)
-        package = module.__name__.partition(".")[0]
-        if not file or module in found or package in sys.stdlib_module_names:
-            continue
-        is_ours = module in starts or package in ours or not re.search("(site|dist)-packages", file)
-        if is_ours and module.__name__ not in _NOT_IN_A_BANK:
-            found.add(module)
-            waiting += _imported_by(module)
-    return found
+
+    def counts(module: ModuleType) -> bool:
+        file, package = getattr(module, "__file__", None), module.__name__.partition(".")[0]
+        if not file or package in sys.stdlib_module_names or module.__name__ in _NOT_IN_A_BANK:
+            return False
+        return package in ours or not re.search("(site|dist)-packages", file)
+
+    return set(reachable(starts, lambda module: filter(counts, _imported_by(module))))
 
 
 @cache
 def _imported_by(module: ModuleType) -> list[ModuleType]:
-    # A pattern is ten times quicker than parsing, and a false match only adds a file to a hash.
-    text = Path(str(module.__file__)).read_text(encoding="utf-8", errors="replace")
-    names = []
-    for source, listed in re.findall(r"(?m)^ *(?:from +(\S+) +)?import +(\([^)]*|.*)", text):
-        parent = importlib.util.resolve_name(source, module.__package__) if source else ""
-        for name in re.findall(r"(?<!as )(?<![\w.])(?!as\b)[\w.*]+", re.sub("#.*", "", listed)):
-            child = f"{parent}.{name}".lstrip(".")
-            names.append(child if child in sys.modules else parent)
+    names, file = [], Path(str(module.__file__))
+    for node in ast.walk(ast.parse(file.read_bytes())) if file.suffix == ".py" else ():
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            first, *rest = (resolve_name(each, module.__package__) for each in imports_of(node))
+            # `from reference import knn` takes nothing from the package, which imports the others.
+            is_unused = isinstance(node, ast.ImportFrom) and rest and {*rest} <= sys.modules.keys()
+            names += rest if is_unused else [first, *rest]
     return [sys.modules[name] for name in names if name in sys.modules]

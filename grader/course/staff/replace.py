@@ -46,7 +46,7 @@ def replaced(old: Exercise, new: Replacement) -> Replaced:
     try:
         comparison = _Comparison(old, exercise)
     except (GraderFault, TypeError) as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(f"{old.id}: {error}") from None
     main = old.all_checks[0].name
     carried = {each: _carried(each, old.solution, new.solution) for each in old.mistakes}
     fitting = {each: new_one for each, new_one in carried.items() if comparison.fits(new_one)}

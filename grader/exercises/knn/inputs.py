@@ -28,7 +28,7 @@ CODES = Source("lambda a, b: abs(sum(map(ord, a)) - sum(map(ord, b)))")
 
 
 def shaped(build: Callable[..., Any], *settings: st.SearchStrategy[Any]) -> st.SearchStrategy[Any]:
-    """`build(rng, *settings)`. Hypothesis shrinks the settings, and `rng` fills in the rest."""
+    """`build(rng, *settings)`. Hypothesis draws the settings, and `rng` fills in the rest."""
     return st.tuples(*settings, st.integers(0, 2**32)).map(
         lambda drawn: build(Random(repr(drawn)), *drawn[:-1])
     )

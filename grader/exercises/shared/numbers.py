@@ -24,7 +24,7 @@ SMALL = 3  # up to this size, a builder keeps to short numbers
 HUNDREDS = 600
 _TAPE_LENGTH = 40
 
-# The simplest come first, because Hypothesis shrinks towards the front.
+# The simplest come first, because the first draws lean towards the front.
 SHORT = [0.0] + [
     sign * size
     for size in (1.0, 2.0, 0.5, 3.0, 1.5, 0.25, 4.0, 0.1, 2.5, 0.3, 0.75, 1.2, 0.7, 5.0, 1.9)
@@ -33,15 +33,14 @@ SHORT = [0.0] + [
 
 
 def seeded(build: Callable[[Random, int], T], size: int = HUNDREDS) -> st.SearchStrategy[T]:
-    """Cases expanded from one drawn seed: cheap and evenly spread, but they do not shrink."""
+    """Cases expanded from one drawn seed: cheap and evenly spread."""
     return st.integers(0, 2**64).map(lambda seed: build(Random(seed), size))
 
 
 def constructed(build: Callable[[Random, int], T], size: int = 12) -> st.SearchStrategy[T]:
-    """Cases that shrink, of which a third have size `SMALL`.
+    """Cases of which a third have size `SMALL`, so that a failure can be shown on a small one.
 
-    Shrinking moves each of the builder's choices towards its first option, so the simplest option
-    goes first, and the choices that set a case's size come early.
+    The first draws take each of the builder's first options, so the simplest option goes first.
     """
     sizes = st.sampled_from((SMALL, size, size))
     tapes = st.binary(min_size=_TAPE_LENGTH, max_size=_TAPE_LENGTH)
@@ -52,7 +51,7 @@ def constructed(build: Callable[[Random, int], T], size: int = 12) -> st.SearchS
 class _Taped(Random):
     """Takes each of its first choices from one byte of a tape, and the rest from a seed.
 
-    A tape is a single cheap draw, and is evenly spread, yet Hypothesis shrinks it byte by byte.
+    A tape is a single cheap draw, and is evenly spread, yet Hypothesis tries simple ones too.
     """
 
     def __init__(self, tape: bytes, seed: int) -> None:

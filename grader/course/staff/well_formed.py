@@ -11,8 +11,9 @@ from hypothesis.strategies import SearchStrategy
 from grader.authoring import Call, Check, Exercise, Replacement, Script
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK
 from grader.bank.slips import parameters_of
-from grader.course.settings import Rule
 from grader.errors import UsageError
+
+Rule = tuple[str, Callable[[Any], bool]]  # what a field must be, in words and as a test
 
 
 def _list_of(kind: Any) -> Callable[[Any], bool]:
