@@ -17,8 +17,6 @@ from grader.worker.channel import (
     CASE,
     HEADER_SIZE,
     MAX_FRAME,
-    NOTE_POSITION,
-    NOTE_POSITION_FRAME,
     POSITION,
     RELAY,
     REPLY,
@@ -38,6 +36,7 @@ MAX_CONTAINERS = 400_000  # in one reply: parsed, each takes twenty times its si
 _POLL_SECONDS = 0.025
 _START_SECONDS = 120
 _SLOW_STEP_SECONDS = 1.0
+_SECONDS_TO_ANSWER = 0.3
 _FROM_OUTSIDE = (-1, -9, -15)  # hung up, killed, terminated: a confined worker cannot send these
 
 
@@ -78,7 +77,8 @@ class Worker:
         self.pipes_to_it: tuple[int, ...] = ()  # if it is the solution process
         self.on_slow: Callable[[Location], None] | None = None  # told, once, where a long call is
         self._link = link
-        self._folder = folder
+        self._page = os.path.join(folder, "progress")
+        self._scratch = os.path.join(folder, "jail", "scratch")
         self._memory = memory
         self.deadline = math.inf
         self._is_cut_off = False
@@ -150,7 +150,7 @@ class Worker:
             if found == RELAY and self.partner:
                 self._link.send(frame(RELAY, self.partner._exchange(body)))
             else:
-                self._stop_on(_parsed(body) if found == REPLY else None)
+                self.stop("garbled")
 
     def _exchange(self, question: bytes) -> bytes:
         """Where two workers cannot share pipes, the grader carries their messages."""
@@ -162,39 +162,63 @@ class Worker:
         return b""
 
     def progress(self) -> list[int]:
-        return memoryview(self._page()).cast("q").tolist()
+        with open(self._page, "rb") as page:
+            return memoryview(page.read(POSITION.start)).cast("q").tolist()
 
-    def _page(self) -> bytes:
-        with open(os.path.join(self._folder, "progress"), "rb") as file:
-            return file.read()
-
-    def stop(self, reason: str, last_words: Any = None) -> NoReturn:
-        progress = self.progress()
+    def stop(self, reason: str, ask_where: bool = False) -> NoReturn:
+        progress, position = self.progress(), self._position(ask_where)
         has_died = reason == "exit" and (not self._pid or self._link.has_died(self._pid))
         self.is_running = False
         status = self._link.end(want_status=True)
-        if has_died and status in _FROM_OUTSIDE:
+        if "reason" in position:  # it gave up by itself
+            reason = position["reason"] if position["reason"] in ("memory", "forbidden") else "time"
+        elif has_died and status in _FROM_OUTSIDE:
             raise Killed(f"a worker was ended from outside, by signal {-status}")
         stopped = Stopped(reason, self._budget.seconds, status, progress)
         stopped.step_seconds = self._budget.step_seconds
-        if shaped(last_words, {"gave_up": {"printed": str, "depth": int}}):
-            words = last_words["gave_up"]
-            stopped.location = Location.received(words.get("location"))
-            stopped.printed, stopped.depth = words["printed"], words["depth"]
-            stopped.name = re.sub(r"[^\w.]", "", str(words.get("name"))[:100])
+        if ask_where or "reason" in position:
+            stopped.location = Location.received(position.get("location"))
+            stopped.printed, stopped.depth = position.get("printed", ""), position.get("depth", 0)
+            stopped.name = re.sub(r"[^\w.]", "", str(position.get("name"))[:100])
         raise stopped
+
+    def _position(self, ask: bool) -> dict[str, Any]:
+        """What the worker noted, if anything. One that is inside a C call cannot answer."""
+        give_up = time.monotonic() + (_SECONDS_TO_ANSWER if ask else 0)
+        with open(self._page, "r+b", buffering=0) as page:
+            if ask:
+                page.seek(POSITION.start)
+                page.write(b"\0")  # which spoils the last answer
+                self._ask_where()
+            while True:
+                page.seek(POSITION.start)
+                position: dict[str, Any] = _parsed(page.read())
+                if shaped(position, {"printed": str, "depth": int}):
+                    return position
+                if time.monotonic() >= give_up:
+                    return {}
+                time.sleep(0.001)
+
+    def _tell_position(self, on_slow: Callable[[Location], None]) -> None:
+        """It does not wait: the answer is there at a later look."""
+        if location := Location.received(self._position(ask=False).get("location")):
+            self.on_slow = None
+            on_slow(location)
+        else:
+            self._ask_where()
+
+    def _ask_where(self) -> None:
+        if WHERE_ARE_YOU:
+            with contextlib.suppress(OSError):
+                os.kill(self._pid, WHERE_ARE_YOU)
+        else:
+            self._link.send(frame(WHERE_ARE_YOU_FRAME, b""))
 
     def _reply(self, shape: dict[str, Any]) -> dict[str, Any]:
         reply: dict[str, Any] = _parsed(self.receive(REPLY))
-        if not shaped(reply, shape) or "gave_up" in reply:
-            self._stop_on(reply)
+        if not shaped(reply, shape):
+            self.stop("garbled")
         return reply
-
-    def _stop_on(self, reply: Any) -> NoReturn:
-        if shaped(reply, {"gave_up": {"reason": str}}):
-            reason = reply["gave_up"]["reason"]
-            self.stop(reason if reason in ("memory", "forbidden") else "time", reply)
-        self.stop("garbled")
 
     def _next_frame(self) -> tuple[bytes, bytes]:
         received = self._received
@@ -226,39 +250,16 @@ class Worker:
         used, progress = usage(self._pid), self.progress()
         partner = usage(self.partner._pid) if self.partner else Usage(0.0)
         step = progress[STATEMENT], progress[CASE]
-        if (reason := self._budget.exceeded(used, partner, step, elapsed)) == "loading":
-            self.stop(reason)
-        elif reason:
-            self._ask_where_and_stop(reason)
+        if reason := self._budget.exceeded(used, partner, step, elapsed):
+            self.stop(reason, ask_where=reason != "loading")
         if self.on_slow and self._budget.step_wall_seconds > _SLOW_STEP_SECONDS:
             self._tell_position(self.on_slow)
         if used.memory > self._memory:
             self.stop("memory")
         if used.threads > MAX_THREADS:
             self.stop("threads")
-        if _is_overfull(os.path.join(self._folder, "jail", "scratch")):
+        if _is_overfull(self._scratch):
             self.stop("disk")
-
-    def _tell_position(self, on_slow: Callable[[Location], None]) -> None:
-        if location := Location.received(_parsed(self._page()[POSITION].strip(b" \0"))):
-            self.on_slow = None
-            on_slow(location)
-        else:
-            self._ask(NOTE_POSITION, NOTE_POSITION_FRAME)
-
-    def _ask(self, signal: int | None, kind: bytes) -> None:
-        if signal:
-            with contextlib.suppress(OSError):
-                os.kill(self._pid, signal)
-        else:
-            self._link.send(frame(kind, b""))
-
-    def _ask_where_and_stop(self, reason: str) -> NoReturn:
-        data = None
-        if not self._received:
-            self._ask(WHERE_ARE_YOU, WHERE_ARE_YOU_FRAME)
-            data = self._link.receive(0.3)
-        self.stop(reason, _parsed(data[HEADER_SIZE:]) if data else None)
 
 
 def _parsed(body: bytes) -> Any:

@@ -31,18 +31,16 @@ HEADER_SIZE = 5
 MAX_FRAME = {REPLY: 8 << 20, CODE: 32 << 20, RELAY: 1 << 20}
 
 # The page of memory that a worker shares with the grader tells what it was doing when it died.
-PROGRESS_SIZE = 2048
+PROGRESS_SIZE = 16384
 CASE, STATEMENT = 0, 1
 SUBSTITUTES_USED = range(2, 200)  # for each function that has a substitute: 0, or one of these
 ENTERED, RETURNED = 1, 2
-POSITION = slice(200 * 8, 256 * 8)  # in bytes: the line that was running, when last asked
+POSITION = slice(200 * 8, PROGRESS_SIZE)  # in bytes, as JSON: see `Server.note_position`
 
-# The grader sends this signal to ask where a worker that is out of time has got to.
-WHERE_ARE_YOU = getattr(signal, "SIGXCPU", None)
-# And this one to have a slow worker note its position and go on.
-NOTE_POSITION = getattr(signal, "SIGURG", None)
-# Windows has neither signal. It asks with these empty frames, which a thread answers.
-WHERE_ARE_YOU_FRAME, NOTE_POSITION_FRAME = b"W", b"P"
+# The grader sends this signal to have a worker note its position and go on.
+WHERE_ARE_YOU = getattr(signal, "SIGURG", None)
+# Windows has no such signal. It asks with this empty frame, which a thread answers.
+WHERE_ARE_YOU_FRAME = b"W"
 
 MESSAGE_SIZE = 16384  # messages to the fork server are padded to this, so that each is one read
 

@@ -22,7 +22,6 @@ from .channel import (
     CASE,
     CODE,
     MAX_FRAME,
-    NOTE_POSITION,
     POSITION,
     REPLY,
     SUBSTITUTES_USED,
@@ -60,9 +59,7 @@ class Server:
         gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
         gc.enable()  # it was off while this process started
         if WHERE_ARE_YOU:
-            signal.signal(WHERE_ARE_YOU, lambda _, frame: self.report_position(frame))
-        if NOTE_POSITION:
-            signal.signal(NOTE_POSITION, lambda _, frame: self.note_position(frame))
+            signal.signal(WHERE_ARE_YOU, lambda _, frame: self.note_position(frame))
         reserve = mmap.mmap(-1, 4 << 20)  # room to say that memory ran out
         self.channel.reply({"pid": os.getpid(), "guards": guards})
         while True:
@@ -94,7 +91,7 @@ class Server:
         if job["arrays"] and callable(target):
             self.target = taking_arrays(target)
         self.console.take()
-        self.page[POSITION] = bytes(POSITION.stop - POSITION.start)
+        self.page[POSITION.start] = 0  # a position noted earlier is not this exercise's
         for slot, calls in zip(SUBSTITUTES_USED, self.calls_noted):
             self.progress[slot] = 0  # top-level calls are no exercise's
             calls.clear()
@@ -183,24 +180,17 @@ class Server:
             make = partial(substitute_for, name, ask, self.progress, slot)
             loader.substitutes.setdefault(file, {})[name] = make
 
-    def note_position(self, frame: FrameType | None) -> None:
+    def note_position(self, frame: FrameType | None, **facts: object) -> None:
+        """The student's innermost line, how deep their deepest recursion is, and their prints."""
+        stack = student_stack(frame)
+        depth = max(Counter(each.f_code for each in stack).values(), default=0)
+        position = {"location": innermost(stack), "depth": depth, "printed": self.console.text}
         size = POSITION.stop - POSITION.start
-        self.page[POSITION] = to_json(_position(frame)[0]).encode()[:size].ljust(size)
+        self.page[POSITION] = to_json(position | facts).encode()[:size].ljust(size)
 
-    def report_position(self, frame: FrameType | None) -> None:
-        self._give_up("time", *_position(frame))
-
-    def _give_up(self, reason: str, location: object, depth: int = 0, name: str = "") -> NoReturn:
-        last_words = {"reason": reason, "location": location, "depth": depth, "name": name}
-        self.channel.reply({"gave_up": last_words | {"printed": self.console.text}})
+    def _give_up(self, reason: str, location: object, name: str = "") -> NoReturn:
+        self.note_position(None, reason=reason, location=Location.received(location), name=name)
         os._exit(1)
-
-
-def _position(frame: FrameType | None) -> tuple[Location | None, int]:
-    """The student's innermost line, and how deep their deepest recursion is."""
-    stack = student_stack(frame)
-    depth = max(Counter(each.f_code for each in stack).values(), default=0)
-    return innermost(stack), depth
 
 
 def _code_of(target: Any) -> CodeType | None:

@@ -33,7 +33,6 @@ def test_check_says_where_it_is_before_the_verdict(endless, capsys):
 
 def test_a_worker_is_asked_without_signals_as_on_windows(open_runner, endless, monkeypatch):
     monkeypatch.setattr(worker, "WHERE_ARE_YOU", None)
-    monkeypatch.setattr(worker, "NOTE_POSITION", None)
     heard = []
     with open_runner(only=["sigmoid"], sandbox=Sandbox(fork=False)) as runner:
         report = runner.grade(endless, on_slow=lambda *notice: heard.append(notice))
