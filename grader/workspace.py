@@ -32,6 +32,11 @@ class Workspace(NamedTuple):
         return cls(root, is_kit(root), PACKED if PACKED.exists() else None, command)
 
     @property
+    def course(self) -> Path:
+        """Where the rules for that work are."""
+        return self.packed_course or self.root
+
+    @property
     def work(self) -> Path:
         """What is graded unless something else is named. In a kit, notebooks count too."""
         return self.root if self.is_kit else self.root / PACKAGE

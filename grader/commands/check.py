@@ -23,7 +23,7 @@ from grader.workspace import Workspace
 
 def own_work(arguments: Namespace, may_be_absent: bool = False) -> OwnWork:
     workspace = Workspace.find()
-    course = Course(arguments.course, arguments.homework, arguments.only)
+    course = Course(arguments.course or workspace.course, arguments.homework, arguments.only)
     path: Path | None = arguments.path
     if path is None:
         if not (may_be_absent or workspace.work.exists()):

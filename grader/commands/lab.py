@@ -7,10 +7,11 @@ from grader.course.course import Course
 from grader.errors import UsageError, did_you_mean
 from grader.notebook.lab_files import find_lab_file, lab_name
 from grader.notebook.labs import run_script
+from grader.workspace import Workspace
 
 
 def run(arguments: Namespace) -> int:
-    course = Course(arguments.course, arguments.homework)
+    course = Course(arguments.course or Workspace.find().course, arguments.homework)
     labs = {m: path for m in course.modules if (path := find_lab_file(course, lab_name(m)))}
     if arguments.module not in labs:
         near = (

@@ -5,10 +5,11 @@ from argparse import Namespace
 from grader.course.course import Course
 from grader.report import escaped
 from grader.wording import counted
+from grader.workspace import Workspace
 
 
 def run(arguments: Namespace) -> int:
-    course = Course(arguments.course, arguments.homework, arguments.only)
+    course = Course(arguments.course or Workspace.find().course, arguments.homework, arguments.only)
     homeworks = {
         homework: {exercise.id for name in names for exercise in course.find(name)}
         for homework, names in course.settings.homeworks.items()

@@ -13,9 +13,10 @@ from grader.kit.work import SUBMISSION, own_kit, work_paths
 from grader.report import escaped
 from grader.storage import write_atomically, zipped
 from grader.submission.files import MAX_FILE_BYTES, MEGABYTE
-from grader.views.reader import at_the_keyboard
+from grader.views.reader import Reader
 from grader.views.terminal import paint_for
 from grader.views.text import report_text, score_text
+from grader.workspace import Workspace
 
 
 def run(arguments: Namespace) -> int:
@@ -25,7 +26,7 @@ def run(arguments: Namespace) -> int:
     write_atomically(submission, zipped(files, time.localtime()[:6]))
     report = graded(course, submission)
     paint = paint_for(sys.stdout)
-    print(report_text(report, at_the_keyboard(), paint))
+    print(report_text(report, Reader(Workspace.find().command), paint))
     print(f"Hand in {submission}, which holds:")
     print(*(f"  {escaped(name)}" for name in paths), sep="\n")
     cases = f"the practice cases of {course.homework}" if course.homework else "the practice cases"

@@ -59,10 +59,17 @@ class Checked:
         explained = (r for r in self.report.exercises if states[r.id] != "waiting")
         sections = layout.sections(explained, self._reader, heading)
         if len(states) == 1:
-            total = Total(heading, f"points, {sentences.STATES[self._state]}")
-            return [total, *(block for each in sections for block in each.blocks), *self._said]
-        total = Total(heading, f"points, {sentences.counts(Counter(states.values()))}")
-        return [total, layout.tally(heading, states), *sections, *self._said]
+            blocks: list[Block] = [Total(heading, f"points, {sentences.STATES[self._state]}")]
+            told = [block for each in sections for block in each.blocks]
+        else:
+            counts = sentences.counts(Counter(states.values()))
+            blocks, told = (
+                [Total(heading, f"points, {counts}"), layout.tally(heading, states)],
+                [*sections],
+            )
+        # A warning that the saved files differ must not lie below a long failure.
+        warnings = [each for each in self._said if each.role == "warning"]
+        return [*blocks, *warnings, *told, *(each for each in self._said if each not in warnings)]
 
 
 def html_parts() -> Any:

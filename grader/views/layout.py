@@ -151,7 +151,11 @@ def result_blocks(result: Result, reader: Reader) -> list[Block]:
     blocks = [block for failure in result.failures for block in failure_blocks(failure, reader)]
     if result.status == "todo":
         blocks.append(Said("plain", f"{result.name} is still to do."))
-    return blocks + [Said("note", sentences.note(note, reader)) for note in result.notes]
+    return [*blocks, *note_blocks(result, reader)]
+
+
+def note_blocks(result: Result, reader: Reader) -> list[Said]:
+    return [Said("note", sentences.note(note, reader)) for note in result.notes]
 
 
 def failure_blocks(failure: Failure, reader: Reader) -> list[Block]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from grader.report import Report, one_line
 from grader.worker.location import Location
-from grader.workspace import KIT_COMMAND, Workspace
+from grader.workspace import KIT_COMMAND
 
 UNSAVED = "this notebook.ipynb"  # the file that stands for the cells which a kernel has run
 
@@ -68,8 +68,3 @@ def _is_notebook(name: str) -> bool:
 
 STAFF = Reader()
 KIT_USER = Reader(KIT_COMMAND)
-
-
-def at_the_keyboard() -> Reader:
-    """Whoever ran this command."""
-    return Reader(Workspace.find().command)

@@ -8,7 +8,7 @@ from itertools import chain, groupby
 
 from grader.course.index import ExerciseInfo
 from grader.report import Result, escaped
-from grader.views.layout import Block, Said, Section, result_blocks
+from grader.views.layout import Block, Said, Section, note_blocks, result_blocks
 from grader.views.reader import Reader
 from grader.views.terminal import Paint, bar, columns, slow_text
 from grader.views.text import TextLine, joined, lines_of
@@ -66,7 +66,7 @@ class Board:
             blocks.append(Said("plain", "Everything passes."))
         elif (result := self.results.get(current.id)) and result.status == "todo":
             to_do = f"{result.name} is still to do. Write it in {self._file(result)}, and save."
-            notes = [each for each in result_blocks(result, self._reader) if each[0] == "note"]
+            notes = note_blocks(result, self._reader)
             blocks.append(Section([result.id], "", [Said("plain", to_do), *notes]))
         elif result:
             points = "" if result.score is None else f"{result.score} of {result.max_score}"

@@ -137,3 +137,13 @@ def test_scores_are_whole_and_any_failed_check_costs_a_point(points):
 def test_a_module_given_as_the_path_points_to_only(cli):
     done = cli("check", "logistic")
     assert done.returncode == 2 and "Did you mean `--only logistic`?" in done.stderr
+
+
+def test_from_a_folder_inside_the_work_is_graded_by_its_own_rules(cli, tmp_path):
+    (tmp_path / "course.toml").write_text("[points]\ndefault = 7\n")
+    (inside := tmp_path / "assignments" / "notes").mkdir(parents=True)
+    (inside.parent / "metrics.py").write_text(
+        "def accuracy(y, p):\n    return sum(a == b for a, b in zip(y, p)) / len(y)\n"
+    )
+    assert "Score: 7 of 7" in cli("check", "--only", "accuracy", cwd=inside).stdout
+    assert "1 exercise, 7 points" in cli("list", "--only", "accuracy", cwd=inside).stdout

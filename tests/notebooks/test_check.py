@@ -163,3 +163,8 @@ def test_a_check_works_after_the_graders_processes_were_killed(kernel):
     kernel.run(RIGHT, "a")
     kernel.run("import psutil\nfor child in psutil.Process().children():\n    child.kill()", "b")
     assert kernel.run("check(accuracy)", deleted=["b"], cell="c") == PASSED
+
+
+def test_a_kit_offers_its_own_command_even_without_its_launcher(kernel):
+    code = "import grader.workspace as w; w.Workspace.find().command"
+    assert kernel.run(code, "a") == "'python grade.py'"

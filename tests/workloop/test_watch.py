@@ -13,7 +13,10 @@ from grader.report import Result
 from grader.views.reader import STAFF
 from grader.views.terminal import coloured, columns, plain
 from grader.views.text import TextLine, labelled
+from grader.workloop.own_work import OwnWork
+from grader.workloop.saves import Snapshot
 from grader.workloop.screen import Board, screenful, wrapped
+from grader.workspace import Workspace
 
 pexpect = pytest.importorskip("pexpect", reason="needs a pseudo-terminal")
 termios = pytest.importorskip("termios", reason="needs a pseudo-terminal")
@@ -181,3 +184,15 @@ def test_a_prerequisite_that_breaks_unedited_still_gets_the_blame(project):
         screen_with(terminal, "2/2 pass")
         file.write_text(code.replace("HALF = 0.5", "HALF = -0.5").replace("a * b", "b * a"))
         assert "-- logistic.sigmoid" in screen_with(terminal, "[x#] 1/2 pass")
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_edit_is_put_down_to_the_definition_that_holds_it(project, course):
+    def saved(code):
+        project.save(code)
+        return Snapshot(OwnWork(Workspace.find(), course, project.assignments))
+
+    before = saved(project.right)
+    assert not saved(f"{project.right}'''\n{project.wrong}'''\n").edited_since(before)
+    for edit in project.wrong, project.right.replace("):", ")"), project.right.replace(">", "is"):
+        assert saved(edit).edited_since(before) == {"linear_classify"}
