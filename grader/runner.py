@@ -22,6 +22,7 @@ from grader.report import Report, Result, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
 from grader.submission.names import is_named_in
+from grader.submission.remarks import files_chosen
 from grader.worker.location import Location
 
 if TYPE_CHECKING:
@@ -144,8 +145,6 @@ class Runner:
             first = Program(files, self.course, self.sandbox, deadline)
             stack.callback(first.close)
             candidates = retried(partial(candidates_for, modules, first))
-            for program in {program for each in candidates.values() for program in each}:
-                stack.callback(program.close)
             started = time.monotonic()
             runnable = (e for e in exercises if any(p.may_run(e) for p in candidates[e.module]))
             self.banks.prepare(runnable, on_building)
@@ -191,8 +190,8 @@ class Runner:
     def _report(self, files: Files, chosen: _Chosen, results: list[Result]) -> Report:
         used = {module: grading.program for module, grading in chosen.best.items()}
         programs = list(dict.fromkeys(used.values()))
-        notes = [note for m, p in used.items() for note in p.candidates.notes(m, p.layout)]
-        absent = [m for m, p in used.items() if m in p.layout.missing and not any(p.review(m))]
+        notes = [note for m, p in used.items() for note in files_chosen(m, p.layout, p.candidates)]
+        absent = [m for m, p in used.items() if m not in p.layout.aliases and not any(p.review(m))]
         if absent:
             notes.append(Note("not_handed_in", tuple(f"{module}.py" for module in absent)))
         for program in programs:

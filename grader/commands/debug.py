@@ -84,9 +84,7 @@ def _plan(program: Program, own: Files, exercise: ExerciseInfo, path: Path) -> d
     files = {name: program.layout.files[name] for name in job["files"]}
     if any(f in own.sources and not (folder / f.path).is_file() for f in files.values()):
         raise UsageError(_NO_ZIPS)
-    sources = {
-        program.shown_as[name]: (str(folder / file.path), file.data) for name, file in files.items()
-    }
+    sources = {program.shown(file): (str(folder / file.path), file.data) for file in files.values()}
     return {"job": job, "module": exercise.module, "sources": sources}
 
 

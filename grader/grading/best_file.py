@@ -17,21 +17,14 @@ _TRIALS_IN_TIME_LEFT = 3  # so that a copy which hangs leaves time for the other
 
 def candidates_for(modules: Iterable[str], first: Program) -> dict[str, list[Program]]:
     """Compiled, and with one more than is graded if there are more."""
-    found, shared = {}, list[Program]()
+    found: dict[str, list[Program]] = {}
     for module in modules:
-        layouts = islice(first.candidates.of(module), MOST_GRADED + 1)
-        programs = [first.with_layout(layout) for layout in layouts]
-        if len(programs) == 1:  # such modules share a program, and so a worker
-            programs = [each for each in shared if each.layout == programs[0].layout][
-                :1
-            ] or programs
-            shared += programs
-        for program in programs:
-            program.compile([module])
-        found[module] = programs
-    if shared:
-        first.hand_worker_to(shared[0])
-    first.close()
+        layouts = list(islice(first.candidates.of(module), MOST_GRADED + 1))
+        # Modules that have no choice share a program, and so each other's verdicts.
+        same = (each for each in found.values() if len(each) == 1 and [each[0].layout] == layouts)
+        found[module] = next(same, []) or [first.with_layout(each) for each in layouts]
+        for program in found[module]:
+            program.reached(module)
     return found
 
 
@@ -75,7 +68,7 @@ def _merit(grading: Grading, exercises: Sequence[ExerciseInfo]) -> tuple[bool, b
 
 def too_many(module: str, programs: Sequence[Program]) -> Iterator[Note]:
     """A reason for review, if the module falls short."""
-    rivals = programs[0].candidates.choices.rivals.get(module, [])
+    rivals = programs[0].candidates.rivals.get(module, [])
     if len(rivals) > MOST_WITHOUT_REVIEW:
         yield Note("too_many_files", (f"{module}.py", str(len(rivals)), *(f.path for f in rivals)))
     elif len(programs) > MOST_GRADED:

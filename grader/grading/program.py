@@ -1,27 +1,34 @@
-"""A compiled submission, and what has been learnt about loading it."""
+"""A submission with one choice of files: what they tell without being run, and loading them."""
 
 import contextlib
 import math
 import sys
 import time
-from collections.abc import Callable
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from typing import Any
 
 from grader.course.course import Course
+from grader.course.forbid import methods_among
 from grader.course.index import ExerciseInfo
+from grader.course.solutions import given_helpers
 from grader.errors import nearest
-from grader.failure import Failure, Kind
+from grader.failure import Failure, Kind, Note, Problem
 from grader.grading.compilation import PROBLEMS, Compilation
 from grader.grading.session import SandboxedSession
 from grader.grading.stops import what_happened
+from grader.report import Result, escaped, one_line
 from grader.sandbox.budget import LOADING_ALLOWANCE, RELAY_ALLOWANCE
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import LOCATION, Stopped, Worker
-from grader.submission.files import Files
-from grader.worker.channel import STATEMENT
-from grader.worker.location import Location
+from grader.submission import remarks
+from grader.submission.candidates import Candidates, Lineup
+from grader.submission.files import File, Files
+from grader.submission.summary import FileSummary
+from grader.worker.channel import INERT_MODULES, STATEMENT
+from grader.worker.location import Definition, Location
 
+MAX_PROBLEMS, MAX_DEFINITIONS = 100, 2000
 _FEW_STOPS, _MOST_STOPS = 4, 20  # workers that one file's top-level statements may end
 
 _LOADED = {
@@ -61,43 +68,186 @@ class _LimitsHit:
             self.hopeless = f"Its top-level code {what_happened(stop)}."
 
 
-class Program(Compilation):
+class Program:
+    """It starts with each module's likeliest files. `with_layout` gives it other candidates."""
+
     def __init__(
         self, files: Files, course: Course, sandbox: Sandbox, deadline: float = math.inf
     ) -> None:
-        super().__init__(files, course, sandbox, deadline)
-        self.debugger_calls: set[Location] = set()
+        self.sandbox, self.deadline = sandbox, deadline
         self.slice_seconds = math.inf  # wall clock, for the calls of each loaded worker
+        self.problems: dict[Problem, list[str]] = {}  # with the names that each left undefined
+        self.debugger_calls: set[Location] = set()
+        self._files, self._course = files, course
+        methods = methods_among(name for e in course.exercises.values() for name in e.forbid)
+        self._compilation = Compilation(files, methods, sandbox, deadline)
+        self._reached: dict[str, dict[File, FileSummary]] = {}  # by module
         self._fatal: dict[int, str] = {}  # statements that ended a worker, and how
         self._limits_hit: dict[str, _LimitsHit] = {}  # by file
         self._has_needless: dict[str, bool] = {}  # by file, once it has been loaded
 
+    @cached_property
+    def candidates(self) -> Candidates:
+        given = given_helpers(self._course.exercises.values())
+        return Candidates(self._files, self._course.modules, given, self._compilation.summary)
+
+    @cached_property
+    def layout(self) -> Lineup:
+        return self.candidates.first()
+
+    def with_layout(self, layout: Lineup) -> "Program":
+        other = Program(self._files, self._course, self.sandbox, self.deadline)
+        other.candidates, other.layout = self.candidates, layout
+        other._compilation = self._compilation
+        return other
+
+    def close(self) -> None:
+        self._compilation.close()
+
+    # What the files tell without being run
+
+    def reached(self, module: str) -> dict[File, FileSummary]:
+        """The module's file and every file that it may import, compiled."""
+        if module not in self._reached:
+            self._compilation.deadline, read = self.deadline, self._compilation.summary
+            files = (self.layout.files[key] for key in self.layout.reached_by(module, read))
+            self._reached[module] = {file: read(file) for file in files}
+            for summary in self._reached[module].values():
+                self._note_problems(summary.problems)
+            self.sandbox.expect(self._imports(module) & INERT_MODULES)
+        return self._reached[module]
+
+    def shown(self, file: File) -> str:
+        """What locations call the file."""
+        return self._compilation.shown(file)
+
+    def files_used(self) -> dict[str, str]:
+        """The path of each file that has been chosen or imported, by what locations call it."""
+        files = (
+            f for f, summary in self._in_use().items() if summary.bound or f.stem != "__init__"
+        )
+        return {self.shown(file): escaped(file.path) for file in files}
+
+    def outline(self) -> list[Definition]:
+        """What the files in use define."""
+        return [d for each in self._in_use().values() for d in each.outline[-MAX_DEFINITIONS:]]
+
+    def file_of(self, exercise: ExerciseInfo) -> str:
+        """What locations call the file that it is graded from; empty if there is none."""
+        file = self.layout.files.get(self.layout.home(exercise.module, exercise.name))
+        return self.shown(file) if file else ""
+
+    def is_stub(self, exercise: ExerciseInfo) -> bool:
+        return exercise.name in self._summary(exercise).stubs
+
+    def stub_note(self, exercise: ExerciseInfo) -> Note | None:
+        """Why an answer that was written in or under its stub does not count, if there is one."""
+        match self._summary(exercise).misplaced.get(exercise.name):
+            case ("not_indented" | "nested_def" | "raise_above" as kind, where):
+                return Note(kind, (exercise.name,), where)
+        return None
+
+    def may_run(self, exercise: ExerciseInfo) -> bool:
+        return bool({exercise.name, "*"} & self._summary(exercise).bound) and not self.is_stub(
+            exercise
+        )
+
+    def imports_numpy(self, exercise: ExerciseInfo) -> bool:
+        return "numpy" in self._imports(exercise.module)
+
+    def acts_when_loaded(self, module: str) -> bool:
+        return any(each.acts for each in self.reached(module).values())
+
+    def left_undefined(self, name: str, file: str | None = None) -> Problem | None:
+        """The last broken statement that would have defined `name`, or else a broken `*`."""
+        for wanted in (name, "*"):
+            for problem, names in reversed(self.problems.items()):
+                if wanted in names and file in (None, problem.location.file):
+                    return problem
+        return None
+
+    def source_line(self, location: Location | None) -> str | None:
+        from grader.worker.notebooks import parts_of  # a right submission has no use for it
+
+        for file in self._in_use():
+            if location and location.file == self.shown(file):
+                text = parts_of(location.file, file.data_or_nothing()).get(location.at(0), "")
+                line = "".join(text.split("\n")[location.line - 1 : location.line])
+                return escaped(line.strip(), 160) or None
+        return None
+
+    def review(self, module: str) -> Iterator[Note]:
+        """Why a module that falls short may do so for a file, and not for the code in it."""
+        reached = self.reached(module)
+        yield from remarks.unread_for(module, self.candidates)
+        yield from remarks.unread_among([*reached], self._missing_imports(module), self.candidates)
+        exercises = self._course.exercises.values()
+        ours = [each for each in exercises if each.module == module]
+        needs = {need.partition(".")[2] for each in ours for need in each.needs}
+        unrelated = {each.name for each in exercises} - {each.name for each in ours} - needs
+        for spoilt, where, cause in (doubt for each in reached.values() for doubt in each.doubts):
+            if spoilt not in unrelated:
+                yield Note("other_python", location=where, detail=cause)
+
+    def notes_on_imports(self, results: Iterable[Result]) -> list[Note]:
+        """Names the imports that cost points, such as that of a helper that was left at home."""
+        names = {
+            name
+            for result in results
+            for failure in result.failures
+            if not failure.secret
+            for name in [failure.problem.module if failure.problem else failure.missing]
+            if name and name in self._missing_imports(result.module)
+        }
+        return [Note("import_not_found", tuple(sorted(names)[:10]))] if names else []
+
+    def _in_use(self) -> dict[File, FileSummary]:
+        return {file: each[file] for each in self._reached.values() for file in each}
+
+    def _summary(self, exercise: ExerciseInfo) -> FileSummary:
+        file = self.layout.files.get(self.layout.home(exercise.module, exercise.name))
+        return self.reached(exercise.module)[file] if file else FileSummary()
+
+    def _imports(self, module: str) -> set[str]:
+        return {word for each in self.reached(module).values() for word in each.imported_words}
+
+    def _missing_imports(self, module: str) -> set[str]:
+        allowed = self._course.settings.allow_imports
+        return remarks.missing_imports([*self.reached(module)], allowed, self.candidates)
+
+    def _note_problems(self, problems: Iterable[Any]) -> None:
+        for each in problems:
+            if len(self.problems) < MAX_PROBLEMS:
+                known = self.problems.setdefault(_problem(*each), [])
+                known += [name[:100] for name in each[-1][: 100 - len(known)] if name not in known]
+
+    # Loading
+
     def job(self, modules: list[str], name: str = "") -> tuple[dict[str, Any], set[str]]:
         """What a worker needs to load these modules, and the standard modules they import."""
-        self.compile(modules)
-        names = {each for module in modules for each in self._needed.get(module, ())}
-        units = {each: self._compiled[each] for each in names}
+        code = {f.key: self._compilation.code(f) for each in modules for f in self.reached(each)}
         job = {
-            "files": {key: (unit.number, unit.code) for key, unit in units.items() if unit.code},
+            "files": {key: each for key, each in code.items() if each[1]},
             "aliases": self.layout.aliases,
             "borrowed": self.layout.borrowed,
-            "paths": self.layout.paths(),
-            "packages": self.layout.packages,
+            "import_map": tuple(self.layout.imports),
             "allowed": self._course.settings.allow_imports,
             "exercises": {exercise.name for exercise in self._course.exercises.values()},
             "name": name,
             "fatal": self._fatal,
             "skip_long": any(self._hit_by(module).is_out_of_time for module in modules),
         }
-        return job, self._imports(names) & sys.stdlib_module_names
+        return job, set().union(*map(self._imports, modules)) & sys.stdlib_module_names
 
     def open(self, exercise: ExerciseInfo, quickly: bool = False) -> SandboxedSession:
         """A fresh worker with the student's own code loaded whole.
 
         `quickly` leaves out the statements that may be long and that it does not seem to use.
         """
-        if exercise.module in self.layout.missing:
+        if exercise.module not in self.layout.aliases:
             raise Unloadable(self._why_no_file(exercise.module))
+        if self._summary(exercise).unreadable:  # the report's reasons for review say why
+            raise Unloadable(Failure(Kind.UNLOADABLE, self.file_of(exercise)))
         hit = self._hit_by(exercise.module)
         while not hit.hopeless:
             job = self._job_for(exercise, quickly)
@@ -121,6 +271,8 @@ class Program(Compilation):
         start_solutions: Callable[[], Worker] | None = None,
     ) -> SandboxedSession:
         """Nothing that this worker says is kept. With no solutions, calls are only marked."""
+        from copy import copy
+
         hit, fatal = copy(self._hit_by(exercise.module)), dict(self._fatal)
         while not hit.hopeless:
             job = self._job_for(exercise, quickly=True)
@@ -146,18 +298,26 @@ class Program(Compilation):
         return self._has_needless.get(self.layout.aliases.get(module, ""), False)
 
     def can_share(self, module: str) -> bool:
-        return not self._hit_by(module).hopeless and self.is_self_contained(module)
+        """Whether its code, by the look of it, changes nothing outside the student's own files."""
+        imports, allowed = self._imports(module), self._course.settings.allow_imports
+        return (
+            not self._hit_by(module).hopeless
+            and imports & sys.stdlib_module_names <= INERT_MODULES
+            and imports.isdisjoint(allowed)
+            and not any(each.reaches_out for each in self.reached(module).values())
+        )
 
     def open_shared(self, exercise: ExerciseInfo, share: float) -> SandboxedSession | None:
         """The exercise in the shared worker, if it loads on a share of its budget with no news.
 
         Raises `Stopped`. Nothing that this worker says is kept, since it may know secret cases.
         """
-        worker = self.shared_worker()
         job = self._job_for(exercise, quickly=True)
+        worker = self._compilation.worker(self.deadline)
         worker.allow(share * self._course.settings.limits.top_level_seconds)
         loaded = worker.request(_LOADED, "load", job)
-        if not loaded["found"] or loaded["debugger"] or not self._are_known(loaded["problems"]):
+        is_news = any(_problem(*each) not in self.problems for each in loaded["problems"])
+        if is_news or loaded["debugger"] or not loaded["found"]:
             return None
         return self._session(exercise, worker, loaded, job)
 
@@ -175,7 +335,7 @@ class Program(Compilation):
         return job | {
             "module": exercise.module,
             "imports": imports,
-            "seeded": self.uses_chance(exercise.module),
+            "seeded": not {"random", "numpy"}.isdisjoint(self._imports(exercise.module)),
             # A kernel's cells are checked again and again, so their experiments are not waited for.
             "skip_long": quickly or job["skip_long"] or bool(self._files.preferred),
             "substitutes": [],
@@ -185,30 +345,20 @@ class Program(Compilation):
         }
 
     def _forbidden_in(self, exercise: ExerciseInfo) -> dict[str, Any]:
-        """See `worker.forbidden.Watch`."""
+        """See `worker.forbidden.Tripwires`."""
         if not exercise.forbid:
             return {"forbid": {}}
         needs = [self._course.exercises[each] for each in exercise.needs]
-        helpers = (
-            item for each in self._course.exercises.values() for item in each.helpers.items()
-        )
-        files = self.layout.files
+        exercises = self._course.exercises.values()
+        helpers = [text.encode().split() for each in exercises for text in each.helpers.values()]
+        files = self.reached(exercise.module)
         return {
             "forbid": {
                 name: [need.name for need in needs if name not in need.forbid]
                 for name in exercise.forbid
             },
-            "given": [
-                self.shown_as[name]
-                for name, text in helpers
-                if name in self._compiled
-                and self._compiled[name].code
-                and files[name].data.split() == text.encode().split()
-            ],
+            "given": [self.shown(f) for f in files if f.data_or_nothing().split() in helpers],
         }
-
-    def imports_numpy(self, exercise: ExerciseInfo) -> bool:
-        return "numpy" in self._imports(self._needed.get(exercise.module, ()))
 
     def _load(
         self, exercise: ExerciseInfo, job: dict[str, Any], solutions: Worker | None = None
@@ -235,7 +385,8 @@ class Program(Compilation):
 
     def _why_no_file(self, module: str) -> Failure:
         """If a file that could not be read may be it, the report's reasons for review say so."""
-        near = "" if self.candidates.unread.get(module) else self.layout.missing[module]
+        is_unread = remarks.unread_for(module, self.candidates)
+        near = "" if is_unread else self.candidates.lookalike(module)
         return Failure(Kind.NO_FILE, f"{module}.py", detail=near)
 
     def _why_missing(self, exercise: ExerciseInfo) -> Failure:
@@ -243,10 +394,15 @@ class Program(Compilation):
         if problem := self.left_undefined(name, file):
             return Failure(Kind.UNDEFINED, name, location=problem.location, problem=problem)
         failure = Failure(Kind.MISSING, file, missing=name)
-        summary = self._summary(exercise.module, name)
-        for kind, found in (Kind.IN_TEXT, "in_text_cells"), (Kind.INDENTED, "indented"):
-            if location := Location.received(summary[found].get(name)):
-                return failure._replace(kind=kind, location=location)
+        summary = self._summary(exercise)
+        match summary.misplaced.get(name):
+            case ("in_text" | "indented" as kind, location):
+                return failure._replace(kind=Kind(kind), location=location)
         exercises = {each.name for each in self._course.exercises.values()}
-        others = [each for each in summary["bound"][:2000] if each not in exercises]
-        return failure._replace(detail=nearest(name, others))
+        return failure._replace(detail=nearest(name, sorted(summary.bound - exercises)[:2000]))
+
+
+def _problem(location: Any, cause: str, inside: object, module: str, _: object) -> Problem:
+    return Problem(
+        Location(*location), one_line(cause, 500), Location.received(inside), module[:100]
+    )

@@ -124,7 +124,9 @@ def _code(file: File) -> tuple[tuple[object, str], ...]:
 
 
 def bound_in(cell: str) -> frozenset[str]:
-    python = as_python(cell).python
+    python, written_to = as_python(cell)
+    if written_to:
+        return frozenset()
     try:
         symbols = symtable.symtable(python, "", "exec").get_symbols()
     except (SyntaxError, ValueError, RecursionError):  # the worker will report it

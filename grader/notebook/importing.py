@@ -40,7 +40,7 @@ class StudentModule(ModuleType):
         self._builtins = vars(builtins) | dict.fromkeys(muted, lambda *_, **__: None)
         self._program = desk.runner.best_program(files, self._first)
         with closing(self._program) as program:
-            if module in program.layout.missing:
+            if module not in program.layout.aliases:
                 raise ModuleNotFoundError(f"{module}.py is missing.", name=self.__name__)
             self._job, _ = program.job([module])
         self._statements = {

@@ -3,7 +3,7 @@
 import io
 import os
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO
@@ -31,6 +31,8 @@ class File:
         self, path: str, size: int, opener: Callable[[], BinaryIO], order: int = 0
     ) -> None:
         self.path = path  # relative to the submission, with forward slashes
+        self.key = path  # what tells it from the others that a worker loads
+        self.written = ""  # if it stands for a notebook's `%%writefile` cells: their module
         self.size = size
         self.opener = opener
         self.order = order  # higher for a later upload; 0 if the download does not tell
@@ -41,16 +43,37 @@ class File:
     def below(self, folder: str, order: int) -> "File":
         return File(folder + self.path, self.size, self.opener, order)
 
+    def under_key(self, key: str) -> "File":
+        other = File(self.path, self.size, self.opener)
+        vars(other).update(vars(self), key=key)
+        return other
+
+    def written_as(self, module: str) -> "File":
+        """The script that its `%%writefile` cells make. Locations still lead to the cells."""
+        script = self.under_key(f"{self.path}/{module}.py")
+        script.stem, script.suffix, script.written = module, ".py", module
+        return script
+
+    def may_hold(self, words: Iterable[str]) -> bool:
+        """A quick look, which spares compiling most scripts. A notebook's JSON can hide words."""
+        data = self.data_or_nothing()
+        return self.suffix == ".ipynb" or any(word.encode() in data for word in words)
+
+    @property
+    def content(self) -> tuple[bytes, str]:
+        """Equal for copies."""
+        return self.data_or_nothing(), self.written
+
     @cached_property
     def data(self) -> bytes:
         limit = MAX_FILE_BYTES.get(self.suffix, MAX_FILE_BYTES[".ipynb"])
         if self.size > limit:
-            raise Unreadable(f"{self.path} is larger than the limit of {limit // MEGABYTE} MB.")
+            raise Unreadable(f"It is larger than the limit of {limit // MEGABYTE} MB.", self.path)
         try:
             with self.opener() as stream:
                 return stream.read(self.size + 1)[: self.size]
         except Exception as error:  # a damaged zip can raise nearly anything
-            raise Unreadable(f"{self.path} cannot be read: {error}.") from None
+            raise Unreadable(f"It cannot be read: {error}.", self.path) from None
 
     def data_or_nothing(self) -> bytes:
         """For a look inside. If the file matters, grading says why it cannot be read."""

@@ -25,6 +25,10 @@ _UNICODE_NAME_FIELD = b"\x75\x70"
 class Unreadable(Exception):
     """A submission or one of its files is refused. The message says why."""
 
+    def __init__(self, why: str, path: str = "") -> None:
+        super().__init__(f"{path}: {why}" if path else why)
+        self.why = why
+
 
 class OnDisk(NamedTuple):
     path: Path

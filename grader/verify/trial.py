@@ -99,7 +99,7 @@ class Trial:
         return f"{ast.unparse(tree)}\n{_END}\n"
 
     def _watch(self, marked: Program, exercise: ExerciseInfo) -> None:
-        marked.compile([exercise.module])
+        marked.reached(exercise.module)
         # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
         started = time.monotonic()
         replayed = list(_replayed(marked, self.banks, exercise, 2 * marked.seconds_for(exercise)))

@@ -13,9 +13,11 @@ from types import CodeType
 from typing import Any
 
 from . import magics, newer_python, notebooks, syntax
+from .channel import DYNAMIC_IMPORTS
+from .forbidden import marked
 from .location import Definition, Location
-from .marks import marked
 from .parsing import UNREADABLE, Broken, statements
+from .reach import imports_of
 from .wanted import attributes_wanted
 
 DEFINITION, IMPORT, CONSTANT, ACTION, INNER_IMPORT = range(5)
@@ -25,29 +27,33 @@ GRADER = "grader"  # a notebook imports `check` from it, which does nothing whil
 Statement = tuple[CodeType | None, int, tuple[str, ...], tuple[Any, ...]]
 
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
-_MOST_DEFINITIONS = 2000
+_MOST_DEFINITIONS, _MOST_WRITTEN = 20_000, 50
 _CODE_WORD = re.compile(r"\b(?:def|class|import|return|lambda|print)\b")
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
 _FLAGS = __future__.annotations.compiler_flag
 
 
 def compile_file(
-    name: str, data: bytes, methods: tuple[str, ...] = ()
+    name: str, data: bytes, methods: tuple[str, ...] = (), written: str = ""
 ) -> tuple[dict[str, Any], bytes]:
-    """What can be told of the file without running it, and what the loader needs, marshalled.
+    """The fields of the file's `FileSummary`, and what the loader needs, marshalled.
 
-    `methods` are marked.
+    `methods` are marked. With `written`, only the cells that write that module are taken.
     """
-    unit = _Unit(methods)
+    unit = _Unit(name, methods)
     try:
         if notebooks.is_notebook(name):
             _add_notebook(unit, name, data)
         else:
             _add_script(unit, name, notebooks.read_script(data))
     except notebooks.CannotRead as error:
-        unit = _Unit()
+        unit = _Unit(name)
         unit.unreadable = str(error)
-        unit.problems.append(problem(Location(name), str(error), ["*"]))
+    if written:
+        cells, unit = unit.writes[written], _Unit(name, methods)
+        for part, text in cells:
+            unit.add(part, text)
+        unit.add_guarded_imports()
     compiled = {
         "statements": unit.statements,
         "sources": unit.sources,
@@ -93,12 +99,12 @@ def _add_notebook(unit: _Unit, name: str, data: bytes) -> None:
             unit.add_cell(cell, text)
         else:
             for defined in re.findall(r"(?m)^[ \t]*(?:def|class) +(\w+)", text):
-                unit.in_text_cells[defined] = cell
+                unit.misplaced[defined] = "in_text", cell
 
 
 class _Unit:
-    def __init__(self, methods: tuple[str, ...] = ()) -> None:
-        self._methods = methods
+    def __init__(self, name: str, methods: tuple[str, ...] = ()) -> None:
+        self._name, self._methods = name, methods
         self.statements: list[Statement] = []
         self.nodes: list[ast.stmt] = []
         self.sources: dict[str, str] = {}
@@ -111,51 +117,51 @@ class _Unit:
         self.buried: set[str] = set()  # those of them whose names went to something unrelated
         self.stubs: set[str] = set()
         self.stub_positions: set[int] = set()
-        # By a stub's name: why the answer in or under it is not run, and where that is.
-        self.stub_notes: dict[str, tuple[str, Location]] = {}
+        self.misplaced: dict[str, tuple[str, Location]] = {}  # outside the top level's code
+        self.hidden: dict[str, tuple[str, Location]] = {}  # answers in or under their stubs
         self.imports: set[str] = set()
+        self.writes: dict[str, list[tuple[Location, str]]] = {}  # each module's cells
         self.names_used: set[str] = set()
         self.reaches_out = self.acts = self.rebinds = self.ran_as_cells = False
-        self.in_text_cells: dict[str, Location] = {}
-        self.indented: dict[str, Location] = {}  # name: where it is defined inside something else
         self._from_grader: set[str] = set()  # with the names that were computed from those
         self._guarded_imports: list[tuple[Location, ast.stmt]] = []
 
     def summary(self) -> dict[str, Any]:
         lacking = newer_python.missing_function(self.names_used - self.defined, self.imports)
         return {
-            "problems": self.problems,
-            "unreadable": self.unreadable,
-            "doubts": self.doubts + ([["", None, lacking]] if lacking else []),
-            "stubs": sorted(self.stubs),
-            "stub_notes": self.stub_notes,
-            "bound": sorted(self.bindings),
-            "defined": sorted(self.defined),
-            "imports": sorted(self.imports),
-            "reaches_out": self.reaches_out,
-            "acts": self.acts,
-            "in_text_cells": self.in_text_cells,
-            "indented": self.indented,
             "outline": self.outline[-_MOST_DEFINITIONS:],
+            "bound": sorted(self.bindings),
+            "stubs": sorted(self.stubs),
+            "misplaced": [(name, *why) for name, why in (self.misplaced | self.hidden).items()],
+            "imports": sorted(self.imports | (self.names_used & DYNAMIC_IMPORTS)),
+            "writes": list(self.writes)[:_MOST_WRITTEN],
+            "problems": self.problems,
+            "doubts": self.doubts + ([["", Location(self._name), lacking]] if lacking else []),
+            "unreadable": self.unreadable,
+            "acts": self.acts,
+            "reaches_out": self.reaches_out,
         }
 
     def add_cell(self, part: Location, text: str) -> None:
-        cell = magics.as_python(text)
-        self.add(part, cell.python, is_main=not cell.is_file)
+        python, module = magics.as_python(text)
+        if module:
+            self.writes.setdefault(module, []).append((part, python))
+        else:
+            self.add(part, python)
 
-    def add(self, part: Location, text: str, is_main: bool = True) -> None:
+    def add(self, part: Location, text: str) -> None:
         self.sources[part.code_name] = text
         pieces = statements(text)
         for parsed in pieces:
             if isinstance(parsed, Broken):
                 self._add_broken(part, parsed)
             else:
-                self._add_parsed(part, parsed, is_main and self.ran_as_cells)
+                self._add_parsed(part, parsed)
         for stub, below in pairwise(pieces):
             if not (isinstance(stub, ast.FunctionDef) and isinstance(below, ast.stmt)):
                 continue
             if stub.name in self.stubs and syntax.is_unindented_body(stub, below):
-                self.stub_notes[stub.name] = "not_indented", part.at(below.lineno)
+                self.hidden[stub.name] = "not_indented", part.at(below.lineno)
 
     def add_guarded_imports(self) -> None:
         """A script's main guard does not run, but for an import that its functions rely on."""
@@ -163,14 +169,14 @@ class _Unit:
             if self.names_used.intersection(syntax.bound_names(node)) - self.bindings:
                 self._add_statement(part, node)
 
-    def _add_parsed(self, part: Location, node: ast.stmt, is_main: bool) -> None:
-        for inner in getattr(node, "body", ()):
-            if isinstance(inner, (ast.FunctionDef, ast.ClassDef)):
-                self.indented[inner.name] = part.at(inner.lineno)
+    def _add_parsed(self, part: Location, node: ast.stmt) -> None:
+        for inner in (*getattr(node, "body", ()), *getattr(node, "orelse", ())):
+            if isinstance(inner, (*syntax.FUNCTIONS, ast.ClassDef)):
+                self.misplaced[inner.name] = "indented", part.at(inner.lineno)
         if isinstance(node, ast.If) and syntax.is_main_guard(node):
-            for inner in node.body if is_main else node.orelse:
-                self._add_parsed(part, inner, is_main)
-            for inner in () if is_main else node.body:
+            for inner in node.body if self.ran_as_cells else node.orelse:
+                self._add_parsed(part, inner)
+            for inner in () if self.ran_as_cells else node.body:
                 if isinstance(inner, syntax.IMPORTS):
                     self._guarded_imports += ((part, n) for n in syntax.one_import_each(inner))
         elif self.ran_as_cells and (magic := notebooks.magic_in(node)) is not None:
@@ -195,16 +201,15 @@ class _Unit:
         kind, location = _kind_of(node), tuple(part.at(node.lineno))
         if self._only_calls_grader(node, kind, names):
             return
-        imports = set[str]()
-        for scope in syntax.scopes(code):
-            imports.update(syntax.imported_names(scope))
-            self.names_used.update(scope.co_names)
-        self.reaches_out = self.reaches_out or syntax.reaches_out(code, node)
+        scopes = list(syntax.scopes(code))
+        self.names_used.update(*(scope.co_names for scope in scopes))
+        self.reaches_out = self.reaches_out or syntax.reaches_out(scopes, node)
+        imports = imports_of(node) if any(map(syntax.has_import, scopes)) else []
         if magics.RUN in code.co_names:
-            imports.update(each for each in code.co_consts if isinstance(each, str))
-        if isinstance(node, ast.Expr) and code.co_names in ((magics.RUN,), (magics.WRITE,)):
-            kind, names = IMPORT, ("*",) if magics.RUN in code.co_names else ()
-        self.imports |= imports
+            imports += (each for each in code.co_consts if isinstance(each, str))
+        if isinstance(node, ast.Expr) and code.co_names == (magics.RUN,):
+            kind, names = IMPORT, ("*",)
+        self.imports.update(imports)
         for inner in syntax.own_imports_in(node) if imports and kind == DEFINITION else ():
             ahead = compile(ast.Module([inner], []), part.code_name, "exec")
             self.statements.append((ahead, INNER_IMPORT, (), location))
@@ -242,7 +247,7 @@ class _Unit:
         self.bindings.add(name)
         if hidden := syntax.hidden_answer(node):
             line, why = hidden
-            self.stub_notes[name] = why, part.at(line)
+            self.hidden[name] = why, part.at(line)
             self.defined.add(name)
 
     def _note_bindings(self, node: ast.stmt, kind: int, names: tuple[str, ...]) -> None:
@@ -261,7 +266,7 @@ class _Unit:
                     continue  # `accuracy = accuracy(y, p)` neither undoes one nor fills a stub
                 self.bindings.add(name)
             self.stubs.discard(name)
-            self.stub_notes.pop(name, None)
+            self.hidden.pop(name, None)
         if kind == DEFINITION:
             self.defined.update(names)
         elif kind == ACTION:  # such as a `def` under `try`

@@ -49,10 +49,11 @@ class Dependencies:
         code, _, names, _ = statement
         return not (self._needed.isdisjoint(names) and self._handles.isdisjoint(_names(code)))
 
-    def may_be_long(self, statement: Statement) -> bool:
-        """Whether it loops or uses the student's functions, as `random.seed(0)` does not."""
+    def is_needless(self, statement: Statement) -> bool:
+        """And may be long: it loops or uses the student's functions, unlike `random.seed(0)`."""
         code = statement[0]
-        return _does(code, _LOOPS) or not self._definitions.isdisjoint(_names(code))
+        may_be_long = _does(code, _LOOPS) or not self._definitions.isdisjoint(_names(code))
+        return may_be_long and not self.needs(statement)
 
 
 def _names(code: CodeType | None) -> list[str]:

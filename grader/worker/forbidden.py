@@ -2,25 +2,61 @@
 
 The student's code gets its own view of the builtins and of each module, in which the forbidden
 things are tripwires. The real ones are left alone, so a library's own use of them never counts.
-A built-in type's methods cannot be swapped, so the compiler marks where the code names one.
+A built-in type's methods cannot be swapped, so the compiler marks where the code names one:
+`v.count` becomes `TAKEN(v.count)`. Only the value tells a list's `count` from a string's, so it is
+looked at there, and the rest of the code runs at its usual speed.
 """
 
 from __future__ import annotations
 
+import ast
 import builtins
 import contextlib
 import marshal
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from types import BuiltinMethodType, CodeType, FrameType, MethodType, ModuleType
 from typing import Any, NoReturn
 
 from .channel import PACKAGE
 from .location import Location, innermost, student_stack
-from .marks import TAKEN
+from .reach import reachable
+
+TAKEN = "__taken__"
 
 
-class Watch:
+@contextlib.contextmanager
+def marked(statement: ast.AST, methods: Collection[str]) -> Iterator[None]:
+    """Only for the moment, since all else that reads the tree wants the student's own."""
+
+    def mark(part: object) -> object:
+        match part:
+            case list():
+                return list(map(mark, part))
+            case ast.Attribute(_, name, ast.Load()) | ast.Call(
+                ast.Name("getattr"), [_, ast.Constant(name), *_]
+            ) if name in methods:
+                taken = ast.copy_location(ast.Name(TAKEN, ast.Load()), part)
+                return ast.copy_location(ast.Call(taken, [part], []), part)
+        return part
+
+    nodes = reachable([statement], _parts) if methods else []
+    fields = [(node, *field) for node in nodes for field in ast.iter_fields(node)]
+    try:
+        for node, field, part in fields:
+            setattr(node, field, mark(part))
+        yield
+    finally:
+        for node, field, part in fields:
+            setattr(node, field, part)
+
+
+def _parts(node: ast.AST) -> Iterable[ast.AST]:
+    """A `case` pattern cannot hold a call."""
+    return (each for each in ast.iter_child_nodes(node) if not isinstance(each, ast.pattern))
+
+
+class Tripwires:
     """`job` holds:
 
     forbid  each name: the earlier exercises that may use it, even when this one calls them
@@ -66,6 +102,8 @@ class Watch:
 
     def _name_of(self, value: Any) -> str:
         """The forbidden name that stands for this value, if there is one."""
+        if type(value) is MethodType and id(value) not in self._objects:
+            value = getattr(value, "__wrapped__", value)  # as a worker wraps those of `random`
         if type(value) in (BuiltinMethodType, MethodType):
             for name, owner in self._methods.get(getattr(value, "__name__", ""), ()):
                 real = getattr(owner, value.__name__)
@@ -117,7 +155,7 @@ class Watch:
 class _Tripwire:
     """Does for a function or class in every way, and reports each call."""
 
-    def __init__(self, watch: Watch, name: str, real: Any) -> None:
+    def __init__(self, watch: Tripwires, name: str, real: Any) -> None:
         self._watch, self._name, self._real = watch, name, real
         self._origin = innermost(student_stack(sys._getframe()))  # as in `f = math.dist`
 
@@ -155,7 +193,7 @@ class _Tripwire:
     __or__ = __ror__ = __getitem__
 
 
-def _view_of(module: ModuleType, watch: Watch) -> ModuleType:
+def _view_of(module: ModuleType, watch: Tripwires) -> ModuleType:
     class View(ModuleType):
         def __getattr__(self, name: str) -> Any:
             value = watch.shown(getattr(module, name), f"{module.__name__}.{name}")

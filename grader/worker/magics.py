@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from .parsing import TOKEN, parses
 
-RUN, WRITE = "__run__", "__write__"  # what `%run` and `%%writefile` become calls of
+RUN = "__run__"  # what `%run` becomes a call of
 
 # Cell magics whose body is the student's Python. Not `%%timeit`: Jupyter keeps no name from it.
 WRAPPERS = r"%%(?:time|capture|prun|debug|writefile|file)\b.*"
@@ -26,7 +26,7 @@ _MAGIC = re.compile(
 
 class TranslatedCell(NamedTuple):
     python: str
-    is_file: bool = False  # whether `%%writefile` makes a module of it
+    written_to: str = ""  # the module that `%%writefile` makes of it; then the cell runs nothing
 
 
 def as_python(text: str) -> TranslatedCell:
@@ -41,11 +41,7 @@ def as_python(text: str) -> TranslatedCell:
         text = header[1] + text[header.end() :]
     if not parses(text):
         text = "\n".join(_without_magics(_unindented(text)))
-    return (
-        TranslatedCell(f"{text}\n{WRITE}({written_to!r})", True)
-        if written_to
-        else TranslatedCell(text)
-    )
+    return TranslatedCell(text, written_to)
 
 
 def _unindented(text: str) -> str:

@@ -31,7 +31,7 @@ def needs(version: tuple[int, int], what: str = "This syntax") -> str:
 def missing_function(names: Collection[str], imports: Collection[str]) -> str:
     """A sentence, if code that uses these names and imports wants a function from the future."""
     for (module, name), since in _NEW_FUNCTIONS.items():
-        if name in NEW_NAMES and name in names and module in imports:
+        if name in NEW_NAMES and name in names and any(i.startswith(module) for i in imports):
             return needs(since, f"`{module}.{name}`")
     return ""
 

@@ -84,11 +84,14 @@ def with_cells_restored(export: str) -> str:
         return export
 
     def uncommented(cell: re.Match[str]) -> str:
-        python = as_python(re.sub(r"(?m)^# ?", "", cell[1])).python
+        text = re.sub(r"(?m)^# ?", "", cell[1])
+        python, written_to = as_python(text)
+        if written_to:  # as Jupyter exports it, since its body is no part of the script
+            arguments = "writefile", f"{written_to}.py", python.partition("\n")[2]
+            python = f"get_ipython().run_cell_magic{arguments!r}"
         return python + "\n" * (cell[0].count("\n") - python.count("\n"))
 
-    # The blank line after a cell makes room for what `%%writefile` adds.
-    export = re.sub(rf"(?m)^(# {WRAPPERS}(?:\n#(?: .*)?$)*)(?:\n$)?", uncommented, export)
+    export = re.sub(rf"(?m)^(# {WRAPPERS}(?:\n#(?: .*)?$)*)", uncommented, export)
     return re.sub(r"(?m)^( *)# ( *%(?:run|time|prun|debug) )", r"\1\2", export)
 
 

@@ -31,7 +31,7 @@ from .channel import (
 )
 from .compiler import compile_file
 from .console import Console
-from .forbidden import Watch
+from .forbidden import Tripwires
 from .loader import Loader
 from .location import Location, innermost, is_students, student_stack
 from .probes import breaches
@@ -73,8 +73,8 @@ class Server:
     def probe(self, readable: list[str], writable: str) -> None:
         self.channel.reply({"breaches": breaches(readable, writable)})
 
-    def compile(self, name: str, data: bytes, methods: tuple[str, ...]) -> None:
-        summary, compiled = compile_file(name, data, methods)
+    def compile(self, name: str, data: bytes, methods: tuple[str, ...], written: str) -> None:
+        summary, compiled = compile_file(name, data, methods, written)
         self.channel.reply(summary)
         self.channel.send(CODE, compiled)
 
@@ -82,7 +82,7 @@ class Server:
         loader = self.loader = self._loader(job)
         self._add_substitutes(loader, job["substitutes"], job["has_solutions"])
         if job["forbid"]:
-            watch = Watch(job, lambda name, where: self._give_up("forbidden", where, name=name))
+            watch = Tripwires(job, lambda name, where: self._give_up("forbidden", where, name=name))
             watch.install(loader._builtins)
         if job["seeded"]:
             take_over_chance()

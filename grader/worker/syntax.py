@@ -82,16 +82,15 @@ def names_in_code(code: CodeType) -> list[str]:
     return [name for scope in scopes(code) for name in scope.co_names]
 
 
-def imported_names(scope: CodeType) -> list[str]:
-    """Every name in a scope that imports: quick to find, and one too many does no harm."""
-    imports = _IMPORT_NAME in scope.co_code[::2] or "__import__" in scope.co_names
-    return ".".join(scope.co_names).split(".") if imports else []
+def has_import(scope: CodeType) -> bool:
+    """Quick, where a walk over the syntax tree is not."""
+    return _IMPORT_NAME in scope.co_code[::2]
 
 
-def reaches_out(code: CodeType, statement: ast.stmt) -> bool:
+def reaches_out(all_scopes: list[CodeType], statement: ast.stmt) -> bool:
     """Whether it looks able to change a file, or a module or class that is not the student's."""
     sets_attribute = False
-    for scope in scopes(code):
+    for scope in all_scopes:
         if not _WAYS_OUT.isdisjoint(scope.co_names):
             return True
         sets_attribute |= not _SETS_ATTRIBUTE.isdisjoint(scope.co_code[::2])

@@ -11,7 +11,7 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
-from grader.grading.compilation import Compilation
+from grader.grading.program import Program
 from grader.runner import Runner
 from grader.submission.files import File, Files, Unreadable
 from grader.views.layout import remark_blocks, result_blocks
@@ -32,7 +32,7 @@ class WorkFolder(pytest.Directory):
             self.files = Files.at(self.path)
         except (UsageError, Unreadable) as error:
             raise self.CollectError(str(error)) from None
-        layout = Compilation(self.files, self.course, self.runner.sandbox).layout
+        layout = Program(self.files, self.course, self.runner.sandbox).layout
         nodes: dict[Path, SourceFile] = {}
         for exercise in self.course.selected:
             file = layout.files.get(layout.home(exercise.module, exercise.name))

@@ -9,7 +9,7 @@ import zlib
 
 import pytest
 
-from grader.grading.compilation import Compilation
+from grader.grading.program import Program
 from grader.submission import tree as limits
 from grader.submission.files import Files, Unreadable
 from tests.robustness.kit import RIGHT, WRONG, case, grade, verify, write, zipped
@@ -41,7 +41,7 @@ ARCHIVES = {
     "cut off": (lambda: zipped({"metrics.py": RIGHT})[:-30], "not a readable zip file"),
     "damaged": (
         lambda: zipped({"metrics.py": RIGHT}, zipfile.ZIP_STORED).replace(b"sum", b"mus"),
-        "metrics.py cannot be read: Bad CRC-32",
+        "metrics.py: It cannot be read: Bad CRC-32",
     ),
     "nested zips": (
         lambda: zipped({"b.zip": zipped({"c.zip": zipped({"metrics.py": RIGHT})})}),
@@ -133,5 +133,5 @@ def test_each_real_stub_gives_way_to_a_renamed_answer(root, course, small):
     for module in course.modules:
         stub, answer = (root / home / f"{module}.py" for home in ("assignments", "reference"))
         files = Files.of({stub.name: stub.read_bytes(), f"{module} (1).py": answer.read_bytes()})
-        layout = Compilation(files, course, small.sandbox).layout
-        assert layout.files[module].name == f"{module} (1).py"
+        layout = Program(files, course, small.sandbox).layout
+        assert layout.aliases[module] == f"{module} (1).py"

@@ -10,6 +10,7 @@ import pytest
 
 from grader.failure import Note
 from grader.submission.files import File, Files
+from grader.views.text import report_text
 from tests.robustness.kit import (
     ACCURACY,
     COURSE,
@@ -183,9 +184,27 @@ PACKAGES = {
             ("from .. import tools; ratio = tools.ratio", "pkg/tools.py", "", ""),
             ("from ..other import tools as t; ratio = t.ratio", "pkg/other/tools.py", "", ""),
             ("from ..other import ratio", "pkg/other/tools.py", "", "from .tools import ratio"),
+            ("from pkg.other import tools; ratio = tools.ratio", "pkg/other/tools.py", "",
+             "def __getattr__(name): raise AttributeError(name)"),
             ("from ...lib.tools import ratio", "lib/tools.py", "", ""),
         ]
     },
+}
+
+TWO_UTILS = {"pkg/utils.py": "from operator import eq", "pkg/sub/utils.py": RATIO}
+USES_BOTH = WITH_RATIO.replace("int.__eq__", "eq") + ERROR_RATE
+PACKAGES |= {
+    f"two helpers of one name: {lines}": case(
+        TWO_UTILS | {home: f"{lines}\n{USES_BOTH}"}, 10, 10)
+    for home, lines in [
+        ("pkg/sub/metrics.py", "from ..utils import eq; from .utils import ratio"),
+        ("pkg/sub/metrics.py", "from pkg.utils import eq; from pkg.sub.utils import ratio"),
+        ("pkg/metrics.py", "from utils import eq; from sub.utils import ratio"),
+        ("pkg/metrics.py", "from . import utils as a; from .sub import utils as b; "
+                           "eq, ratio = a.eq, b.ratio"),
+        ("metrics.py", "import pkg.utils, pkg.sub.utils; "
+                       "eq, ratio = pkg.utils.eq, pkg.sub.utils.ratio"),
+    ]
 }
 
 RENAMED_HELPERS = {
@@ -275,9 +294,23 @@ def test_score_and_message(name, small):
 
 def test_a_notebook_that_is_too_large_is_reviewed_and_never_read(small):
     files = Files([File("hw1.ipynb", 51 << 20, opener=None)])
-    too_large = "hw1.ipynb is larger than the limit of 50 MB."
+    too_large = "hw1.ipynb: It is larger than the limit of 50 MB."
     report = small.grade(files, small.course.find("metrics"))
     verify(report, case("", 0, 0, too_large, review=too_large))
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"metrics.py": RIGHT.encode("utf-16")}, "UTF-16"),
+        ({"metrics.py": USES_HELPER, "helpers.py": RATIO.encode("utf-16")}, "UTF-16"),
+        ({"metrics.py": "#" * (3 << 20)}, "larger than"),
+        ({"hw.ipynb": "{"}, "not valid JSON"),
+    ],
+)
+def test_a_file_that_cannot_be_read_is_reported_once(small, files, cause):
+    [line] = [line for line in report_text(grade(small, files)).splitlines() if cause in line]
+    assert line.count([*files][-1]) == 1
 
 
 def uploads(*pairs):

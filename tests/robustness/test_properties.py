@@ -147,14 +147,15 @@ def test_any_bytes_load_and_valid_python_loads_without_a_problem(data):
             compile(data, "a.py", "exec")
     except (SyntaxError, ValueError):
         return
-    assert summary["problems"] == []
+    assert (summary["problems"], summary["unreadable"]) == ([], "")
 
 
 @seeded(JSON | st.builds(dict, cells=st.lists(st.builds(dict, cell_type=JSON, source=JSON))))
 def test_any_json_is_a_notebook_or_is_said_not_to_be(data):
     summary, statements = compiled(json.dumps(data).encode(), "a.ipynb")
     assert not statements
-    assert all(cause.startswith("This is not a notebook") for _, cause, *_ in summary["problems"])
+    assert not summary["problems"]
+    assert not summary["unreadable"] or summary["unreadable"].startswith("This is not a notebook")
 
 
 FUNCTIONS = [

@@ -9,7 +9,7 @@ from grader.worker.location import Location
 COURSE = """
 forbid = [
     "math.dist", "sorted", "statistics", "list.sort", "set", "collections.Counter",
-    "random.Random.shuffle", "list.count", "dict.get",
+    "random.Random.shuffle", "random.choice", "list.count", "dict.get",
 ]
 [exercises.distances.minkowski_distance]
 forbid = ["abs"]
@@ -59,6 +59,7 @@ def grade(open_runner, tmp_path_factory):
         ("from random import shuffle", "shuffle(list(a))", "random.Random.shuffle"),
         ("from collections import Counter as C", "C(a)", "collections.Counter"),
         ("import collections\nclass C(collections.Counter): ...", "C(a)", "collections.Counter"),
+        ("import random", "random.choice(a)", "random.choice"),
         ("import random", "random.shuffle(list(a))", "random.Random.shuffle"),
     ],
 )
