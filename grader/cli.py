@@ -2,6 +2,7 @@
 
 import argparse
 import atexit
+import contextlib
 import gc
 import importlib
 import io
@@ -112,3 +113,13 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
         sys.excepthook(*sys.exc_info())
         print("grader: this is a fault of the grader's, not of the submission.", file=sys.stderr)
     return 2
+
+
+def program() -> int:
+    """The installed command. Its last act skips Python's freeing of every object, one by one."""
+    finished: list[int] = []
+    atexit.register(lambda: finished and os._exit(finished[0]))  # first in, so it runs last
+    finished.append(main())
+    with contextlib.suppress(OSError):
+        sys.stdout.flush()
+    return finished[0]
