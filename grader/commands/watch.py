@@ -6,9 +6,8 @@ from argparse import Namespace
 
 from grader.commands.check import own_work
 from grader.views.terminal import is_terminal, paint_for
-from grader.workloop.interruptible import InterruptibleRunner
 from grader.workloop.screen import Log, Screen
-from grader.workloop.watch import WatchLoop
+from grader.workloop.watch import InterruptibleRunner, WatchLoop
 
 
 def run(arguments: Namespace) -> int:

@@ -2,19 +2,71 @@
 
 import contextlib
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
+from grader.course.banks import Banks, Progress
+from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.kit.safety_copies import save_copies
 from grader.report import Result
+from grader.runner import Runner
+from grader.sandbox.launcher import Sandbox
+from grader.sandbox.worker import Worker
 from grader.views.layout import Said, remark_blocks
 from grader.worker.location import Location
 from grader.workloop import keys
 from grader.workloop.hints import next_hints
-from grader.workloop.interruptible import CalledOff, InterruptibleRunner
 from grader.workloop.own_work import OwnWork
 from grader.workloop.saves import Snapshot, follow
 from grader.workloop.screen import Board, Hints, Log, Screen
+
+
+class CalledOff(BaseException):
+    """Not an `Exception`, so that nothing on the way takes it for a failure."""
+
+
+class InterruptibleRunner(Runner):
+    """So that a save never waits for a hang. From `call_off` to `resume`, results mean nothing."""
+
+    def __init__(self, course: Course) -> None:
+        self.is_called_off = threading.Event()
+        self._sandbox = _Sandbox(course, self.is_called_off)
+        super().__init__(_Banks(course, self.is_called_off), sandbox=self._sandbox)
+
+    def call_off(self) -> None:
+        self.is_called_off.set()
+        if worker := self._sandbox.latest:
+            worker.cut_off()
+
+    def resume(self) -> None:
+        self.is_called_off.clear()
+
+
+class _Sandbox(Sandbox):
+    def __init__(self, course: Course, is_called_off: threading.Event) -> None:
+        super().__init__(course.settings.allow_imports, course.settings.limits.memory_mb)
+        self._is_called_off = is_called_off
+
+    def worker(self, *arguments: Any, **options: Any) -> Worker:
+        worker = super().worker(*arguments, **options)
+        if self._is_called_off.is_set():  # only now, so that `call_off` cannot miss this worker
+            worker.close()
+            raise CalledOff
+        return worker
+
+
+class _Banks(Banks):
+    def __init__(self, course: Course, is_called_off: threading.Event) -> None:
+        super().__init__(course)
+        self._is_called_off = is_called_off
+
+    def prepare(self, exercises: Iterable[ExerciseInfo], progress: Progress | None = None) -> None:
+        """One at a time, which can be interrupted and does not fork a process with threads."""
+        for exercise in exercises:
+            if self._is_called_off.is_set():
+                raise CalledOff
+            super().prepare([exercise])
 
 
 class WatchLoop:
