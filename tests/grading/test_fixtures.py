@@ -56,7 +56,7 @@ def test_a_constant_earns_nothing(grade, course, constant):
         module: "\n".join(f"def {name}(*args, **kwargs): return {constant}" for name in names)
         for module, names in course.modules.items()
     }
-    assert grade(**modules).score == 0
+    assert grade(*course.exercises, **modules).score == 0
 
 
 def test_every_exercise_has_enough_distinct_cases(runner):

@@ -1,9 +1,11 @@
 """`grader verify` passes our course, and finds each flaw planted in another."""
 
 import re
+from types import SimpleNamespace
 
 import pytest
 
+from grader.verify.cases import unportable_laws
 from grader.verify.findings import Claim
 
 SOLUTIONS = """
@@ -226,3 +228,20 @@ def test_a_wrong_call_exits_2(cli):
     run = cli("verify", "--only", "sigmiod")
     assert run.returncode == 2
     assert "Did you mean `sigmoid`?" in run.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "foreign"),
+    [
+        ("import os.path\nfrom grader.answers import close\nfrom grader import answers", ""),
+        ("from grader import answers, storage", "grader.storage"),
+        ("import grader", "grader"),
+        ("def law():\n    import math; from numpy import dot", "numpy"),
+        ("from .shared import law", ".shared"),
+    ],
+)
+def test_what_a_law_file_may_import(course, source, foreign):
+    bank = SimpleNamespace(data={"laws": {"laws": source}})
+    flaws = unportable_laws(course.definitions()["logistic.sigmoid"], bank)
+    said = [flaw.text.partition(". ")[0] for flaw in flaws]
+    assert said == [f"It imports {foreign}"] * bool(foreign)

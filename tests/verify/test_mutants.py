@@ -67,17 +67,16 @@ def test_survivors_are_listed_and_told_apart(cli, write_course):
     assert "Not mutated: 1 function that no case calls." in missed
 
 
-def test_no_mutant_of_our_metrics_survives(cli):
-    run = cli("verify", "--only", "confusion_matrix", "--mutants", "tests/submissions/plain_loops")
-    assert run.returncode == 0, run.stderr
-    assert re.search(r"\n(\d\d) mutants: \1 lose points", run.stdout)
+def test_no_mutant_of_our_metrics_survives(root, capsys):
+    solution = root / "tests/submissions/plain_loops"
+    assert main(["verify", "--only", "confusion_matrix", "--mutants", str(solution)]) == 0
+    assert re.search(r"\n(\d\d) mutants: \1 lose points", capsys.readouterr().out)
 
 
-def test_a_wrong_solution_is_refused(cli, tmp_path):
+def test_a_wrong_solution_is_refused(tmp_path, capsys):
     (tmp_path / "metrics.py").write_text("def accuracy(y_true, y_pred): return 1")
-    run = cli("verify", "--only", "accuracy", "--mutants", tmp_path)
-    assert run.returncode == 2
-    assert "needs a right solution, and this one fails metrics.accuracy" in run.stderr
+    assert main(["verify", "--only", "accuracy", "--mutants", str(tmp_path)]) == 2
+    assert "needs a right solution, and this one fails metrics.accuracy" in capsys.readouterr().err
 
 
 def test_a_missing_extra_or_path_is_named_at_once(monkeypatch, capsys):
