@@ -39,6 +39,7 @@ class Loader:
     name        the exercise being graded
     fatal       statement number: why it ended an earlier worker
     skip_long   whether to leave out the statements that may be long and that it cannot depend on
+    is_solution if present, every statement runs, and none is examined
     """
 
     def __init__(
@@ -262,7 +263,8 @@ class Loader:
         if number in self.job["fatal"]:
             self.problems.append(problem(location, self.job["fatal"][number], names))
             return False
-        if kind == ACTION and self._dependencies.is_needless(statement):
+        may_skip = kind == ACTION and "is_solution" not in self.job
+        if may_skip and self._dependencies.is_needless(statement):
             self.has_needless = True
             if self.job["skip_long"]:
                 return True

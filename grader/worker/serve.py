@@ -153,7 +153,7 @@ class Server:
 
     def answer_for(self, job: dict[str, Any], exercises: list[str], sources: list[bytes]) -> None:
         """Be the solution process: of the solutions in `job`, `exercises` can be called."""
-        loader = self._loader(job)
+        loader = self._loader(job | {"is_solution": True})
         names = (each.split(".") for each in exercises)
         offered = [getattr(loader.module(file), name) for file, name in names]
         if job["arrays"]:
