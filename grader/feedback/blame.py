@@ -10,6 +10,7 @@ from typing import Any
 
 from grader.course.index import ExerciseInfo
 from grader.failure import Kind
+from grader.feedback.conditions import condition_of
 from grader.feedback.explain import Shown
 from grader.grading.attempts import Grading
 from grader.grading.program import Unloadable
@@ -61,12 +62,7 @@ def at_fault(grading: Grading, exercise: ExerciseInfo, run: ExerciseRun, shown: 
 def _answers_wrongly(
     earlier: ExerciseInfo, run: ExerciseRun, calls: Calls, here: CheckResult
 ) -> bool:
-    from grader.feedback.conditions import condition_of
-    from grader.feedback.properties import ANSWER
-
-    named = [
-        {f"`{name}`": value for name, value in zip(earlier.parameters, each)} for each in calls
-    ]
+    named = [dict(zip(earlier.parameters, each)) for each in calls]
     for checked in run.practice:
         if not (wrong := [*_endings(checked)].count(_RETURNED)):
             continue
@@ -74,8 +70,7 @@ def _answers_wrongly(
         right = [list(steps[0][0]) for index, steps in cases if index not in checked.wrong]
         if calls and all(each in right for each in calls):
             return False
-        condition = condition_of(earlier, run, checked, {}) if calls else None
-        if condition and ANSWER not in condition.names:
+        if calls and (condition := condition_of(earlier, run, checked)):
             if any(map(condition.holds, named)):
                 return True
         elif checked is run.main or checked.batch.check == here.batch.check:

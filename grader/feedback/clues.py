@@ -5,8 +5,7 @@ from typing import Any
 
 from grader.answers import close, is_number, is_sequence
 from grader.feedback.exceptions import meaning_of
-from grader.feedback.finding import Finding, where
-from grader.feedback.patterns import kind_of, shape_of
+from grader.feedback.patterns import Diagnosis, kind_of, shape_of, where
 from grader.grading.samples import Sample, is_finite, numbers_in
 from grader.grading.slips import ENOUGH_FAILURES
 from grader.worker.values import Raised
@@ -42,11 +41,11 @@ def of_answer(answer: Any) -> str | None:
     return None
 
 
-def clue(wrong: list[Sample], right: list[Sample], names: list[str]) -> Finding | None:
+def clue(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
     return _wrong_length(wrong, names) or _one_wrong_item(wrong) or _impossible(wrong, right)
 
 
-def _wrong_length(wrong: list[Sample], names: list[str]) -> Finding | None:
+def _wrong_length(wrong: list[Sample], names: list[str]) -> Diagnosis | None:
     if len(wrong) < ENOUGH_FAILURES or not all(
         kind_of(s.got) == kind_of(s.want) in ("a list", "a set") for s in wrong
     ):
@@ -59,7 +58,7 @@ def _wrong_length(wrong: list[Sample], names: list[str]) -> Finding | None:
     if len(differing) < len(wrong) / 2:
         return None
     words = _length_in_words(wrong, {len(s.got) - len(s.want) for s in differing}, names)
-    return Finding(f"{subject} {words}", [s.case for s in differing]) if words else None
+    return Diagnosis(f"{subject} {words}", [s.case for s in differing]) if words else None
 
 
 def _length_in_words(wrong: list[Sample], extra: set[int], names: list[str]) -> str | None:
@@ -80,7 +79,7 @@ def _size(sample: Sample, position: int) -> int | None:
     return len(argument) if isinstance(argument, (list, str)) else None
 
 
-def _one_wrong_item(wrong: list[Sample]) -> Finding | None:
+def _one_wrong_item(wrong: list[Sample]) -> Diagnosis | None:
     if not all(
         is_sequence(s.got) and is_sequence(s.want) and len(s.got) == len(s.want) for s in wrong
     ):
@@ -89,11 +88,11 @@ def _one_wrong_item(wrong: list[Sample]) -> Finding | None:
     for word, others in (("first", slice(1, None)), ("last", slice(-1))):
         if len(longer) >= 10 and all(close(s.got[others], s.want[others]) for s in longer):
             sentence = f"Only the {word} item of the answer is wrong. Look at how that one is made."
-            return Finding(sentence, [sample.case for sample in longer])
+            return Diagnosis(sentence, [sample.case for sample in longer])
     return None
 
 
-def _impossible(wrong: list[Sample], right: list[Sample]) -> Finding | None:
+def _impossible(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
     """Most of the answers lack a trait that all the right ones have."""
     wanted = [sample.want for sample in wrong + right if sample.want is not None]
     if len(wanted) < 100 or len(wrong) < 10:

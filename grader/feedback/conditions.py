@@ -1,188 +1,171 @@
-"""The kind of input that a check's failures are confined to, such as "`seq` is empty"."""
+"""The one plain kind of input that a check's failures are confined to, such as "`seq` is empty"."""
 
-import heapq
 import math
-from collections.abc import Callable, Iterator, Sized
-from functools import cache
-from itertools import combinations, islice
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import pairwise, permutations
+from typing import Any, NamedTuple
 
-from grader.bank.judge import LAW
-from grader.bank.model import STATELESS_CHECK, Batch
+from grader.bank.judge import WRONG_SHAPE
+from grader.bank.model import STATELESS_CHECK
 from grader.course.index import ExerciseInfo
-from grader.feedback.properties import ANSWER, Arguments, Property, properties
-from grader.feedback.search import spread
 from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.samples import leaves, spread
 
-MAX_LENGTH = 76
-# Costs and scores are natural logarithms of odds. A hundred or so properties are tried, so one of
-# them will fit a little by chance, and a pair of them more so.
+Arguments = dict[str, Any]  # by name
+# A cost, which is higher for what is less natural or more likely to fit by chance; words; a test.
+Properties = Iterator[tuple[float, str, Callable[..., Any]]]
+
+# Costs and scores are natural logarithms of odds. Dozens of properties are tried, so one of them
+# will fit a little by chance.
 _LEAST_SCORE = 3.0
-_COST_OF_AND = 7.0
-_COST_OF_OR = 3.0
 _FEWEST_OTHERS = 5  # passing cases that the condition sets apart
-_PLAIN = 2.0  # the greatest cost of a property that may be joined to another
-_SAMPLE = 60
-_FINALISTS = 6
-
-Signatures = dict[str, list[str]]  # by method, its parameters after `self`
+_MOST_PASSING = 200  # that are looked at
+_SIZED = {list, tuple, str, set, frozenset, dict}
 
 
 class Condition(NamedTuple):
-    words: str
     cost: float
-    holds: Callable[[Arguments], bool]
-    # Of the cases that meet it, those that fail. With fewer it only goes along with the cause,
-    # and another seed would soon find a failure outside it.
-    least_share: float
+    words: str
     names: tuple[str, ...]  # of the arguments that it is about
+    test: Callable[..., Any]
+
+    def holds(self, arguments: Arguments) -> bool:
+        try:
+            return bool(self.test(*map(arguments.__getitem__, self.names)))
+        except WRONG_SHAPE:
+            return False
 
 
-def condition_of(
-    exercise: ExerciseInfo, run: ExerciseRun, failed: CheckResult, signatures: Signatures
-) -> Condition | None:
+def only_when(exercise: ExerciseInfo, run: ExerciseRun, failed: CheckResult) -> str | None:
+    """Where most ordinary cases fail, the kind of input only goes along with the cause."""
+    if 2 * len(run.main.wrong) >= run.main.batch.size:
+        return None
+    if not (condition := condition_of(exercise, run, failed)):
+        return None
+    practice = run.practice
+    is_all_run = len(practice) == sum(not batch.secret for batch in run.bank.batches)
+    failing = (one for each in practice for one in failing_arguments(exercise, each))
+    if is_all_run and not any(e.stop for e in practice) and all(map(condition.holds, failing)):
+        return f"It fails only when {condition.words}."
+    return f"This check fails only when {condition.words}."
+
+
+def condition_of(exercise: ExerciseInfo, run: ExerciseRun, failed: CheckResult) -> Condition | None:
     """The simplest one that holds of each failing case, and sets them apart from the others."""
-    if failed.stop or not failed.wrong or failed.batch.check == STATELESS_CHECK:
+    if exercise.is_class or not failed.wrong or failed.batch.check == STATELESS_CHECK:
         return None
-    failing, passing = samples(exercise, failed, signatures)
-    # Another check's inputs differ in many ways at once, so they are used only for want of better.
-    for other in run.checked if failed is not run.main else ():
-        if other.passed and not other.batch.secret and other.batch.check != STATELESS_CHECK:
-            passing += samples(exercise, other, signatures)[1]
-    if len(passing) < _FEWEST_OTHERS:
-        return None
-    true = (each for each in _screened(failing, passing) if all(map(each.holds, failing)))
-    scores = {each: _score(each, failing, passing) for each in islice(true, _FINALISTS)}
+    failing = failing_arguments(exercise, failed)
+    # Another check's inputs differ in many ways at once, so the main one does without them.
+    others = [each for each in run.practice if each.passed and failed is not run.main]
+    passing = [
+        _arguments(exercise, each, case)
+        for each in [failed, *others]
+        if each.batch.check != STATELESS_CHECK
+        for case in range(each.batch.size)
+        if case not in each.wrong
+    ]
+    passing = spread(passing, _MOST_PASSING)
+    true = (each for each in _conditions(failing + passing) if all(map(each.holds, failing)))
+    scores = {each: _score(each, len(failing), passing) for each in true}
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best and scores[best] >= _LEAST_SCORE else None
 
 
-def only_when(
-    exercise: ExerciseInfo, run: ExerciseRun, failed: CheckResult, signatures: Signatures
-) -> str | None:
-    if not (condition := condition_of(exercise, run, failed, signatures)):
-        return None
-    practice = run.practice
-    is_all_run = len(practice) == sum(not batch.secret for batch in run.bank.batches)
-    if is_all_run and not any(each.stop for each in practice):
-        failing = (
-            one for each in practice if each.wrong for one in samples(exercise, each, signatures)[0]
-        )
-        if all(map(condition.holds, failing)):
-            return f"It fails only when {condition.words}."
-    return f"This check fails only when {condition.words}."
+def failing_arguments(exercise: ExerciseInfo, checked: CheckResult) -> list[Arguments]:
+    return [_arguments(exercise, checked, case) for case in checked.wrong]
 
 
-def samples(
-    exercise: ExerciseInfo, check: CheckResult, signatures: Signatures
-) -> tuple[list[Arguments], list[Arguments]]:
-    """The arguments of each case that fails, and of each that passes."""
-    failing: list[Arguments] = []
-    passing: list[Arguments] = []
-    for index in range(check.batch.size):
-        step = check.wrong.get(index, 0)
-        if exercise.is_class:
-            arguments = _of_script(check.batch, index, signatures)
-        else:
-            arguments = _of_call(
-                check.batch, index, 0 if step == LAW else step, exercise.parameters
-            )
-        (failing if index in check.wrong else passing).append(arguments)
-    return failing, passing
+def _arguments(exercise: ExerciseInfo, checked: CheckResult, case: int) -> Arguments:
+    args, kwargs = checked.batch.cases[case][checked.wrong.get(case, 0)][:2]
+    return dict(zip(exercise.parameters, args)) | dict(kwargs)
 
 
-def _of_call(batch: Batch, index: int, step: int, names: list[str]) -> Arguments:
-    args, kwargs = batch.cases[index][step][:2]
-    arguments = {f"`{name}`": value for name, value in [*zip(names, args), *kwargs.items()]}
-    if type(answer := batch.examples[index][step]) is bool:
-        arguments[ANSWER] = answer
-    return arguments
-
-
-def _of_script(batch: Batch, index: int, signatures: Signatures) -> Arguments:
-    """The arguments of each method's first call."""
-    arguments: Arguments = {}
-    for args, kwargs, _, method, _ in batch.cases[index]:
-        for name, value in [*zip(signatures.get(method or "__init__", ()), args), *kwargs.items()]:
-            arguments.setdefault(f"`{name}` of `{method}`" if method else f"`{name}`", value)
-    return arguments
-
-
-def _screened(failing: list[Arguments], passing: list[Arguments]) -> list[Condition]:
-    """The conditions that do best on a sample of the cases: a property, or two joined."""
-    scale = len(passing) / len(spread(passing, _SAMPLE))
-    all_failing, all_passing = len(failing), len(passing)
-    smallest = heapq.nsmallest(_SAMPLE // 6, failing, key=_size)  # where rare failures tend to be
-    failing = smallest + spread(failing, _SAMPLE // 3) if all_failing > _SAMPLE // 2 else failing
-    passing = spread(passing, _SAMPLE)
-
-    @cache
-    def passes(each: Property) -> frozenset[int]:
-        return frozenset(index for index, sample in enumerate(passing) if each.holds(sample))
-
-    every = sorted(properties(failing + passing), key=lambda each: each.cost)
-    common = [each for each in every if all(map(each.holds, failing))]
-    plain = [each for each in every if each.cost <= _PLAIN and each not in common]
-    telling = [each for each in common if len(passes(each)) < len(passing)]
-    found = [(_alone(each), passes(each)) for each in telling]
-    for one, other in combinations([each for each in telling if each.cost <= _PLAIN][:20], 2):
-        found.append((_joined(one, other, "and"), passes(one) & passes(other)))
-    found += [(_joined(*two, "or"), passes(two[1])) for two in _halves(plain, failing, passing)]
-    scores = {
-        condition: _surprise(all_failing, len(included) * scale, all_passing) - condition.cost
-        for condition, included in found
-        if len(condition.words) <= MAX_LENGTH
-    }
-    return sorted(scores, key=scores.__getitem__, reverse=True)
-
-
-def _halves(
-    candidates: list[Property], failing: list[Arguments], passing: list[Arguments]
-) -> Iterator[tuple[Property, Property]]:
-    """A property of failing cases alone, and one of the rest, unless those are a few strays."""
-    for one in candidates:
-        if one.cost <= 1.5 and not any(map(one.holds, passing)) and any(map(one.holds, failing)):
-            rest = [each for each in failing if not one.holds(each)]
-            for other in candidates:
-                if all(map(other.holds, rest)) and (
-                    len(rest) >= len(failing) / 2 or not any(map(other.holds, passing))
-                ):
-                    yield one, other
-
-
-def _size(arguments: Arguments) -> int:
-    return sum(len(each) for each in arguments.values() if isinstance(each, Sized))
-
-
-def _score(condition: Condition, failing: list[Arguments], passing: list[Arguments]) -> float:
-    included = sum(map(condition.holds, passing))
-    share = len(failing) / (len(failing) + included)
-    if len(passing) - included < _FEWEST_OTHERS or share < condition.least_share:
-        return -math.inf
-    return _surprise(len(failing), included, len(passing)) - condition.cost
-
-
-def _surprise(failing: int, included: float, passing: int) -> float:
+def _score(condition: Condition, failing: int, passing: list[Arguments]) -> float:
     """How unlikely it is that chance leaves so few passing cases beside all the failing ones."""
-    return _log_choose(failing + passing, failing) - _log_choose(failing + included, failing)
+    included = sum(map(condition.holds, passing))
+    # If few of the cases that meet it fail, another seed would soon find a failure outside it.
+    least_share = 0.25 if condition.cost <= 1 else 0.5
+    if len(passing) - included < _FEWEST_OTHERS or failing < least_share * (failing + included):
+        return -math.inf
+    ways = (math.log(math.comb(failing + others, failing)) for others in (len(passing), included))
+    return next(ways) - next(ways) - condition.cost
 
 
-def _alone(one: Property) -> Condition:
-    is_natural = one.cost <= 1 or one.names == (ANSWER,)
-    return Condition(one.words, one.cost, one.holds, 0.25 if is_natural else 0.5, one.names)
+def _conditions(calls: list[Arguments]) -> Iterator[Condition]:
+    names = dict.fromkeys(name for call in calls for name in call)
+    columns = {name: [call[name] for call in calls if name in call] for name in names}
+    for name, values in columns.items():
+        for cost, words, test in _of_one(values):
+            yield Condition(cost, words.replace("{}", f"`{name}`"), (name,), test)
+    # Among more than two arguments, most pairs have nothing to do with each other.
+    for one, other in permutations(names) if len(names) == 2 else ():
+        for cost, words, test in _of_two(columns[one], columns[other]):
+            yield Condition(cost, words.format(f"`{one}`", f"`{other}`"), (one, other), test)
 
 
-def _joined(one: Property, other: Property, word: str) -> Condition:
-    words, cost = f"{one.words} {word} {other.words}", one.cost + other.cost
-    names = (*one.names, *other.names)
-    if word == "and":
-        return Condition(
-            words, cost + _COST_OF_AND, lambda x: one.holds(x) and other.holds(x), 0.75, names
-        )
-    return Condition(
-        words, cost + _COST_OF_OR, lambda x: one.holds(x) or other.holds(x), 0.5, names
-    )
+def _of_one(values: list[Any]) -> Properties:
+    kinds = set(map(type, values))
+    if kinds <= {bool, str, bytes, type(None)} and len(set(values)) <= 4:
+        for option in sorted(set(values), key=repr):
+            text = f"`{option.decode()}`" if type(option) is bytes else repr(option)
+            if len(text) <= 50:
+                yield 1, f"{{}} is {text}", lambda x, option=option: x == option
+        return
+    if kinds & {int, float}:
+        yield 0, "{} is 0", lambda x: x == 0
+        yield 0, "{} is infinite", math.isinf
+        yield 0.5, "{} is negative", lambda x: x < 0
+        yield 0.5, "{} is 1", lambda x: x == 1
+        yield 0.8, "{} is above 1", lambda x: x > 1
+        yield 1, "{} is above 0", lambda x: x > 0
+        yield 1, "{} is not a whole number", lambda x: x % 1 > 0
+        yield 2, "{} is even", lambda x: x % 2 == 0
+        yield 2, "{} is odd", lambda x: x % 2 == 1
+        yield 3, "{} is far from 0", lambda x: abs(x) > 30
+    if kinds & _SIZED:
+        yield from _of_collection([each for each in values if type(each) in _SIZED], kinds)
 
 
-def _log_choose(total: float, count: int) -> float:
-    return math.lgamma(total + 1) - math.lgamma(count + 1) - math.lgamma(total - count + 1)
+def _of_collection(values: list[Any], kinds: set[type]) -> Properties:
+    item_kinds = {type(item) for value in values for item in value}
+    item = "character" if kinds == {str} else "row" if item_kinds == {list} else "item"
+    yield 0, "{} is empty", lambda xs: len(xs) == 0
+    yield 1, "{} is not empty", lambda xs: len(xs) > 0
+    yield 0.5, f"{{}} has one {item}", lambda xs: len(xs) == 1
+    yield 0.5, f"{{}} has more than one {item}", lambda xs: len(xs) > 1
+    for kind in (list, tuple) if {list, tuple} <= kinds else ():
+        name = kind.__name__
+        yield 1, f"{{}} is a {name}", lambda xs, kind=kind: type(xs) is kind
+        yield 0.5, f"{{}} is an empty {name}", lambda xs, kind=kind: xs == kind()
+    yield 1, f"all the {item}s of {{}} are equal", lambda xs: len(set(map(repr, xs))) == 1
+    if item_kinds <= {int, str, bool} and len(labels := {x for xs in values for x in xs}) <= 2:
+        for label in sorted(labels, key=repr):
+            yield 0.5, f"{{}} holds no {label!r}", lambda xs, label=label: label not in xs
+        return
+    yield 0.3, f"two {item}s of {{}} are equal", lambda xs: len(set(map(repr, xs))) < len(xs)
+    if item == "row":
+        yield 0.5, "{} has more than one column", lambda rows: len(rows[0]) > 1
+        yield 1.5, "a column of {} is constant", lambda X: any(len({*c}) == 1 for c in zip(*X))
+    else:
+        yield 1.5, "{} is not in rising order", lambda xs: any(a > b for a, b in pairwise(xs))
+    if item_kinds & {int, float, list}:
+        yield 1, "{} holds a 0", lambda xs: 0 in leaves(xs)
+        yield 1.5, "{} holds a negative number", lambda xs: min(leaves(xs)) < 0
+        yield 4, "{} holds a number far from 0", lambda xs: max(map(abs, leaves(xs))) > 30
+
+
+def _of_two(values: list[Any], others: list[Any]) -> Properties:
+    kinds, other_kinds = set(map(type, values)), set(map(type, others))
+    if kinds == other_kinds:
+        yield 1, "{} equals {}", lambda a, b: a == b
+        yield 1, "{} and {} differ in length", lambda a, b: len(a) != len(b)
+        yield 1.5, "{} is shorter than {}", lambda a, b: len(a) < len(b)
+    elif other_kinds <= {list, tuple} and kinds.isdisjoint({list, tuple}):
+        yield 0.5, "{} is in {}", lambda x, xs: x in leaves(xs)
+        yield 0.5, "{} is not in {}", lambda x, xs: x not in leaves(xs)
+        yield 1, "{} is in {} exactly once", lambda x, xs: leaves(xs).count(x) == 1
+        yield 1, "{} is in {} more than once", lambda x, xs: leaves(xs).count(x) > 1
+        yield 1, "{} is the last item of {}", lambda x, xs: x == xs[-1]
+        yield 1, "{} is above every item of {}", lambda x, xs: all(x > y for y in xs)
+        yield 1, "{} is below every item of {}", lambda x, xs: all(x < y for y in xs)
+        yield 1.5, "{} is more than the length of {}", lambda n, xs: n > len(xs)

@@ -6,9 +6,8 @@ from grader.bank.judge import LAW, holds
 from grader.course.index import ExerciseInfo
 from grader.feedback import clues, patterns
 from grader.feedback.exceptions import signature_advice
-from grader.feedback.finding import Finding
 from grader.feedback.known_mistakes import AGREEMENT, Comparison, nearest_mistake
-from grader.feedback.slip_findings import of_mistake_and_slip, of_slip
+from grader.feedback.patterns import Diagnosis
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import Sample, sample_of, wrong_samples
 from grader.grading.slips import simple_slips
@@ -42,7 +41,7 @@ class Examination:
         kept = [sample for sample in kept if sample.case not in self._comparison.not_finite]
         return kept if len(kept) >= 0.8 * len(self._wrong) and not self._breaks_law else []
 
-    def diagnosis(self) -> Finding | None:
+    def diagnosis(self) -> Diagnosis | None:
         """The most specific cause that the answers bear out."""
         mistake, agreement = nearest_mistake(self._run, self._comparison)
         if mistake and mistake.is_listed and agreement >= AGREEMENT:
@@ -55,7 +54,7 @@ class Examination:
             or self._of_values()
         )
 
-    def clue(self) -> Finding | None:
+    def clue(self) -> Diagnosis | None:
         """With no diagnosis: what the wrong answers have in common."""
         return clues.clue(self._answered, self._right, self._names) if self._answered else None
 
@@ -65,11 +64,13 @@ class Examination:
         slips = sum(slip.explains(sample) for slip in simple_slips(sample, self._names))
         return slips + self._comparison.lookalikes(case, named)
 
-    def _of_signature(self) -> Finding | None:
+    def _of_signature(self) -> Diagnosis | None:
         failing, theirs, wanted = self._failing, self._run.parameters, self._exercise.parameters
         if theirs != wanted and sorted(theirs) == sorted(wanted):
             advice = signature_advice(self._exercise)
-            return Finding(f"The parameters are in the wrong order. {advice}", list(failing.wrong))
+            return Diagnosis(
+                f"The parameters are in the wrong order. {advice}", list(failing.wrong)
+            )
         for position, name in enumerate(wanted):
             omitting = {
                 case
@@ -80,31 +81,27 @@ class Examination:
             by_chance = (len(omitting) / failing.batch.size) ** len(failing.wrong)
             if omitting.issuperset(failing.wrong) and by_chance < 0.01:
                 sentence = f"This goes wrong only when `{name}` is left out."
-                return Finding(f"{sentence} Is its default the stub's?", list(failing.wrong))
+                return Diagnosis(f"{sentence} Is its default the stub's?", list(failing.wrong))
         return None
 
-    def _of_form(self) -> Finding | None:
+    def _of_form(self) -> Diagnosis | None:
         return None if self._breaks_law else patterns.of_form(self._wrong, self._right)
 
-    def _of_symptom(self) -> Finding | None:
+    def _of_symptom(self) -> Diagnosis | None:
         bank, wrong = self._run.bank, self._wrong
         symptoms = dict(bank.symptoms)
         law_sentence = symptoms.pop(self._failing.batch.law, None)
         for symptom, sentence in symptoms.items():
             seen = [s.case for s in wrong if holds(bank, symptom, s.got, s.want, *s.arguments)]
             if len(seen) >= AGREEMENT * len(wrong):
-                return Finding(sentence, seen, symptom, is_listed=True)
+                return Diagnosis(sentence, seen, symptom, is_listed=True)
         if self._breaks_law and law_sentence:
             broken = [sample.case for sample in wrong if sample.step == LAW]
-            return Finding(law_sentence, broken, self._failing.batch.law, is_listed=True)
+            return Diagnosis(law_sentence, broken, self._failing.batch.law, is_listed=True)
         return None
 
-    def _of_values(self) -> Finding | None:
+    def _of_values(self) -> Diagnosis | None:
         if not self._answered:
             return None
         samples = (self._answered, self._right, self._names)
-        return (
-            patterns.of_value(*samples)
-            or of_slip(*samples)
-            or of_mistake_and_slip(self._run.bank, self._failing.batch, *samples)
-        )
+        return patterns.of_value(*samples) or patterns.of_slip(*samples)

@@ -1,6 +1,7 @@
 """Turn a failed run into failures that a student can reproduce and act on."""
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from grader.answers import is_number, is_sequence
@@ -11,10 +12,12 @@ from grader.failure import Failure, Kind, Problem
 from grader.feedback.clues import of_answer
 from grader.feedback.diagnose import Examination
 from grader.feedback.exceptions import cause_of, names_wanted
-from grader.feedback.finding import Finding
 from grader.feedback.fingerprints import fingerprint
+from grader.feedback.patterns import Diagnosis
 from grader.feedback.render import call_text, expected_text, got_text
+from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.session import Session
 from grader.grading.stops import how_slow, likely_cause, what_happened, what_to_look_for
 from grader.report import escaped
 from grader.worker.channel import CASE
@@ -48,18 +51,29 @@ class Explainer:
         self.exercise = exercise
         self.run = run
         self.left_undefined = left_undefined
+        self.session: Session | None = None  # where the latest failure was reproduced
 
     def failures(self) -> list[Failure]:
         return [each.failure for each in self.shown()]
 
-    def shown(self) -> list[Shown]:
+    def shown(self) -> Iterator[Shown]:
         """One for each failed check. If the main check failed, the others do not matter yet."""
         failed = [each for each in self.run.checked if not each.passed]
         if not self.run.main_passed:
             failed = [each for each in failed if each.batch.check == self.run.bank.checks[0]]
-        shown = [self._stopped(each) if each.stop else self._wrong(each) for each in failed]
-        changing = [each for each in self.run.checked if each.replies.changed]
-        return shown + [Shown(self._changed(each), each, None) for each in changing[:1]]
+        for each in failed:
+            try:
+                yield self._stopped(each) if each.stop else self._wrong(each)
+            finally:
+                self._close()
+        if changing := next((each for each in self.run.checked if each.replies.changed), None):
+            case = changing.changing_case() if changing.passed else None
+            yield Shown(self._changed(changing), changing, case)
+
+    def _close(self) -> None:
+        if self.session:
+            self.session.close()
+        self.session = None
 
     def _stopped(self, checked: CheckResult) -> Shown:
         stop, batch = checked.stop, checked.batch
@@ -129,7 +143,7 @@ class Explainer:
                 script, cause = self._reproduce(checked, first)
                 if script and cause:
                     index, alone, stale = first, script, cause
-            diagnosis = finding = Finding(stale, [index])
+            diagnosis = finding = Diagnosis(stale, [index])
         elif finding and alone and not stale and not _repeats(alone, checked, index):
             alone = None  # the finding is true of the answer that it gave among the others
         failure = self._describe(alone, 0) if alone else self._describe(checked, index)
@@ -162,8 +176,13 @@ class Explainer:
     def _fails(
         self, batch: Batch, steps: list[tuple[int, int]], law: bool = False
     ) -> CheckResult | None:
-        checked = self.run.afresh(batch.excerpt(steps, law), trace=True)
-        return checked if checked and checked.wrong else None
+        self._close()
+        with contextlib.suppress(Unloadable):
+            self.session = self.run.open_session()
+            self.session.allow(self.run.seconds)
+            checked = CheckResult(self.run.bank, batch.excerpt(steps, law), self.session, True)
+            return checked if checked.wrong else None
+        return None
 
     def _describe(self, checked: CheckResult, index: int) -> Failure:
         batch, step = checked.batch, checked.wrong[index]
@@ -230,7 +249,7 @@ class Explainer:
         """A batch holds its cases in order of stored size, which is near their length as text."""
         return min(sorted(cases)[:8], key=lambda index: len(self._call(batch, index)))
 
-    def _clearest(self, batch: Batch, finding: Finding, examination: Examination) -> int:
+    def _clearest(self, batch: Batch, finding: Diagnosis, examination: Examination) -> int:
         """Of the small cases, the one on which the mistake looks least like any other."""
         few = sorted(finding.cases)[:_CASES_TO_CHOOSE_FROM]
         lengths = {index: len(self._call(batch, index)) for index in few}

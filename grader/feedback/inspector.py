@@ -1,5 +1,6 @@
 """The grader's side of a worker that inspects: it sends edits, and judges their answers."""
 
+import contextlib
 import marshal
 from collections.abc import Sequence
 from functools import cache
@@ -9,15 +10,20 @@ from typing import Any, NamedTuple
 
 from grader.bank.judge import wrong_step
 from grader.bank.model import Batch
-from grader.grading.run import ExerciseRun
-from grader.sandbox.worker import Stopped, Worker
+from grader.failure import Line
+from grader.grading.program import Unloadable
+from grader.grading.run import CheckResult, ExerciseRun
+from grader.report import one_line
+from grader.sandbox.worker import LOCATION, Stopped, Worker
 from grader.storage import freeze
 from grader.worker import inspection
 from grader.worker.channel import CASE
+from grader.worker.location import Location
 from grader.worker.values import Malformed, decode
 
 Case = tuple[int, int]  # a batch, and an index in it
 Candidate = tuple[int, ...]  # the numbers of its edits; none for the code as it is
+Source = tuple[str, int, str, str, str]  # a function's address, and its old and new text
 SHOWN: Case = (0, 0)
 
 # Each after those that it imports.
@@ -26,28 +32,31 @@ _MODULES = (
     *("statement_traps", "expression_traps", "observed_traps"),
     *("rewriting", "watching", "ranking", "requests"),
 )
+_START = {"listings": [[(LOCATION, str)]], "keeps_state": bool}
 _ATTEMPT = {"outcomes": [[int]], "answers": [list], "work": int}
 _WORK_TO_JUDGE = 800
 _WORK_PER_REQUEST = 8000
 _RESTARTS = 2
+_MOST_FUNCTIONS, _MOST_LINES = 30, 80
 
 # The search is bounded by work. These only catch what work does not count, such as sleeping.
-_REQUEST_SECONDS = 0.5
-_ALL_SECONDS = 1.0
+_REQUEST_SECONDS = 1.5
+_ALL_SECONDS = 3.0
 _WALL_SECONDS = 30
+_SECONDS_FOR_OTHER_CHECKS = 0.3  # a fix need not pass these, so it may hang on them
 
 
 class OutOfWork(Exception):
     """The search has had its share."""
 
 
-class Outcome(NamedTuple):
+class Trial(NamedTuple):
     is_right: bool
     answers: list[Any]  # decoded; empty if the call hung
     step: int = -1  # the first wrong one
 
 
-_NO_ANSWER = Outcome(False, [])
+_NO_ANSWER = Trial(False, [])
 
 
 @cache
@@ -64,11 +73,19 @@ def compiled(*names: str) -> dict[str, bytes]:
 class Inspector:
     """`batches` are practice cases; the first holds only the call that is shown.
 
+    `session`, if there is one, has only reproduced that call. Unless the code can keep something
+    from one call to the next, that worker also traces, searches and confirms.
+
     Any method can raise `Stopped` or `Unloadable`.
     """
 
     def __init__(
-        self, run: ExerciseRun, batches: list[Batch], may_change: bool, cpu_factor: float
+        self,
+        run: ExerciseRun,
+        batches: list[Batch],
+        may_change: bool,
+        cpu_factor: float,
+        session: Any,
     ) -> None:
         assert not any(batch.secret for batch in batches)
         self.batches = batches
@@ -79,24 +96,64 @@ class Inspector:
         self._factor = cpu_factor
         self._seconds_left = _ALL_SECONDS * cpu_factor
         self._restarts = 0
-        self._worker: Worker | None = None
+        self._session: Any = session if session and session.worker.is_running else None
+        self._is_set_up = False
+        self._keeps_state = True
         self._setup: list[tuple[Any, ...]] = []
         self._prepared: list[int] | None = None
         self._is_prepared = True
         self._fatal: set[Candidate] = set()
-        self._known: dict[tuple[Candidate, Case], Outcome] = {}
+        self._known: dict[tuple[Candidate, Case], Trial] = {}
 
     def close(self) -> None:
-        if self._worker:
-            self._worker.close()
+        if self._session:
+            self._session.close()
+        self._session, self._is_set_up, self._is_prepared = None, False, False
+
+    def start(self) -> list[list[Line]]:
+        """Returns the lines of the exercise's own functions."""
+        is_used = bool(self._session)
+        calls = [(batch.calls, batch.seed) for batch in self.batches]
+        started = self.ask(_START, "start", calls, is_setup=True)
+        self._keeps_state = started["keeps_state"]
+        if is_used and self._keeps_state:
+            self.close()
+        return [
+            [Line(Location(*at), one_line(text)) for at, text in lines[:_MOST_LINES]]
+            for lines in started["listings"][:_MOST_FUNCTIONS]
+        ]
+
+    def confirm(
+        self, sources: list[Source], needed: list[Batch], others: list[Batch]
+    ) -> list[CheckResult]:
+        """The first of the batches that pass with the new sources, run and judged as in grading."""
+        if self._keeps_state or not self._session:
+            self.close()
+        else:
+            self.ask({}, "finish")
+        passed: list[CheckResult] = []
+        new = [(file, line, name, text) for file, line, name, _, text in sources]
+        with contextlib.suppress(Stopped, Unloadable):
+            session: Any = self._session or self._run.open_session()
+            self._session = session
+            session.allow(self._run.seconds)
+            request = "inspect", compiled("functions"), "inspection.functions.rewrite", new
+            is_done = session.worker.request({"done": bool}, *request)["done"]
+            for batch in needed + others if is_done else ():
+                if len(passed) == len(needed):
+                    session.allow(_SECONDS_FOR_OTHER_CHECKS * self._factor)
+                if not (check := CheckResult(self._run.bank, batch, session)).passed:
+                    break
+                passed.append(check)
+        return passed
 
     def ask(self, shape: dict[str, Any], *message: Any, is_setup: bool = False) -> dict[str, Any]:
-        """With `is_setup`, the request is repeated in a worker that replaces a dead one."""
+        """With `is_setup`, the request is repeated in a worker that replaces this one."""
         modules = {}
-        if not self._worker:
-            self._worker = self._run.open_session().worker  # type: ignore[attr-defined]
-            self._worker.end_within(_WALL_SECONDS)
-            modules = compiled(*_MODULES)
+        if not self._is_set_up:
+            self._session = self._session or self._run.open_session()
+            self._session.worker.end_within(_WALL_SECONDS)
+            self._is_set_up, modules = True, compiled(*_MODULES)
             for earlier in self._setup:
                 self._request({}, modules, earlier)
                 modules = {}
@@ -105,22 +162,20 @@ class Inspector:
         return self._request(shape, modules, message)
 
     def _request(self, shape: Any, modules: dict[str, bytes], message: Any) -> dict[str, Any]:
-        assert self._worker
+        worker: Worker = self._session.worker
         if self._seconds_left <= 0:
             raise OutOfWork
         name, *arguments = message
-        self._worker.allow(min(self._seconds_left, _REQUEST_SECONDS * self._factor))
-        reply = self._worker.request(
-            shape, "inspect", modules, f"inspection.requests.{name}", *arguments
-        )
-        self._seconds_left -= self._worker.cpu_spent()
+        worker.allow(min(self._seconds_left, _REQUEST_SECONDS * self._factor))
+        reply = worker.request(shape, "inspect", modules, f"inspection.requests.{name}", *arguments)
+        self._seconds_left -= worker.cpu_spent()
         return reply
 
     def prepare(self, edits: list[int]) -> None:
         """Have these edits compiled, in place of any earlier ones."""
         self._prepared, self._is_prepared = edits, False
 
-    def outcome(self, candidate: Candidate, case: Case) -> Outcome:
+    def outcome(self, candidate: Candidate, case: Case) -> Trial:
         """As far as `try_all` has found out."""
         return self._known.get((candidate, case), _NO_ANSWER)
 
@@ -153,7 +208,7 @@ class Inspector:
             self._survive(stop, [candidate for candidate, _ in due])
             return self.try_all(jobs)
         self._is_prepared = True
-        judged: dict[tuple[Case, int], Outcome] = {}
+        judged: dict[tuple[Case, int], Trial] = {}
         for (candidate, cases), indexes in zip(due, reply["outcomes"]):
             for (case, _), index in zip(cases, indexes):
                 if (case, index) not in judged:
@@ -171,9 +226,9 @@ class Inspector:
         self._restarts += 1
         self._seconds_left -= stop.seconds if stop.reason == "time" else 0
         self._fatal.add(candidates[position])
-        self._worker, self._is_prepared = None, False
+        self.close()
 
-    def _judge(self, case: Case, replies: list[list[Any]], index: int) -> Outcome:
+    def _judge(self, case: Case, replies: list[list[Any]], index: int) -> Trial:
         batch, number = self.batches[case[0]], case[1]
         if not (0 <= index < len(replies) and 0 < len(replies[index]) <= len(batch.cases[number])):
             return _NO_ANSWER
@@ -182,6 +237,6 @@ class Inspector:
         except Malformed:
             return _NO_ANSWER
         if replies[index] == batch.examples[number]:
-            return Outcome(True, answers)
+            return Trial(True, answers)
         step = wrong_step(self._run.bank, batch, number, answers)
-        return Outcome(step is None, answers, -1 if step is None else step)
+        return Trial(step is None, answers, -1 if step is None else step)

@@ -4,7 +4,7 @@ from typing import Any
 
 from grader.answers import close
 from grader.bank.model import Bank
-from grader.feedback.finding import Finding
+from grader.feedback.patterns import Diagnosis
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import is_finite
 from grader.grading.slips import ENOUGH_FAILURES
@@ -88,7 +88,7 @@ class Comparison:
         return len({id for id, each in answers if each and self.is_same(case, each)})
 
 
-def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding | None, float]:
+def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Diagnosis | None, float]:
     """The known mistake that the answers bear out, if any, and how far they agree."""
     bank, main, failing = run.bank, run.main, comparison.checked
     candidates = []
@@ -98,7 +98,7 @@ def nearest_mistake(run: ExerciseRun, comparison: Comparison) -> tuple[Finding |
         if shared and (is_listed or len(shared) >= max(ENOUGH_FAILURES, len(failing.wrong) / 2)):
             if failing is not main:  # a mistake that fails the main check is not this student's
                 either += len(main.batch.mistaken[number])
-            finding = Finding(sentence, shared, id, is_listed)
+            finding = Diagnosis(sentence, shared, id, is_listed)
             candidates.append((len(shared) / either, number, finding))
     if not candidates:
         return None, 0.0

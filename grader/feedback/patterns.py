@@ -1,19 +1,24 @@
-"""Diagnoses that fit any exercise: a regular relation between the answers and the right ones.
-
-Factors, order and rounding are slips, which `slip_findings` names.
-"""
+"""Diagnoses that fit any exercise: a regular relation between the answers and the right ones."""
 
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.answers import close, is_number, is_sequence
-from grader.feedback.finding import Finding, where
 from grader.grading.samples import Sample, leaves, map_numbers, numbers_in
-from grader.grading.slips import ENOUGH_FAILURES, nearly_all
+from grader.grading.slips import (
+    ENOUGH_FAILURES,
+    SMALL_ERROR,
+    Factor,
+    Size,
+    Slip,
+    find_slip,
+    nearly_all,
+)
 from grader.worker.values import ITSELF, Opaque, Raised
 
+_MISSES = 0.05  # the share of the wrong answers that a rule may leave unexplained
 _LAZY = ("generator", "map", "zip", "filter", "range", "list_reverseiterator", "reversed", "dict_")
 _EARLY = "Is the `return` inside the loop?"
 _LATE = "Is the result started afresh in each pass of the loop, or added to only after it?"
@@ -26,7 +31,22 @@ _TRUTH = "True or False"
 Relation = tuple[Callable[[Sample], bool], str]
 
 
-def of_form(wrong: list[Sample], right: list[Sample]) -> Finding | None:
+class Diagnosis(NamedTuple):
+    """A sentence about the wrong answers, with the calls of which it is true."""
+
+    sentence: str
+    cases: list[int]  # only one of these may be shown beside the sentence
+    mistake: str = ""  # its id, if the bank knows it
+    is_listed: bool = False  # whether the exercise's author listed it
+
+
+def where(holds: Callable[[Sample], bool], sentence: str, wrong: list[Sample]) -> Diagnosis | None:
+    """The sentence, for those of `wrong` of which it is true."""
+    cases = [sample.case for sample in wrong if nearly_all(holds, [sample], 0)]
+    return Diagnosis(sentence, cases) if cases else None
+
+
+def of_form(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
     """The answers are the wrong kind of thing, whatever their values."""
     sentences = [_form(sample) for sample in wrong]
     [(commonest, count)] = Counter(sentences).most_common(1)
@@ -35,10 +55,10 @@ def of_form(wrong: list[Sample], right: list[Sample]) -> Finding | None:
     # A None on one path only says no more than the answer does. Its kind of input says more.
     if commonest == _NOTHING and len(right) > len(wrong) / 10:
         return None
-    return Finding(commonest, [s.case for s, said in zip(wrong, sentences) if said == commonest])
+    return Diagnosis(commonest, [s.case for s, said in zip(wrong, sentences) if said == commonest])
 
 
-def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Finding | None:
+def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
     """The answers follow one rule, on the failing cases and on most of the others."""
     if len(wrong) < ENOUGH_FAILURES:
         return None
@@ -49,7 +69,7 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Find
     for holds, sentence in _relations(wrong, right, names):
         # A rule that the right answers follow too explains nothing.
         if (
-            nearly_all(holds, wrong, 0.05 * len(wrong))
+            nearly_all(holds, wrong, _MISSES * len(wrong))
             and nearly_all(holds, right, excused)
             and not nearly_all(holds, [s._replace(got=s.want) for s in wrong], len(wrong) / 2)
         ):
@@ -57,7 +77,58 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Find
     return _clipped(wrong, right) or _not_on_offer(wrong, right, names)
 
 
-def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) -> Finding | None:
+def of_slip(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
+    """One slip only, since two can be fitted to almost any pair of numbers."""
+    slip = find_slip(wrong, names, 1, _MISSES * len(wrong))
+    if slip and not slip.parts:  # the answers are wrong, but perhaps only just
+        is_near = all(close(s.got, s.want, SMALL_ERROR, SMALL_ERROR) for s in wrong)
+        slip = Slip(is_approximate=True) if is_near else None
+    sentence = slip and _is_borne_out(slip, wrong, right) and _slip_in_words(slip)
+    return where(slip.explains, sentence, wrong) if slip and sentence else None
+
+
+def _is_borne_out(slip: Slip, wrong: list[Sample], right: list[Sample]) -> bool:
+    """Whether the slip is more than chance, and leaves the right answers as they are."""
+    if slip.is_approximate and any(type(sample.want) is int for sample in wrong):
+        return False
+    if slip.factor or slip.digits is not None:
+        if len(wrong) < ENOUGH_FAILURES:
+            return not slip.factor
+        return nearly_all(slip.explains, right, 0.2 * (len(wrong) + len(right)))
+    return True
+
+
+def _slip_in_words(slip: Slip) -> str | None:
+    if slip.factor:
+        return _factor_in_words(slip.factor)
+    if slip.layout:
+        return slip.layout.sentence
+    if slip.is_approximate:
+        return (
+            "The answer is close, but not close enough. Look for rounding, clipping, an early "
+            "stop, an approximate constant, or a small number added for safety."
+        )
+    places = {0: "a whole number", 1: "1 decimal"}.get(slip.digits or 0, f"{slip.digits} decimals")
+    return f"The answer is rounded to {places}. Return it unrounded."
+
+
+def _factor_in_words(factor: Factor) -> str | None:
+    match factor:
+        case Factor(-1, None, None):
+            return "The sign is flipped: this is minus the right answer."
+        case Factor(100, None, None):
+            return "This is a percentage. The answer is a fraction, not times 100."
+        case Factor(constant, None, None):
+            return f"The answer is always {constant:.6g} times the right one."
+        case Factor(1, Size(_, top), Size(_, bottom)):
+            return f"This divides by {bottom}, where it should divide by {top}."
+        case Factor(1, Size(_, size), None) | Factor(1, None, Size(_, size)):
+            scaling = "times" if factor.top else "divided by"
+            return f"This is the right answer {scaling} {size}. Is a sum wanted, or a mean?"
+    return None  # a constant and a size are two slips
+
+
+def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
     for position, name in enumerate(names):
 
         def offers(sample: Sample, value: Any, position: int = position) -> bool:
@@ -68,11 +139,11 @@ def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) ->
             cases = [s.case for s in wrong if s.got is not None and not offers(s, s.got)]
             if len(cases) >= 0.9 * len(wrong):
                 sentence = f"The answer must be one of the items of `{name}`, and this is not."
-                return Finding(sentence, cases)
+                return Diagnosis(sentence, cases)
     return None
 
 
-def _clipped(wrong: list[Sample], right: list[Sample]) -> Finding | None:
+def _clipped(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
     if not all(type(s.want) is type(s.got) is float for s in wrong):
         return None
     answers = [sample.got for sample in wrong + right if is_number(sample.got)]
@@ -84,7 +155,7 @@ def _clipped(wrong: list[Sample], right: list[Sample]) -> Finding | None:
         if limit == max(answers) and all(sample.want > limit for sample in wrong):
             side = "above"
     sentence = f"The answer never goes {side} {limit:.6g}, though it should. Is it clipped?"
-    return Finding(sentence, [sample.case for sample in wrong]) if side else None
+    return Diagnosis(sentence, [sample.case for sample in wrong]) if side else None
 
 
 def _form(sample: Sample) -> str | None:

@@ -1,26 +1,35 @@
-"""Find the place of a bug: a small change to the student's own code that makes its cases pass."""
+"""Find the place of a bug: a small change to the student's own code that makes its cases pass.
+
+`main_fix` needs nothing but a run, and what it finds is not searched for again.
+"""
 
 import contextlib
+from functools import cached_property
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
-from grader.bank.model import Bank, Batch
+from grader.bank.model import Batch
+from grader.course.index import ExerciseInfo
 from grader.failure import Mark
-from grader.feedback.explain import Shown
-from grader.feedback.inspector import SHOWN, Candidate, Inspector, OutOfWork, compiled
-from grader.feedback.search import WORK_TO_VERIFY, Search, spread
+from grader.feedback.inspector import SHOWN, Candidate, Inspector, OutOfWork, Source
+from grader.feedback.search import WORK_TO_VERIFY, Search
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.samples import spread
+from grader.grading.session import Session
 from grader.report import one_line
 from grader.sandbox.worker import LOCATION, Stopped
+from grader.worker.channel import CASE
 from grader.worker.location import Location
 from grader.worker.values import Raised
 
 # Work is counted in nodes of the syntax tree that are run. A million take about 10 ms.
 FULL_WORK = 17_000_000
 SHORT_WORK = 450_000
+WORK_OF_SHOWN = 600_000  # a longer call is traced in part, and no edit of it could be verified
+WORK_OF_A_HANG = 60_000
 MAX_PLACES = 3
-_WORK_FOR_THE_REST = 2_000_000  # once the search is over: other checks, other places, traps
-_CONFIRM_SECONDS = 0.6
+_WORK_FOR_THE_REST = 2_000_000  # once the search is over: other places, and traps
 _SURVEYED = 2
 _AS_LIKELY = 0.8  # how much more another place may cost than the best
 
@@ -33,137 +42,105 @@ _SUSPECTS = {
 _DESCRIPTION = {"edits": [(str, str, _PIECES)], "sources": [(str, int, str, str, str)]}
 
 
-class Fix(NamedTuple):
-    """One edit, or two. Only `marks` may enter a report: the rest is for `grader hint`."""
-
-    marks: list[Mark]
-    kinds: list[str]  # of each edit, such as "a comparison is wrong"
-    sources: list[tuple[str, int, str, str, str]]  # a function's address, and its old and new text
-
-
-class Trap(NamedTuple):
+class SprungTrap(NamedTuple):
     sentence: str
     mark: Mark
 
 
-class Goal(NamedTuple):
-    """What a fix must achieve. All of these are practice cases."""
+class Fix(NamedTuple):
+    """One edit, or two. `kinds` and `sources` are for `grader hint`, and enter no report."""
 
-    run: ExerciseRun
-    needed: list[Batch]  # the failed check, and then those that a fix must not spoil
-    others: list[Batch]
-    failing: set[int] | None  # the cases of the first batch that fail; None if it was stopped
-    may_change: bool  # whether arguments may be changed, because that is another failure's matter
-    cpu_factor: float
+    marks: list[Mark]
+    kinds: list[str]  # an id for each edit, from `worker/inspection/costs.py`
+    sources: list[Source]
+    places: list[Location]  # those of the marks, and others at which one edit passes too
+    trap: SprungTrap | None  # that it repairs
 
 
-def goal_of(shown: Shown, run: ExerciseRun, cpu_factor: float) -> Goal:
-    checked, practice = shown.checked, run.practice
-    # While the main check fails, the others may pass by luck, or may not have been run.
-    sound = [each.batch for each in practice if each.passed and run.main_passed]
-    needed = list(dict.fromkeys([checked.batch, *sound]))
-    others = [each for each in run.bank.batches if not each.secret and each not in needed]
-    failing = set(checked.wrong if shown.case else checked.replies.changed)
-    may_change = bool(shown.case) and any(each.replies.changed for each in practice)
-    return Goal(run, needed, others, None if checked.stop else failing, may_change, cpu_factor)
+_SEARCHED: WeakKeyDictionary[CheckResult, Fix | None] = WeakKeyDictionary()
+
+
+def main_fix(exercise: ExerciseInfo, run: ExerciseRun) -> Fix | None:
+    """A confirmed fix of one or two edits that makes the main check's practice cases pass."""
+    main = run.main
+    case = main.stop.progress[CASE] if main.stop else min(main.wrong, default=-1)
+    if main not in _SEARCHED and 0 <= case < main.batch.size:
+        _SEARCHED[main] = _fix_from(Finder(exercise, run, main, main.batch.whole_case(case)))
+    return _SEARCHED.get(main)
+
+
+def _fix_from(finder: "Finder") -> Fix | None:
+    with contextlib.closing(finder.inspector), contextlib.suppress(Stopped, Unloadable, OutOfWork):
+        finder.inspector.start()
+        return finder.fix(FULL_WORK) if finder.fails_again() else None
+    return None
 
 
 class Finder:
-    """The inspector's batches are the shown call, then `goal.needed`, then `goal.others`."""
+    """Looks for what makes `checked` pass, starting from the one case of it in `shown`.
 
-    def __init__(self, inspector: Inspector, goal: Goal, shown_work: int) -> None:
-        self._inspector, self._goal, self._shown_work = inspector, goal, shown_work
-        cases = [
-            (n, i) for n, batch in enumerate(inspector.batches) for i in range(batch.size) if n
-        ]
-        self._failing = [
-            case
-            for case in cases
-            if case[0] == 1 and (goal.failing is None or case[1] in goal.failing)
-        ]
-        self._others = [case for case in cases if case[0] > len(goal.needed)]
-        self._passing = sorted(set(cases).difference(self._failing, self._others))
-        self._search = Search(inspector, self._failing, self._passing, shown_work)
+    If its answers are right, what is to be mended is that it changes an argument.
+    """
 
-    def find(
-        self, work: int, forbidden: list[str]
-    ) -> tuple[Fix | None, list[Location], Trap | None]:
-        """A confirmed fix, the places, and a trap that is true of the failure."""
-        inspector, search = self._inspector, self._search
-        suspects = self._suspects(forbidden)
-        edits, traps = suspects["edits"], suspects["traps"]
+    def __init__(
+        self,
+        exercise: ExerciseInfo,
+        run: ExerciseRun,
+        checked: CheckResult,
+        shown: Batch,
+        session: Session | None = None,
+    ) -> None:
+        self._checked, self._forbidden = checked, list(exercise.forbid)
+        # While the main check fails, the others may pass by luck, or may not have been run.
+        sound = [each.batch for each in run.practice if each.passed and run.main_passed]
+        self._needed = needed = list(dict.fromkeys([checked.batch, *sound]))
+        self._others = [each for each in run.bank.batches if not each.secret and each not in needed]
+        # A changed argument is another failure's matter.
+        self._may_change = not checked.passed and any(each.replies.changed for each in run.practice)
+        cpu_factor = run.seconds / exercise.cpu_seconds
+        self.inspector = Inspector(run, [shown, *needed], self._may_change, cpu_factor, session)
+        failing = range(needed[0].size) if checked.stop else checked.wrong
+        self._failing = [(1, case) for case in sorted(failing or checked.replies.changed)]
+        cases = {(n, case) for n, batch in enumerate(needed, 1) for case in range(batch.size)}
+        self._passing = sorted(cases.difference(self._failing))
+        self.shown_work = 0
+        self._is_found = False
+
+    def fails_again(self) -> bool:
+        """Make the shown call, and note the work that it takes."""
+        inspector, has_stopped = self.inspector, bool(self._checked.stop)
+        inspector.work_left = 2 * WORK_OF_SHOWN
+        inspector.try_all([((), [(SHOWN, WORK_OF_A_HANG if has_stopped else WORK_OF_SHOWN)])])
+        trial = inspector.outcome((), SHOWN)
+        self.shown_work = 0 if has_stopped and not trial.answers else inspector.last_work
+        return not trial.is_right
+
+    def fix(self, work: int) -> Fix | None:
+        if self._checked in _SEARCHED:
+            return _SEARCHED[self._checked]
+        if self.shown_work * len(self._failing + self._passing) > WORK_TO_VERIFY:
+            return None
+        edits, found = self._suspects["edits"], None
         reached = [number for number, (_, is_reached, _) in enumerate(edits) if is_reached]
-        found = None
-        inspector.work_left = work
-        if self._shown_work * len(self._failing + self._passing) <= WORK_TO_VERIFY:
-            with contextlib.suppress(OutOfWork):
-                costs = [cost for cost, _, _ in edits]
-                found = next(search.candidates(costs, reached, suspects["twins"]), None)
-        inspector.work_left = _WORK_FOR_THE_REST
-        if not found:
-            return None, [], self._trap_without_fix(traps)
-        fix, passes_all = self._describe(found), False
-        places = [mark.location for mark in fix.marks]
+        self.inspector.work_left = work
         with contextlib.suppress(OutOfWork):
-            passes_all = search.survives(found, self._others)
+            costs = [cost for cost, _, _ in edits]
+            found = next(self._search.candidates(costs, reached, self._suspects["twins"]), None)
+        if not found:
+            return None
+        self._is_found, self.inspector.work_left = True, _WORK_FOR_THE_REST
+        fix = self._described(found)
+        with contextlib.suppress(OutOfWork):
             if len(found) == 1 and work > SHORT_WORK:
-                self._add_other_places(places, found[0], edits)
-        inspector.close()
-        if not (confirmed := self._confirmed(fix, passes_all)):
-            return None, [], None
-        trap = next((_trap(each) for each in traps if each[0] in found), None)
-        return confirmed, list(dict.fromkeys(places)), trap
+                self._add_other_places(fix.places, found[0], edits)
+        return self._confirmed(fix)
 
-    def _suspects(self, forbidden: list[str]) -> dict[str, Any]:
-        inspector, before = self._inspector, self._inspector.outcome((), SHOWN)
-        raises = bool(before.answers) and type(before.answers[before.step]) is Raised
-        failing, passing = (
-            sorted(spread(cases, 3 * _SURVEYED), key=inspector.size_of)[:_SURVEYED]
-            for cases in (self._failing if self._goal.failing else [], self._passing)
-        )
-        allowed = 20_000 + min(self._shown_work * 2, 100_000)
-        request = "suspects", [SHOWN, *failing], passing, raises, allowed, forbidden
-        return inspector.ask(_SUSPECTS, *request, is_setup=True)
-
-    def _describe(self, candidate: Candidate) -> Fix:
-        reply = self._inspector.ask(_DESCRIPTION, "describe", candidate)
-        edits = reply["edits"][:2]
-        return Fix(
-            [_mark(pieces, where) for _, where, pieces in edits],
-            [one_line(kind) for kind, _, _ in edits],
-            [tuple(each) for each in reply["sources"][:2]],
-        )
-
-    def _add_other_places(self, places: list[Location], best: int, edits: list[Any]) -> None:
-        """Other lines at which a single edit, about as likely, passes too."""
-        for number, (cost, _, location) in enumerate(edits[best:], best):
-            if len(places) == MAX_PLACES or cost > edits[best][0] + _AS_LIKELY:
-                return
-            if Location(*location) not in places and self._search.passes_too((number,)):
-                places.append(Location(*location))
-
-    def _confirmed(self, fix: Fix, passes_all: bool) -> Fix | None:
-        """The fix with notes on its marks, if its cases pass in a new worker too."""
-        run, needed, others, _, may_change, cpu_factor = self._goal
-        passed = passed_with(
-            fix, run, needed + others if passes_all else needed, cpu_factor, run.bank
-        )
-        changing = [each.batch for each in passed if each.replies.changed]
-        if len(passed) < len(needed) or not fix.marks:
+    def trap(self) -> SprungTrap | None:
+        """Where no edit passes: the first trap that the shown call is seen to fall into."""
+        if self._is_found:
             return None
-        if not may_change and any(each in changing for each in needed):
-            return None
-        if len(passed) == len(needed + others) and not changing:
-            claim = f"all {sum(each.batch.size for each in passed)} cases pass"
-        elif needed[0].size > 1:
-            claim = f"all {needed[0].size} cases of this check pass"
-        else:
-            claim = "this check pass"
-        return fix._replace(marks=_with_notes(fix.marks, claim))
-
-    def _trap_without_fix(self, traps: list[Any]) -> Trap | None:
-        """The first trap that the shown call is seen to fall into."""
-        inspector, traps = self._inspector, traps[:10]
+        inspector, traps = self.inspector, self._suspects["traps"][:10]
+        inspector.work_left = _WORK_FOR_THE_REST
         repairs = [trap[0] for trap in traps if trap[0] >= 0]
         before, allowed = repr(inspector.outcome((), SHOWN).answers), self._search.allowed(SHOWN)
         with contextlib.suppress(OutOfWork):
@@ -177,32 +154,61 @@ class Finder:
                     return _trap(trap)
         return None
 
+    @cached_property
+    def _search(self) -> Search:
+        return Search(self.inspector, self._failing, self._passing, self.shown_work)
 
-def passed_with(
-    fix: Fix, run: ExerciseRun, batches: list[Batch], cpu_factor: float, bank: Bank
-) -> list[CheckResult]:
-    """The first of the batches that pass with the fix, run and judged as in grading.
+    @cached_property
+    def _suspects(self) -> dict[str, Any]:
+        inspector, before = self.inspector, self.inspector.outcome((), SHOWN)
+        raises = bool(before.answers) and type(before.answers[before.step]) is Raised
+        failing, passing = (
+            sorted(spread(cases, 3 * _SURVEYED), key=inspector.size_of)[:_SURVEYED]
+            for cases in ([] if self._checked.stop else self._failing, self._passing)
+        )
+        allowed = 20_000 + min(self.shown_work * 2, 100_000)
+        request = "suspects", [SHOWN, *failing], passing, raises, allowed, self._forbidden
+        return inspector.ask(_SUSPECTS, *request, is_setup=True)
 
-    A new worker is used, so nothing that other edits left behind can have a part in it.
-    """
-    passed: list[CheckResult] = []
-    sources = [(file, line, name, new) for file, line, name, _, new in fix.sources]
-    request = "inspect", compiled("functions"), "inspection.functions.rewrite", sources
-    with (
-        contextlib.suppress(Stopped, Unloadable),
-        contextlib.closing(run.open_session()) as session,
-    ):
-        session.allow(min(run.seconds, _CONFIRM_SECONDS * cpu_factor))
-        is_done = session.worker.request({"done": bool}, *request)["done"]  # type: ignore[attr-defined]
-        for batch in batches if is_done else ():
-            if not (check := CheckResult(bank, batch, session)).passed:
-                break
-            passed.append(check)
-    return passed
+    def _described(self, candidate: Candidate) -> Fix:
+        reply = self.inspector.ask(_DESCRIPTION, "describe", candidate)
+        marks = [_mark(pieces, where) for _, where, pieces in reply["edits"][:2]]
+        return Fix(
+            marks,
+            [kind for kind, _, _ in reply["edits"][:2]],
+            [tuple(each) for each in reply["sources"][:2]],
+            list(dict.fromkeys(mark.location for mark in marks)),
+            next((_trap(each) for each in self._suspects["traps"] if each[0] in candidate), None),
+        )
+
+    def _add_other_places(self, places: list[Location], best: int, edits: list[Any]) -> None:
+        """Other lines at which a single edit, about as likely, passes too."""
+        for number, (cost, _, location) in enumerate(edits[best:], best):
+            if len(places) == MAX_PLACES or cost > edits[best][0] + _AS_LIKELY:
+                return
+            if Location(*location) not in places and self._search.passes_too((number,)):
+                places.append(Location(*location))
+
+    def _confirmed(self, fix: Fix) -> Fix | None:
+        """The fix with notes on its marks, if its cases pass as they would in grading."""
+        needed = self._needed
+        passed = self.inspector.confirm(fix.sources, needed, self._others)
+        changing = [each.batch for each in passed if each.replies.changed]
+        if len(passed) < len(needed) or not fix.marks:
+            return None
+        if not self._may_change and any(each in changing for each in needed):
+            return None
+        if len(passed) == len(needed + self._others) and not changing:
+            claim = f"all {sum(each.batch.size for each in passed)} cases pass"
+        elif needed[0].size > 1:
+            claim = f"all {needed[0].size} cases of this check pass"
+        else:
+            claim = "this check pass"
+        return fix._replace(marks=_with_notes(fix.marks, claim))
 
 
-def _trap(reply: list[Any]) -> Trap:
-    return Trap(one_line(reply[2]), _mark(reply[3]))
+def _trap(reply: list[Any]) -> SprungTrap:
+    return SprungTrap(one_line(reply[2]), _mark(reply[3]))
 
 
 def _mark(pieces: list[Any], note: str = "") -> Mark:

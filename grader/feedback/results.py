@@ -34,14 +34,17 @@ def explained(
     program = grading.program
     _skip_slow_statements(program, exercise, run)
     failures, causes = [], []
-    for shown in Explainer(exercise, run, program.left_undefined).shown():
+    explainer = Explainer(exercise, run, program.left_undefined)
+    for shown in explainer.shown():
         guilty = at_fault(grading, exercise, run, shown)
         causes += guilty
         failure = shown.failure
         if search:
             from grader.feedback.evidence import with_evidence
 
-            failure = with_evidence(shown, exercise, run, program, on_fix, bool(guilty))
+            failure, fix = with_evidence(shown, explainer, bool(on_fix), bool(guilty))
+            if fix and on_fix:
+                on_fix(exercise, fix)
         failures.append(failure._replace(source=program.source_line(failure.location)))
     if not causes or result.credited:
         return result._replace(failures=failures)

@@ -3,13 +3,12 @@
 import heapq
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from grader.answers import is_sequence
-from grader.feedback.inspector import SHOWN, Candidate, Case, Inspector, Outcome
+from grader.feedback.inspector import SHOWN, Candidate, Case, Inspector, Trial
+from grader.grading.samples import spread
 from grader.worker.values import Raised
-
-Item = TypeVar("Item")
 
 # Edits are compiled in lots, so that a likely one is found before the rest are paid for.
 _LOTS = (30, 90, 250, 550, 900)
@@ -168,17 +167,12 @@ class Search:
         return [cost + (2.0 if edit in raising else 0.0) for edit, cost in enumerate(costs)]
 
 
-def spread(cases: list[Item], count: int) -> list[Item]:
-    """At most `count` of the cases, evenly apart."""
-    return cases if len(cases) <= count else [cases[n * len(cases) // count] for n in range(count)]
-
-
-def _exception(outcome: Outcome) -> Raised | None:
+def _exception(outcome: Trial) -> Raised | None:
     answer = outcome.answers[outcome.step] if outcome.answers else None
     return answer if type(answer) is Raised and not outcome.is_right else None
 
 
-def _progress(before: Outcome, after: Outcome) -> float | None:
+def _progress(before: Trial, after: Trial) -> float | None:
     """How much nearer one wrong answer is than another; None if it is surely no nearer."""
     if not after.answers or repr(after.answers) == repr(before.answers):
         return None

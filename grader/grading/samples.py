@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from grader.answers import is_number, is_sequence
 from grader.bank.judge import is_allowed
 from grader.bank.model import Bank
 from grader.grading.run import CheckResult
 from grader.worker.values import decode
+
+Item = TypeVar("Item")
 
 _CONTAINERS = {list, tuple, set, dict}
 
@@ -53,6 +55,11 @@ def against_mistake(sample: Sample, mistaken: dict[int, list[Any]]) -> Sample:
     answers = mistaken[sample.case]
     want = decode(answers[sample.step]) if answers and sample.step < len(answers) else None
     return sample._replace(want=want, is_allowed=None)
+
+
+def spread(cases: list[Item], count: int) -> list[Item]:
+    """At most `count` of the cases, evenly apart."""
+    return cases if len(cases) <= count else [cases[n * len(cases) // count] for n in range(count)]
 
 
 def map_numbers(change: Callable[[Any], Any], value: Any) -> Any:

@@ -28,26 +28,21 @@ def _sorted_numbers(value: Any) -> Any:
     return sorted(numbers_in(value)) or value
 
 
-class Layout(NamedTuple):
-    name: str  # completes "the right answer, ..."
+class Arrangement(NamedTuple):
     sentence: str
     rearrange: Callable[[Any], Any]
     is_any_order: bool = False  # then `rearrange` sorts, and is applied to both answers
 
 
 _LAYOUTS = (
-    Layout(
-        "transposed", "The answer is transposed: its rows and columns are swapped.", _transposed
-    ),
-    Layout("reversed", "The answer is in reverse order.", lambda items: items[::-1]),
-    Layout(
-        "in another order",
+    Arrangement("The answer is transposed: its rows and columns are swapped.", _transposed),
+    Arrangement("The answer is in reverse order.", lambda items: items[::-1]),
+    Arrangement(
         "The right items are there, in the wrong order.",
         lambda items: sorted(items[:]),
         is_any_order=True,
     ),
-    Layout(
-        "in another layout",
+    Arrangement(
         "The right numbers are there, but not in the right places. Check the layout.",
         _sorted_numbers,
         is_any_order=True,
@@ -80,7 +75,7 @@ class Slip(NamedTuple):
     """What is done to the right answer, in this order. With no part set, nothing is."""
 
     factor: Factor | None = None
-    layout: Layout | None = None
+    layout: Arrangement | None = None
     digits: int | None = None
     is_approximate: bool = False
 
@@ -117,23 +112,6 @@ class Slip(NamedTuple):
         if self.is_approximate:
             return close(got, want, SMALL_ERROR, SMALL_ERROR * scale)
         return close(got, want, _EXACT, _EXACT / 10 * scale)
-
-    def lesser(self) -> Iterator["Slip"]:
-        """This slip with one of its parts left out."""
-        if self.factor:
-            constant, top, bottom = self.factor
-            parts = [
-                Factor(1.0, top, bottom),
-                Factor(constant, None, bottom),
-                Factor(constant, top),
-            ]
-            parts.append(Factor(abs(constant), top, bottom))
-            yield from (self._replace(factor=each) for each in parts if each != self.factor)
-            yield self._replace(factor=None)
-        if self.layout:
-            yield self._replace(layout=None)
-        if self.digits is not None or self.is_approximate:
-            yield self._replace(digits=None, is_approximate=False)
 
 
 def find_slip(

@@ -11,7 +11,7 @@ import pytest
 
 from grader.worker.inspection.ranking import Suspects
 from grader.worker.inspection.rewriting import edited, switched
-from grader.worker.inspection.source import Function
+from grader.worker.inspection.source import Routine
 from grader.worker.inspection.watching import Survey
 from grader.worker.syntax import scopes
 from reference import knn, selection
@@ -52,7 +52,7 @@ def assert_every_edit_compiles(source, shape):
     node = ast.parse(source).body[0]
     code = next(each for each in scopes(compile(source, "f", "exec")) if each.co_name == node.name)
     live = types.FunctionType(code, {"__builtins__": vars(builtins), "math": None})
-    function = Function(live, node, source.encode().split(b"\n"))
+    function = Routine(live, node, source.encode().split(b"\n"))
     function.shapes = dict.fromkeys(code.co_varnames + code.co_cellvars, shape)
     suspects = Suspects([function], [Survey([], lambda: None)], [], False, [])
     edits = [each.edit for each in suspects.edits]

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from .source import COMPREHENSIONS, LOOPS, Function
+from .source import COMPREHENSIONS, LOOPS, Routine
 
 REPLACE, BEFORE, AFTER = "here", "before this", "after this"
 THROUGHOUT = "to each use of this"
@@ -76,7 +76,7 @@ class Context:
     sequence, followed by the shape of its items. It is empty if unknown.
     """
 
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Routine) -> None:
         self.function = function
         self.text, self.atom, self.parents = function.text, function.atom, function.parents
         self.first_bound = dict.fromkeys(function.parameters, 0)

@@ -11,7 +11,7 @@ from .edits import Change, Context, Edit, Trap, replacing
 from .expression_edits import inner_options
 from .expression_traps import expression_traps
 from .observed_traps import endless_loop, hidden_function, outside_data, raised_traps
-from .source import Function
+from .source import Routine
 from .statement_edits import is_inert, missing_statements, statement_edits
 from .statement_traps import statement_traps
 from .value_edits import further_steps, other_values
@@ -28,7 +28,7 @@ _NOT_VALUES = (ast.Starred, ast.Slice, ast.JoinedStr, ast.Lambda)
 class Ranked(NamedTuple):
     cost: float
     is_reached: bool  # whether it can alter the shown call
-    function: Function
+    function: Routine
     edit: Edit
 
 
@@ -37,7 +37,7 @@ class Suspects:
 
     def __init__(
         self,
-        functions: list[Function],
+        functions: list[Routine],
         failing: list[Survey],
         passing: list[Survey],
         raises: bool,
@@ -45,7 +45,7 @@ class Suspects:
     ) -> None:
         self._functions, self._failing, self._passing = functions, failing, passing
         self._raised = failing[0].raised if raises else None
-        self.traps: list[tuple[Function, Trap]] = []
+        self.traps: list[tuple[Routine, Trap]] = []
         found, room = [], _MOST_NODES_EDITED
         for function in functions:
             is_run = any(self._is_run(function, node, failing[:1]) for node in function.nodes)
@@ -61,7 +61,7 @@ class Suspects:
 
     def twins(self) -> list[tuple[int, int]]:
         """Pairs of edits that are one slip: the same change twice, or two things exchanged."""
-        numbers: dict[tuple[Function, str, str], list[int]] = {}
+        numbers: dict[tuple[Routine, str, str], list[int]] = {}
         pairs = []
         for number, (_, _, function, edit) in enumerate(self.edits[:_MOST_TWINNED]):
             [change, *more] = edit.changes
@@ -76,7 +76,7 @@ class Suspects:
                 numbers.setdefault((function, old, new), []).append(number)
         return pairs[:_MOST_TWINNED]
 
-    def _edits(self, function: Function) -> Iterator[Edit]:
+    def _edits(self, function: Routine) -> Iterator[Edit]:
         context, raising = Context(function), None
         if self._raised and self._raised[0] is function:
             _, raising, error = self._raised
@@ -115,7 +115,7 @@ class Suspects:
                         seen.add(new)
                         yield replacing(cost, kind, node, new)
 
-    def _ranked(self, function: Function, edit: Edit, cost: float) -> Ranked:
+    def _ranked(self, function: Routine, edit: Edit, cost: float) -> Ranked:
         node = edit.changes[0].node
         # A statement that is added or moved can matter to a case that never ran the marked line.
         is_reached = isinstance(node, ast.stmt) and edit.changes[-1].where != edits.REPLACE
@@ -131,7 +131,7 @@ class Suspects:
             cost -= 0.8 if edit.marked.lineno == self._raised[1].lineno else 0
         return Ranked(edit.cost + cost, is_reached, function, edit)
 
-    def _is_run(self, function: Function, node: Any, surveys: list[Survey]) -> bool:
+    def _is_run(self, function: Routine, node: Any, surveys: list[Survey]) -> bool:
         position = function.code.co_filename, getattr(node, "lineno", 0)
         return all(position in each.lines or not each.is_complete for each in surveys)
 

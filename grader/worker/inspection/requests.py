@@ -20,7 +20,7 @@ from .edits import REPLACE
 from .functions import address, install
 from .ranking import Suspects
 from .rewriting import SPEND, edited, switched, switches
-from .source import Function, reachable
+from .source import Routine, functions_of, keeps_state
 from .watching import Survey, Trace
 
 # Work is counted in nodes of the syntax tree that were run, so that it repeats on any machine.
@@ -47,12 +47,12 @@ class _Bench:
         job = server.loader.job
         self.server = server
         others = set(job["exercises"]) - {job["name"]}
-        self.functions, self.own = reachable(
+        self.functions, self.own = functions_of(
             server.target, job["name"], server.loader.sources, others
         )
         self.addresses = {each: address(each.live) for each in self.functions}
         self.edits: list[Any] = []
-        self.prepared: dict[Function, list[int]] = {}
+        self.prepared: dict[Routine, list[int]] = {}
         self.switches: dict[int, tuple[dict[str, Any], list[str]]] = {}
         self.left = 0
         self._is_seeded = job["seeded"]
@@ -62,7 +62,7 @@ class _Bench:
         values = (each.live.__globals__.get(name) for each in self.functions for name in names)
         is_numpy = any(value is sys.modules.get("numpy", self) for value in values)
         self._factor = _NUMPY_FACTOR if is_numpy else 1
-        self._ballast = _ballast()
+        self.ballast = _ballast()
         server.console.write(" " * MAX_PRINTED)  # so that no print is even formatted
         if hasattr(signal, "setitimer"):
             signal.signal(signal.SIGVTALRM, self._stall)
@@ -155,7 +155,7 @@ def _one_case(calls: bytes, index: int, steps: int | None) -> bytes:
     return marshal.dumps([_cases_in(calls)[index][:steps]], 2)  # this version shares no objects
 
 
-def _resets(functions: list[Function]) -> list[Callable[[], object]]:
+def _resets(functions: list[Routine]) -> list[Callable[[], object]]:
     """What empties the caches and tables that one edit's answers could stay in."""
 
     def restore(kept: Any, content: Any) -> None:
@@ -186,9 +186,17 @@ def start(server: Any, batches: list[tuple[bytes, int]]) -> dict[str, Any]:
     global _bench
     _bench = _Bench(server, batches)
     return {
-        "functions": [[each.code.co_qualname, each.parameters] for each in _bench.functions],
+        "keeps_state": any(map(keeps_state, _bench.functions)),
         "listings": [each.listing() for each in _bench.own],
     }
+
+
+def finish(server: Any) -> dict[str, Any]:
+    """Leave the worker as `start` found it."""
+    for function in _bench.functions:
+        function.live.__code__ = function.code
+    _bench.ballast.clear()
+    return {}
 
 
 def trace(server: Any, case: Case, steps: int, allowed: int) -> dict[str, Any]:

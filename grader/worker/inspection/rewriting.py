@@ -12,7 +12,7 @@ from functools import cache
 from typing import Any
 
 from .edits import AFTER, BEFORE, REPLACE, Change, Edit
-from .source import COMPREHENSIONS, LOOPS, Function
+from .source import COMPREHENSIONS, LOOPS, Routine
 from .statement_edits import is_inert
 
 # No program can spell these names, so none can clash with them.
@@ -31,12 +31,12 @@ def _gate(node: Any) -> str:
     return f"<node {id(node)}>"
 
 
-def switched(function: Function, edits: dict[int, Edit]) -> ast.Module:
+def switched(function: Routine, edits: dict[int, Edit]) -> ast.Module:
     """The function with each edit behind its switch. Its loops and calls report their work."""
     return _module(function, _Switched(edits).copy(function.node))
 
 
-def edited(function: Function, edits: list[Edit]) -> str:
+def edited(function: Routine, edits: list[Edit]) -> str:
     """The source of the function with these edits made, in Python's own layout."""
     module = _module(function, _Edited(dict(enumerate(edits))).copy(function.node))
     for node in ast.walk(module):
@@ -45,7 +45,7 @@ def edited(function: Function, edits: list[Edit]) -> str:
     return ast.unparse(ast.fix_missing_locations(module))
 
 
-def _module(function: Function, node: Any) -> ast.Module:
+def _module(function: Routine, node: Any) -> ast.Module:
     node.decorator_list = []
     statement = ast.copy_location(ast.Expr(node), node) if isinstance(node, ast.Lambda) else node
     if function.owner:  # for `super()`, and for names that start with two underscores

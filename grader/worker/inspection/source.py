@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import ast
+import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
-from types import FunctionType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 from ..location import Location
 from ..parsing import statements
+from ..reach import reachable
 from ..syntax import docstring_lines, first_line, names_in_code
 from .functions import student_functions
 
@@ -21,7 +23,7 @@ _ATOMS = (ast.Name, ast.Call, ast.Subscript, ast.Attribute, ast.List, ast.ListCo
 _NOT_CODE = frozenset({"annotation", "returns", "decorator_list", "pattern", "ctx", "op", "ops"})
 
 
-class Function:
+class Routine:
     """One function's tree and text. `shapes` is filled in by watching it run."""
 
     def __init__(self, live: FunctionType, node: Any, lines: list[bytes]) -> None:
@@ -91,9 +93,9 @@ def children(node: ast.AST) -> Iterator[Any]:
                     yield part
 
 
-def reachable(
+def functions_of(
     target: Any, name: str, sources: dict[str, str], other_exercises: set[str]
-) -> tuple[list[Function], list[Function]]:
+) -> tuple[list[Routine], list[Routine]]:
     """The functions that the exercise names, directly or not, and those of them that are its own.
 
     Other exercises and their helpers are not: an edit there could only make up for this mistake.
@@ -112,22 +114,46 @@ def reachable(
         if live.__code__.co_filename in sources:
             trees, lines = parsed(live.__code__.co_filename)
             if node := _definition(trees, live):
-                functions.append(Function(live, node, lines))
+                functions.append(Routine(live, node, lines))
     return functions, [each for each in functions if each.live in own]
 
 
 def _named_by(first: list[FunctionType], among: list[FunctionType]) -> list[FunctionType]:
-    found = first[:]
-    for function in found:
+    def named(function: FunctionType) -> Iterator[FunctionType]:
         names = set(names_in_code(function.__code__))
         values = [each for each in map(function.__globals__.get, names) if callable(each)]
-        found += [
-            other
-            for other in among
-            if other not in found
-            and (other.__code__.co_name in names or any(_is_part_of(other, v) for v in values))
-        ]
-    return found
+        for other in among:
+            if other.__code__.co_name in names or any(_is_part_of(other, v) for v in values):
+                yield other
+
+    return reachable(first, named)
+
+
+def keeps_state(function: Routine) -> bool:
+    """Whether one call might leave something behind for the next. In doubt, it might."""
+    live = function.live
+    stores = (each for each in function.nodes if type(getattr(each, "ctx", None)) is ast.Store)
+    names = [function.name, *names_in_code(function.code)]
+    return (
+        bool(function.owner)
+        or ast.Global in map(type, function.nodes)
+        or ast.Attribute in map(type, stores)
+        or not _is_fixed((live, *map(live.__globals__.get, names)))
+    )
+
+
+def _is_fixed(value: Any) -> bool:
+    if type(value) is tuple:
+        return all(map(_is_fixed, value))
+    if type(value) is FunctionType:
+        defaults = (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values())
+        return not (vars(value) or value.__closure__) and _is_fixed(defaults)
+    if type(value) is BuiltinFunctionType:
+        return _is_fixed(value.__self__)
+    if isinstance(value, (ModuleType, type)):
+        home = value.__module__ if isinstance(value, type) else value.__name__
+        return home.partition(".")[0] in (*sys.stdlib_module_names, "numpy")
+    return value is None or type(value) in (bool, int, float, str)
 
 
 def _is_current(function: FunctionType) -> bool:

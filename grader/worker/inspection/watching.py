@@ -12,7 +12,7 @@ from typing import Any
 from ..location import is_students
 from ..values import encode
 from .edits import names_in
-from .source import LOOPS, Function
+from .source import LOOPS, Routine
 
 _MOST_LINES_SURVEYED = 600
 _MOST_LINES_TRACED = 150
@@ -30,7 +30,7 @@ def _watched(tracer: Any, run: Callable[[], object]) -> None:
         sys.settrace(None)
 
 
-def _home(frame: FrameType, functions: list[Function]) -> Function | None:
+def _home(frame: FrameType, functions: list[Routine]) -> Routine | None:
     code = frame.f_code
     for function in functions:
         if function.code.co_filename == code.co_filename and (
@@ -49,10 +49,10 @@ def _variables(frame: FrameType) -> dict[str, Any]:
 class Survey:
     """One case: the lines that ran, and the last exception. It also notes the variables' shapes."""
 
-    def __init__(self, functions: list[Function], run: Callable[[], object]) -> None:
+    def __init__(self, functions: list[Routine], run: Callable[[], object]) -> None:
         self.lines: set[Position] = set()
         self.is_complete = True
-        self.raised: tuple[Function, Any, str] | None = None  # with the node and the message
+        self.raised: tuple[Routine, Any, str] | None = None  # with the node and the message
         self.stuck: Any = None  # a `while` that has made a pass which changed nothing
         self._functions = functions
         self._left = _MOST_LINES_SURVEYED
@@ -139,9 +139,9 @@ class Trace:
     A row is a line's number and {name: encoded value}. The number 0 stands for rows left out.
     """
 
-    def __init__(self, functions: list[Function], run: Callable[[], object]) -> None:
+    def __init__(self, functions: list[Routine], run: Callable[[], object]) -> None:
         self.rows: list[tuple[int, dict[str, Any]]] = []
-        self.function: Function | None = None
+        self.function: Routine | None = None
         self.calls = 0
         self._functions = functions
         self._frame: FrameType | None = None
@@ -158,7 +158,7 @@ class Trace:
             return self._on_event
         return None
 
-    def _start(self, frame: FrameType, function: Function) -> None:
+    def _start(self, frame: FrameType, function: Routine) -> None:
         self._frame, self.function, self.rows = frame, function, []
         self.calls += 1
         self._left, self._line, self._is_new_row = _MOST_LINES_TRACED, 0, True
