@@ -10,6 +10,8 @@ if it holds of that seed's failures too.
 """
 
 import argparse
+import contextlib
+import copy
 import statistics
 import tomllib
 from collections import Counter
@@ -21,8 +23,9 @@ from benchmarks.timing import cpu_used
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.failure import Failure
-from grader.feedback import conditions, evidence, places
-from grader.feedback.places import Fix, passed_with
+from grader.feedback import conditions, evidence
+from grader.feedback.inspector import Inspector
+from grader.feedback.places import Fix
 from grader.grading.run import ExerciseRun
 from grader.runner import Runner
 from grader.sandbox.budget import cpu_seconds
@@ -75,41 +78,43 @@ class Meter:
     def __exit__(self, *exception):
         self._patch.stop()
 
-    def _measure(self, shown, exercise, run, *more):
+    def _measure(self, shown, explainer, *more):
+        exercise, run = explainer.exercise, explainer.run
         if self._unlisted:
-            shown = shown._replace(failure=shown.failure._replace(diagnosis=None))
+            shown = shown._replace(failure=shown.failure._replace(diagnosis=None, mistake=""))
         in_workers, close = [], Worker.close
 
         def closing(worker):
             in_workers.append(cpu_seconds(worker._pid) if worker.is_running else 0)
             close(worker)
 
-        with (
-            mock.patch.object(Worker, "close", closing),
-            mock.patch.object(places, "passed_with", wraps=passed_with) as confirming,
-            mock.patch.object(evidence, "only_when", wraps=conditions.only_when) as deriving,
-        ):
+        with mock.patch.object(Worker, "close", closing):
             started = cpu_used()
-            failure = self._with_evidence(shown, exercise, run, *more)
+            failure, fix = self._with_evidence(shown, explainer, *more)
             seconds = cpu_used() - started + sum(in_workers)
-        fix = confirming.call_args.args[0] if failure.places else None
         bank, check = self._fresh[exercise], shown.checked.batch.check
         batches = [each for each in bank.batches if each.check in (check, bank.checks[0])]
-        place_holds = bool(fix) and len(passed_with(fix, run, batches, 5, bank)) == len(batches)
+        place_holds = bool(fix) and passes_with(fix, run, bank, batches)
         condition_holds = False
         if failure.only_when:
-            signatures = deriving.call_args.args[3]
-            condition = conditions.condition_of(exercise, run, shown.checked, signatures)
+            condition = conditions.condition_of(exercise, run, shown.checked)
             is_of_all = failure.only_when.startswith("It ")
             condition_holds = all(
                 not each.stop
-                and all(map(condition.holds, conditions.samples(exercise, each, signatures)[0]))
+                and all(map(condition.holds, conditions.failing_arguments(exercise, each)))
                 for each in ExerciseRun(bank, run.open_session, run.seconds).checked
                 if is_of_all or each.batch.check == check
             )
         measured = Measured(failure, fix, place_holds, condition_holds, seconds)
         self.latest.setdefault(exercise.id, measured)
-        return failure
+        return failure, fix
+
+
+def passes_with(fix, run, bank, batches):
+    run = copy.copy(run)
+    run.bank = bank
+    with contextlib.closing(Inspector(run, [], True, 1, None)) as inspector:
+        return len(inspector.confirm(fix.sources, batches, [])) == len(batches)
 
 
 def summary(name, measured):

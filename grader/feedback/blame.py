@@ -14,7 +14,7 @@ from grader.feedback.conditions import condition_of
 from grader.feedback.explain import Shown
 from grader.grading.attempts import Grading
 from grader.grading.program import Unloadable
-from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.run import CheckResult, ExerciseRun, replay
 from grader.grading.session import SandboxedSession
 from grader.sandbox.worker import Stopped
 from grader.worker.channel import ENTERED, SUBSTITUTES_USED
@@ -36,8 +36,8 @@ def at_fault(grading: Grading, exercise: ExerciseInfo, run: ExerciseRun, shown: 
     except Unloadable:
         return []
     with contextlib.closing(session):
-        session.allow(_SECONDS_FOR_A_HANG if shown.checked.stop else run.seconds)
-        repeated = CheckResult(run.bank, case, session)
+        seconds = _SECONDS_FOR_A_HANG if shown.checked.stop else run.seconds
+        [repeated] = replay(run.bank, [case], session, seconds)
         marks = session.worker.progress()
         calls = {} if repeated.stop else dict(zip(broken, _calls_made(session)))
     ending = _STOPPED if repeated.stop else next(_endings(repeated), _RETURNED)

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from grader.bank.judge import LAW, holds
 from grader.course.index import ExerciseInfo
-from grader.feedback import clues, patterns
+from grader.feedback import patterns
 from grader.feedback.exceptions import signature_advice
 from grader.feedback.known_mistakes import AGREEMENT, Comparison, nearest_mistake
 from grader.feedback.patterns import Diagnosis
@@ -56,7 +56,7 @@ class Examination:
 
     def clue(self) -> Diagnosis | None:
         """With no diagnosis: what the wrong answers have in common."""
-        return clues.clue(self._answered, self._right, self._names) if self._answered else None
+        return patterns.clue(self._answered, self._right)
 
     def lookalikes(self, case: int, named: str) -> int:
         """How many mistakes, other than the one with this id, fit this case too."""

@@ -1,8 +1,10 @@
 """What an exception shows: now and then its cause, and usually only what it means."""
 
 import re
+from typing import Any
 
 from grader.course.index import ExerciseInfo
+from grader.grading.samples import is_finite
 from grader.worker.values import Raised
 
 _NONE = (
@@ -126,9 +128,18 @@ def cause_of(exercise: ExerciseInfo, raised: Raised) -> str | None:
     return _first_fit(_CAUSES, raised)
 
 
-def meaning_of(raised: Raised) -> str | None:
-    """The exception in plain words. That is a clue, since it does not say what led to it."""
-    return _first_fit(_MEANINGS, raised)
+def meaning_of(answer: Any) -> str | None:
+    """What one answer means, if it is no real answer at all. That is a clue, and no cause."""
+    if type(answer) is Raised:
+        return _first_fit(_MEANINGS, answer)
+    if answer is None:
+        return "Nothing is returned for this input. Is a `return` missing on this path?"
+    if not is_finite(answer):
+        return (
+            "The answer holds inf or nan: a step overflowed, divided by 0 or took the logarithm "
+            "of 0. Where Python would raise an exception, numpy carries on with these."
+        )
+    return None
 
 
 def signature_advice(exercise: ExerciseInfo) -> str:

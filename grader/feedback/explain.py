@@ -9,14 +9,13 @@ from grader.bank.judge import LAW
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
 from grader.failure import Failure, Kind, Problem
-from grader.feedback.clues import of_answer
 from grader.feedback.diagnose import Examination
-from grader.feedback.exceptions import cause_of, names_wanted
+from grader.feedback.exceptions import cause_of, meaning_of, names_wanted
 from grader.feedback.fingerprints import fingerprint
 from grader.feedback.patterns import Diagnosis
 from grader.feedback.render import call_text, expected_text, got_text
 from grader.grading.program import Unloadable
-from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.run import CheckResult, ExerciseRun, replay
 from grader.grading.session import Session
 from grader.grading.stops import how_slow, likely_cause, what_happened, what_to_look_for
 from grader.report import escaped
@@ -179,8 +178,8 @@ class Explainer:
         self._close()
         with contextlib.suppress(Unloadable):
             self.session = self.run.open_session()
-            self.session.allow(self.run.seconds)
-            checked = CheckResult(self.run.bank, batch.excerpt(steps, law), self.session, True)
+            script = [batch.excerpt(steps, law)]
+            [checked] = replay(self.run.bank, script, self.session, self.run.seconds, trace=True)
             return checked if checked.wrong else None
         return None
 
@@ -238,7 +237,7 @@ class Explainer:
                 if is_returned
                 else f"This input has no answer, so it must raise {expected.detail}.",
             )
-        clue = None if failure.diagnosis or failure.problem or step == LAW else of_answer(answer)
+        clue = None if failure.diagnosis or failure.problem or step == LAW else meaning_of(answer)
         return failure._replace(location=location, clue=clue)
 
     def _call(self, batch: Batch, index: int, last_step: int = LAW) -> str:

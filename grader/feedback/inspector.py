@@ -5,6 +5,7 @@ import marshal
 from collections.abc import Sequence
 from functools import cache
 from importlib.machinery import SourceFileLoader
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from grader.bank.judge import wrong_step
 from grader.bank.model import Batch
 from grader.failure import Line
 from grader.grading.program import Unloadable
-from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.run import CheckResult, ExerciseRun, replay
 from grader.report import one_line
 from grader.sandbox.worker import LOCATION, Stopped, Worker
 from grader.storage import freeze
@@ -28,9 +29,8 @@ SHOWN: Case = (0, 0)
 
 # Each after those that it imports.
 _MODULES = (
-    *("functions", "source", "edits", "expression_edits", "value_edits", "statement_edits"),
-    *("statement_traps", "expression_traps", "observed_traps"),
-    *("rewriting", "watching", "ranking", "requests"),
+    *("functions", "source", "costs", "edits", "expression_edits", "statement_edits"),
+    *("traps", "observed_traps", "rewriting", "watching", "ranking", "requests"),
 )
 _START = {"listings": [[(LOCATION, str)]], "keeps_state": bool}
 _ATTEMPT = {"outcomes": [[int]], "answers": [list], "work": int}
@@ -43,7 +43,7 @@ _MOST_FUNCTIONS, _MOST_LINES = 30, 80
 _REQUEST_SECONDS = 1.5
 _ALL_SECONDS = 3.0
 _WALL_SECONDS = 30
-_SECONDS_FOR_OTHER_CHECKS = 0.3  # a fix need not pass these, so it may hang on them
+_OTHER_SECONDS = 0.3  # for the checks that a fix need not pass, and so may hang on
 
 
 class OutOfWork(Exception):
@@ -131,20 +131,18 @@ class Inspector:
             self.close()
         else:
             self.ask({}, "finish")
-        passed: list[CheckResult] = []
+        run, passed = self._run, list[CheckResult]()
         new = [(file, line, name, text) for file, line, name, _, text in sources]
         with contextlib.suppress(Stopped, Unloadable):
             session: Any = self._session or self._run.open_session()
             self._session = session
-            session.allow(self._run.seconds)
+            session.allow(run.seconds)
             request = "inspect", compiled("functions"), "inspection.functions.rewrite", new
             is_done = session.worker.request({"done": bool}, *request)["done"]
-            for batch in needed + others if is_done else ():
-                if len(passed) == len(needed):
-                    session.allow(_SECONDS_FOR_OTHER_CHECKS * self._factor)
-                if not (check := CheckResult(self._run.bank, batch, session)).passed:
-                    break
-                passed.append(check)
+            for batches, seconds in (needed, run.seconds), (others, _OTHER_SECONDS * self._factor):
+                checks = replay(run.bank, batches if is_done else [], session, seconds)
+                passed += takewhile(lambda each: each.passed, checks)
+                is_done = len(passed) == len(needed)
         return passed
 
     def ask(self, shape: dict[str, Any], *message: Any, is_setup: bool = False) -> dict[str, Any]:

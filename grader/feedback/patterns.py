@@ -20,8 +20,6 @@ from grader.worker.values import ITSELF, Opaque, Raised
 
 _MISSES = 0.05  # the share of the wrong answers that a rule may leave unexplained
 _LAZY = ("generator", "map", "zip", "filter", "range", "list_reverseiterator", "reversed", "dict_")
-_EARLY = "Is the `return` inside the loop?"
-_LATE = "Is the result started afresh in each pass of the loop, or added to only after it?"
 _NOTHING = (
     "Nothing is returned, so the caller gets None. Is a `return` missing on this path, or "
     "is the value that it returns None?"
@@ -74,7 +72,7 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diag
             and not nearly_all(holds, [s._replace(got=s.want) for s in wrong], len(wrong) / 2)
         ):
             return where(holds, sentence, wrong)
-    return _clipped(wrong, right) or _not_on_offer(wrong, right, names)
+    return None
 
 
 def of_slip(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
@@ -128,34 +126,31 @@ def _factor_in_words(factor: Factor) -> str | None:
     return None  # a constant and a size are two slips
 
 
-def _not_on_offer(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
-    for position, name in enumerate(names):
-
-        def offers(sample: Sample, value: Any, position: int = position) -> bool:
-            options = sample.arguments[position : position + 1]
-            return bool(options) and type(options[0]) is list and value in options[0]
-
-        if all(offers(sample, sample.want) for sample in wrong + right):
-            cases = [s.case for s in wrong if s.got is not None and not offers(s, s.got)]
-            if len(cases) >= 0.9 * len(wrong):
-                sentence = f"The answer must be one of the items of `{name}`, and this is not."
-                return Diagnosis(sentence, cases)
-    return None
-
-
-def _clipped(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
-    if not all(type(s.want) is type(s.got) is float for s in wrong):
+def clue(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
+    """What the wrong answers have in common, where no cause can be named."""
+    if len(wrong) < ENOUGH_FAILURES:
         return None
-    answers = [sample.got for sample in wrong + right if is_number(sample.got)]
-    limit, side = wrong[0].got, None
-    varies = len(set(answers)) > 2  # or the limit is just the usual answer
-    if len(right) > len(wrong) and varies and all(sample.got == limit for sample in wrong):
-        if limit == min(answers) and all(sample.want < limit for sample in wrong):
-            side = "below"
-        if limit == max(answers) and all(sample.want > limit for sample in wrong):
-            side = "above"
-    sentence = f"The answer never goes {side} {limit:.6g}, though it should. Is it clipped?"
-    return Diagnosis(sentence, [sample.case for sample in wrong]) if side else None
+    if len(wrong + right) >= 100 and all(_adds_up(sample.want) for sample in wrong + right):
+        cases = [sample.case for sample in wrong if not _adds_up(sample.got)]
+        sentence = (
+            "These do not add up to 1, as the right answer does. Are they all there, and all "
+            "divided by their own total?"
+        )
+        if len(cases) > 0.9 * len(wrong):
+            return Diagnosis(sentence, cases)
+    if not all(_kind_of(s.got) == _kind_of(s.want) in ("a list", "a set") for s in wrong):
+        return None
+    differing = [sample for sample in wrong if len(sample.got) != len(sample.want)]
+    extra = {len(sample.got) - len(sample.want) for sample in differing}
+    if len(differing) < len(wrong) / 2 or min(extra) < 0 < max(extra):
+        return None
+    amount = "many" if max(extra) > 0 else "few"
+    words = f"one item too {amount}" if extra in ({1}, {-1}) else f"too {amount} items"
+    return Diagnosis(f"The answer has {words}.", [sample.case for sample in differing])
+
+
+def _adds_up(answer: Any) -> bool:
+    return not is_number(answer) and close(sum(filter(is_number, numbers_in(answer))), 1.0, 1e-4)
 
 
 def _form(sample: Sample) -> str | None:
@@ -170,31 +165,22 @@ def _form(sample: Sample) -> str | None:
         return _NOTHING
     if type(got) is Opaque and got.kind.startswith(_LAZY):
         return (
-            f"This is a {got.kind}, not {kind_of(want)}. Collect its items before returning them."
+            f"This is a {got.kind}, not {_kind_of(want)}. Collect its items before returning them."
         )
-    if type(got) is Opaque and got.kind.startswith("complex"):
-        return "The answer is a complex number: a negative number is raised to a fractional power."
     if _are_of_two_kinds(got, want):
-        return f"The answer is {kind_of(got)}, where {kind_of(want)} is wanted."
+        return f"The answer is {_kind_of(got)}, where {_kind_of(want)} is wanted."
     if is_sequence(got) and got and want and _are_of_two_kinds(got[0], want[0]):
-        each = "Each" if all(kind_of(item) == kind_of(got[0]) for item in got) else "The first"
-        return f"{each} item is {kind_of(got[0])}, where {kind_of(want[0])} is wanted."
-    if shape_of(got) != shape_of(want) == shape_of(got)[::-1]:
-        return "The answer is transposed: its rows and columns are swapped."
+        each = "Each" if all(_kind_of(item) == _kind_of(got[0]) for item in got) else "The first"
+        return f"{each} item is {_kind_of(got[0])}, where {_kind_of(want[0])} is wanted."
     return None
 
 
 def _are_of_two_kinds(got: Any, want: Any) -> bool:
     """True and False do for 1 and 0."""
-    return kind_of(got) != kind_of(want) and not (got in (0, 1) and want in (0, 1))
+    return _kind_of(got) != _kind_of(want) and not (got in (0, 1) and want in (0, 1))
 
 
-def shape_of(value: Any) -> tuple[int, ...]:
-    is_table = is_sequence(value) and value and all(map(is_sequence, value))
-    return (len(value), *{len(row) for row in value}) if is_table else ()
-
-
-def kind_of(value: Any) -> str:
+def _kind_of(value: Any) -> str:
     if is_sequence(value):
         return "a list"
     names = {bool: _TRUTH, int: "a number", float: "a number", str: "a string"}
@@ -219,49 +205,15 @@ def _relations(wrong: list[Sample], right: list[Sample], names: list[str]) -> It
             f"The answer is always the opposite of the right one. {advice}",
         )
         return
-    if is_sequence(wrong[0].want):
-        yield from _of_lists()
     yield _mapped(lambda x: 1 - x), "This is 1 minus the right answer."
-    yield _mapped(round), "The answer is rounded to a whole number. Return it unrounded."
     yield _mapped(math.trunc), "The fraction is cut off, as `//` or `int` would do."
-    yield _mapped(abs), "This is the absolute value of the right answer, which can be negative."
     yield _mapped(lambda x: x * x), "This is the square of the right answer."
     yield _mapped(math.sqrt), "This is the square root of the right answer."
     yield _mapped(lambda x: 1 / x if x else 0), "This is 1 over the right answer: upside down."
-    yield _mapped(math.log), "This is the logarithm of the right answer."
-    yield _mapped(math.exp), "This is e to the power of the right answer. Is a logarithm missing?"
-    yield from _offsets(wrong)
-
-
-def _of_lists() -> Iterator[Relation]:
-    yield (lambda s: close(s.got, s.want[:-1])), "The last item is missing."
-    yield (lambda s: close(s.got, s.want[1:])), "The first item is missing."
-    yield (lambda s: close(s.got, s.want[:1])), f"Only the first item is there. {_EARLY}"
-    yield (lambda s: close(s.got, s.want[-1:])), f"Only the last item is there. {_LATE}"
-    yield (
-        (lambda s: close(s.got, s.want[-1:] * len(s.want))),
-        (
-            "Every item equals the last one. Are they all one and the same list, or all made from "
-            "the loop's last value?"
-        ),
-    )
 
 
 def _is_argument(position: int) -> Callable[[Sample], bool]:
     return lambda s: s.got == s.arguments[position]
-
-
-def _offsets(wrong: list[Sample]) -> Iterator[Relation]:
-    spread = wrong[:: len(wrong) // 10 + 1]
-    pairs = [pair for s in spread for pair in zip(numbers_in(s.got), numbers_in(s.want))]
-    pairs = [(got, want) for got, want in pairs if is_number(got) and is_number(want)]
-    if len({want for _, want in pairs}) < ENOUGH_FAILURES:
-        return
-    offset = sorted(got - want for got, want in pairs)[len(pairs) // 2]
-    if abs(offset) > 1e-3:
-        direction = "large" if offset > 0 else "small"
-        sentence = f"The answer is always too {direction} by {abs(offset):.6g}."
-        yield _mapped(lambda x: x + offset), sentence
 
 
 def _mapped(change: Callable[..., Any]) -> Callable[[Sample], bool]:

@@ -11,7 +11,7 @@ from grader.feedback.blame import at_fault
 from grader.feedback.explain import Explainer
 from grader.grading.attempts import Grading
 from grader.grading.program import Program, Unloadable
-from grader.grading.run import CheckResult, ExerciseRun
+from grader.grading.run import ExerciseRun, replay
 from grader.report import Result
 
 if TYPE_CHECKING:
@@ -59,9 +59,6 @@ def _skip_slow_statements(program: Program, exercise: ExerciseInfo, run: Exercis
         return
     open_quickly = partial(program.open, exercise, quickly=True)
     with contextlib.suppress(Unloadable), contextlib.closing(open_quickly()) as session:
-        session.allow(run.seconds)
-        if all(
-            CheckResult(run.bank, each.batch, session).replies.answers == each.replies.answers
-            for each in run.practice
-        ):
+        again = replay(run.bank, [each.batch for each in run.practice], session, run.seconds)
+        if all(a.replies.answers == b.replies.answers for a, b in zip(again, run.practice)):
             run.open_session = open_quickly

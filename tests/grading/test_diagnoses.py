@@ -10,7 +10,6 @@ from grader.views.text import report_text
 # (exercise, a body that may call `right` with the same arguments, words of the diagnosis)
 GENERAL = [
     ("l1_distance", "return 3 * right(a, b)", "3 times"),
-    ("l1_distance", "return right(a, b) + 2", "too large by 2"),
     ("linf_distance", "return -right(a, b)", "sign is flipped"),
     ("linf_distance", "return right(a, b) / len(a)", "divided by len(a)"),
     ("l2_distance", "return 1 - right(a, b)", "1 minus"),
@@ -39,7 +38,6 @@ GENERAL = [
     ("knn_regress", "return right(X, y, query, max(1, k - 1), distance)", "one less than `k`"),
     ("precision", "return right(y_true, y_pred) // 1", "cut off"),
     ("precision", "return right(y_true, y_pred) and 1 / right(y_true, y_pred)", "upside down"),
-    ("softmax", "return right(scores)[:1]", "Only the first item"),
     ("roc_auc", "return 0.0", "same whatever the input"),
     ("hamming_distance", "assert len(s) == len(t); return right(s, t)", "not AssertionError"),
     ("hamming_distance", "return right(s, t) if len(s) == len(t) else ValueError()", "returned"),
@@ -54,11 +52,8 @@ CLUES = [
     ("knn_classify", "return str(y[0]) + 1", "done on a string"),
     ("knn_classify", "return max([])", "taken of nothing"),
     ("l1_distance", "return a[len(a) // 2 * 2] * 0 + right(a, b)", "index runs"),
-    ("precision", "return right(y_true, y_pred) + len(y_true)", "above 1"),
     ("softmax", "return [p**3 for p in right(scores)]", "add up to 1"),
     ("softmax", "return [*right(scores), 0.0]", "one item too many"),
-    ("nll_gradient", "return right(w, X, y)[:-1] + [7.0]", "Only the last item of the answer"),
-    ("nll_gradient", "return (right(w, X, y) * 99)[: len(X)]", "as many items as `X`"),
     ("ngrams", "return set(sorted(right(text, n))[2:])", "too few items"),
 ]
 

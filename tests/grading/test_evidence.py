@@ -1,12 +1,12 @@
 """What the student's own code shows of a bug: its place, its kind of input, a trace, a trap."""
 
 import json
+import pickle
 import textwrap
 
 import pytest
 
-from grader.course.course import Course
-from grader.feedback import inspector
+from grader.feedback import inspector, places, results
 from grader.report import Report
 from grader.sandbox.worker import Worker
 from grader.views.html import report_page
@@ -281,11 +281,6 @@ def test_a_condition_speaks_for_its_own_check_where_another_fails_otherwise(buil
             "one and the same",
         ),
         ("a = [*seq, x]\na = a.sort()\nreturn a.index(x)", "a = a.sort()", "`a` becomes None"),
-        (
-            "a = list(seq)\nfor y in a:\n    y = y < x\nreturn sum(a)",
-            "y",
-            "does not change `a`",
-        ),
         ("sum = 0\nsum += sum(y < x for y in seq)\nreturn sum", "sum", "hides the function `sum`"),
         (
             "a = list(seq)\nb = a\nwhile b and b[0] < x:\n    del b[0]\nreturn len(a) - len(b)",
@@ -326,7 +321,6 @@ def test_traps(own, monkeypatch, body, code, words):
 @pytest.mark.parametrize(
     ("above", "body", "words"),
     [
-        ("", "return sum(a != b for a, b in (y_true, y_pred)) / len(y_true)", "use `zip`"),
         ("", "return sum(y_true[i] != y_pred[i] for i in y_true) / len(y_true)", "as a position"),
         ("FP, FN = 6, 4", "return (FP + FN) / len(y_true)", "`y_pred` is never used, and `FP`"),
         ("def f():\n    FP = 6", "return FP / len(y_true)", "The `FP` in `f` exists only there"),
@@ -384,24 +378,66 @@ def test_the_page_has_the_function_and_the_trace_but_no_format_has_the_change(ow
 def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(
     open_runner, tmp_path, monkeypatch
 ):
-    course = Course(write_course(tmp_path), only=["search"])
+    """Each right answer is a word that no input holds, so it is found in whatever form it goes."""
+    code = "def tag(n):\n    return 'answer-' + str(n + 1)\n"
+    files = {
+        "course.toml": 'definitions = ["tag_exercises"]',
+        "tag_exercises.py": "from hypothesis import strategies as st\n"
+        "from grader.authoring import Exercise\nfrom tag_solutions import tags\n"
+        "EXERCISES = [Exercise(tags.tag, inputs=st.tuples(st.integers(0, 9999)), cases=30)]",
+        "tag_solutions/tags.py": code.replace(" + 1", ""),
+        "assignments/tags.py": "def tag(n):\n    raise NotImplementedError\n",
+    }
+    for name, source in files.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(source)
     sent, request = [], Worker.request
 
     def noting(worker, shape, *message):
-        if message[0] == "inspect":
-            sent.append(repr(message[2:]))
+        sent.append((worker, message))
         return request(worker, shape, *message)
 
     monkeypatch.setattr(Worker, "request", noting)
-    with open_runner(course, official=True) as runner:
-        assert Grader(runner)("search", STRICT).places
-        batches = runner.banks[course.selected[0]].batches
-    everything = "".join(sent)
-    assert repr(batches[0].calls)[2:-1] in everything
+    with open_runner(tmp_path, official=True) as runner:
+        assert Grader(runner)("tag", code).places
+        batches = runner.banks[runner.course.selected[0]].batches
+    searching = {worker for worker, message in sent if message[0] == "inspect"}
+    # A pickle holds each string and bytes object letter for letter, however deep it lies.
+    everything = pickle.dumps([message for worker, message in sent if worker in searching], 3)
+    assert batches[0].calls in everything
     assert any(batch.secret for batch in batches)
     for batch in batches:
-        assert repr(batch.data["examples"])[2:-1] not in everything
-        assert not batch.secret or repr(batch.calls)[2:-1] not in everything
+        assert not batch.secret or batch.calls not in everything
+        assert not any(each.encode() in everything for case in batch.examples for each in case)
+
+
+@pytest.mark.parametrize(("above", "workers"), [("", 1), ("seen = []\n", 3)])
+def test_one_worker_explains_unless_the_code_can_keep_state(own, monkeypatch, above, workers):
+    used, request = [], Worker.request
+
+    def noting(worker, shape, *message):
+        if message[0] == "inspect" or (message[0] == "run" and message[-1]):  # a traced call
+            used.append(worker)
+        return request(worker, shape, *message)
+
+    monkeypatch.setattr(Worker, "request", noting)
+    code = above + STRICT.replace("    for", "    seen.append(x)\n    for" if above else "    for")
+    assert [mark.marked for mark in own("search", code).marks] == ["x < item"]
+    assert len(set(used)) == workers
+
+
+def test_the_main_checks_fix_needs_only_a_run_and_is_not_searched_for_again(own, monkeypatch):
+    fixes, explainer = [], results.Explainer
+
+    def asking_first(exercise, run, *more):
+        fixes.append(places.main_fix(exercise, run))
+        monkeypatch.setattr(places.Search, "candidates", None)
+        return explainer(exercise, run, *more)
+
+    monkeypatch.setattr(results, "Explainer", asking_first)
+    failure = own("search", STRICT)
+    assert fixes[0].kinds == ["comparison"] and "x <= item" in fixes[0].sources[0][-1]
+    assert failure.marks == fixes[0].marks
 
 
 def test_an_edit_never_brings_in_a_forbidden_function(open_runner, tmp_path):

@@ -4,34 +4,16 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
+from .costs import cost_of
 from .source import COMPREHENSIONS, LOOPS, Routine
+
+Options = Iterator[tuple[float, str, str]]  # a cost, a kind of change, and the new text
 
 REPLACE, BEFORE, AFTER = "here", "before this", "after this"
 THROUGHOUT = "to each use of this"
-
-# The kinds of change, as the second hint names them.
-OPERATOR = "an operator is wrong"
-COMPARISON = "a comparison is wrong"
-CONDITION = "a condition is wrong"
-NAME = "the wrong variable or value is used"
-CONSTANT = "a constant is wrong"
-OFF_BY_ONE = "something is off by one"
-SIGN = "a sign is wrong"
-INDEX = "an index or a slice is wrong or missing"
-FUNCTION = "the wrong function is called, or it is called in the wrong way"
-MISSING_STEP = "a step is missing"
-EXTRA = "something there is not needed"
-SWAP = "two things have changed places"
-BRACKETS = "the brackets group the wrong parts"
-ASSIGNMENT = "the assignment is of the wrong kind"
-INDENTATION = "a statement is in the wrong block"
-ORDER = "statements are in the wrong order"
-RETURN = "a `return` is missing or wrong"
-FLOW = "the loop goes on, or stops, at the wrong time"
-GUARD = "a special case needs a test of its own"
 
 # Methods that change their object and return None.
 IN_PLACE = frozenset(
@@ -46,7 +28,7 @@ class Change(NamedTuple):
 
 
 class Edit(NamedTuple):
-    cost: float  # the lower, the likelier; taking a cause away costs less than making up for it
+    cost: float
     kind: str
     marked: Any  # the node to underline
     changes: tuple[Change, ...]
@@ -67,6 +49,19 @@ class Trap(NamedTuple):
 
 def replacing(cost: float, kind: str, node: Any, new: str, marked: Any = None) -> Edit:
     return Edit(cost, kind, marked or node, (Change(node, new),))
+
+
+def options(rule: str, *texts: str, extra: float = 0) -> Options:
+    """What a rule of `costs.RULES` would put in a node's place, the likeliest first."""
+    for rank, text in enumerate(texts):
+        cost, kind = cost_of(rule, rank)
+        yield cost + extra, kind, text
+
+
+def is_inert(node: Any) -> bool:
+    """Whether a statement does nothing, as a docstring."""
+    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+    return is_text or isinstance(node, (ast.Pass, ast.Global, ast.Nonlocal))
 
 
 class Context:

@@ -1,16 +1,16 @@
-"""Edits of an expression's own parts: its operator, its constant, its arguments."""
+"""Edits of an expression: of its own parts, another value in its place, or a step around it."""
 
 from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import chain
 from typing import Any
 
-from . import edits
-from .edits import Context
+from . import costs
+from .edits import Context, Options, is_numeric, is_sized, options
 
-Options = Iterator[tuple[float, str, str]]  # cost, kind, the expression's new text
-
+_LIKE_VARIABLES = ("list", "tuple", "input", "sum", "dict", "set")  # built in, so never undefined
 SYMBOLS: dict[type, str] = {
     **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.FloorDiv: "//", ast.Mod: "%"},
     **{ast.Pow: "**", ast.BitXor: "^", ast.BitAnd: "&", ast.BitOr: "|", ast.MatMult: "@"},
@@ -50,17 +50,18 @@ _ALIKE = [
 ]
 
 
-def inner_options(node: Any, context: Context) -> Options:
-    text, atom = context.text, context.atom
+def expression_options(node: Any, context: Context) -> Options:
+    return chain(_own_parts(node, context), _other_values(node, context), _steps(node, context))
+
+
+def _own_parts(node: Any, context: Context) -> Options:
+    text, atom, parent = context.text, context.atom, context.parents[node]
     match node:
         case ast.Constant(value):
             yield from _constants(value, context)
-            if (
-                type(value) is int or type(value) is float
-            ):  # where a least or a greatest value starts
-                is_start = isinstance(context.parents.get(node), ast.Assign)
-                for rank, sign in enumerate(("-", "") if value <= 0 else ("", "-")):
-                    yield (2.0 if is_start else 4.5) + rank, edits.CONSTANT, f"float('{sign}inf')"
+            if isinstance(value, (int, float)) and isinstance(parent, ast.Assign):
+                signs = ("-", "") if value <= 0 else ("", "-")
+                yield from options("start at infinity", *(f"float('{s}inf')" for s in signs))
         case ast.BinOp():
             yield from _arithmetic(node, context)
         case ast.Compare():
@@ -68,57 +69,35 @@ def inner_options(node: Any, context: Context) -> Options:
         case ast.BoolOp(operator, values):
             same, other = (" and ", " or ") if isinstance(operator, ast.And) else (" or ", " and ")
             parts = list(map(atom, values))
-            yield 1.2, edits.CONDITION, other.join(parts)
-            yield 1.9, edits.ORDER, same.join(reversed(parts))
-            for rest in _one_less(parts):
-                yield 1.15, edits.EXTRA, same.join(rest)
+            yield from options("and for or", other.join(parts))
+            yield from options("drop test", *map(same.join, _one_less(parts)))
         case ast.UnaryOp(operator, operand):
-            cost = 1.5 if getattr(context.parents[node], "step", None) is node else 0.9
-            yield cost, edits.CONDITION if type(operator) is ast.Not else edits.SIGN, text(operand)
-            if isinstance(operator, ast.USub) and isinstance(operand, ast.Constant):
-                yield 1.6, edits.CONSTANT, "0"
+            sign = "drop step's sign" if getattr(parent, "step", None) is node else "drop sign"
+            yield from options("drop not" if type(operator) is ast.Not else sign, text(operand))
         case ast.IfExp(test, body, otherwise):
-            yield 1.5, edits.SWAP, f"{atom(otherwise)} if {atom(test)} else {atom(body)}"
-            yield 1.9, edits.EXTRA, text(body)
-            yield 1.9, edits.EXTRA, text(otherwise)
+            yield from options("swap items", f"{atom(otherwise)} if {atom(test)} else {atom(body)}")
+            yield from options("drop branch", text(body), text(otherwise))
         case ast.Call():
             yield from _calls(node, context)
         case ast.Subscript():
             yield from _subscripts(node, context)
-        case ast.Attribute(_, name) if not context.is_called(node):
-            if name in edits.IN_PLACE or name in (
-                "copy",
-                "pop",
-                "items",
-                "keys",
-                "values",
-                "lower",
-            ):
-                yield 0.5, edits.FUNCTION, f"{text(node)}()"
         case ast.Tuple(items) | ast.List(items):
-            parts, ends = list(map(text, items)), "[]" if isinstance(node, ast.List) else "()"
-            for swapped in _swaps(parts):
-                yield 1.6, edits.SWAP, f"{ends[0]}{', '.join(swapped)}{ends[1]}"
+            form = "[{}]" if isinstance(node, ast.List) else "({})"
+            swaps = _swaps(list(map(text, items)))
+            yield from options("swap items", *(form.format(", ".join(each)) for each in swaps))
             if len(items) == 1:
-                yield 2.0, edits.EXTRA, parts[0]
-                yield 2.0, edits.EXTRA, "[]"
-            if ends == "()":
-                yield 2.5, edits.BRACKETS, f"[{', '.join(parts)}]"
-        case ast.GeneratorExp():
-            yield 3.0, edits.BRACKETS, f"[{text(node)[1:-1]}]"
-        case ast.ListComp():
-            yield 4.0, edits.BRACKETS, f"{{{text(node)[1:-1]}}}"
+                yield from options("drop item", text(items[0]), "[]")
         case ast.SetComp():
-            yield 2.0, edits.BRACKETS, f"[{text(node)[1:-1]}]"
+            yield from options("other brackets", f"[{text(node)[1:-1]}]")
 
 
 def _constants(value: Any, context: Context) -> Options:
     others: list[Any] = []
     if type(value) is bool:
-        yield 1.0, edits.CONSTANT, repr(not value)
+        yield from options("other truth", repr(not value))
     elif type(value) is int:
-        yield 1.3, edits.OFF_BY_ONE, repr(value + 1 if value < 1 else value - 1)
-        yield 1.6, edits.OFF_BY_ONE, repr(value - 1 if value < 1 else value + 1)
+        step = 1 if value < 1 else -1
+        yield from options("next number", repr(value + step), repr(value - step))
         others = [each for each in (0, 1, -1, 2, 0.5) if abs(each - value) not in (0, 1)]
     elif type(value) is float:
         others = [each for each in (0.0, 1.0, 0.5, -value, 2.0) if each != value]
@@ -128,33 +107,30 @@ def _constants(value: Any, context: Context) -> Options:
         others = [each for each in dict.fromkeys([*texts, "", " ", 0]) if each != value]
     elif value is None:
         others = [0, []]
-    for rank, other in enumerate(others[:6]):
-        yield 1.7 + 0.3 * rank, edits.CONSTANT, repr(other)
+    yield from options("other constant", *map(repr, others[:6]))
 
 
 def _arithmetic(node: ast.BinOp, context: Context) -> Options:
     atom, symbol = context.atom, SYMBOLS[type(node.op)]
     left, right = atom(node.left), atom(node.right)
-    for rank, other in enumerate(MISTAKEN_FOR.get(symbol, "").split()):
-        yield 1.2 + 0.6 * rank, edits.OPERATOR, f"{left} {other} {right}"
-    if symbol not in "+*&|" or not edits.is_numeric(context.shape(node)):
-        yield 1.3, edits.SWAP, f"{right} {symbol} {left}"
-    for kept, dropped in (left, node.right), (right, node.left):
+    others = MISTAKEN_FOR.get(symbol, "").split()
+    yield from options("other operator", *(f"{left} {other} {right}" for other in others))
+    if symbol not in "+*&|" or not is_numeric(context.shape(node)):
+        yield from options("swap sides", f"{right} {symbol} {left}")
+    sides = ("drop right side", left, node.right), ("drop left side", right, node.left)
+    for rule, kept, dropped in sides:
         if isinstance(dropped, ast.Constant):
-            is_one = dropped.value == 1 and symbol in "+-"
-            yield 0.9, edits.OFF_BY_ONE if is_one else edits.EXTRA, kept
-        else:
-            yield 1.6 if kept is left else 2.0, edits.EXTRA, kept
+            rule = "drop 1" if dropped.value == 1 and symbol in "+-" else "drop constant"
+        yield from options(rule, kept)
     if isinstance(inner := node.left, ast.BinOp):
         grouped = f"({atom(inner.right)} {symbol} {right})"
-        yield 1.4, edits.BRACKETS, f"{atom(inner.left)} {SYMBOLS[type(inner.op)]} {grouped}"
+        yield from options("regroup", f"{atom(inner.left)} {SYMBOLS[type(inner.op)]} {grouped}")
     if isinstance(inner := node.right, ast.BinOp):
         grouped = f"({left} {symbol} {atom(inner.left)})"
-        yield 1.4, edits.BRACKETS, f"{grouped} {SYMBOLS[type(inner.op)]} {atom(inner.right)}"
+        yield from options("regroup", f"{grouped} {SYMBOLS[type(inner.op)]} {atom(inner.right)}")
     if symbol in ("/", "//", "%") and not isinstance(node.right, ast.Constant):
-        yield 2.6, edits.GUARD, f"{context.text(node)} if {right} else 0.0"
-        yield 3.2, edits.GUARD, f"{context.text(node)} if {right} else 1.0"
-        yield 3.2, edits.GUARD, f"{context.text(node)} if {right} else {left}"
+        guarded = (f"{context.text(node)} if {right} else {each}" for each in (0.0, 1.0, left))
+        yield from options("guard division", *guarded)
 
 
 def _comparisons(node: ast.Compare, context: Context) -> Options:
@@ -162,69 +138,50 @@ def _comparisons(node: ast.Compare, context: Context) -> Options:
     for operator, operand in zip(node.ops, node.comparators):
         parts += [SYMBOLS[type(operator)], context.atom(operand)]
     for position in range(1, len(parts), 2):
-        for rank, other in enumerate(MISTAKEN_FOR[parts[position]].split()):
-            changed = [*parts[:position], other.replace("_", " "), *parts[position + 1 :]]
-            yield 1.0 + 0.4 * rank, edits.COMPARISON, " ".join(changed)
+        others = (each.replace("_", " ") for each in MISTAKEN_FOR[parts[position]].split())
+        changed = ([*parts[:position], other, *parts[position + 1 :]] for other in others)
+        yield from options("other comparison", *map(" ".join, changed))
     match node:
         case ast.Compare(left, [ast.Eq() | ast.NotEq()], [ast.List([]) | ast.Tuple([])]):
-            yield 1.2, edits.COMPARISON, f"len({context.text(left)}) {parts[1]} 0"
-        case ast.Compare(_, [ast.In() | ast.NotIn()]):
-            yield 2.5, edits.SWAP, " ".join(reversed(parts))
+            yield from options("length for emptiness", f"len({context.text(left)}) {parts[1]} 0")
 
 
 def _calls(node: ast.Call, context: Context) -> Options:
-    text, callee = context.text, context.text(node.func)
-    arguments = [text(each) for each in node.args]
-    keywords = [text(each) for each in node.keywords]
+    callee = context.text(node.func)
+    arguments, keywords = ([*map(context.text, each)] for each in (node.args, node.keywords))
+    given = arguments + keywords
 
     def call(*parts: str, function: str = callee) -> str:
         return f"{function}({', '.join(parts)})"
 
     home, dot, name = callee.rpartition(".")
     alike = (other for group in _ALIKE if name in group for other in group if other != name)
-    for rank, other in enumerate(alike):
-        changed = call(*arguments, *keywords, function=home + dot + other)
-        yield 1.3 + 0.3 * rank, edits.FUNCTION, changed
-    for other in other_helpers(name, context) if not home else ():
-        yield 3.0, edits.FUNCTION, call(*arguments, *keywords, function=other)
+    yield from options("like function", *(call(*given, function=home + dot + f) for f in alike))
+    for other in _other_helpers(name, context) if not home else ():
+        yield from options("call other helper", call(*given, function=other))
     if any(isinstance(each, ast.Starred) for each in node.args):
         return
-    for swapped in _swaps(arguments):
-        yield 1.5, edits.SWAP, call(*swapped, *keywords)
-    for rest in _one_less(arguments) if len(arguments) > 1 else ():
-        yield 2.2, edits.EXTRA, call(*rest, *keywords)
-    for rest in _one_less(keywords):
-        yield 1.4, edits.EXTRA, call(*arguments, *rest)
-    for rank, argument in enumerate(arguments[:2]):
-        if not _is_assigned_to(argument, node, context):  # deleting the statement does that
-            yield 1.1 + rank, edits.EXTRA, argument
+    yield from options("swap items", *(call(*each, *keywords) for each in _swaps(arguments)))
+    yield from options("drop keyword", *(call(*arguments, *each) for each in _one_less(keywords)))
+    # For `x = f(x)`, deleting the statement does that.
+    bare = (each for each in arguments[:2] if not _is_assigned_to(each, node, context))
+    yield from options("drop call", *bare)
     if isinstance(node.func, ast.Attribute) and context.shape(node.func.value):
-        yield 1.8, edits.EXTRA, home
+        yield from options("drop part", home)
     for unused in (each for each in context.function.parameters if not context.reads[each]):
         if unused != "self" and not keywords:
-            yield 1.8, edits.FUNCTION, call(*arguments, unused)
+            yield from options("pass unused parameter", call(*arguments, unused))
     if name in ("sort", "sorted") and not any(each.startswith("reverse") for each in keywords):
-        yield 1.6, edits.FUNCTION, call(*arguments, *keywords, "reverse=True")
+        yield from options("reverse the order", call(*given, "reverse=True"))
     if name in ("sort", "sorted", "min", "max") and not any("key" in each for each in keywords):
-        for index in (1, 0):
-            yield (
-                2.8,
-                edits.FUNCTION,
-                call(*arguments, *keywords, f"key=lambda item: item[{index}]"),
-            )
+        yield from options("add key", *(call(*given, f"key=lambda item: item[{n}]") for n in "10"))
     if name == "range" and len(arguments) == 1:
-        yield 2.0, edits.OFF_BY_ONE, call("1", *arguments)
-        yield 2.2, edits.OFF_BY_ONE, call("1", f"{arguments[0]} + 1")
+        yield from options("move a bound", call("1", *arguments))
     if name in ("list", "tuple") and len(arguments) == 1:
-        yield 1.8, edits.BRACKETS, f"[{arguments[0]}]"
-    if name == "pop" and not arguments:
-        yield 1.8, edits.INDEX, call("0")
-    if len(node.args) == 1 and isinstance(inner := node.args[0], ast.BinOp) and not keywords:
-        outside = f"{SYMBOLS[type(inner.op)]} {context.atom(inner.right)}"
-        yield 2.0, edits.BRACKETS, f"{call(text(inner.left))} {outside}"
+        yield from options("other brackets", f"[{arguments[0]}]")
 
 
-def other_helpers(name: str, context: Context) -> list[str]:
+def _other_helpers(name: str, context: Context) -> list[str]:
     """The student's other functions that take as many arguments."""
     namespace = context.function.live.__globals__
     counts = {
@@ -239,24 +196,167 @@ def other_helpers(name: str, context: Context) -> list[str]:
 def _subscripts(node: ast.Subscript, context: Context) -> Options:
     text, whole, index = context.text, context.atom(node.value), node.slice
     if not _is_assigned_to(whole, node, context):
-        yield 0.8 if text(index) == "::-1" else 1.8, edits.EXTRA, whole
-    if isinstance(index, ast.Slice):
-        low, high = (text(each) if each else "" for each in (index.lower, index.upper))
-        for other in (f"{high}:{low}", f":{high}", f"{low}:", f"{low or 1}:{high}", low or high):
-            if other and other != f"{low}:{high}":
-                yield 1.8, edits.INDEX, f"{whole}[{other}]"
-        yield 2.4, edits.INDEX, f"{whole}[{low}:{high or -1}]"
-    elif not isinstance(index, ast.Tuple):
-        yield 2.4, edits.INDEX, f"{whole}[:{text(index)}]"
-        yield 2.6, edits.INDEX, f"{whole}[{text(index)}:]"
-        if isinstance(inner := node.value, ast.Subscript) and not isinstance(
-            inner.slice, ast.Slice
-        ):
-            yield (
-                1.3,
-                edits.SWAP,
-                f"{context.atom(inner.value)}[{text(index)}][{text(inner.slice)}]",
-            )
+        yield from options("drop reversal" if text(index) == "::-1" else "drop part", whole)
+    match node:
+        case ast.Subscript(_, ast.Slice(lower, upper)):
+            low, high = (text(each) if each else "" for each in (lower, upper))
+            others = f"{high}:{low}", f":{high}", f"{low}:"
+            yield from options("other slice", *(f"{whole}[{other}]" for other in others))
+        case ast.Subscript(ast.Subscript(table, row)) if not isinstance(row, ast.Slice):
+            yield from options("swap sides", f"{context.atom(table)}[{text(index)}][{text(row)}]")
+
+
+def _other_values(node: Any, context: Context) -> Options:
+    """Another variable, a length, or a constant."""
+    parent, shape, text = context.parents[node], context.shape(node), context.text(node)
+    shapes, visible = context.function.shapes, context.visible(node)
+    is_name = isinstance(node, ast.Name)
+    is_undefined = is_name and context.is_undefined(node)
+    if is_name and not is_undefined and text not in visible and not shape:
+        outside = context.function.live.__globals__.get(text)
+        if text in context.first_bound or (outside is None and text in _LIKE_VARIABLES):
+            is_undefined = True  # it is read before it is given a value
+        elif type(outside) in (int, float):
+            yield from _constants(outside, context)
+        else:  # a module or a function
+            yield from options("pass other helper", *_other_helpers(text, context))
+            return
+    is_length = text.startswith("len(") and isinstance(node, ast.Call)
+    is_returned = isinstance(parent, ast.Return)
+    if is_name:
+        cost = costs.FOR_UNDEFINED if is_undefined else costs.FOR_VARIABLE
+    elif isinstance(node, (ast.Constant, ast.Subscript, ast.Attribute)) or is_length or is_returned:
+        cost = costs.FOR_SIMPLE
+    else:
+        cost = costs.FOR_COMPOUND
+    attributes = [name for name in shapes if name.startswith("self.")]
+    for total, kind, name in options("other variable", *visible[:16], *attributes[:8], extra=cost):
+        likeness = costs.SIMILAR_NAME if _are_alike(name, text) else 0
+        total += _unlikeness(shape, shapes.get(name, ""))
+        yield total + (likeness if context.reads[name] else costs.UNUSED), kind, name
+    is_usual = is_returned or _is_divisor(node, parent)
+    if shape in ("i", "") or is_usual:
+        cost += costs.USUAL_SPOT if is_usual or is_length else costs.ODD_SPOT
+        for name in _variables(node, context, "L", "s", "S", "D"):
+            lengths = [f"len({name})", f"len({name}[0])"][: 1 + shapes[name].startswith("LL")]
+            extra = 0 if name in context.function.parameters else costs.LOCAL
+            yield from options("length instead", *lengths, extra=cost + extra)
+        if not isinstance(node, ast.Constant):
+            yield from options("constant instead", "0", "1", extra=cost)
+    if isinstance(parent, ast.Assign) or is_returned:
+        cost = costs.FOR_VARIABLE if isinstance(node, ast.Subscript) else cost
+        yield from options("constant instead", "[]", extra=cost)
+
+
+def _steps(node: Any, context: Context) -> Options:
+    """The expression inside a call, a sum or an index."""
+    parent, shape, text = context.parents[node], context.shape(node), context.text(node)
+    is_name = isinstance(node, ast.Name)
+    is_foreign = is_name and not shape and text not in context.visible(node)
+    if node in getattr(parent, "ifs", ()):
+        yield from options("drop part", "True")
+    is_test = _is_condition(node, parent) and isinstance(node, (ast.Compare, ast.BoolOp))
+    if is_foreign or is_test or isinstance(node, ast.Constant):
+        return
+    is_whole = isinstance(parent, (ast.stmt, ast.ListComp, ast.GeneratorExp, ast.IfExp))
+    if is_whole:
+        is_returned = is_name and isinstance(parent, ast.Return)
+        cost = costs.AROUND_RETURNED if is_returned else costs.AROUND_RESULT
+    else:
+        cost = costs.AROUND_VARIABLE if is_name else costs.AROUND_PART
+    if is_numeric(shape):
+        yield from _numeric_steps(node, cost, is_whole, context)
+    if is_sized(shape):
+        yield from _collection_steps(node, cost + (0 if shape else costs.UNKNOWN_SHAPE), context)
+    is_added = isinstance(parent, (ast.AugAssign, ast.BinOp)) and isinstance(parent.op, ast.Add)
+    if is_added and context.shape(getattr(parent, "target", parent)).startswith("L"):
+        yield from options("join as an item", f"[{text}]", f"({text},)")
+    elif is_whole:
+        yield from options("wrap in list", f"[{text}]", extra=cost)
+    if shape == "i" and (is_whole or is_name):
+        items = (f"{name}[{text}]" for name in _variables(node, context, "L", "s", "D"))
+        extra = 0 if text in context.counters else costs.ODD_SPOT
+        yield from options("item for position", *items, extra=extra)
+    if shape == "i" and getattr(parent, "iter", None) is node:
+        yield from options("count up to", f"range({text})")
+
+
+def _numeric_steps(node: Any, cost: float, is_whole: bool, context: Context) -> Options:
+    parent, shape = context.parents[node], context.shape(node)
+    text, atom = context.text(node), context.atom(node)
+    by_one = f"{atom} + 1", f"{atom} - 1"
+    is_index = isinstance(parent, ast.Slice) or getattr(parent, "slice", None) is node
+    if is_index or _is_range(parent, context):
+        yield from options("move a bound", *by_one)
+        return
+    yield from options("add one to a count" if shape == "i" else "add one", *by_one, extra=cost)
+    cost += costs.WHOLE_NUMBER if shape == "i" else 0
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+        yield from options("distance", f"abs({text})", f"{atom} ** 2")
+    yield from options("negate", f"-{atom}", extra=cost)
+    yield from options("absolute", f"abs({text})", f"{atom} ** 2", extra=cost)
+    usual = f"{atom} ** 0.5", f"1 - {atom}", f"2 * {atom}", f"{atom} / 2", f"1 / {atom}"
+    yield from options("usual step", *usual, extra=cost)
+    live = context.function.live
+    for name in ("log", "exp", "ceil") if "math" in live.__globals__ else ():
+        yield from options("apply math", f"math.{name}({text})", extra=cost)
+    for name in _variables(node, context, "L")[:3] if is_whole else ():
+        yield from options("mean", f"{atom} / len({name})", extra=cost)
+    for name in _variables(node, context, "i", "f")[:6]:
+        extra = 0 if context.reads[name] else 2 * costs.UNUSED
+        if is_whole or extra or shape != "i":
+            applied = (f"{atom} {symbol} {name}" for symbol in "*/+-")
+            yield from options("apply variable", *applied, extra=cost + extra)
+    for name, value in list(live.__globals__.items())[-40:] if is_whole else ():
+        is_helper = type(value) is type(live) and name != context.function.name
+        if is_helper and value.__code__.co_argcount == 1:
+            yield from options("apply helper", f"{name}({text})", extra=cost)
+
+
+def _collection_steps(node: Any, cost: float, context: Context) -> Options:
+    text, atom = context.text(node), context.atom(node)
+    if _is_range(context.parents[node], context):
+        yield from options("count up to", f"len({text})")
+    builtins = "list", "len", "sorted", "set", "sum", "max", "min"
+    yield from options("apply builtin", *(f"{name}({text})" for name in builtins), extra=cost)
+    indexes = "0", "1", "-1", "1:", "::-1", ":-1"
+    yield from options("add index", *(f"{atom}[{index}]" for index in indexes), extra=cost)
+    for name in _variables(node, context, "i")[:4]:
+        index = name if name in context.counters else f":{name}"
+        extra = 0 if context.reads[name] else costs.UNUSED
+        yield from options("add index", f"{atom}[{index}]", extra=cost + extra)
+
+
+def _is_range(node: Any, context: Context) -> bool:
+    return isinstance(node, ast.Call) and context.text(node.func) == "range"
+
+
+def _unlikeness(shape: str, other: str) -> float:
+    if shape == other or not shape:
+        return 0.0
+    is_similar = not other or shape[0] == other[0] or {shape, other} == {"i", "f"}
+    return costs.SIMILAR_SHAPE if is_similar else costs.OTHER_SHAPE
+
+
+def _variables(node: Any, context: Context, *letters: str) -> list[str]:
+    shapes = context.function.shapes
+    return [name for name in context.visible(node) if shapes.get(name, "").startswith(letters)]
+
+
+def _are_alike(name: str, other: str) -> bool:
+    return name[:2] == other[:2] or name[-3:] == other[-3:] or len(name) == len(other) == 1
+
+
+def _is_divisor(node: Any, parent: Any) -> bool:
+    return isinstance(parent, ast.BinOp) and isinstance(parent.op, ast.Div) and parent.right is node
+
+
+def _is_condition(node: Any, parent: Any) -> bool:
+    return (
+        getattr(parent, "test", None) is node
+        or node in getattr(parent, "ifs", ())
+        or isinstance(parent, ast.BoolOp)
+    )
 
 
 def _is_assigned_to(name: str, node: Any, context: Context) -> bool:

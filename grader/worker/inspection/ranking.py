@@ -6,15 +6,13 @@ import ast
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from . import edits
-from .edits import Change, Context, Edit, Trap, replacing
-from .expression_edits import inner_options
-from .expression_traps import expression_traps
+from . import costs, edits
+from .edits import Change, Context, Edit, Trap, is_inert, replacing
+from .expression_edits import expression_options
 from .observed_traps import endless_loop, hidden_function, outside_data, raised_traps
 from .source import Routine
-from .statement_edits import is_inert, missing_statements, statement_edits
-from .statement_traps import statement_traps
-from .value_edits import further_steps, other_values
+from .statement_edits import missing_statements, statement_edits
+from .traps import expression_traps, statement_traps
 from .watching import Survey
 
 MAX_EDITS = 1500
@@ -50,9 +48,8 @@ class Suspects:
         for function in functions:
             is_run = any(self._is_run(function, node, failing[:1]) for node in function.nodes)
             if (room := room - len(function.nodes)) >= 0:
-                extra = (
-                    0.0 if function is functions[0] or function.owner else 0.2 if is_run else 1.0
-                )
+                extra = costs.IN_HELPER if is_run else costs.IN_IDLE_HELPER
+                extra = 0.0 if function is functions[0] or function.owner else extra
                 found += [self._ranked(function, each, extra) for each in self._edits(function)]
         for name in forbidden:
             call = f"{name.rpartition('.')[2]}("
@@ -109,11 +106,10 @@ class Suspects:
                 yield from statement_edits(node, context)
                 continue
             seen = {context.text(node)}
-            for options in inner_options, other_values, further_steps:
-                for cost, kind, new in options(node, context):
-                    if new not in seen:
-                        seen.add(new)
-                        yield replacing(cost, kind, node, new)
+            for cost, kind, new in expression_options(node, context):
+                if new not in seen:
+                    seen.add(new)
+                    yield replacing(cost, kind, node, new)
 
     def _ranked(self, function: Routine, edit: Edit, cost: float) -> Ranked:
         node = edit.changes[0].node
@@ -122,13 +118,13 @@ class Suspects:
         if not is_reached:
             is_reached = self._is_run(function, node, self._failing[:1])
             if not self._is_run(function, node, self._failing):
-                cost += 0.6
+                cost += costs.NOT_IN_EVERY_FAILURE
             elif self._passing and not any(
                 self._is_run(function, node, [s]) for s in self._passing
             ):
-                cost -= 0.5
+                cost += costs.ONLY_IN_FAILURES
         if self._raised and self._raised[0] is function:
-            cost -= 0.8 if edit.marked.lineno == self._raised[1].lineno else 0
+            cost += costs.WHERE_IT_RAISED if edit.marked.lineno == self._raised[1].lineno else 0
         return Ranked(edit.cost + cost, is_reached, function, edit)
 
     def _is_run(self, function: Routine, node: Any, surveys: list[Survey]) -> bool:
@@ -163,4 +159,4 @@ def _misspellings(context: Context) -> Iterator[Edit]:
         for name in names[:12] if is_called or len(nodes) > 1 else ():
             where = edits.THROUGHOUT if len(nodes) > 1 else edits.REPLACE
             changes = tuple(Change(node, name) for node in nodes)
-            yield Edit(0.1, edits.NAME, nodes[0], changes, where)
+            yield Edit(*costs.cost_of("respell"), nodes[0], changes, where)

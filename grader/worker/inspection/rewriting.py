@@ -11,9 +11,8 @@ from collections import defaultdict
 from functools import cache
 from typing import Any
 
-from .edits import AFTER, BEFORE, REPLACE, Change, Edit
+from .edits import AFTER, BEFORE, REPLACE, Change, Edit, is_inert
 from .source import COMPREHENSIONS, LOOPS, Routine
-from .statement_edits import is_inert
 
 # No program can spell these names, so none can clash with them.
 SPEND = "<spend>"

@@ -6,8 +6,21 @@ import ast
 from collections.abc import Iterator
 from typing import Any
 
-from . import edits
-from .edits import AFTER, BEFORE, Change, Context, Edit, is_sized, names_in, replacing
+from . import costs, edits
+from .costs import cost_of
+from .edits import (
+    AFTER,
+    BEFORE,
+    Change,
+    Context,
+    Edit,
+    Options,
+    is_inert,
+    is_sized,
+    names_in,
+    options,
+    replacing,
+)
 from .expression_edits import MISTAKEN_FOR, SYMBOLS
 from .source import LOOPS
 
@@ -16,114 +29,81 @@ _MOVABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.Raise, 
 _MOST_LINES_MOVED = 5
 
 
-def is_inert(node: Any) -> bool:
-    """Whether a statement does nothing, as a docstring."""
-    is_text = isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
-    return is_text or isinstance(node, (ast.Pass, ast.Global, ast.Nonlocal))
-
-
 def statement_edits(node: Any, context: Context) -> Iterator[Edit]:
-    yield from _rewrites(node, context)
-    if isinstance(node, _MOVABLE):
-        cost = 2.4 if _is_whole_branch(node, context) else 1.45
-        if not (_is_large(node) or getattr(node, "orelse", None)):
-            yield replacing(cost, edits.EXTRA, node, "")
-        if not _is_large(node):
-            yield from _moves(node, context)
-    if isinstance(node, ast.If) and not _is_large(node):
-        for kept in filter(None, (node.body, node.orelse)):
-            yield replacing(1.55, edits.EXTRA, node, "\n".join(map(ast.unparse, kept)))
-    if isinstance(node, ast.If) and context.loop_around(node):
-        yield from _forgotten_best(node, context)
-    block, parent = _block_of(node, context), context.parents[node]
-    ends_branch = node is block[-1] and isinstance(parent, ast.If)
-    if ends_branch and context.loop_around(node) and not isinstance(node, (ast.Return, *_JUMPS)):
-        yield Edit(3.0, edits.FLOW, node, (Change(node, "break", AFTER),), AFTER)
-
-
-def _forgotten_best(node: ast.If, context: Context) -> Iterator[Edit]:
-    """After `if value > best:`, the statement `best = value`."""
-    match node.test:
-        case ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right]):
-            for best, value in (left, right), (right, left):
+    for cost, kind, new in _rewrites(node, context):
+        yield replacing(cost, kind, node, new)
+    match node:
+        case ast.Assign([target], value) | ast.AugAssign(target, _, value):
+            sign = f"{SYMBOLS[type(node.op)]}=" if isinstance(node, ast.AugAssign) else "="
+            for cost, kind, new in _other_targets(node, target, context):
+                yield replacing(cost, kind, node, f"{new} {sign} ({context.text(value)})", target)
+        case ast.If(ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right])):
+            for best, value in ((left, right), (right, left)) if context.loop_around(node) else ():
                 if isinstance(best, ast.Name) and best.id not in context.counters:
-                    change = Change(node.body[-1], f"{best.id} = ({context.text(value)})", AFTER)
-                    yield Edit(2.4, edits.MISSING_STEP, node, (change,), AFTER)
+                    kept = options("keep the best", f"{best.id} = ({context.text(value)})")
+                    yield from _added(kept, node.body[-1], AFTER, node)
+    if isinstance(node, _MOVABLE) and not _is_large(node):
+        yield from _moves(node, context)
 
 
-def _rewrites(node: Any, context: Context) -> Iterator[Edit]:
+def _added(statements: Options, anchor: Any, where: str, marked: Any) -> Iterator[Edit]:
+    for cost, kind, new in statements:
+        yield Edit(cost, kind, marked, (Change(anchor, new, where),), where)
+
+
+def _rewrites(node: Any, context: Context) -> Options:
     text = context.text
     match node:
         case ast.Assign([ast.Name() | ast.Subscript() | ast.Attribute() as target], value):
-            cost = 1.3 if context.loop_around(node) else 2.6
-            for rank, symbol in enumerate("+-*"):
-                new = f"{text(target)} {symbol}= ({text(value)})"
-                yield replacing(cost + rank, edits.ASSIGNMENT, node, new)
-            if context.shape(target).startswith("L") or context.loop_around(node):
-                new = f"{text(target)}.append({context.atom(value)})"
-                yield replacing(cost + 1, edits.ASSIGNMENT, node, new)
-            if isinstance(target, ast.Subscript) and context.shape(target.value) == "D":
-                old = f"{context.atom(target.value)}.get({text(target.slice)}, 0)"
-                yield replacing(
-                    1.8, edits.ASSIGNMENT, node, f"{text(target)} = {old} + ({text(value)})"
-                )
-            yield from _other_targets(node, target, f"= ({text(value)})", context)
-        case ast.Assign([ast.Tuple([first, second])], value):
-            new = f"{text(second)}, {text(first)} = ({text(value)})"
-            yield replacing(1.6, edits.SWAP, node, new, node.targets[0])
+            updates = (f"{text(target)} {symbol}= ({text(value)})" for symbol in "+-*")
+            extra = 0 if context.loop_around(node) else costs.ODD_SPOT
+            yield from options("update for assignment", *updates, extra=extra)
         case ast.AugAssign(target, operator, value):
-            symbol = SYMBOLS[type(operator)]
-            for rank, other in enumerate([*MISTAKEN_FOR.get(symbol, "").split()[:2], ""]):
-                new = f"{text(target)} {other}= ({text(value)})"
-                yield replacing(1.1 + 0.4 * rank, edits.OPERATOR, node, new)
-            if symbol == "+" and context.shape(target).startswith("L"):
-                new = f"{text(target)}.append({context.atom(value)})"
-                yield replacing(1.6, edits.ASSIGNMENT, node, new)
-            yield from _other_targets(node, target, f"{symbol}= ({text(value)})", context)
+            others = [*MISTAKEN_FOR.get(SYMBOLS[type(operator)], "").split()[:2], ""]
+            updates = (f"{text(target)} {symbol}= ({text(value)})" for symbol in others)
+            yield from options("other update", *updates)
+            if isinstance(operator, ast.Add) and context.shape(target).startswith("L"):
+                yield from options("append for update", f"{text(target)}.append(({text(value)}))")
         case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
             if not isinstance(shown, ast.Starred):
-                yield replacing(1.0, edits.RETURN, node, f"return ({text(shown)})")
+                yield from options("return for print", f"return ({text(shown)})")
         case ast.Expr(value):
-            yield replacing(1.8, edits.RETURN, node, f"return ({text(value)})")
-        case ast.Break() | ast.Continue():
-            other = "continue" if isinstance(node, ast.Break) else "break"
-            yield replacing(1.5, edits.FLOW, node, other)
+            yield from options("return its value", f"return ({text(value)})")
         case ast.Return(None | ast.Constant(None)):
-            for cost, result in _results(node, context):
-                yield replacing(cost, edits.RETURN, node, f"return {result}")
+            yield from _returns(node, context)
         case ast.Return(value) if value and "Error" in text(value):
-            yield replacing(0.5, edits.RETURN, node, f"raise ({text(value)})")
+            yield from options("raise for return", f"raise ({text(value)})")
         case ast.Return() if isinstance(context.parents[node], ast.If):
-            yield replacing(3.0, edits.RETURN, node, "raise ValueError")
-        case ast.If(test, body, []) if len(body) <= 3 and not any(map(_has_jump, body)):
-            new = ast.unparse(ast.While(test, body, []))
-            yield replacing(3.5, edits.FLOW, node, new)
-        case ast.For(ast.Tuple([first, second]), iterated, body, otherwise):
-            swapped = ast.Tuple([second, first], ast.Store())
-            loop = ast.copy_location(ast.For(swapped, iterated, body, otherwise), node)
-            yield Edit(1.8, edits.SWAP, node.target, (Change(node, ast.unparse(loop)),))
+            yield from options("raise instead", "raise ValueError")
+    if isinstance(node, _MOVABLE) and not _is_large(node):
+        if not getattr(node, "orelse", None):
+            yield from options("drop statement", "", extra=_emptying(node, context))
+        for kept in filter(None, (node.body, node.orelse)) if isinstance(node, ast.If) else ():
+            yield from options("drop if", "\n".join(map(ast.unparse, kept)))
 
 
-def _other_targets(node: Any, target: Any, rest: str, context: Context) -> Iterator[Edit]:
+def _other_targets(node: Any, target: Any, context: Context) -> Options:
     text = context.text
-    if isinstance(target, ast.Name):
-        is_stray = not context.reads[target.id] or context.is_undefined(target)
-        for name in context.visible(node)[:12]:
-            is_alike = context.function.shapes.get(name) == context.shape(target)
-            if name != target.id and (is_stray or is_alike):
-                cost = 0.6 if is_stray else 1.9 if isinstance(node, ast.AugAssign) else 3.0
-                yield replacing(cost, edits.NAME, node, f"{name} {rest}", target)
     match target:
+        case ast.Name(old):
+            is_stray = not context.reads[old] or context.is_undefined(target)
+            rule = "other total" if isinstance(node, ast.AugAssign) else "other target"
+            for name in context.visible(node)[:12]:
+                is_alike = context.function.shapes.get(name) == context.shape(target)
+                if name != old and (is_stray or is_alike):
+                    yield from options("stray target" if is_stray else rule, name)
         case ast.Subscript(ast.Subscript(table, row), column):
-            new = f"{context.atom(table)}[{text(column)}][{text(row)}] {rest}"
-            yield replacing(1.2, edits.SWAP, node, new, target)
+            yield from options("swap sides", f"{context.atom(table)}[{text(column)}][{text(row)}]")
+        case ast.Tuple([first, second]):
+            yield from options("swap targets", f"{text(second)}, {text(first)}")
 
 
 def _moves(node: Any, context: Context) -> Iterator[Edit]:
-    def move(cost: float, kind: str, anchor: Any, where: str) -> Iterator[Edit]:
+    def move(rule: str, anchor: Any, where: str, rank: int = 0) -> Iterator[Edit]:
         if context.loop_around(anchor) or not _has_jump(node):
-            cost += 1.2 if _is_whole_branch(node, context) else 0
-            yield Edit(cost, kind, node, (Change(node, ""), Change(anchor, node, where)))
+            cost, kind = cost_of(rule, rank)
+            changes = Change(node, ""), Change(anchor, node, where)
+            yield Edit(cost + _emptying(node, context), kind, node, changes)
 
     block = _block_of(node, context)
     position = block.index(node)
@@ -138,25 +118,26 @@ def _moves(node: Any, context: Context) -> Iterator[Edit]:
             break
         is_loop = isinstance(outer, LOOPS)
         if not following:
-            is_early_return = is_loop and isinstance(node, ast.Return)
-            cost = 0.8 if is_early_return else 1.5
-            yield from move(cost + 0.3 * depth, edits.INDENTATION, outer, AFTER)
+            is_early = is_loop and isinstance(node, ast.Return)
+            rule = "return after loop" if is_early else "move after block"
+            yield from move(rule, outer, AFTER, depth)
         if is_loop or not previous:
-            cost = 1.0 if is_loop and is_start else 2.8
-            yield from move(cost + 0.3 * depth, edits.INDENTATION, outer, BEFORE)
-    inner, cost = previous, 1.6
+            rule = "start before loop" if is_loop and is_start else "move before block"
+            yield from move(rule, outer, BEFORE, depth)
+    inner, depth = previous, 0
     while isinstance(inner, (*LOOPS, ast.If)):
         inner = inner.body[-1]
         if not isinstance(inner, (ast.Return, ast.Raise, *_JUMPS)):
-            yield from move(cost, edits.INDENTATION, inner, AFTER)
-        cost += 0.4
+            yield from move("move into block", inner, AFTER, depth)
+        depth += 1
     for later in block[position + 1 : position + 4]:
         if isinstance(later, LOOPS):
-            yield from move(1.5 if is_start else 3.0, edits.INDENTATION, later.body[0], BEFORE)
+            rule = "start inside loop" if is_start else "move into loop"
+            yield from move(rule, later.body[0], BEFORE)
     if following and not isinstance(following, (ast.Return, ast.Raise, *_JUMPS)):
-        yield from move(2.4, edits.ORDER, following, AFTER)
+        yield from move("move down", following, AFTER)
     for earlier in block[max(0, position - 3) : max(0, position - 1)]:
-        yield from move(3.2, edits.ORDER, earlier, BEFORE)
+        yield from move("move up", earlier, BEFORE)
 
 
 def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
@@ -173,30 +154,27 @@ def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
     first, last = body[0], body[-1]
     if not isinstance(last, (ast.Return, ast.Raise)):
         end = ast.Pass(lineno=(last.end_lineno or 0) + 1)
-        for cost, result in _results(end, context):
-            yield Edit(cost, edits.RETURN, last, (Change(last, f"return {result}", AFTER),), AFTER)
+        yield from _added(_returns(end, context), last, AFTER, last)
     for name in function.parameters:
         shape = function.shapes.get(name, "o")
         if is_sized(shape) or shape == "i":
             test = f"{name} == 0" if shape == "i" else f"len({name}) == 0"
             uses = (node for node in function.nodes if getattr(node, "id", None) == name)
             marked = raising or _statement_of(next(uses, first), context)
-            for rank, action in enumerate(
-                ("return 0", "return []", "raise ValueError", "return 1")
-            ):
-                guard = Change(first, f"if {test}: {action}", BEFORE)
-                yield Edit(3.0 + 0.2 * rank, edits.GUARD, marked, (guard,), BEFORE)
+            actions = "return 0", "return []", "raise ValueError", "return 1"
+            guards = options("add guard", *(f"if {test}: {action}" for action in actions))
+            yield from _added(guards, first, BEFORE, marked)
     yield from _copies(first, context)
     sized = [name for name in function.parameters if is_sized(function.shapes.get(name, "o"))]
     if len(sized) > 1:
-        guard = Change(first, f"if len({sized[0]}) != len({sized[1]}): raise ValueError", BEFORE)
-        yield Edit(3.0, edits.GUARD, raising or first, (guard,), BEFORE)
+        guards = options("add guard", f"if len({sized[0]}) != len({sized[1]}): raise ValueError")
+        yield from _added(guards, first, BEFORE, raising or first)
     for node in function.nodes:
         match node:
             case ast.AugAssign(ast.Name() as used) | ast.Attribute(ast.Name() as used, "append"):
-                for value in ("0", "[]") if context.is_undefined(used) else ():
-                    start = Change(first, f"{used.id} = {value}", BEFORE)
-                    yield Edit(1.0, edits.MISSING_STEP, used, (start,), BEFORE)
+                if context.is_undefined(used):
+                    starts = options("first value", f"{used.id} = 0", f"{used.id} = []")
+                    yield from _added(starts, first, BEFORE, used)
 
 
 def _copies(first: Any, context: Context) -> Iterator[Edit]:
@@ -221,8 +199,7 @@ def _copies(first: Any, context: Context) -> Iterator[Edit]:
         if name in unmarked and shape.startswith("L"):
             unmarked.remove(name)
             copy = f"[list(row) for row in {name}]" if shape.startswith("LL") else f"list({name})"
-            change = Change(first, f"{name} = {copy}", BEFORE)
-            yield Edit(2.0, edits.MISSING_STEP, node, (change,), BEFORE)
+            yield from _added(options("copy argument", f"{name} = {copy}"), first, BEFORE, node)
 
 
 def _looped_over(node: Any, context: Context) -> str:
@@ -233,20 +210,18 @@ def _looped_over(node: Any, context: Context) -> str:
     return context.text(node)
 
 
-def _results(node: Any, context: Context) -> Iterator[tuple[float, str]]:
-    """What a missing `return` might give."""
+def _returns(node: Any, context: Context) -> Options:
+    """What a missing `return` might be."""
     function = context.function
     if function.owner and function.parameters:
-        yield 1.0, function.parameters[0]
+        yield from options("return self", f"return {function.parameters[0]}")
     for name in reversed(context.visible(node)):
         if name not in function.parameters:
-            yield 2.2 if name in context.counters else 1.2, name
+            rule = "return counter" if name in context.counters else "return variable"
+            yield from options(rule, f"return {name}")
         elif is_sized(function.shapes.get(name, "o")):
-            yield 1.6, f"len({name})"
-            yield 1.7, name
-    for rank, constant in enumerate(("False", "True", "[]")):
-        yield 1.8 + 0.1 * rank, constant
-    yield 1.75, "0"
+            yield from options("return length", f"return len({name})", f"return {name}")
+    yield from options("return constant", *(f"return {each}" for each in (0, False, True, "[]")))
 
 
 def _statement_of(node: Any, context: Context) -> Any:
@@ -264,9 +239,9 @@ def _is_large(node: Any) -> bool:
     return bool(node.end_lineno - node.lineno >= _MOST_LINES_MOVED)
 
 
-def _is_whole_branch(node: Any, context: Context) -> bool:
-    """To take it away would leave an empty block, which is seldom what was meant."""
-    return getattr(context.parents[node], "body", None) == [node]
+def _emptying(node: Any, context: Context) -> float:
+    """What it adds to the cost if taking the statement away leaves an empty block."""
+    return costs.ODD_SPOT if getattr(context.parents[node], "body", None) == [node] else 0
 
 
 def _has_jump(node: Any) -> bool:
