@@ -9,7 +9,7 @@ from grader.feedback.exceptions import signature_advice
 from grader.feedback.known_mistakes import AGREEMENT, Comparison, nearest_mistake
 from grader.feedback.patterns import Diagnosis
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.grading.samples import Sample, sample_of, wrong_samples
+from grader.grading.samples import AnswerPair, sample_of, wrong_samples
 from grader.grading.slips import simple_slips
 from grader.worker.values import Raised
 
@@ -26,16 +26,16 @@ class Examination:
         self._comparison = Comparison(run.bank, failing)
 
     @cached_property
-    def _wrong(self) -> list[Sample]:
+    def _wrong(self) -> list[AnswerPair]:
         return wrong_samples(self._run.bank, self._failing)
 
     @cached_property
-    def _right(self) -> list[Sample]:
+    def _right(self) -> list[AnswerPair]:
         passed = (c for c in range(self._failing.batch.size) if c not in self._failing.wrong)
         return [sample_of(self._run.bank, self._failing, case) for case in passed]
 
     @cached_property
-    def _answered(self) -> list[Sample]:
+    def _answered(self) -> list[AnswerPair]:
         """The samples with two values to compare; none, if too many are exceptions, nan or inf."""
         kept = [s for s in self._wrong if type(s.got) is not Raised and s.want is not None]
         kept = [sample for sample in kept if sample.case not in self._comparison.not_finite]

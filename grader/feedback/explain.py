@@ -16,7 +16,7 @@ from grader.feedback.patterns import Diagnosis
 from grader.feedback.render import call_text, expected_text, got_text
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun, replay
-from grader.grading.session import Session
+from grader.grading.session import ExerciseSession
 from grader.grading.stops import how_slow, likely_cause, what_happened, what_to_look_for
 from grader.report import escaped
 from grader.worker.channel import CASE
@@ -50,7 +50,7 @@ class Explainer:
         self.exercise = exercise
         self.run = run
         self.left_undefined = left_undefined
-        self.session: Session | None = None  # where the latest failure was reproduced
+        self.session: ExerciseSession | None = None  # where the latest failure was reproduced
 
     def failures(self) -> list[Failure]:
         return [each.failure for each in self.shown()]

@@ -50,13 +50,13 @@ class OutOfWork(Exception):
     """The search has had its share."""
 
 
-class Trial(NamedTuple):
+class CaseResult(NamedTuple):
     is_right: bool
     answers: list[Any]  # decoded; empty if the call hung
     step: int = -1  # the first wrong one
 
 
-_NO_ANSWER = Trial(False, [])
+_NO_ANSWER = CaseResult(False, [])
 
 
 @cache
@@ -85,7 +85,7 @@ class Inspector:
         batches: list[Batch],
         may_change: bool,
         cpu_factor: float,
-        session: Any,
+        session: Any,  # a `SandboxedSession`, or None
     ) -> None:
         assert not any(batch.secret for batch in batches)
         self.batches = batches
@@ -103,7 +103,7 @@ class Inspector:
         self._prepared: list[int] | None = None
         self._is_prepared = True
         self._fatal: set[Candidate] = set()
-        self._known: dict[tuple[Candidate, Case], Trial] = {}
+        self._known: dict[tuple[Candidate, Case], CaseResult] = {}
 
     def close(self) -> None:
         if self._session:
@@ -134,8 +134,8 @@ class Inspector:
         run, passed = self._run, list[CheckResult]()
         new = [(file, line, name, text) for file, line, name, _, text in sources]
         with contextlib.suppress(Stopped, Unloadable):
-            session: Any = self._session or self._run.open_session()
-            self._session = session
+            self._session = self._session or run.open_session()
+            session = self._session
             session.allow(run.seconds)
             request = "inspect", compiled("functions"), "inspection.functions.rewrite", new
             is_done = session.worker.request({"done": bool}, *request)["done"]
@@ -173,7 +173,7 @@ class Inspector:
         """Have these edits compiled, in place of any earlier ones."""
         self._prepared, self._is_prepared = edits, False
 
-    def outcome(self, candidate: Candidate, case: Case) -> Trial:
+    def outcome(self, candidate: Candidate, case: Case) -> CaseResult:
         """As far as `try_all` has found out."""
         return self._known.get((candidate, case), _NO_ANSWER)
 
@@ -206,7 +206,7 @@ class Inspector:
             self._survive(stop, [candidate for candidate, _ in due])
             return self.try_all(jobs)
         self._is_prepared = True
-        judged: dict[tuple[Case, int], Trial] = {}
+        judged: dict[tuple[Case, int], CaseResult] = {}
         for (candidate, cases), indexes in zip(due, reply["outcomes"]):
             for (case, _), index in zip(cases, indexes):
                 if (case, index) not in judged:
@@ -226,7 +226,7 @@ class Inspector:
         self._fatal.add(candidates[position])
         self.close()
 
-    def _judge(self, case: Case, replies: list[list[Any]], index: int) -> Trial:
+    def _judge(self, case: Case, replies: list[list[Any]], index: int) -> CaseResult:
         batch, number = self.batches[case[0]], case[1]
         if not (0 <= index < len(replies) and 0 < len(replies[index]) <= len(batch.cases[number])):
             return _NO_ANSWER
@@ -235,6 +235,6 @@ class Inspector:
         except Malformed:
             return _NO_ANSWER
         if replies[index] == batch.examples[number]:
-            return Trial(True, answers)
+            return CaseResult(True, answers)
         step = wrong_step(self._run.bank, batch, number, answers)
-        return Trial(step is None, answers, -1 if step is None else step)
+        return CaseResult(step is None, answers, -1 if step is None else step)

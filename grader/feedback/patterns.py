@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from grader.answers import close, is_number, is_sequence
-from grader.grading.samples import Sample, leaves, map_numbers, numbers_in
+from grader.grading.samples import AnswerPair, leaves, map_numbers, numbers_in
 from grader.grading.slips import (
     ENOUGH_FAILURES,
     SMALL_ERROR,
@@ -26,7 +26,7 @@ _NOTHING = (
 )
 _TRUTH = "True or False"
 
-Relation = tuple[Callable[[Sample], bool], str]
+Relation = tuple[Callable[[AnswerPair], bool], str]
 
 
 class Diagnosis(NamedTuple):
@@ -38,13 +38,15 @@ class Diagnosis(NamedTuple):
     is_listed: bool = False  # whether the exercise's author listed it
 
 
-def where(holds: Callable[[Sample], bool], sentence: str, wrong: list[Sample]) -> Diagnosis | None:
+def where(
+    holds: Callable[[AnswerPair], bool], sentence: str, wrong: list[AnswerPair]
+) -> Diagnosis | None:
     """The sentence, for those of `wrong` of which it is true."""
     cases = [sample.case for sample in wrong if nearly_all(holds, [sample], 0)]
     return Diagnosis(sentence, cases) if cases else None
 
 
-def of_form(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
+def of_form(wrong: list[AnswerPair], right: list[AnswerPair]) -> Diagnosis | None:
     """The answers are the wrong kind of thing, whatever their values."""
     sentences = [_form(sample) for sample in wrong]
     [(commonest, count)] = Counter(sentences).most_common(1)
@@ -56,7 +58,9 @@ def of_form(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
     return Diagnosis(commonest, [s.case for s, said in zip(wrong, sentences) if said == commonest])
 
 
-def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
+def of_value(
+    wrong: list[AnswerPair], right: list[AnswerPair], names: list[str]
+) -> Diagnosis | None:
     """The answers follow one rule, on the failing cases and on most of the others."""
     if len(wrong) < ENOUGH_FAILURES:
         return None
@@ -75,7 +79,7 @@ def of_value(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diag
     return None
 
 
-def of_slip(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagnosis | None:
+def of_slip(wrong: list[AnswerPair], right: list[AnswerPair], names: list[str]) -> Diagnosis | None:
     """One slip only, since two can be fitted to almost any pair of numbers."""
     slip = find_slip(wrong, names, 1, _MISSES * len(wrong))
     if slip and not slip.parts:  # the answers are wrong, but perhaps only just
@@ -85,7 +89,7 @@ def of_slip(wrong: list[Sample], right: list[Sample], names: list[str]) -> Diagn
     return where(slip.explains, sentence, wrong) if slip and sentence else None
 
 
-def _is_borne_out(slip: Slip, wrong: list[Sample], right: list[Sample]) -> bool:
+def _is_borne_out(slip: Slip, wrong: list[AnswerPair], right: list[AnswerPair]) -> bool:
     """Whether the slip is more than chance, and leaves the right answers as they are."""
     if slip.is_approximate and any(type(sample.want) is int for sample in wrong):
         return False
@@ -126,7 +130,7 @@ def _factor_in_words(factor: Factor) -> str | None:
     return None  # a constant and a size are two slips
 
 
-def clue(wrong: list[Sample], right: list[Sample]) -> Diagnosis | None:
+def clue(wrong: list[AnswerPair], right: list[AnswerPair]) -> Diagnosis | None:
     """What the wrong answers have in common, where no cause can be named."""
     if len(wrong) < ENOUGH_FAILURES:
         return None
@@ -153,7 +157,7 @@ def _adds_up(answer: Any) -> bool:
     return not is_number(answer) and close(sum(filter(is_number, numbers_in(answer))), 1.0, 1e-4)
 
 
-def _form(sample: Sample) -> str | None:
+def _form(sample: AnswerPair) -> str | None:
     got, want = sample.got, sample.want
     if type(got) is Raised or want is None:
         return None
@@ -188,7 +192,9 @@ def _kind_of(value: Any) -> str:
     return names.get(type(value), "an object of another kind")
 
 
-def _relations(wrong: list[Sample], right: list[Sample], names: list[str]) -> Iterator[Relation]:
+def _relations(
+    wrong: list[AnswerPair], right: list[AnswerPair], names: list[str]
+) -> Iterator[Relation]:
     first = wrong[0].got
     if first in ([], {}, set()):
         yield (lambda s: s.got == first), "The answer is empty. Are its items ever added to it?"
@@ -212,9 +218,9 @@ def _relations(wrong: list[Sample], right: list[Sample], names: list[str]) -> It
     yield _mapped(lambda x: 1 / x if x else 0), "This is 1 over the right answer: upside down."
 
 
-def _is_argument(position: int) -> Callable[[Sample], bool]:
+def _is_argument(position: int) -> Callable[[AnswerPair], bool]:
     return lambda s: s.got == s.arguments[position]
 
 
-def _mapped(change: Callable[..., Any]) -> Callable[[Sample], bool]:
+def _mapped(change: Callable[..., Any]) -> Callable[[AnswerPair], bool]:
     return lambda s: close(s.got, map_numbers(change, s.want), 1e-5, 1e-5)

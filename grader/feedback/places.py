@@ -16,7 +16,7 @@ from grader.feedback.search import WORK_TO_VERIFY, Search
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import spread
-from grader.grading.session import Session
+from grader.grading.session import ExerciseSession
 from grader.report import one_line
 from grader.sandbox.worker import LOCATION, Stopped
 from grader.worker.channel import CASE
@@ -88,7 +88,7 @@ class Finder:
         run: ExerciseRun,
         checked: CheckResult,
         shown: Batch,
-        session: Session | None = None,
+        session: ExerciseSession | None = None,
     ) -> None:
         self._checked, self._forbidden = checked, list(exercise.forbid)
         # While the main check fails, the others may pass by luck, or may not have been run.

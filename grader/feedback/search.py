@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from grader.answers import is_sequence
-from grader.feedback.inspector import SHOWN, Candidate, Case, Inspector, Trial
+from grader.feedback.inspector import SHOWN, Candidate, Case, CaseResult, Inspector
 from grader.grading.samples import spread
 from grader.worker.values import Raised
 
@@ -167,12 +167,12 @@ class Search:
         return [cost + (2.0 if edit in raising else 0.0) for edit, cost in enumerate(costs)]
 
 
-def _exception(outcome: Trial) -> Raised | None:
+def _exception(outcome: CaseResult) -> Raised | None:
     answer = outcome.answers[outcome.step] if outcome.answers else None
     return answer if type(answer) is Raised and not outcome.is_right else None
 
 
-def _progress(before: Trial, after: Trial) -> float | None:
+def _progress(before: CaseResult, after: CaseResult) -> float | None:
     """How much nearer one wrong answer is than another; None if it is surely no nearer."""
     if not after.answers or repr(after.answers) == repr(before.answers):
         return None

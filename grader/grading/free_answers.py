@@ -9,14 +9,14 @@ from typing import Any
 from grader.answers import close, is_sequence
 from grader.bank.model import ANOTHER_EXERCISE, Bank, Batch
 from grader.grading.run import CheckResult
-from grader.grading.samples import Sample, against_mistake, leaves, map_numbers, sample_of
+from grader.grading.samples import AnswerPair, against_mistake, leaves, map_numbers, sample_of
 
 # By how many standard deviations an answer must beat a guess. On the practice cases a guess does
 # so about once in 4,000 tries. The secret cases are fewer, and only have to confirm it.
 _LUCK = {False: 3.5, True: 2.0}
 
 
-def is_free(bank: Bank, checked: CheckResult, wrong: list[Sample]) -> bool:
+def is_free(bank: Bank, checked: CheckResult, wrong: list[AnswerPair]) -> bool:
     """Whether the answers are one constant, one argument, or those of another exercise."""
     answers = checked.replies.answers
     if all(each[-1] == answers[0][-1] for each in answers):
@@ -51,13 +51,13 @@ def share_beyond_free(bank: Bank, checked: CheckResult) -> float:
     return (right - free) / (size - free)
 
 
-def order_is_the_task(wrong: list[Sample]) -> bool:
+def order_is_the_task(wrong: list[AnswerPair]) -> bool:
     """Whether an argument, or the positions 0, 1, 2 ..., hold the right items, as in a sort."""
 
     def items(value: Any) -> list[str]:
         return sorted(map(repr, leaves(value)))
 
-    def is_given(sample: Sample) -> bool:
+    def is_given(sample: AnswerPair) -> bool:
         wanted = items(sample.want)
         return wanted in map(items, (list(range(len(wanted))), sample.arguments, *sample.arguments))
 

@@ -10,7 +10,7 @@ from grader.course.index import ExerciseInfo
 from grader.failure import Note
 from grader.grading.free_answers import is_free, order_is_the_task, share_beyond_free
 from grader.grading.run import CheckResult, ExerciseRun
-from grader.grading.samples import Sample, against_mistake, map_numbers, wrong_samples
+from grader.grading.samples import AnswerPair, against_mistake, map_numbers, wrong_samples
 from grader.grading.slips import Slip, find_slip, nearly_all
 from grader.worker.values import Raised
 
@@ -77,7 +77,7 @@ def _credit(exercise: ExerciseInfo, bank: Bank, checked: CheckResult) -> Credit:
     return Credit()
 
 
-def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[str]) -> bool:
+def _is_slip(bank: Bank, checked: CheckResult, wrong: list[AnswerPair], names: list[str]) -> bool:
     # The secret cases only confirm a slip, so a rare input among them does not undo it.
     misses = len(wrong) // 4 if checked.batch.secret else 0
     answered = [s for s in wrong if s.step != LAW and type(s.got) is not Raised]
@@ -93,10 +93,10 @@ def _is_slip(bank: Bank, checked: CheckResult, wrong: list[Sample], names: list[
     return bool(bank.near_symptoms) and _has_marked_symptom(bank, answered, names, misses)
 
 
-def _has_marked_symptom(bank: Bank, wrong: list[Sample], names: list[str], misses: int) -> bool:
+def _has_marked_symptom(bank: Bank, wrong: list[AnswerPair], names: list[str], misses: int) -> bool:
     """Whether the answers have one, as they are or once a factor is taken out."""
 
-    def has(symptom: str, slip: Slip | None, s: Sample) -> bool:
+    def has(symptom: str, slip: Slip | None, s: AnswerPair) -> bool:
         got = s.got
         if slip and (factor := slip.factor):
             if slip.explains(s):

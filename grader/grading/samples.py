@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 _CONTAINERS = {list, tuple, set, dict}
 
 
-class Sample(NamedTuple):
+class AnswerPair(NamedTuple):
     case: int
     step: int
     got: Any
@@ -26,12 +26,12 @@ class Sample(NamedTuple):
     is_allowed: Callable[[Any], bool] | None = None  # where `want` is not the only right answer
 
 
-def sample_of(bank: Bank, checked: CheckResult, case: int) -> Sample:
+def sample_of(bank: Bank, checked: CheckResult, case: int) -> AnswerPair:
     """The first wrong step of the case, or else its last step."""
     batch, step = checked.batch, checked.wrong.get(case, -1)
     expected = batch.expected[case][step]
     has_options = expected.kind in ("any", "exactly") and len(expected.detail) > 1
-    return Sample(
+    return AnswerPair(
         case,
         step,
         decode(checked.replies.answers[case][step]),
@@ -44,11 +44,11 @@ def sample_of(bank: Bank, checked: CheckResult, case: int) -> Sample:
     )
 
 
-def wrong_samples(bank: Bank, checked: CheckResult) -> list[Sample]:
+def wrong_samples(bank: Bank, checked: CheckResult) -> list[AnswerPair]:
     return [sample_of(bank, checked, case) for case in checked.wrong]
 
 
-def against_mistake(sample: Sample, mistaken: dict[int, list[Any]]) -> Sample:
+def against_mistake(sample: AnswerPair, mistaken: dict[int, list[Any]]) -> AnswerPair:
     """The sample, with a known mistake's answer where the right one was."""
     if sample.case not in mistaken:
         return sample

@@ -9,7 +9,7 @@ from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from grader.answers import close, is_number
-from grader.grading.samples import Sample, leaves, map_numbers, numbers_in
+from grader.grading.samples import AnswerPair, leaves, map_numbers, numbers_in
 
 SMALL_ERROR = 1e-3
 ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
@@ -54,7 +54,7 @@ class Size(NamedTuple):
     position: int  # of an argument that is a count or a list
     text: str  # `k`, or `len(X)`
 
-    def of(self, sample: Sample) -> int:
+    def of(self, sample: AnswerPair) -> int:
         argument = sample.arguments[self.position]
         return argument if type(argument) is int else len(argument)
 
@@ -66,7 +66,7 @@ class Factor(NamedTuple):
     top: Size | None = None
     bottom: Size | None = None
 
-    def on(self, sample: Sample) -> float:
+    def on(self, sample: AnswerPair) -> float:
         top = self.top.of(sample) if self.top else 1
         return self.constant * top / (self.bottom.of(sample) if self.bottom else 1)
 
@@ -84,7 +84,7 @@ class Slip(NamedTuple):
         is_inexact = self.digits is not None or self.is_approximate
         return bool(self.factor) + bool(self.layout) + is_inexact
 
-    def explains(self, sample: Sample) -> bool:
+    def explains(self, sample: AnswerPair) -> bool:
         try:
             factor = self.factor.on(sample) if self.factor else 1
             if sample.is_allowed:  # one of many right answers, so the judge is asked
@@ -115,7 +115,7 @@ class Slip(NamedTuple):
 
 
 def find_slip(
-    wrong: list[Sample], names: list[str], most: int = 2, misses: float = 0
+    wrong: list[AnswerPair], names: list[str], most: int = 2, misses: float = 0
 ) -> Slip | None:
     """The simplest slip, of at most `most` parts, that explains all but `misses` of `wrong`.
 
@@ -141,7 +141,7 @@ def _leaves_enough(digits: int | None, constant: float) -> bool:
     return digits is None or (constant == 100 if digits == 0 else constant >= 0.1)
 
 
-def simple_slips(sample: Sample, names: list[str]) -> Iterator[Slip]:
+def simple_slips(sample: AnswerPair, names: list[str]) -> Iterator[Slip]:
     """The usual factors, which one call can be too small to tell apart: a half, or a mean of 2."""
     yield from (Slip(Factor(constant)) for constant in (-1.0, 0.5, 2.0))
     yield from (
@@ -149,7 +149,9 @@ def simple_slips(sample: Sample, names: list[str]) -> Iterator[Slip]:
     )
 
 
-def nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: float) -> bool:
+def nearly_all(
+    holds: Callable[[AnswerPair], bool], samples: list[AnswerPair], misses: float
+) -> bool:
     for sample in samples:
         try:
             misses -= not holds(sample)
@@ -160,7 +162,7 @@ def nearly_all(holds: Callable[[Sample], bool], samples: list[Sample], misses: f
     return True
 
 
-def _digits(wrong: list[Sample]) -> int | None:
+def _digits(wrong: list[AnswerPair]) -> int | None:
     """To how many decimals all the answers are rounded, if they are."""
     digits = 0
     for sample in wrong:
@@ -171,7 +173,7 @@ def _digits(wrong: list[Sample]) -> int | None:
     return digits
 
 
-def _factors(wrong: list[Sample], names: list[str], digits: int | None) -> list[Factor]:
+def _factors(wrong: list[AnswerPair], names: list[str], digits: int | None) -> list[Factor]:
     """Factors that fit the largest answers, which rounding and small errors blur least."""
     spread = wrong[:: len(wrong) // 25 + 1]
     alike = (s for s in spread if type(s.got) is dict or len(leaves(s.got)) == len(leaves(s.want)))
@@ -209,7 +211,7 @@ def _magnitude(value: Any) -> float:
         return math.inf
 
 
-def _shapes(samples: list[Sample], names: list[str]) -> Iterator[Factor]:
+def _shapes(samples: list[AnswerPair], names: list[str]) -> Iterator[Factor]:
     """The factors with a constant of 1. Of sizes that are always equal, only the first is used."""
     sizes: dict[tuple[int, ...], Size] = {}
     # Beside no list, a whole number is the data rather than a count of it.

@@ -21,6 +21,28 @@ if TYPE_CHECKING:
 
 Hint = tuple[str, list[TextLine]]  # its words, and the code that is shown under them
 
+# The words for each kind of change in `worker/inspection/costs.py`.
+_KINDS = {
+    "operator": "an operator is wrong",
+    "comparison": "a comparison is wrong",
+    "condition": "a condition is wrong",
+    "name": "the wrong variable or value is used",
+    "constant": "a constant is wrong",
+    "off_by_one": "something is off by one",
+    "sign": "a sign is wrong",
+    "index": "an index or a slice is wrong or missing",
+    "function": "the wrong function is called, or it is called in the wrong way",
+    "missing_step": "a step is missing",
+    "extra": "something there is not needed",
+    "swap": "two things have changed places",
+    "brackets": "the brackets group the wrong parts",
+    "assignment": "the assignment is of the wrong kind",
+    "indentation": "a statement is in the wrong block",
+    "order": "statements are in the wrong order",
+    "return": "a `return` is missing or wrong",
+    "guard": "a special case needs a test of its own",
+}
+
 
 def next_hints(
     work: OwnWork,
@@ -53,7 +75,8 @@ def next_hints(
 def _about_the_code(fix: "Fix", may_reveal: bool, reader: Reader) -> list[Hint]:
     marks = [Underlined(reader.where(mark.location), mark) for mark in fix.marks]
     places = marks[0].where, marks[-1].where
-    kinds = dict.fromkeys(f"At {where}, {kind}." for where, kind in zip(places, fix.kinds))
+    words = (_KINDS.get(kind, "something is wrong") for kind in fix.kinds)
+    kinds = dict.fromkeys(f"At {where}, {kind}." for where, kind in zip(places, words))
     hints: list[Hint] = [("Look here.", lines_of(marks)), (" ".join(kinds), [])]
     return hints + ([("This change does it.", change_lines(fix))] if may_reveal else [])
 

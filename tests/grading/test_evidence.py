@@ -243,8 +243,8 @@ def test_a_change_that_passes_only_after_other_calls_is_not_claimed(own):
     ("name", "body", "words"),
     [
         ("search(x, seq)", "sum(y < x for y in seq) + 0 * seq[0]", "`seq` is empty"),
-        ("search(x, seq)", "len([y for y in seq + [] if y < x])", "`seq` is a tuple"),
-        ("remove_extras(lst)", "lst", "two items of `lst` are equal"),
+        ("search(x, seq)", "sum(y < x for y in seq) + (seq == ())", "`seq` is an empty tuple"),
+        ("remove_extras(lst)", "lst", None),  # most ordinary cases fail
         ("top_k(lst, k)", "sorted(lst)[-k:][::-1]", "`k` is 0"),
         (
             "unique_day(day, possible_birthdays)",
@@ -257,6 +257,14 @@ def test_a_change_that_passes_only_after_other_calls_is_not_claimed(own):
 def test_kinds_of_input(own, name, body, words):
     failure = own(name.partition("(")[0], f"def {name}:\n    return {body}\n")
     assert failure.only_when == (words and f"It fails only when {words}.")
+
+
+def test_no_relation_is_named_between_arguments_that_have_none(built_in):
+    code = """
+    def minkowski_distance(a, b, p):
+        return sum((x - y) ** p for x, y in zip(a, b)) ** (1 / p)
+    """
+    assert built_in("minkowski_distance", code).only_when is None
 
 
 def test_a_condition_speaks_for_its_own_check_where_another_fails_otherwise(built_in):
