@@ -37,13 +37,13 @@ def test_most_near_misses_earn_4_or_more_and_none_earns_everything(near_misses):
     assert sum(score >= 4 for score in scores) >= 0.8 * len(scores)
 
 
+def test_two_slips_earn_points(near_misses):
+    assert min(near_misses[title(each)].score for each in entries("near_misses", "two slips")) >= 4
+
+
 @pytest.mark.parametrize(
     ("kind", "words"),
     [
-        (
-            "two slips",
-            ("Two things are wrong", "This is the mean"),
-        ),  # a tiny epsilon cannot be seen
         ("numpy", ("overflow", "denominator", "divide", "logarithm")),
         ("ties and repeats", ("tie", "Tied", "equally far")),
         ("a fit that stops short", ("stop short",)),
