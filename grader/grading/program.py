@@ -396,8 +396,10 @@ class Program:
         failure = Failure(Kind.MISSING, file, missing=name)
         summary = self._summary(exercise)
         match summary.misplaced.get(name):
-            case ("in_text" | "indented" as kind, location):
-                return failure._replace(kind=Kind(kind), location=location)
+            case ("in_text", location):
+                return failure._replace(kind=Kind.IN_TEXT, location=location)
+            case ("indented" | "conditional", location):
+                return failure._replace(kind=Kind.INDENTED, location=location)
         exercises = {each.name for each in self._course.exercises.values()}
         return failure._replace(detail=nearest(name, sorted(summary.bound - exercises)[:2000]))
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from grader.submission.files import File
 from grader.worker.location import Definition, Location
 
+_NO_WORK = ("in_text", "indented")  # such as a method that has an exercise's name
+
 
 class FileSummary(NamedTuple):
     outline: tuple[Definition, ...] = ()
@@ -25,7 +27,7 @@ class FileSummary(NamedTuple):
     @property
     def worked_on(self) -> set[str]:
         """With a `def` under `try`, and an answer that its stub hides."""
-        hidden = (name for name, (kind, _) in self.misplaced.items() if kind != "in_text")
+        hidden = (name for name, (kind, _) in self.misplaced.items() if kind not in _NO_WORK)
         return {each.name for each in self.outline if not each.is_stub} | (self.bound & {*hidden})
 
     @property

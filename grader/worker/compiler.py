@@ -172,7 +172,8 @@ class _Unit:
     def _add_parsed(self, part: Location, node: ast.stmt) -> None:
         for inner in (*getattr(node, "body", ()), *getattr(node, "orelse", ())):
             if isinstance(inner, (*syntax.FUNCTIONS, ast.ClassDef)):
-                self.misplaced[inner.name] = "indented", part.at(inner.lineno)
+                how = "indented" if _kind_of(node) == DEFINITION else "conditional"
+                self.misplaced[inner.name] = how, part.at(inner.lineno)
         if isinstance(node, ast.If) and syntax.is_main_guard(node):
             for inner in node.body if self.ran_as_cells else node.orelse:
                 self._add_parsed(part, inner)
@@ -201,10 +202,10 @@ class _Unit:
         kind, location = _kind_of(node), tuple(part.at(node.lineno))
         if self._only_calls_grader(node, kind, names):
             return
-        scopes = list(syntax.scopes(code))
-        self.names_used.update(*(scope.co_names for scope in scopes))
-        self.reaches_out = self.reaches_out or syntax.reaches_out(scopes, node)
-        imports = imports_of(node) if any(map(syntax.has_import, scopes)) else []
+        used = syntax.names_in_code(code)
+        self.names_used.update(used)
+        self.reaches_out = self.reaches_out or syntax.reaches_out(used, node)
+        imports = imports_of(node)
         if magics.RUN in code.co_names:
             imports += (each for each in code.co_consts if isinstance(each, str))
         if isinstance(node, ast.Expr) and code.co_names == (magics.RUN,):

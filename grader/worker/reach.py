@@ -8,6 +8,8 @@ from typing import TypeVar
 
 Node = TypeVar("Node", bound=Hashable)
 
+_BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+
 
 def reachable(start: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]]) -> list[Node]:
     """The start and all that it leads to, each once, nearest first."""
@@ -21,6 +23,11 @@ def reachable(start: Iterable[Node], neighbours: Callable[[Node], Iterable[Node]
     return found
 
 
+def statements_in(tree: ast.AST) -> list[ast.AST]:
+    """Itself and each statement inside. Without the expressions, it is far quicker than a walk."""
+    return reachable([tree], lambda node: [s for f in _BLOCKS for s in getattr(node, f, ())])
+
+
 def imports_of(source: str | bytes | ast.AST) -> list[str]:
     """Each dotted name that the code may import, in functions too. Raises `SyntaxError`.
 
@@ -28,7 +35,7 @@ def imports_of(source: str | bytes | ast.AST) -> list[str]:
     process, so a student's belongs in a worker.
     """
     names = []
-    for node in ast.walk(source if isinstance(source, ast.AST) else ast.parse(source)):
+    for node in statements_in(source if isinstance(source, ast.AST) else ast.parse(source)):
         if isinstance(node, ast.Import):
             names += [each.name for each in node.names]
         elif isinstance(node, ast.ImportFrom):

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import ast
-import opcode
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from types import CodeType
 from typing import Any
+
+from .reach import statements_in
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
-_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
-_SETS_ATTRIBUTE = frozenset({opcode.opmap["STORE_ATTR"], opcode.opmap["DELETE_ATTR"]})
 _WAYS_OUT = frozenset(
     {
         *("open", "exec", "eval", "breakpoint", "getattr", "setattr", "delattr", "vars", "globals"),
@@ -34,7 +33,7 @@ def one_import_each(node: ast.stmt) -> list[ast.stmt]:
 
 def own_imports_in(definition: ast.stmt) -> Iterator[ast.stmt]:
     """The imports inside a function or class, other than those of the standard library."""
-    for node in ast.walk(definition):
+    for node in statements_in(definition):
         if isinstance(node, IMPORTS):
             for single in one_import_each(node):
                 if package_of(single) not in sys.stdlib_module_names:
@@ -82,24 +81,19 @@ def names_in_code(code: CodeType) -> list[str]:
     return [name for scope in scopes(code) for name in scope.co_names]
 
 
-def has_import(scope: CodeType) -> bool:
-    """Quick, where a walk over the syntax tree is not."""
-    return _IMPORT_NAME in scope.co_code[::2]
-
-
-def reaches_out(all_scopes: list[CodeType], statement: ast.stmt) -> bool:
+def reaches_out(names: Iterable[str], statement: ast.AST) -> bool:
     """Whether it looks able to change a file, or a module or class that is not the student's."""
-    sets_attribute = False
-    for scope in all_scopes:
-        if not _WAYS_OUT.isdisjoint(scope.co_names):
-            return True
-        sets_attribute |= not _SETS_ATTRIBUTE.isdisjoint(scope.co_code[::2])
-    return sets_attribute and any(
-        isinstance(node, ast.Attribute)
-        and not isinstance(node.ctx, ast.Load)
-        and getattr(node.value, "id", None) != "self"
-        for node in ast.walk(statement)
-    )
+    targets: list[Any] = []
+    for fields in map(vars, statements_in(statement)):
+        targets += fields.get("targets") or [fields.get("target")]
+        targets += (item.optional_vars for item in fields.get("items", ()))
+    return not _WAYS_OUT.isdisjoint(names) or any(map(_is_foreign_attribute, filter(None, targets)))
+
+
+def _is_foreign_attribute(target: Any) -> bool:
+    if isinstance(target, ast.Attribute):
+        return getattr(target.value, "id", None) != "self"
+    return any(map(_is_foreign_attribute, getattr(target, "elts", ())))
 
 
 def bound_names(node: ast.AST) -> Iterator[str]:

@@ -4,6 +4,7 @@ import io
 import json
 import shutil
 from functools import partial
+from textwrap import indent
 from unittest.mock import Mock
 
 import pytest
@@ -91,6 +92,12 @@ WORK_BEATS_A_STUB = {
         {"metrics.py": STUB + ERROR_RATE,
          "hw.py": "accuracy = lambda t, p: sum(map(int.__eq__, t, p)) / len(t)"},
         10, 10, "Used hw.py"),
+    "a def under try": case(
+        {"hw.py": f"try:\n{indent(RIGHT, '  ')}except KeyError: pass"}, 10, 10, "Used hw.py"),
+    "a method of an exercise's name": case(
+        {"metrics.py": RIGHT,
+         "model.py": "from metrics import accuracy\nclass M:\n    def accuracy(self): return 1"},
+        10, 10),
     "work above the stub": case(RIGHT + STUBS, 10, 10),
     "an import above the stub": case(
         {"metrics.py": "from work import accuracy, error_rate\n" + STUBS, "work.py": RIGHT},
