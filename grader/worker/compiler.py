@@ -8,6 +8,7 @@ import builtins
 import marshal
 import re
 from collections.abc import Iterable
+from contextlib import nullcontext
 from itertools import pairwise
 from types import CodeType
 from typing import Any
@@ -17,7 +18,6 @@ from .channel import DYNAMIC_IMPORTS
 from .forbidden import marked
 from .location import Definition, Location
 from .parsing import UNREADABLE, Broken, statements
-from .reach import imports_of
 from .wanted import attributes_wanted
 
 DEFINITION, IMPORT, CONSTANT, ACTION, INNER_IMPORT = range(5)
@@ -28,6 +28,7 @@ Statement = tuple[CodeType | None, int, tuple[str, ...], tuple[Any, ...]]
 
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
 _MOST_DEFINITIONS, _MOST_WRITTEN = 20_000, 50
+_AS_IT_IS = nullcontext()
 _CODE_WORD = re.compile(r"\b(?:def|class|import|return|lambda|print)\b")
 # Annotations are never evaluated, so `x: np.ndarray` cannot break a right function.
 _FLAGS = __future__.annotations.compiler_flag
@@ -190,7 +191,7 @@ class _Unit:
 
     def _add_statement(self, part: Location, node: ast.stmt) -> None:
         try:
-            with marked(node, self._methods):
+            with marked(node, self._methods) if self._methods else _AS_IT_IS:
                 code = compile(
                     ast.Module([node], []), part.code_name, "exec", _FLAGS, dont_inherit=True
                 )
@@ -202,10 +203,9 @@ class _Unit:
         kind, location = _kind_of(node), tuple(part.at(node.lineno))
         if self._only_calls_grader(node, kind, names):
             return
-        used = syntax.names_in_code(code)
+        used, imports, reaches_out = syntax.survey(code, node)
         self.names_used.update(used)
-        self.reaches_out = self.reaches_out or syntax.reaches_out(used, node)
-        imports = imports_of(node)
+        self.reaches_out |= reaches_out
         if magics.RUN in code.co_names:
             imports += (each for each in code.co_consts if isinstance(each, str))
         if isinstance(node, ast.Expr) and code.co_names == (magics.RUN,):

@@ -40,7 +40,7 @@ def marked(statement: ast.AST, methods: Collection[str]) -> Iterator[None]:
                 return ast.copy_location(ast.Call(taken, [part], []), part)
         return part
 
-    nodes = reachable([statement], _parts) if methods else []
+    nodes = reachable([statement], _parts)
     fields = [(node, *field) for node in nodes for field in ast.iter_fields(node)]
     try:
         for node, field, part in fields:

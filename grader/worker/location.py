@@ -36,7 +36,7 @@ class Location(NamedTuple):
         return f"{_STUDENT_PREFIX}{self.cell}/{self.file}"
 
     def at(self, line: int) -> "Location":
-        return self._replace(line=line)
+        return Location(self.file, self.cell, line)
 
 
 class Definition(NamedTuple):

@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import ast
+import opcode
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from types import CodeType
 from typing import Any
 
-from .reach import statements_in
+from .reach import imports_of, statements_in
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
+_IMPORT_NAME = opcode.opmap["IMPORT_NAME"]
+_SETS_ATTRIBUTE = opcode.opmap["STORE_ATTR"], opcode.opmap["DELETE_ATTR"]
 _WAYS_OUT = frozenset(
     {
         *("open", "exec", "eval", "breakpoint", "getattr", "setattr", "delattr", "vars", "globals"),
@@ -81,13 +84,20 @@ def names_in_code(code: CodeType) -> list[str]:
     return [name for scope in scopes(code) for name in scope.co_names]
 
 
-def reaches_out(names: Iterable[str], statement: ast.AST) -> bool:
-    """Whether it looks able to change a file, or a module or class that is not the student's."""
+def survey(code: CodeType, statement: ast.AST) -> tuple[list[str], list[str], bool]:
+    """The names that it uses, its imports, and whether it looks able to change a file, or a module
+    or class that is not the student's. Its code tells quickly whether the tree is worth a look."""
+    names, operations = list[str](), b""
+    for scope in scopes(code):
+        names += scope.co_names
+        operations += scope.co_code[::2]
     targets: list[Any] = []
-    for fields in map(vars, statements_in(statement)):
-        targets += fields.get("targets") or [fields.get("target")]
-        targets += (item.optional_vars for item in fields.get("items", ()))
-    return not _WAYS_OUT.isdisjoint(names) or any(map(_is_foreign_attribute, filter(None, targets)))
+    if any(each in operations for each in _SETS_ATTRIBUTE):
+        for fields in map(vars, statements_in(statement)):
+            targets += fields.get("targets") or filter(None, [fields.get("target")])
+            targets += (item.optional_vars for item in fields.get("items", ()))
+    reaches_out = not _WAYS_OUT.isdisjoint(names) or any(map(_is_foreign_attribute, targets))
+    return names, imports_of(statement) if _IMPORT_NAME in operations else [], reaches_out
 
 
 def _is_foreign_attribute(target: Any) -> bool:
@@ -101,8 +111,8 @@ def bound_names(node: ast.AST) -> Iterator[str]:
         yield node.name
     elif isinstance(node, (ast.BinOp, ast.comprehension)):
         return  # a long sum would exhaust the stack, and a comprehension's variable is its own
-    elif isinstance(node, ast.alias):
-        yield node.asname or node.name.partition(".")[0]
+    elif isinstance(node, IMPORTS):
+        yield from (each.asname or each.name.partition(".")[0] for each in node.names)
     elif isinstance(getattr(node, "ctx", None), (ast.Store, ast.Del)) and not hasattr(node, "elts"):
         while isinstance(node, (ast.Attribute, ast.Subscript, ast.Starred)):
             node = node.value
