@@ -135,3 +135,25 @@ for _ in range(4):
     results.close()
 """
     subprocess.run([sys.executable, "-c", code], timeout=60, check=True)
+
+
+def test_a_right_submission_needs_one_worker_with_the_self_test(open_runner, small):
+    with open_runner(small.course) as runner:
+        tested = runner.sandbox.latest
+        assert runner.check({"metrics.py": RIGHT}, "metrics").exit_code == 0
+        assert runner.sandbox.latest is tested
+        runner.check({"metrics.py": RIGHT}, "metrics")
+        assert runner.sandbox.latest is not tested
+
+
+@pytest.mark.parametrize(("words", "status"), [(["list"], 0), (["hint", "?"], 2), (["-h"], 0)])
+def test_the_quick_exit_loses_no_output_status_or_cleaning(root, words, status):
+    script = """import atexit, sys
+from grader import cli
+main = cli.main
+cli.main = lambda: atexit.register(print, 'cleaned', file=sys.stderr) and main()
+sys.exit(cli.program())"""
+    command, buffered = [sys.executable, "-c", script, *words], {"PYTHONUNBUFFERED": ""}
+    done = subprocess.run(command, cwd=root, env=os.environ | buffered, capture_output=True)
+    assert done.returncode == status and b"cleaned" in done.stderr
+    assert bool(done.stdout) == (status == 0)

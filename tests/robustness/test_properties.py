@@ -15,6 +15,7 @@ from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
 from grader.sandbox.worker import shaped
 from grader.submission.files import Files, Unreadable
+from grader.verify.local import LocalSession
 from grader.views.reader import STAFF
 from grader.worker.channel import to_json
 from grader.worker.compiler import compile_file
@@ -104,6 +105,27 @@ def test_any_answers_are_judged_and_explained(small, name):
         assert failures and json.dumps(failures, allow_nan=False)
 
     check()
+
+
+def test_a_worker_draws_what_an_eagerly_seeded_process_draws(small):
+    """A worker seeds `random` only at a call's first draw."""
+    source = b"""import random
+from random import gauss
+class Dice:
+    roll = random.randint
+def sigmoid(z):
+    if z < 0:
+        return None
+    return [random.random(), gauss(0, 1), Dice().roll(1, 10**6), random.getstate()[1][0]]
+"""
+    exercise = small.course.find_one("sigmoid")
+    batch = small.banks[exercise].batches[0]
+    program = small.best_program(Files.of({"logistic.py": source}), exercise)
+    with contextlib.closing(program.open(exercise)) as session:
+        drawn = session.run(batch.calls, batch.size, batch.seed).answers
+    exec(source, namespace := {})
+    assert drawn == LocalSession(namespace["sigmoid"]).run(batch.calls, 0, batch.seed).answers
+    assert [None] in drawn and len(set(map(str, drawn))) > 10
 
 
 def compiled(data, name="a.py"):
