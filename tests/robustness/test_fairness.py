@@ -48,9 +48,9 @@ def stops(monkeypatch):
     """The limit, in seconds, of each worker that had to be stopped."""
     limits, stop = [], Worker.stop
 
-    def noting(worker, *arguments):
+    def noting(worker, *arguments, **options):
         limits.append(worker._budget.seconds)
-        stop(worker, *arguments)
+        stop(worker, *arguments, **options)
 
     monkeypatch.setattr(Worker, "stop", noting)
     return limits

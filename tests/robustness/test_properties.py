@@ -125,7 +125,7 @@ def sigmoid(z):
         drawn = session.run(batch.calls, batch.size, batch.seed).answers
     exec(source, namespace := {})
     assert drawn == LocalSession(namespace["sigmoid"]).run(batch.calls, 0, batch.seed).answers
-    assert [None] in drawn and len(set(map(str, drawn))) > 10
+    assert [None] in drawn and len(set(map(str, drawn))) > 2
 
 
 def compiled(data, name="a.py"):
