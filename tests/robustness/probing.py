@@ -82,11 +82,13 @@ def main(packages, folder, options):
         isolation = sandbox.test([reference, Path(folder, "secret")])
         with sandbox.worker(60, ["hashlib"]) as worker:
             worker.allow(60)
-            worker.request({}, "compile", "probes.py", STUDENT, ())
+            worker.request({}, "compile", "probes.py", STUDENT, (), "")
             job = {"files": {"probes": (0, worker.receive(CODE))}, "module": "probes"}
-            job |= {"name": "attempt", "aliases": {}, "borrowed": {}, "forbid": {}}
+            job |= {"name": "attempt", "borrowed": {}, "forbid": {}}
+            job["aliases"] = {"probes": "probes"}
+            job["import_map"] = {}, {"probes": ()}, job["aliases"]
             job |= dict.fromkeys(("seeded", "skip_long", "has_solutions", "arrays"), False)
-            job |= dict.fromkeys(("packages", "allowed", "exercises", "fatal", "substitutes"), ())
+            job |= dict.fromkeys(("allowed", "exercises", "fatal", "substitutes"), ())
             assert worker.request({}, "load", job)["problems"] == []
             answers = worker.request({}, "run", freeze(calls), None, False)["answers"]
     assert all(type(answer) is bool for [answer] in answers), answers
