@@ -60,7 +60,7 @@ class Candidates:
     ) -> None:
         self.files, self.modules, self.read = files, modules, read
         sources = files.sources + [file for file in files.others if is_named_in(file, files.use)]
-        writers = [f for f in sources if f.may_hold(["writefile", "%%file", "'file'"])]
+        writers = [f for f in sources if f.may_hold(["writefile", "file"])]
         sources += [file.written_as(name) for file in writers for name in read(file).writes]
         self.named = {file: module_named_by(file, modules, files.is_exact) for file in sources}
         self.rivals: dict[str, list[File]] = {}  # the most files that differ on one exercise

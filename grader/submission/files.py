@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property, partial
@@ -21,6 +22,17 @@ MAX_SOURCE_BYTES = 200 * MEGABYTE
 MAX_SOURCE_FILES = 2000
 MAX_ZIP_DEPTH = 2
 
+# Apart, since a pattern that starts with plain text is many times quicker.
+_LEADS = [
+    re.compile(each.replace(b"NAME", rb"([\w\x80-\xff]+)"))
+    for each in (
+        rb"def\s+NAME",
+        rb"class\s+NAME",
+        rb'(?:[\n"]|\\n)NAME *= *lambda',
+        b"%%NAME",
+        rb"_magic\('NAME",
+    )
+]
 _COURSE_FOLDERS = ("reference", "examples", "tests", "benchmarks")
 
 
@@ -55,9 +67,16 @@ class File:
         return script
 
     def may_hold(self, words: Iterable[str]) -> bool:
-        """A quick look, which spares compiling most scripts. A notebook's JSON can hide words."""
-        data = self.data_or_nothing()
-        return self.suffix == ".ipynb" or any(word.encode() in data for word in words)
+        """Whether it may define one of these, or use it as a magic. Only its outline can tell, and
+        this look just spares compiling the other files."""
+        return self._leads is None or not self._leads.isdisjoint(words)
+
+    @cached_property
+    def _leads(self) -> set[str] | None:
+        data = b"\n" + self.data_or_nothing()
+        if b"\0" in data[:9]:  # JSON may be saved as UTF-16
+            return None
+        return {word.decode(errors="replace") for each in _LEADS for word in each.findall(data)}
 
     @property
     def content(self) -> tuple[bytes, str]:

@@ -13,12 +13,12 @@ from itertools import pairwise
 from types import CodeType
 from typing import Any
 
-from . import magics, newer_python, notebooks, syntax
+from . import magics, notebooks, syntax
 from .channel import DYNAMIC_IMPORTS
 from .forbidden import marked
+from .keeper import attributes_wanted
 from .location import Definition, Location
-from .parsing import UNREADABLE, Broken, statements
-from .wanted import attributes_wanted
+from .parsing import UNREADABLE, Broken, missing_function, statements
 
 DEFINITION, IMPORT, CONSTANT, ACTION, INNER_IMPORT = range(5)
 GRADER = "grader"  # a notebook imports `check` from it, which does nothing while it is graded
@@ -128,7 +128,7 @@ class _Unit:
         self._guarded_imports: list[tuple[Location, ast.stmt]] = []
 
     def summary(self) -> dict[str, Any]:
-        lacking = newer_python.missing_function(self.names_used - self.defined, self.imports)
+        lacking = missing_function(self.names_used - self.defined, self.imports)
         return {
             "outline": self.outline[-_MOST_DEFINITIONS:],
             "bound": sorted(self.bindings),

@@ -1,12 +1,14 @@
-"""Parse source so that a syntax error spoils only the top-level statement that holds it."""
+"""Parse source so that a syntax error spoils only the top-level statement that holds it.
+
+Code that needs a newer Python than this one is told from code that is wrong in every version.
+"""
 
 from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
-
-from . import newer_python
+import sys
+from collections.abc import Collection, Iterator
 
 UNREADABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
 
@@ -21,6 +23,19 @@ TOKEN = re.compile(
     r"""|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|[()\[\]{}]|\\?\n""",
     re.DOTALL,
 )
+
+# Functions that a student of this kind of course may well reach for.
+_NEW_FUNCTIONS = {
+    ("math", "sumprod"): (3, 12),
+    ("itertools", "batched"): (3, 12),
+    ("typing", "override"): (3, 12),
+    ("math", "fma"): (3, 13),
+    ("heapq", "heappush_max"): (3, 14),
+    ("heapq", "heapify_max"): (3, 14),
+}
+
+_F_STRING = re.compile(r"""(?i)\b(?:r?f|fr)(\"\"\"|'''|"|')""")
+_IN_FIELD = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|[{}]""", re.DOTALL)
 
 
 class Broken:
@@ -42,8 +57,8 @@ class Broken:
             self.may_be_right = True
         elif isinstance(error, (RecursionError, MemoryError)):
             self.cause = "SyntaxError: too deeply nested or too large for Python to compile"
-        elif version := newer_python.version_for(text, parses):
-            self.cause = f"SyntaxError: {newer_python.needs(version)}"
+        elif version := _version_for(text):
+            self.cause = f"SyntaxError: {_needs(version)}"
             self.may_be_right = True
         named = re.search(r"(?m)^(?:async +)?(?:def|class) +(\w+)|\A\s*(\w+) *= *lambda\b", text)
         self.name: str = (named[1] or named[2]) if named else ""
@@ -147,3 +162,80 @@ def _stray_definition(lines: list[str], first: int, error: BaseException) -> int
 
 def _is_left_open(error: BaseException) -> bool:
     return bool(re.search("never closed|unterminated triple|unexpected EOF", str(error)))
+
+
+def _needs(version: tuple[int, int], what: str = "This syntax") -> str:
+    here = "{}.{}".format(*sys.version_info)
+    return f"{what} needs Python {version[0]}.{version[1]}, but it is graded with Python {here}."
+
+
+def missing_function(names: Collection[str], imports: Collection[str]) -> str:
+    """A sentence, if code that uses these names and imports wants a function from the future."""
+    for (module, name), since in _NEW_FUNCTIONS.items():
+        if (
+            sys.version_info < since
+            and name in names
+            and any(i.startswith(module) for i in imports)
+        ):
+            return _needs(since, f"`{module}.{name}`")
+    return ""
+
+
+def _version_for(text: str) -> tuple[int, int] | None:
+    """The newer version whose syntax is all that keeps this statement from compiling."""
+    for version, without in (((3, 12), _without_3_12), ((3, 14), _without_3_14)):
+        if sys.version_info < version:
+            older = without(text)
+            if older != text and parses(older):
+                return version
+            text = older
+    return None
+
+
+def _without_3_12(text: str) -> str:
+    text = re.sub(r"(?m)^([ \t]*(?:def|class) +\w+)\[[\w*][^\n(]*\](?=[(:])", r"\1", text)
+    text = re.sub(r"(?m)^([ \t]*)type +(\w+)(?:\[[^=\n]*\])? *=", r"\1\2 =", text)
+    start = 0
+    while opening := _F_STRING.search(text, start):
+        start = opening.end()
+        if end := _end_of_f_string(text, start, opening[1]):
+            text, start = f"{text[: opening.start()]}''{text[end:]}", opening.start()
+    return text
+
+
+def _without_3_14(text: str) -> str:
+    text = re.sub(r"(?m)^([ \t]*except\*? +)([\w.]+(?:, *[A-Z][\w.]*)+) *:", r"\1(\2):", text)
+    return _without_3_12(re.sub(r"""(?<![\w"'\\])t(?=["'])""", "f", text))
+
+
+def _end_of_f_string(text: str, at: int, quote: str) -> int | None:
+    """By the rules of 3.12, where a field may hold any expression. None if it breaks them."""
+    while at < len(text) and (text[at] != "\n" or len(quote) == 3):
+        if text.startswith(quote, at):
+            return at + len(quote)
+        if text.startswith(("{{", "}}", "\\\\", "\\" + quote[0]), at):
+            at += 2
+        elif text[at] == "{":
+            end = _end_of_field(text, at)
+            if not end or not _starts_with_expression(text[at + 1 : end]):
+                return None
+            at = end
+        elif text[at] == "}":
+            return None
+        else:
+            at += 1
+    return None
+
+
+def _end_of_field(text: str, start: int) -> int | None:
+    depth = 0
+    for token in _IN_FIELD.finditer(text, start, start + 1000):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if not depth:
+            return token.end()
+    return None
+
+
+def _starts_with_expression(field: str) -> bool:
+    ends = (mark.start() for mark in re.finditer(r"[!:=}]", field))
+    return any(field[:end].strip() and parses(f"({field[:end]}\n)") for end in ends)

@@ -10,7 +10,9 @@ from unittest.mock import Mock
 import pytest
 
 from grader.failure import Note
+from grader.submission.candidates import Candidates
 from grader.submission.files import File, Files
+from grader.submission.summary import FileSummary
 from grader.views.text import report_text
 from tests.robustness.kit import (
     ACCURACY,
@@ -432,6 +434,13 @@ def test_identical_copies_and_stubs_start_no_more_workers(small, monkeypatch):
         return counted.call_count
 
     assert workers_for(KIT | {"a/metrics.py": OLD, "b/hw.py": OLD}) == workers_for(OLD) > 0
+
+
+def test_a_file_that_only_uses_an_exercise_is_not_compiled(small):
+    files = Files.of(as_bytes({"metrics.py": RIGHT, "plot.py": "from metrics import accuracy"}))
+    read = Mock(return_value=FileSummary())
+    assert Candidates(files, small.course.modules, {}, read).first().aliases
+    assert not read.called
 
 
 def test_a_preferred_file_wins_even_with_a_stub(small):
