@@ -21,7 +21,7 @@ from unittest.mock import patch
 
 from benchmarks.timing import cpu_used
 from grader import cli
-from grader.classroom.batch import Batch
+from grader.classroom.batch import Marker
 from grader.runner import Runner
 
 COURSE = """
@@ -138,7 +138,7 @@ def overhead(work: Path, out: Path) -> float:
         return call
 
     with (
-        patch.object(Batch, "_mark", timed(Batch._mark, 1)),
+        patch.object(Marker, "_mark", timed(Marker._mark, 1)),
         patch.object(Runner, "grade", timed(Runner.grade, -1)),
         contextlib.redirect_stdout(io.StringIO()),
         contextlib.redirect_stderr(io.StringIO()),

@@ -19,7 +19,7 @@ from unittest.mock import patch
 from playwright.sync_api import sync_playwright
 
 from grader import cli
-from grader.classroom.batch import Batch
+from grader.classroom.batch import Marker
 from grader.course.banks import Banks
 from grader.course.course import Course
 from tests.submissions.samples import RIGHT, SUBMISSIONS, entries
@@ -128,7 +128,7 @@ def main(folder, count):
     (folder / "course.toml").write_text(f"[homeworks.hw1]\nexercises = {EXERCISES}\n")
     write_download(folder / "class.zip", count)
     arguments = ["grade", folder / "class.zip", "--out", out, "--course", folder]
-    with patch.object(Batch, "_grade", once_for_each_version(Batch._grade)):
+    with patch.object(Marker, "_grade", once_for_each_version(Marker._grade)):
         cli.main([*map(str, arguments), "--homework", "hw1", "--jobs", "1"])
     secrets, leaked = leaks(out)
     print(f"Of {secrets} secret calls and the staff pages, {leaked} files for students show any.")

@@ -121,10 +121,6 @@ class Report(NamedTuple):
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], what: object = "The report") -> "Report":
-        if data.get("format") == 1:
-            from grader import migration
-
-            data = migration.report(data)
         require_format(data.get("format"), FORMAT, what)
         report: Report = _restored(cls, data)
         return report

@@ -1,4 +1,4 @@
-"""Grade every submission on all cores. Each process writes its students' files itself."""
+"""Grade every submission on all cores. Each process then decides and publishes its students."""
 
 import gc
 import multiprocessing.util
@@ -6,37 +6,39 @@ from collections.abc import Iterator, Sequence
 
 from grader import __version__
 from grader.classroom.code import Code, named_in
-from grader.classroom.gradebook import Standing
-from grader.classroom.groups import findings_in
+from grader.classroom.groups import pins_kept
 from grader.classroom.names import one_line
-from grader.classroom.publishing import Run, publish
-from grader.classroom.regrading import ClassBanks, Stored, conditions_of, is_same_work, work_digest
-from grader.classroom.reruns import step_back
+from grader.classroom.overrides import key_of
+from grader.classroom.publishing import Publisher
+from grader.classroom.regrading import ClassBanks, Stored, unreadable_digest, work_digest
 from grader.classroom.roster import Entry
-from grader.classroom.scoring import Grade, Ties, Work, answers_in, chosen_files
-from grader.classroom.summary import Outcome
+from grader.classroom.scoring import Grade, Graded, Scorer, Seen, chosen_files, has_changed
+from grader.classroom.summary import Published
 from grader.errors import GraderFault, UsageError
-from grader.failure import Failure, Kind
+from grader.failure import Failure, Kind, Note
 from grader.parallel import cores, in_parallel
 from grader.report import Report, Result
 from grader.runner import Runner
+from grader.storage import digest
 from grader.submission.files import Files, Unreadable
 from grader.views.html import template
 
 
-class Batch:
+class Marker:
+    """`graded` is the only step that can run code. `Scorer.grade` and `publish` follow it."""
+
     def __init__(
-        self, entries: Sequence[Entry], banks: ClassBanks, keys: dict[str, str], run: Run
+        self, entries: Sequence[Entry], banks: ClassBanks, scorer: Scorer, publisher: Publisher
     ) -> None:
         self._entries = entries
         self._banks = banks
-        self._run = run
+        self._scorer = scorer
+        self._publisher = publisher
         self._points = {each.id: banks.course.points[each.id] for each in banks.course.selected}
-        self._conditions = conditions_of(banks.course, keys, run.isolated)
         self._runner: Runner | None = None
 
-    def outcomes(self, jobs: int | None = None) -> Iterator[Outcome]:
-        """One for each entry, in the order of finishing, even if a process is killed."""
+    def mark_all(self, jobs: int | None = None) -> Iterator[tuple[int, Published]]:
+        """One for each entry's index, in the order of finishing, even if a process is killed."""
         jobs = jobs or cores()
         waiting = dict.fromkeys(range(len(self._entries)))
         for name in ("report", "student", "page", "parts", "staff_parts"):
@@ -45,9 +47,9 @@ class Batch:
         try:
             while waiting:
                 try:
-                    for outcome in in_parallel(self._mark, list(waiting), jobs):
-                        del waiting[outcome.entry]
-                        yield outcome
+                    for index, published in in_parallel(self._mark, list(waiting), jobs):
+                        del waiting[index]
+                        yield index, published
                 except GraderFault:
                     # Entries start in order, so the one to blame, if any, is among the first.
                     for index in list(waiting)[:jobs]:
@@ -55,125 +57,147 @@ class Batch:
                         yield self._mark_apart(index)
         finally:
             gc.unfreeze()
-            self._close_runner()
+            self.close()
 
-    def _mark_apart(self, index: int) -> Outcome:
+    def close(self) -> None:
+        runner, self._runner = self._runner, None
+        if runner:
+            runner.close()
+
+    def _mark_apart(self, index: int) -> tuple[int, Published]:
         try:
             # With one item, `in_parallel` would work in this process.
-            [outcome] = filter(None, in_parallel(self._mark_if_any, [index, None], 2))
+            [marked] = filter(None, in_parallel(self._mark_if_any, [index, None], 2))
         except GraderFault as fault:
-            return self._unmarked(index, fault)
-        return outcome
+            return index, self._unmarked(self._entries[index], fault)
+        return marked
 
-    def _mark_if_any(self, index: int | None) -> Outcome | None:
+    def _mark_if_any(self, index: int | None) -> tuple[int, Published] | None:
         return None if index is None else self._mark(index)
 
-    def _mark(self, index: int) -> Outcome:
+    def _mark(self, index: int) -> tuple[int, Published]:
         gc.collect(1)  # the last submission's cycles, or they would pile up between collections
+        entry = self._entries[index]
         try:
-            return self._marked(index)
+            work, ran_code, is_rescored = self.graded(entry)
+            grades = [self._scorer.grade(student, work) for student in entry.students]
+            published = self._publisher.publish(entry, work, grades, self._scorer)
+            return index, published._replace(ran_code=ran_code, is_rescored=is_rescored)
         except UsageError:
             raise
         except Exception as error:
-            self._close_runner()
-            return self._unmarked(index, error)
+            self.close()
+            return index, self._unmarked(entry, error)
 
-    def _marked(self, index: int) -> Outcome:
-        entry, run = self._entries[index], self._run
-        stored = Stored(run.results.stored_report(entry.students[0].file))
-        before, earlier = dict(stored.facts), stored.report.rescored(self._points)
-        work, code, ran_code = self._work(entry, stored)
+    def _unmarked(self, entry: Entry, error: Exception) -> Published:
+        """What is stored stays as it is, for the next run."""
+        grades = [Grade("error", None, dict.fromkeys(self._scorer.points))] * len(entry.students)
+        return self._publisher.publish(entry, Graded("", self._fault(error)), grades, self._scorer)
+
+    def graded(self, entry: Entry) -> tuple[Graded, bool, bool]:
+        """Also whether any code ran, and whether the same work now has another score."""
+        path = self._publisher.results.stored_report(entry.students[0].file)
+        last = Stored.read(path)
+        work, stored = self._current(entry, last)
+        earlier, report = last.report.rescored(self._points), work.report
         scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
-        is_rescored = any(
-            scores.get(each.id, each.score) != each.score for each in work.report.exercises
-        )
-        is_same = is_same_work(before.get("work"), work.digest, bool(scores) and not is_rescored)
-        if is_same:
-            before["work"] = work.digest
-        else:  # what is noted when work arrives holds for as long as that work does
+        is_rescored = any(scores.get(r.id, r.score) != r.score for r in report.exercises)
+        # Where nothing is known of the last work but its scores, they tell.
+        is_same = last.work == work.digest if last.work else bool(scores) and not is_rescored
+        if not is_same:  # what is noted when work arrives holds for as long as that work does
             upload = max((part.order for part in entry.parts), default=0)
-            stored.facts |= {
-                "upload": upload,
-                "step_back": step_back(earlier, work.report, 0 < upload < before.get("upload", 0)),
-                "after_final": run.was_revealed and not work.report.refused,
-            }
-        work = work._replace(step_back=stored.facts.get("step_back", ""))
-        answers = answers_in(work.report, code)
-        ties = Ties(before, work.digest, answers)
-        grades = [
-            run.scorer.grade(each, work, ties, run.standings.get(each.name, Standing()))
-            for each in entry.students
-        ]
-        stored.facts |= {"answers": answers, "judged": ties.judged}
-        stored.save()
-        is_after_final = stored.facts.get("after_final", False)
-        outcome = publish(run, index, entry, work, code, grades, is_after_final)
-        return outcome._replace(ran_code=ran_code, is_rescored=is_same and is_rescored)
+            stored = stored._replace(
+                upload=upload,
+                step_back=_step_back(earlier, report, 0 < upload < last.upload),
+                after_final=self._banks.were_revealed and not report.refused,
+                pins=pins_kept(last.pins, earlier, report) if last.pins else {},
+            )
+        judged = self._judged(entry, work, last._replace(work=work.digest) if is_same else last)
+        stored = stored._replace(work=work.digest, answers=work.answers, judged=judged)
+        if stored != last:
+            stored.write(path)
+        work = work._replace(
+            doubts=[*work.doubts, *stored.step_back],
+            flags=[Note("after_final")] * stored.after_final,
+            pins=stored.pins,
+            judged=judged,
+        )
+        ran_code = stored.report is not last.report and not report.refused
+        return work, ran_code, is_same and is_rescored
 
-    def _work(self, entry: Entry, stored: Stored) -> tuple[Work, Code, bool]:
-        """Brings `stored` up to date. The last item says whether any code had to run."""
+    def _current(self, entry: Entry, stored: Stored) -> tuple[Graded, Stored]:
+        """The stored report serves, unless the work, the choice or the course has changed."""
         try:
             files = entry.files()
         except Unreadable as error:
-            reason = one_line(str(error), 500)
-            stored.report, stored.facts = Report([]), {"work": reason}
             blank = [Result(each, "failed", points) for each, points in self._points.items()]
-            report = Report(blank, self._run.isolated, refused=reason, version=__version__)
-            return Work(reason, report), Code(), False
-        digest = work_digest(files)
-        files.use = chosen_files(entry.students, files, digest, self._run.scorer.decisions)
-        choice = (files.use, [file.order for file in files.sources])
-        basis = {"work": digest, "conditions": f"{self._conditions} {choice!a}"}
-        if ran_code := not stored.is_current(basis):
-            stored.report = self._grade(files)
-            stored.facts |= basis
+            reason = one_line(str(error), 500)
+            report = Report(blank, self._banks.is_isolated, refused=reason, version=__version__)
+            return Graded(unreadable_digest(entry), report), stored._replace(
+                report=Report([]), basis=""
+            )
+        work = work_digest(files)
+        files.use = chosen_files(entry.students, files, work, self._scorer.decisions)
+        orders = [file.order for file in files.sources]
+        basis = digest(ascii((self._banks.conditions, work, files.use, orders)))
+        if not stored.is_current(basis):
+            stored = stored._replace(report=self._grade(files), basis=basis)
         report = stored.report.rescored(self._points)
-        named = named_in(report.review, files)
+        code, named = Code.of(files, report), named_in(report.review, files)
         rivals = [file.path for file in named if len(named) > 1 or file in files.others]
-        work = Work(
-            digest,
-            report,
-            list(findings_in(report)),
-            rivals,
-            entry.doubt_about(files),
-        )
-        return work, Code.of(files, report, self._run.modules), ran_code
+        answers = {result.id: _answer(result, code) for result in report.exercises}
+        return Graded(work, report, code, answers, rivals, entry.doubts_about(files)), stored
 
-    def _unmarked(self, index: int, error: Exception) -> Outcome:
-        """What is stored stays as it is, for the next run."""
-        entry = self._entries[index]
-        grades = [Grade("error", None, dict.fromkeys(self._run.scorer.points))] * len(
-            entry.students
-        )
-        return publish(self._run, index, entry, Work("", self._fault(error)), Code(), grades, False)
+    def _judged(self, entry: Entry, work: Graded, last: Stored) -> dict[str, Seen]:
+        """The overrides that were written for other work: that which staff last saw."""
+        found = {}
+        for student in entry.students if last.work or last.report.exercises else ():
+            for each in self._scorer.decisions.overrides.get(student.name, ()):
+                key = key_of(student.identity, each)
+                seen = last.judged.get(key) or [last.work, last.answers.get(each.exercise or "")]
+                if has_changed(seen, work, each):
+                    found[key] = seen
+        return found
 
     def _grade(self, files: Files) -> Report:
         try:
-            report = self._ready_runner().grade(files, self._banks.course.selected)
+            if not self._runner:
+                self._runner = Runner(self._banks)
+                if multiprocessing.parent_process():  # such a process runs no `atexit` handlers
+                    multiprocessing.util.Finalize(None, self._runner.close, exitpriority=0)
+            if not self._publisher.unsafe:
+                self._runner.require_isolation()
+            report = self._runner.grade(files, self._banks.course.selected)
         except UsageError:
             raise
         except Exception as error:
             report = self._fault(error)
         if report.score is None:  # the sandbox may be broken, so the next student gets a new one
-            self._close_runner()
+            self.close()
         return report
-
-    def _ready_runner(self) -> Runner:
-        if not self._runner:
-            self._runner = Runner(self._banks)
-            if multiprocessing.parent_process():  # such a process runs no `atexit` handlers
-                multiprocessing.util.Finalize(None, self._runner.close, exitpriority=0)
-        if not self._run.unsafe:
-            self._runner.require_isolation()
-        return self._runner
-
-    def _close_runner(self) -> None:
-        runner, self._runner = self._runner, None
-        if runner:
-            runner.close()
 
     def _fault(self, error: Exception) -> Report:
         cause = str(error) if isinstance(error, GraderFault) else repr(error)
         failures = [Failure(Kind.FAULT, "", detail=one_line(cause, 500))]
         results = [Result(each, "error", n, failures=failures) for each, n in self._points.items()]
-        return Report(results, self._run.isolated, version=__version__)
+        return Report(results, self._banks.is_isolated, version=__version__)
+
+
+def _answer(result: Result, code: Code) -> str:
+    marks = [each.fingerprint for each in result.failures]
+    return digest(ascii((code.answer(result.name), result.status, marks)), 12)
+
+
+def _step_back(earlier: Report, now: Report, is_older_upload: bool) -> list[Note]:
+    """Why new work may be the wrong download rather than a resubmission, if it may."""
+    absent = {file for note in now.notes if note.kind == "not_handed_in" for file in note.subject}
+    earned = {result.id for result in earlier.exercises if result.score}
+    gone = tuple(
+        result.name
+        for result in now.exercises
+        if result.id in earned and (result.status == "todo" or f"{result.module}.py" in absent)
+    )
+    if gone:
+        return [Note("lacks_earlier", gone)]
+    is_worse = (now.score or 0) < (earlier.score or 0)
+    return [Note("older_upload")] if is_older_upload and is_worse else []

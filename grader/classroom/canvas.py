@@ -1,12 +1,10 @@
 """Canvas names each file of a download `<name>_[LATE_]<user id>_<file id>_<file name>`.
 
 A group's name can end in a number and a file's name can start with one, so a name can have several
-readings. The gradebook and the rest of the download decide between them.
+readings. The gradebook or another file of the download can settle it. Otherwise staff are asked.
 """
 
-import os
 import re
-from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from itertools import takewhile
 from typing import NamedTuple
@@ -60,27 +58,16 @@ def _upload(before: list[str], user: str, file_id: int, file: str) -> Upload:
     return Upload(name or f"anon_{user}", user, late, file_id, file)
 
 
-def likeliest(names: Sequence[str], modules: Collection[str], knows: Knows) -> list[list[Upload]]:
-    """For each file of a download, the readings that nothing speaks against."""
+def possible(names: Sequence[str], knows: Knows) -> list[list[Upload]]:
+    """For each file, the readings that are left open. The first serves until staff have looked."""
     every = [readings(name) for name in names]
-    clear = [found[0] for found in every if len(found) == 1]
-    people = {(upload.name, upload.user) for upload in clear}
-    lengths = {len(str(upload.file_id)) for upload in clear if upload.file_id}
-    files = {(each.file_id, each.file) for found in every for each in found}
-    uses = Counter(file_id for file_id, _ in files)
-    tests: list[Callable[[Upload], bool]] = [
-        lambda each: knows(each.name, each.user),
-        lambda each: (each.name, each.user) in people,
-        lambda each: uses[each.file_id] == 1,
-        lambda each: each.file_id > int(each.user),  # a school has far more files than people
-        lambda each: len(str(each.file_id)) in lengths,
-        lambda each: bool(re.search(r"(team|group|pair)_[0-9]{1,3}$", each.name)),
-        lambda each: _is_module(each.file, modules),
-    ]
+    people = {found[0][:2] for found in every if len(found) == 1}
     for found in every:
-        for test in tests:
-            if len(found) > 1:
-                found[:] = list(filter(test, found)) or found
+        if len(found) > 1:
+            named = [each for each in found if knows(*each[:2]) or each[:2] in people]
+            found[:] = named or [each for each in found if knows("", each.user)] or found
+            # A school has far more files than people.
+            found.sort(key=lambda each: (each.file_id <= int(each.user), -len(each.name)))
     return every
 
 
@@ -101,7 +88,3 @@ def is_plain(uploads: Collection[Upload], knows: Knows) -> bool:
         or len(people) == len(uploads)
         or any(re.search(r"-[1-7]\.", each.file) for each in uploads)
     )
-
-
-def _is_module(file: str, modules: Collection[str]) -> bool:
-    return re.sub(r"-[0-9]$", "", os.path.splitext(file)[0].lower()) in modules

@@ -1,22 +1,30 @@
-"""A submission's code as text, for staff to read. Patterns find its parts: nothing is parsed."""
+"""A submission's code as text, for staff to read and to compare. Nothing of it is parsed here."""
 
+import contextlib
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
+from grader.course.course import Course
+from grader.errors import UsageError
 from grader.failure import Note
 from grader.report import Report, escaped
-from grader.submission.files import MAX_FILE_BYTES, SOURCES, File, Files, Unreadable
+from grader.storage import digest
+from grader.submission.files import MAX_FILE_BYTES, SOURCES, File, Files
 from grader.views.reader import STAFF
-from grader.worker.location import Location
-from grader.worker.notebooks import CannotRead, read_cells
+from grader.worker.compiler import outline
+from grader.worker.location import Definition, Location, in_force
+from grader.worker.notebooks import parts_of
 
 MAX_CHARACTERS = 300_000  # of one submission
+# In characters of a module's answers, without `def` lines, comments, docstrings and spaces.
+# Short right functions are often the same to the letter.
+LIKE_THE_SOLUTION = 200
+LIKE_ANOTHER = 400
+
 _MAX_SEARCHED = 50
-_DEFINITION = re.compile(r"(?m)^(?:def|class) +(\w+).*(?:\n(?:[ \t#)].*)?$)*")
-_IMPORT = re.compile(r"(?m)^[ \t]*(?:from|import|%run) .*")
-_TEXT = re.compile(r'"""[\s\S]*?"""|\'\'\'[\s\S]*?\'\'\'|#.*')
-_UNWRITTEN = "raise NotImplementedError"
+_COMMENT = re.compile("#.*")
 
 
 class Listing(NamedTuple):
@@ -26,73 +34,97 @@ class Listing(NamedTuple):
     text: str
     first_line: int = 1
 
-    @property
-    def title(self) -> str:
-        return STAFF.where(self.part)
-
     def lines_at(self, locations: Iterable[Location]) -> set[int]:
         return {each.line for each in locations if each.at(0) == self.part}
 
 
 class Code:
-    """The files that were graded, and those that a reason for review names."""
+    """The files that were graded, and as `rivals` those that a reason for review names."""
 
-    def __init__(self, listings: Sequence[Listing] = (), is_cut: bool = False) -> None:
-        self.listings = listings
-        self.is_cut = is_cut
-        self.definitions: dict[str, Listing] = {}
+    def __init__(
+        self, parts: Mapping[Location, str] = {}, defined: Sequence[Definition] = ()
+    ) -> None:
+        self.listings = _listings(parts)
+        self.is_cut = _size(parts) > MAX_CHARACTERS
         self.rivals: list[Listing] = []
-        for listing in listings:
-            for name, found in definitions_in(listing):
-                if name not in self.definitions or _UNWRITTEN not in found.text:
-                    self.definitions[name] = found
+        self._definitions = in_force(defined)
+        self._lines = {each.part: each.text.split("\n") for each in self.listings}
 
     @classmethod
-    def of(cls, files: Files, report: Report, modules: Mapping[str, Collection[str]]) -> "Code":
-        """`modules` holds the names of the exercises that count."""
+    def of(cls, files: Files, report: Report) -> "Code":
         by_path = {escaped(file.path): file for file in with_code(files)}
-        loaded = {name: by_path[path] for name, path in report.files.items() if path in by_path}
-        texts = {name: _listings(name, file) for name, file in loaded.items()}
-        wanted = {name for names in modules.values() for name in names}
-        places = {each.file for each in _locations_in(report)}
-        graded = [
-            name
-            for name, file in loaded.items()
-            if file.stem in modules
-            or name in places
-            or any(wanted.intersection(_DEFINITION.findall(each.text)) for each in texts[name])
-        ] or list(loaded)
-        for name in graded:  # it grows by the helpers that are imported
-            imports = " ".join(line for each in texts[name] for line in _IMPORT.findall(each.text))
-            words = set(re.findall(r"\w+", imports))
-            graded += [
-                other
-                for other, file in loaded.items()
-                if file.stem.partition("-")[0] in words and other not in graded
-            ]
-        listings = [listing for name in graded for listing in texts[name]]
-        kept = _within_limit(listings)
-        code = cls(kept, kept != listings)
-        others = [f for f in named_in(report.review, files) if f not in map(loaded.get, graded)]
-        code.rivals = _within_limit([each for f in others for each in _listings(f.path, f)])
+        graded = {name: by_path[path] for name, path in report.files.items() if path in by_path}
+        code = cls(_parts(graded), report.outline)
+        others = [f for f in named_in(report.review, files) if f not in graded.values()]
+        code.rivals = _listings(_parts({file.path: file for file in others}))
         return code
+
+    @classmethod
+    def of_our_own(cls, paths: Iterable[Path]) -> "Code":
+        files = {path.name: path.read_bytes() for path in paths}
+        parts = {part: text for file in files.items() for part, text in parts_of(*file).items()}
+        return cls(parts, [each for file in files.items() for each in outline(*file)])
 
     def as_script(self) -> str:
         """All of it as one file, with a notebook's magics and shell commands as comments."""
-        parts = (f"# {listing.title}\n{listing.text}\n" for listing in self.listings)
+        parts = (f"# {STAFF.where(each.part)}\n{each.text}\n" for each in self.listings)
         return re.sub(r"(?m)^(?=[%!])", "# ", "\n".join(parts))
 
     def around(self, name: str, locations: Sequence[Location]) -> list[Listing]:
         """The definition of `name`, and what surrounds each location outside it."""
-        found = [self.definitions[name]] if name in self.definitions else []
+        shown = [self._definitions[name]] if name in self._definitions else []
+        near: list[Listing] = []
         for location in locations:
-            if any(_holds(each, location) for each in found):
-                continue
-            helpers = [each for each in self.definitions.values() if _holds(each, location)]
-            found += helpers or [
-                _near(each, line) for each in self.listings for line in each.lines_at([location])
-            ]
-        return found
+            holders = [each for each in self._definitions.values() if each.holds(location)]
+            shown += holders
+            near += [] if holders else self._span(location, location.line - 4, location.line + 3)
+        return [piece for each in dict.fromkeys(shown) for piece in self._pieces(each)] + near
+
+    def answer(self, name: str) -> str:
+        """What follows the signature, less comments, docstring and spaces. A stub has none."""
+        definition = self._definitions.get(name)
+        pieces = self._pieces(definition) if definition and not definition.is_stub else []
+        bare = "".join(_COMMENT.sub("", "\n".join(each.text for each in pieces)).split())
+        return bare.partition(")")[2].partition(":")[2]
+
+    def _pieces(self, definition: Definition) -> list[Listing]:
+        """Its lines above and below the docstring, which is the stub's and long."""
+        start, last = definition.location, definition.last_line
+        top, bottom = definition.docstring or (last + 1, last)
+        return self._span(start, start.line, top - 1) + self._span(start, bottom + 1, last)
+
+    def _span(self, place: Location, first: int, last: int) -> list[Listing]:
+        first = max(1, first)
+        lines = self._lines.get(place.at(0), [])[first - 1 : last]
+        return [Listing(place.at(0), "\n".join(lines), first)] if lines else []
+
+
+class Originals:
+    """What staff wrote: the solutions and the stubs of the exercises that count."""
+
+    def __init__(self, course: Course, modules: Mapping[str, Sequence[str]]) -> None:
+        stubs = {}
+        for module in modules:
+            with contextlib.suppress(UsageError):  # a course can be graded without stubs
+                stubs[module] = course.stub_file(module)
+        self.stubs = Code.of_our_own(stubs.values())
+        self._answers: dict[str, dict[str, tuple[str, str]]] = {}  # as given, and as solved
+        for module, names in modules.items():
+            solved = Code.of_our_own(filter(None, [course.solutions.get(module)]))
+            self._answers[module] = {n: (self.stubs.answer(n), solved.answer(n)) for n in names}
+
+    def compare(self, code: Code) -> tuple[list[Note], dict[str, str]]:
+        """Notes on copied solutions, and by module a digest of answers long enough to compare."""
+        notes, digests = [], {}
+        for module, ours in self._answers.items():
+            own = {n: text for n in ours if (text := code.answer(n)) not in ("", ours[n][0])}
+            same = [name for name, text in own.items() if text == ours[name][1]]
+            is_most = 2 * len(same) > len(own)
+            if is_most and sum(len(own[name]) for name in same) >= LIKE_THE_SOLUTION:
+                notes.append(Note("solutions_code", (module, *same)))
+            elif sum(map(len, own.values())) >= LIKE_ANOTHER:
+                digests[module] = digest(ascii(own))
+        return notes, digests
 
 
 def with_code(files: Files) -> list[File]:
@@ -109,68 +141,24 @@ def named_in(notes: Sequence[Note], files: Files) -> list[File]:
     return [file for file in (with_code(files) if paths else ()) if file.path in paths]
 
 
-def definitions_in(listing: Listing) -> Iterator[tuple[str, Listing]]:
-    line, position = listing.first_line, 0
-    for match in _DEFINITION.finditer(listing.text):
-        line += listing.text.count("\n", position, match.start())
-        position = match.start()
-        yield match[1], Listing(listing.part, match[0].rstrip(), line)
+def _parts(files: Mapping[str, File]) -> dict[Location, str]:
+    parts = {}
+    for name, file in files.items():
+        kind = ".ipynb" if ".ipynb" in file.name.lower() else ".py"  # also of a renamed file
+        for part, text in parts_of(kind, file.data_or_nothing()).items():
+            parts[part._replace(file=name)] = text
+    return parts
 
 
-def bare(text: str) -> str:
-    """Code less its comments, docstrings and spaces."""
-    return "".join(_TEXT.sub("", text).split())
+def _size(parts: Mapping[Location, str]) -> int:
+    return sum(len(text) + 100 for text in parts.values())
 
 
-def without_docstring(listing: Listing) -> list[Listing]:
-    """A definition in two pieces, around the stub's long docstring."""
-    match = re.match(r'(?s)([^"#]*?:\n)[ \t]+""".*?"""[ \t]*\n', listing.text)
-    if not match:
-        return [listing]
-    below = listing.first_line + match[0].count("\n")
-    return [
-        listing._replace(text=match[1].rstrip()),
-        Listing(listing.part, listing.text[match.end() :], below),
-    ]
-
-
-def _locations_in(report: Report) -> list[Location]:
-    failures = (failure for result in report.exercises for failure in result.failures)
-    return [f.location for f in failures if f.location] + [p.location for p in report.problems]
-
-
-def _holds(listing: Listing, location: Location) -> bool:
-    last = listing.first_line + listing.text.count("\n")
-    return any(listing.first_line <= line <= last for line in listing.lines_at([location]))
-
-
-def _near(listing: Listing, line: int) -> Listing:
-    first = max(1, line - 4)
-    return Listing(listing.part, "\n".join(listing.text.split("\n")[first - 1 : line + 3]), first)
-
-
-def _within_limit(listings: Iterable[Listing]) -> list[Listing]:
+def _listings(parts: Mapping[Location, str]) -> list[Listing]:
     kept, room = [], MAX_CHARACTERS
-    for listing in listings:
-        if room > 0:
-            kept.append(listing._replace(text=listing.text[:room]))
-        room -= len(listing.text) + 100
+    for part, text in parts.items():
+        if room > 0 and text.strip():
+            text = text[:room].encode(errors="replace").decode()
+            kept.append(Listing(part, text.replace("\r\n", "\n").replace("\r", "\n").rstrip()))
+        room -= len(text) + 100
     return kept
-
-
-def _listings(name: str, file: File) -> list[Listing]:
-    try:
-        if ".ipynb" not in file.name.lower():
-            return [Listing(Location(name), _tidy(file.data.decode("utf-8-sig", "replace")))]
-        return [
-            Listing(Location(name, number), _tidy(text))
-            for number, (kind, text) in enumerate(read_cells(file.data), 1)
-            if kind == "code" and text.strip()
-        ]
-    except (Unreadable, CannotRead):  # the report says so
-        return []
-
-
-def _tidy(text: str) -> str:
-    text = text[: MAX_CHARACTERS + 1].encode(errors="replace").decode()
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip()

@@ -1,68 +1,64 @@
 """Put each failure in a group: by the mistake that it was named as, or by how it behaves.
 
-A group's id comes from one submission's report alone, so a later submission that behaves the same
-joins the same group.
+A group's id comes from the facts of one report alone. So a later submission that behaves the same
+joins the same group, and no change of wording loosens what staff wrote for it.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.failure import Failure
-from grader.grading.points import HALF
+from grader.failure import Failure, Kind
+from grader.feedback.fingerprints import trait_of
 from grader.report import Report, Result
 from grader.storage import digest
-from grader.views import sentences
-from grader.views.reader import STAFF
 
-UNWRITTEN = "Not written yet."
-_LONGEST_IN_TITLE = 50
-_LOCATION = re.compile(r"[^\s(]+(?::\d+|, cell \d+(?:, line \d+)?)|\b(?:on )?line \d+")
-_OWN_WORDS = re.compile(r"\w+\(\)|\d+")
-_ITEM = re.compile(r"[\w.+-]+")
-# Exceptions that have one cause, whatever the input and the student's own names.
-_TELLING_ERRORS = {
-    "^raised NameError": "It uses a name that is not defined.",
-    "'NoneType'": "It uses a value that is None.",
-    r"'(int|float)' (object )?is not iterable|concatenate \w+ \(not .(int|float)": (
-        "It uses a single number where a list is needed."
-    ),
-}
+Pins = Mapping[str, Sequence[str]]  # by exercise: ids that its failures bore before, in order
+Cause = tuple[str, ...]  # its kind, and then what sets it apart
+
+_MOSTLY_RIGHT = 0.25  # of the points
 
 
-class Finding(NamedTuple):
+class Membership(NamedTuple):
     group: str  # its id
     exercise: str
-    title: str
-    failure: Failure | None
+    cause: Cause
+    failure: Failure | None  # None if the exercise is not written
     share: float  # of the points that the exercise lost
 
 
-def findings_in(report: Report) -> Iterator[Finding]:
+def memberships(report: Report, pins: Pins, answered: Collection[str]) -> Iterator[Membership]:
+    """A failure stays in the group that it is pinned to, if staff have answered that group."""
     for result in () if report.refused else report.exercises:
-        if result.status == "todo":
-            yield Finding(_id(result.id, UNWRITTEN), result.id, UNWRITTEN, None, 1)
-        for failure in result.failures if result.status == "failed" else ():
-            scope = result.id
-            if not failure.check:
-                key = title = _load_failure(result, failure)
-                if not re.search(rf"\b{result.name}\b(?!\.py)", title):
-                    scope = result.module
-            elif result.blocked_by and not report.prerequisite_credit:
-                key = title = (
-                    f"It calls {sentences.names_of(result.blocked_by)}, which must be put right."
-                )
-            elif failure.diagnosis and (failure.mistake or not failure.fingerprint):
-                key = title = _LOCATION.sub("a line", failure.diagnosis)
-            else:
-                key, title = _behaviour(result, failure)
-            yield Finding(_id(scope, key), result.id, title, failure, 1 / len(result.failures))
+        if result.status not in ("todo", "failed"):
+            continue
+        failures: Sequence[Failure | None] = result.failures or [None]
+        pinned = pins.get(result.id, ())
+        places = list(zip_longest(failures, pinned, fillvalue=None))
+        for position, (failure, pin) in enumerate(places):
+            failure = failure or failures[-1]
+            cause = _cause(report, result, failure)
+            is_files = failure and (failure.kind.is_about_file or failure.kind is Kind.LATE)
+            own = f"{result.module if is_files else result.id}/{digest(ascii(cause), 8)}"
+            if pin and pin in answered:
+                yield Membership(pin, result.id, cause, failure, 1 / len(places))
+            elif position < len(failures):
+                yield Membership(own, result.id, cause, failure, 1 / len(places))
 
 
-def kind_of_input(failure: Failure | None) -> str:
-    """Such as "only when `seq` is empty."; empty if none was found."""
-    found = re.search(r"only when .*", failure.only_when or "") if failure else None
-    return found[0] if found else ""
+def pins_kept(pins: Pins, earlier: Report, now: Report) -> Pins:
+    """New work keeps the pins of the exercises that still fail in the same way."""
+
+    def ways(report: Report) -> set[tuple[str, object]]:
+        found = list(memberships(report, {}, ()))
+        marks = [
+            (m.exercise, m.failure.fingerprint[:8])
+            for m in found
+            if m.failure and m.failure.fingerprint
+        ]
+        return {*marks, *((each.exercise, each.cause) for each in found)}
+
+    return {each: pins[each] for each, _ in ways(earlier) & ways(now) if each in pins}
 
 
 def scope_of(group: str) -> str:
@@ -70,47 +66,20 @@ def scope_of(group: str) -> str:
     return group.rpartition("/")[0]
 
 
-def _id(scope: str, key: str) -> str:
-    return f"{scope}/{digest(ascii(key), 8)}"
-
-
-def _load_failure(result: Result, failure: Failure) -> str:
-    """Without the student's own names for files and functions."""
-    summary = re.sub(
-        r"\S+\.(py|ipynb)\b", f"{result.module}.py", sentences.headline(failure, STAFF)
-    )
-    cause = re.match(r"\w+Error", sentences.got(failure, STAFF) or "")
-    return re.split(r"(?<=\.) ", summary)[0].rstrip(".") + (f": {cause[0]}." if cause else ".")
-
-
-def _behaviour(result: Result, failure: Failure) -> tuple[str, str]:
-    """What the members share, and that in words."""
-    call, got = failure.call or "", failure.got or ""
-    is_short = 0 < len(call) <= _LONGEST_IN_TITLE and "\n" not in call
-    if got.startswith("no answer"):  # a hang or a crash, on any input
-        summary = sentences.headline(failure, STAFF).partition(" (")[0]
-        return summary, f"{summary}."
-    if got.startswith("raised "):
-        for pattern, title in _TELLING_ERRORS.items():
-            if re.search(pattern, got):
-                return pattern, title
-        # Where the message does not tell the cause, the input does.
-        key = (
-            _OWN_WORDS.sub("", got)
-            if got.startswith("raised TypeError")
-            else sentences.headline(failure, STAFF)
-        )
-        return (
-            f"{key} {call}",
-            f"{sentences.headline(failure, STAFF)} on `{call}`."
-            if is_short
-            else sentences.headline(failure, STAFF),
-        )
-    items = [_ITEM.findall(text) for text in (got, failure.expected or "")]
-    if items[0] != items[1] and sorted(items[0]) == sorted(items[1]):
-        return "order", "The right items are there, in another order."
+def _cause(report: Report, result: Result, failure: Failure | None) -> Cause:
+    if not failure:
+        return ("unwritten",)
+    if not failure.check:
+        return (failure.kind.value,)
+    if result.blocked_by and not report.prerequisite_credit:
+        return ("calls", *result.blocked_by)
+    if failure.mistake:
+        return ("mistake", failure.mistake)
+    if failure.kind in (Kind.STOPPED, Kind.CHANGED):  # on any input
+        return (failure.kind.value, failure.fingerprint or "")
+    if trait := trait_of(failure.fingerprint):
+        return (trait,)
+    position = [*result.checks, failure.check].index(failure.check)
     # Code that is right on most inputs is not like code that is wrong on most.
-    is_mostly_right = result.partial_share >= HALF / 2 or next(iter(result.checks.values()), False)
-    key = f"{failure.check} {failure.fingerprint} {is_mostly_right}"
-    is_short = is_short and len(got) <= _LONGEST_IN_TITLE
-    return key, f"`{call}` gives `{got}`." if is_short else f"{sentences.headline(failure, STAFF)}."
+    is_mostly_right = failure.kind is not Kind.RAISED and result.partial_share >= _MOSTLY_RIGHT
+    return ("answer", str(position), failure.fingerprint or "", str(is_mostly_right))

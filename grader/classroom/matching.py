@@ -9,15 +9,14 @@ from grader.classroom.export import ACCOUNT, IDENTITY, NAME, Export
 from grader.classroom.names import without_accents
 from grader.classroom.roster import Student
 from grader.errors import UsageError
-from grader.wording import some_of
+from grader.failure import Note
 
 _DROPPED_BY_MOODLE = re.compile(r"&?amp;|[&<>\"|':\\/`]")
-_GROUP_NAME = re.compile(r"\d|team|group|grup|equip")
 
 
 class Match(NamedTuple):
     lines: frozenset[int] = frozenset()  # only a group has several
-    doubt: str = ""
+    doubt: Note | None = None
     guess: str = ""  # the id of the likeliest row, for staff to confirm
 
 
@@ -52,18 +51,16 @@ class Matcher:
                     self._lines.setdefault((kind, value.casefold()), set()).add(line)
 
     def knows(self, name: str, user: str) -> bool:
-        return any(_resembles(name, self._names[line]) for line in self._find("canvas", user))
+        """Whether a row has this Canvas id, and this name if one is given."""
+        lines = self._find("canvas", user)
+        return any(not name or _resembles(name, self._names[line]) for line in lines)
 
     def match(
         self, students: Sequence[Student], chosen: Mapping[str, Sequence[str]]
     ) -> dict[str, Match]:
         """By name. `chosen` holds the ids of the rows that staff picked for some of them."""
-        strangers = sum(s.platform == "canvas" and self._is_stranger(s) for s in students)
-        is_group_work = strangers > max(2, len(students) / 2)
         found = {
-            s.name: self._chosen(s, chosen[s.name])
-            if s.name in chosen
-            else self._match(s, is_group_work)
+            s.name: self._chosen(s, chosen[s.name]) if s.name in chosen else self._match(s)
             for s in students
         }
         claims = Counter(line for match in found.values() for line in match.lines)
@@ -71,7 +68,7 @@ class Matcher:
         for name, match in found.items():
             rivals = picks if name in chosen else claims
             if shared := [line for line in match.lines if rivals[line] > 1]:
-                doubt = f"Another submission fits the same row, {self.labels[shared[0]]}."
+                doubt = Note("shared_row", (self.labels[shared[0]],))
                 found[name] = Match(doubt=doubt, guess=self.ids[shared[0]])
         return found
 
@@ -91,26 +88,26 @@ class Matcher:
             lines |= found
         return Match(frozenset(lines))
 
-    def _match(self, student: Student, is_group_work: bool) -> Match:
+    def _match(self, student: Student) -> Match:
         name = student.given_name
         if student.platform == "moodle" and (
             members := self._find("group", _as_moodle_saves(name))
         ):
             if len(groups := sorted({self._groups[line] for line in members})) > 1:
-                return Match(doubt=f"The name fits several groups: {some_of(groups)}.")
+                return Match(doubt=Note("several_groups", tuple(groups)))
             return Match(frozenset(members))
         lines = self._candidates(student)
         namesakes = self._find("letters", _letters(name))
         guess = self.ids[min(namesakes)] if len(namesakes) == 1 else ""
         if not lines:
-            return Match(doubt="No row of the gradebook fits.", guess=guess)
+            return Match(doubt=Note("no_row"), guess=guess)
         if len(lines) > 1:
             labels = [f"{self.labels[line]} ({self.ids[line]})" for line in sorted(lines)]
-            return Match(doubt=f"Several rows of the gradebook fit: {some_of(labels)}.")
+            return Match(doubt=Note("several_rows", tuple(labels)))
         [line] = lines
-        if self._agrees(student, line, is_group_work):
+        if self._agrees(student, line):
             return Match(frozenset(lines))
-        doubt = f"In the gradebook, the id {student.id} belongs to {self.labels[line]}."
+        doubt = Note("other_name", (student.id, self.labels[line]))
         return Match(doubt=doubt, guess=guess or self.ids[line])
 
     def _candidates(self, student: Student) -> set[int]:
@@ -124,7 +121,7 @@ class Matcher:
         by_id = self._find("account", name) | self._find("canvas", name)
         return by_id or self._find("name", _spelling(name))
 
-    def _agrees(self, student: Student, line: int, is_group_work: bool) -> bool:
+    def _agrees(self, student: Student, line: int) -> bool:
         """Whether the name bears out a match by id."""
         name, theirs = student.given_name, self._names[line]
         if student.platform == "moodle" and self._has_identifiers:
@@ -140,13 +137,7 @@ class Matcher:
             return True
         if namesakes := self._find("letters", _letters(name)):
             return line in namesakes
-        # Canvas gives a group's work the group's name, and the id of one member.
-        is_group = student.platform == "canvas" and (is_group_work or _GROUP_NAME.search(name))
-        return bool(is_group) or _resembles(name, theirs)
-
-    def _is_stranger(self, student: Student) -> bool:
-        name = student.given_name
-        return not (self.knows(name, student.id) or self._find("letters", _letters(name)))
+        return _resembles(name, theirs)
 
 
 def _as_moodle_saves(name: str) -> str:

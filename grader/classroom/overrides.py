@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from grader.classroom.groups import scope_of
 from grader.classroom.names import one_line
+from grader.classroom.results import Results
 from grader.classroom.roster import Student
 from grader.course.course import Course
 from grader.course.settings import read_toml
 from grader.errors import UsageError, did_you_mean
-from grader.wording import number
 
 FILE_NAME = "overrides.toml"
 
@@ -35,13 +35,6 @@ class Override(NamedTuple):
     def changes_score(self) -> bool:
         return (self.score, self.add) != (None, None)
 
-    def __str__(self) -> str:
-        if not self.changes_score:
-            return f"{self.exercise}: {self.reason}"
-        change = f"set to {number(self.score)}" if self.add is None else f"changed by {self.add:+g}"
-        ending = f": {self.reason}" if self.reason else "."
-        return f"{self.exercise or 'The total'} was {change}{ending}"
-
 
 class Decisions(NamedTuple):
     overrides: dict[str, list[Override]]  # by student's name
@@ -55,13 +48,20 @@ def quoted(text: str) -> str:
 
 
 def read_decisions(
-    path: Path,
+    results: Results,
     course: Course,
     points: Mapping[str, int],
     students: Sequence[Student],
     notices: list[str],
 ) -> Decisions:
     """Any doubt about whom or what a decision means stops the run."""
+    path = results.folder / FILE_NAME
+    # The names and codes that these results once used, each with what it now is.
+    aliases: Mapping[str, str] = results.facts.get("aliases", {})
+
+    def named(wanted: object) -> str:
+        return whom(aliases.get(str(wanted), str(wanted)), students)
+
     for stray in (*path.parent.glob(f"{path.name}.*"), course.root / path.name):
         if stray.exists() and stray.resolve() != path.resolve():
             notices.append(f"{stray} was not read. Overrides go in {path}.")
@@ -70,11 +70,17 @@ def read_decisions(
     # A line may be pasted anywhere, and TOML gives it to the table above it.
     for fields in (table, *table.get("override", []), *table.get("group", [])):
         with _naming(path):
-            _add_lines(decisions, fields, students)
+            codes = (*fields.get("accept", ()), *fields.get("use", ()))
+            decisions.tokens.update(aliases.get(code, code) for code in codes)
+            for wanted, value in fields.get("row", {}).items():
+                if (name := named(wanted)) in decisions.rows:
+                    raise UsageError(f"{name}'s row is named twice.")
+                ids = value if type(value) is list else [value]
+                decisions.rows[name] = [one_line(str(each)) for each in ids]
     for position, fields in enumerate(table.get("override", []), 1):
         with _naming(f"{path}: override {position}"):
             override = _override(fields, course)
-            name = whom(str(fields["student"]), students)
+            name = named(fields["student"])
             if override.exercise and override.exercise not in points:
                 notices.append(f"{name}'s override is unused: {override.exercise} is not graded.")
                 continue
@@ -97,24 +103,21 @@ def first_maxima(
 ) -> dict[str, int]:
     """What each set score was out of when it was first applied, for the next run's `earlier`."""
     entries = [
-        (student.identity, student.name, each)
+        (student.identity, each)
         for student in students
         for each in decisions.overrides.get(student.name, ())
     ]
     entries += (
-        (group, group, each._replace(exercise=exercise))
+        (group, each._replace(exercise=exercise))
         for group, each in decisions.groups.items()
         for exercise in _reached(group, points)
     )
-    maxima = {}
-    for owner, name, each in entries:
-        if each.score is not None:
-            key, first_releases = maximum_key(owner, each), maximum_key(name, each)
-            maxima[key] = earlier.get(key, earlier.get(first_releases, each.out_of(points)))
-    return maxima
+    now = {key_of(owner, e): e.out_of(points) for owner, e in entries if e.score is not None}
+    return {key: earlier.get(key, maximum) for key, maximum in now.items()}
 
 
-def maximum_key(owner: str, override: Override) -> str:
+def key_of(owner: str, override: Override) -> str:
+    """`owner` is a student's identity or a group's id. An edited entry is a new decision."""
     return repr((owner, *override))
 
 
@@ -165,15 +168,6 @@ def _naming(place: object) -> Iterator[None]:
         yield
     except UsageError as error:
         raise UsageError(f"{place}: {error}") from None
-
-
-def _add_lines(decisions: Decisions, lines: dict[str, Any], students: Sequence[Student]) -> None:
-    decisions.tokens.update(lines.get("accept", {}), lines.get("use", {}))
-    for wanted, value in lines.get("row", {}).items():
-        name, ids = whom(wanted, students), value if type(value) is list else [value]
-        if name in decisions.rows:
-            raise UsageError(f"{name}'s row is named twice.")
-        decisions.rows[name] = [one_line(str(each)) for each in ids]
 
 
 def _add_group(decisions: Decisions, fields: dict[str, Any], points: Mapping[str, int]) -> None:

@@ -1,167 +1,231 @@
-"""Write one submission's files: the feedback for each student, and apart from it the staff's."""
+"""Write the results: each student's feedback, the staff's pages, and the zips for platforms.
+
+The pages under `staff/` show secret cases and students' code.
+"""
 
 import json
-from collections.abc import Mapping, Sequence
+import shlex
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import PurePath
 from typing import NamedTuple
 
-from grader.classroom.code import Code
-from grader.classroom.copying import Originals
+from grader import __version__
+from grader.classroom.code import Code, Originals
 from grader.classroom.gradebook import Standing
-from grader.classroom.groups import Finding
+from grader.classroom.groups import Membership
 from grader.classroom.names import one_line
-from grader.classroom.overrides import Override
+from grader.classroom.overrides import Override, quoted
 from grader.classroom.results import Results
-from grader.classroom.roster import Entry, Student
-from grader.classroom.scoring import Grade, Scorer, Work
-from grader.classroom.staff_pages import sample_of, student_page
-from grader.classroom.summary import Outcome, Row
-from grader.failure import Failure, Kind
-from grader.grading.points import MEMORISED
+from grader.classroom.roster import Entry, Part, Student
+from grader.classroom.scoring import Grade, Graded, Scorer
+from grader.classroom.summary import Excerpt, Published, Row, Summary
+from grader.failure import Failure, Kind, Note
 from grader.report import Report
-from grader.views import sentences
-from grader.views.html import report_page
+from grader.storage import digest, zipped
+from grader.views import staff
+from grader.views.html import report_page, template
 from grader.views.json import report_data
 from grader.views.layout import Heading
 from grader.views.reader import KIT_USER, STAFF
-from grader.views.text import report_text
+from grader.views.text import remarks, report_text
+from grader.worker.location import Location
 
-UNSAFE_STAMP = "Graded with --unsafe-no-isolation: student code may have changed these results."
-AFTER_FINAL = "This work came in after --final showed the secret cases."
+GRADES = "grades.csv"
+PAGE = "index.html"
+STUBS = "staff/stubs/stubs.py"
+EXERCISE_PAGE = "staff/exercises/{}.html"
+UPLOAD = "feedback/{}.zip"
+# Each student's files, by their stem.
+DATA, FEEDBACK = "students/{0}.json", "students/{0}.html"
+STAFF_PAGE, SOURCE = "staff/students/{0}.html", "staff/sources/{0}/{0}.py"
+
+_LONGEST_EXCERPT = 4000  # characters
+_WRITABLE = (".py", ".ipynb", ".zip", ".html", ".txt", ".md")
 
 
-class Run(NamedTuple):
-    """What all the submissions of one run share."""
+def platforms_of(entries: Iterable[Entry]) -> list[str]:
+    """Those that take a zip of feedback."""
+    return sorted({entry.students[0].platform for entry in entries if entry.prefix})
 
-    title: str
-    modules: Mapping[str, Sequence[str]]  # the names of the exercises that count
+
+class Publisher(NamedTuple):
     results: Results
-    scorer: Scorer
-    standings: Mapping[str, Standing]  # by student, if there is a gradebook
+    title: str
+    mode: str  # which cases the feedback shows, in words
     originals: Originals
     command: str  # this call, to which `--student NAME` can be added
     final: bool
-    was_revealed: bool  # whether an earlier run showed the secret cases
     unsafe: bool
-    isolated: bool
 
     @property
     def warnings(self) -> list[str]:
-        return [UNSAFE_STAMP] if self.unsafe else []
+        return [staff.UNSAFE] if self.unsafe else []
+
+    def publish(
+        self, entry: Entry, work: Graded, grades: Sequence[Grade], scorer: Scorer
+    ) -> Published:
+        """One submission's files. `grades` are those of its students."""
+        report, write = work.report, self.results.write
+        shown = _for_students(report, self.final)
+        flags, digests = self.originals.compare(work.code)
+        memorised = [
+            r.name for r in report.exercises if any(n.kind == "memorised" for n in r.notes)
+        ]
+        flags += [Note("as_if_memorised", tuple(memorised))] if memorised else []
+        rows, text = [], ""
+        for student, grade in zip(entry.students, grades):
+            partners = ", ".join(each.name for each in entry.students if each is not student)
+            together = [f"Handed in with {partners}."] if partners else []
+            heading = self._heading(student, grade, scorer.points, together)
+            own = [
+                *flags,
+                *work.flags,
+                *_cut_off(scorer.decisions.overrides.get(student.name, ()), report),
+            ]
+            standing = scorer.standings.get(student.name, Standing())
+            trouble = staff.trouble(report) if grade.status != "overridden" else ""
+            notes = [
+                *self.warnings,
+                trouble,
+                *(staff.note(*doubt.reasons) for doubt in grade.doubts),
+                f"No points yet for {', '.join(grade.waiting)}." if grade.waiting else "",
+                staff.note(
+                    *(n for n in report.notes if n.kind in ("not_handed_in", "import_not_found"))
+                ),
+                standing.note,
+                *(staff.override(*each) for each in grade.applied),
+                staff.note(*own),
+                *together,
+            ]
+            late = entry.late if standing.late is None else standing.late
+            note = " ".join(filter(None, notes))
+            # The main process keeps the rows, so they lose the failures.
+            row = Row(student, grade._replace(groups=()), late, note, trouble or standing.note, own)
+            write(DATA.format(student.file), self._json(row, shown, scorer.points))
+            write(FEEDBACK.format(student.file), report_page(shown, KIT_USER, heading))
+            write(STAFF_PAGE.format(student.file), self._staff_page(row, heading, work, grade))
+            # A group's work stands once, or its members would seem to have copied from each other.
+            write(SOURCE.format(student.file), "" if rows else work.code.as_script())
+            rows.append(row)
+            if student.platform == "canvas":
+                text = report_text(shown, KIT_USER, heading=heading)
+        excerpts = [_excerpt(each, work.code, entry.students[0]) for each in grades[0].groups]
+        statuses = {} if report.refused else {each.id: each.status for each in report.exercises}
+        return Published(rows, statuses, excerpts, digests, text)
+
+    def publish_class(
+        self, summary: Summary, answered: Mapping[str, Override], notices: Sequence[str]
+    ) -> None:
+        """The class page may be shown in a lecture, so it holds no secret case before --final."""
+        self.results.write(GRADES, summary.grades_csv())
+        self.results.write(STUBS, self.originals.stubs.as_script())
+        shared = {"title": self.title, "staff": staff, "quoted": quoted}
+        rates = summary.rates()
+        for rate in rates:
+            maximum = summary.points[rate.exercise]
+            page = template("exercise").render(shared, rate=rate, maximum=maximum, entries=answered)
+            self.results.write(EXERCISE_PAGE.format(rate.exercise), page)
+        short = {rate.exercise: rate.exercise.rpartition(".")[2] for rate in rates}
+        uses = Counter(short.get(each, each) for each in summary.points)
+        columns = [
+            (short[each] if uses[short.get(each, "")] == 1 else each, maximum)
+            for each, maximum in summary.points.items()
+        ]
+        page = template("class").render(
+            shared,
+            mode=self.mode,
+            summary=summary,
+            columns=columns,
+            notices=notices,
+            warnings=self.warnings,
+            is_final=self.final,
+            version=__version__,
+        )
+        self.results.write(PAGE, page)
+
+    def publish_uploads(self, done: Sequence[tuple[Entry, Published]], notices: list[str]) -> None:
+        """Named so that the platform finds each file's student. Provisional scores are left out."""
+        zips: dict[str, dict[str, bytes]] = {name: {} for name in platforms_of(e for e, _ in done)}
+        for entry, published in done:
+            student, page_name = entry.students[0], FEEDBACK.format(entry.students[0].file)
+            if not entry.prefix or published.rows[0].grade.status in ("needs_review", "error"):
+                continue
+            files, page = zips[student.platform], (self.results.folder / page_name).read_bytes()
+            # Moodle passes over a name that starts like a hidden file's.
+            stem = one_line(entry.prefix, 1000).replace("\\", "").lstrip(".~")
+            if student.platform == "moodle":
+                files[f"{stem}_assignsubmission_file_feedback.html"] = page
+            elif parts := [part for part in entry.parts if _suffix(part) in _WRITABLE]:
+                last = max(parts, key=lambda part: part.order)
+                content = _opening_as(_suffix(last), published.feedback_text, page)
+                files[f"{stem}_{last.order}_feedback{_suffix(last)}"] = content
+            else:
+                notices.append(
+                    f"{UPLOAD.format('canvas')} leaves out {student.name}: Canvas would call the "
+                    f"feedback {one_line(entry.parts[0].name)}. Send {page_name} yourself."
+                )
+        for platform, files in zips.items():
+            self.results.write(UPLOAD.format(platform), zipped(files))
+
+    def _heading(
+        self, student: Student, grade: Grade, points: Mapping[str, int], together: list[str]
+    ) -> Heading:
+        notes: dict[str | None, list[str]] = {None: []}
+        for each in grade.applied:
+            text = staff.override(*each) if each.changes_score else each.reason
+            notes.setdefault(each.exercise, []).append(text)
+        notes[None] += together
+        warnings = self.warnings + [staff.PROVISIONAL] * (grade.status == "needs_review")
+        return Heading(student.name, grade.score, grade.scores, points, self.title, notes, warnings)
+
+    def _json(self, row: Row, report: Report, points: Mapping[str, int]) -> str:
+        data, scores = report_data(report), dict(row.grade.scores)
+        for exercise in data["exercises"]:
+            exercise["score"] = scores.pop(exercise["id"])
+        data |= {
+            "student": row.student.name,
+            "status": row.grade.status,
+            "score": row.grade.score,
+            "max_score": sum(points.values()),
+            "manual": {name: {"score": s, "max_score": points[name]} for name, s in scores.items()},
+            "late": row.late,
+            "overrides": [override._asdict() for override in row.grade.applied],
+            "final": self.final,
+            "unsafe_no_isolation": self.unsafe,
+        }
+        return json.dumps(data, allow_nan=False) + "\n"
+
+    def _staff_page(self, row: Row, heading: Heading, work: Graded, grade: Grade) -> str:
+        report, cards = work.report, []
+        for result in () if report.refused else report.exercises:
+            if result.status != "passed" or result.id in heading.notes:
+                places = _faulty_places(result.failures)
+                shown = work.code.around(result.name, places) if result.failures else []
+                groups = [each for each in grade.groups if each.exercise == result.id]
+                cards.append((result, groups, shown, places))
+        marked = [place for *_, places in cards for place in places]
+        return template("student").render(
+            row=row,
+            heading=heading,
+            remarks=remarks(report._replace(review=[] if grade.doubts else report.review), STAFF),
+            cards=cards,
+            code=work.code,
+            marked=marked + [problem.location for problem in report.problems],
+            command=f"{self.command} --student={shlex.quote(row.student.name)}",
+            quoted=quoted,
+            staff=staff,
+        )
 
 
-class Outputs(NamedTuple):
-    data: str
-    page: str
-    staff_page: str
-    source: str
-
-
-def outputs_of(student: Student) -> Outputs:
-    stem = student.file
-    return Outputs(
-        f"students/{stem}.json",
-        f"students/{stem}.html",
-        f"staff/students/{stem}.html",
-        f"staff/sources/{stem}/{stem}.py",
-    )
-
-
-def publish(
-    run: Run,
-    index: int,
-    entry: Entry,
-    work: Work,
-    code: Code,
-    grades: Sequence[Grade],
-    is_after_final: bool,
-) -> Outcome:
-    """`grades` are those of the entry's students."""
-    report = work.report
-    shown = _for_students(report, run.final)
-    flags, digests = run.originals.compare(code)
-    if memorised := [result.name for result in report.exercises if MEMORISED in result.notes]:
-        flags.append(f"Right on the practice cases, as if memorised: {', '.join(memorised)}.")
-    if is_after_final:
-        flags.append(AFTER_FINAL)
-    missing = [
-        sentences.note(n, STAFF)
-        for n in report.notes
-        if n.kind in ("not_handed_in", "import_not_found")
-    ]
-    rows, text = [], ""
-    for student, grade in zip(entry.students, grades):
-        standing = run.standings.get(student.name, Standing())
-        late = entry.late if standing.late is None else standing.late
-        partners = [each.name for each in entry.students if each is not student]
-        heading = _heading(run, student, grade, partners)
-        trouble = _trouble(report) if grade.status != "overridden" else ""
-        notes = [*run.warnings, trouble, *(doubt.reason for doubt in grade.doubts)]
-        if grade.waiting:
-            notes.append(f"No points yet for {', '.join(grade.waiting)}.")
-        remarks = [*flags, *_cut_off(run.scorer.decisions.overrides.get(student.name, ()), report)]
-        notes += [*missing, standing.note, *map(str, grade.applied), *remarks]
-        notes += [f"Handed in with {', '.join(partners)}."] if partners else []
-        note = " ".join(filter(None, notes))
-        row = Row(student, grade, late, note, trouble or standing.note, remarks)
-        rows.append(row)
-
-        names = outputs_of(student)
-        run.results.write(names.data, _json(run, row, shown))
-        run.results.write(names.page, report_page(shown, KIT_USER, heading))
-        run.results.write(names.staff_page, student_page(row, heading, work, code, run.command))
-        # A group's work stands once, or its members would seem to have copied from each other.
-        run.results.write(names.source, code.as_script() if len(rows) == 1 else "")
-        if student.platform == "canvas":
-            text = report_text(shown, KIT_USER, heading=heading)
-    findings = [
-        (_without_details(each), sample_of(each, code, rows[0].student)) for each in work.findings
-    ]
-    statuses = {} if report.refused else {each.id: each.status for each in report.exercises}
-    return Outcome(index, rows, statuses, findings, digests, text)
-
-
-def _cut_off(overrides: Sequence[Override], report: Report) -> list[str]:
+def _cut_off(overrides: Sequence[Override], report: Report) -> list[Note]:
     """An `add` on an exercise that has nearly all of its points may have been meant as a bonus."""
     room = {each.id: each.max_score - (each.score or 0) for each in report.exercises}
     return [
-        f"{each.exercise} stops at its maximum. For a bonus, use `add` on the total."
+        Note("stops_at_maximum", (each.exercise,))
         for each in overrides
-        if each.exercise in room and (each.add or 0) > room[each.exercise]
+        if each.exercise and each.exercise in room and (each.add or 0) > room[each.exercise]
     ]
-
-
-def _heading(run: Run, student: Student, grade: Grade, partners: Sequence[str]) -> Heading:
-    points = run.scorer.points
-    notes: dict[str | None, list[str]] = {None: []}
-    for override in grade.applied:
-        text = str(override) if override.changes_score else override.reason
-        notes.setdefault(override.exercise, []).append(text)
-    if partners:
-        notes[None].append(f"Handed in with {', '.join(partners)}.")
-    warnings = run.warnings
-    if grade.status == "needs_review":
-        warnings.append("This score is provisional: staff have yet to look at part of it.")
-    return Heading(student.name, grade.score, grade.scores, points, run.title, notes, warnings)
-
-
-def _json(run: Run, row: Row, report: Report) -> str:
-    grade, points = row.grade, run.scorer.points
-    data = report_data(report)
-    scores = dict(grade.scores)
-    for exercise in data["exercises"]:
-        exercise["score"] = scores.pop(exercise["id"])
-    data |= {
-        "student": row.student.name,
-        "status": grade.status,
-        "score": grade.score,
-        "max_score": sum(points.values()),
-        "manual": {name: {"score": s, "max_score": points[name]} for name, s in scores.items()},
-        "late": row.late,
-        "overrides": [override._asdict() for override in grade.applied],
-        "final": run.final,
-        "unsafe_no_isolation": run.unsafe,
-    }
-    return json.dumps(data, allow_nan=False) + "\n"
 
 
 def _for_students(report: Report, is_final: bool) -> Report:
@@ -172,24 +236,39 @@ def _for_students(report: Report, is_final: bool) -> Report:
     return report if is_final else report.redacted()
 
 
-def _without_details(finding: Finding) -> Finding:
+def _excerpt(member: Membership, code: Code, student: Student) -> Excerpt:
     """The main process keeps these, so they lose what only a student's own page shows."""
-    failure = finding.failure
-    short = failure and failure._replace(trace=None, listing=[], curves=None, printed=None)
-    return finding._replace(failure=short)
+    rank = digest(student.name)
+    if not member.failure:
+        return Excerpt(rank, student, member, [], [])
+    places = _faulty_places([member.failure])
+    around = code.around(member.exercise.rpartition(".")[2], places)
+    listings = [each._replace(text=each.text[:_LONGEST_EXCERPT]) for each in around]
+    short = member.failure._replace(trace=None, listing=[], curves=None, printed=None)
+    return Excerpt(rank, student, member._replace(failure=short), listings, places)
 
 
-def _trouble(report: Report) -> str:
-    """Why staff should look at this submission, if they should."""
-    if report.refused:
-        return f"Not graded. {report.refused}"
-    failures = [(r, failure) for r in report.exercises for failure in r.failures[:1]]
-    for result, failure in failures:
-        if result.status == "error":
-            return one_line(f"Not graded; rerun to retry. {result.id}: {failure.detail}", 500)
-    unloadable = sum(not failure.check for _, failure in failures)
-    if unloadable == len(report.exercises) and not report.review:
-        return one_line(
-            f"No exercise could be loaded. {sentences.headline(failures[0][1], STAFF)}", 500
-        )
-    return ""
+def _faulty_places(failures: Iterable[Failure]) -> list[Location]:
+    """Where one change makes a failure go away; failing that, where it showed."""
+    places: list[Location] = []
+    for failure in failures:
+        best = [mark.location for mark in failure.marks] or failure.places[:1]
+        places += best or ([failure.location] if failure.location else [])
+    return places
+
+
+def _suffix(part: Part) -> str:
+    return PurePath(part.name).suffix.lower()
+
+
+def _opening_as(suffix: str, text: str, page: bytes) -> bytes:
+    """Canvas gives the feedback the name of the student's upload, so it must be of that kind."""
+    if suffix == ".zip":
+        return zipped({"feedback.html": page})
+    if suffix == ".ipynb":  # a raw cell, so that nothing in it is run or rendered
+        cells = [{"cell_type": "raw", "metadata": {}, "source": text}]
+        text = json.dumps({"nbformat": 4, "nbformat_minor": 4, "metadata": {}, "cells": cells})
+    elif suffix != ".txt":
+        margin = "# " if suffix == ".py" else "    "
+        text = "".join(f"{margin}{line}\n" for line in text.splitlines())
+    return page if suffix == ".html" else text.encode()

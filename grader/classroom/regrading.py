@@ -1,27 +1,27 @@
 """Each submission's full report is kept, and made again if the work or the course changes."""
 
 import contextlib
-import hashlib
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from grader.bank.model import Bank
 from grader.classroom.code import with_code
-from grader.classroom.results import PRIVATE, Results
+from grader.classroom.groups import Pins
+from grader.classroom.results import Results
+from grader.classroom.roster import Entry
 from grader.course.banks import OFFICIAL_FOLDER, Banks, Progress, secret_id
-from grader.course.course import Course
 from grader.course.index import ExerciseInfo, digest_of
 from grader.errors import GraderFault, UsageError
+from grader.failure import Note
 from grader.report import Report
 from grader.storage import digest, freeze, write_atomically
-from grader.submission.files import MAX_FILE_BYTES, File, Files, Unreadable
+from grader.submission.files import MAX_FILE_BYTES, Files
 from grader.workspace import ENGINE
 
-_FACTS = ("work", "conditions", "answers", "judged", "upload", "step_back", "after_final")
 _MAX_COMPARED = 50
 STILL_IN_BUNDLES = (
     "A bundle that was written earlier still grades on the secret cases that --final shows. If "
@@ -33,8 +33,12 @@ _NO_EFFECT = ("definitions", "stubs", "homeworks", "points", "manual", "reveal_f
 class ClassBanks(Banks):
     """Loaded once for all processes. A bank that cannot be built is not tried for each student."""
 
-    def follow(self, results: Results) -> None:
-        """Use the secret cases that these results were graded on. Call this before loading."""
+    is_isolated = False
+    were_revealed = False  # by an earlier run into the same results
+    conditions = ""  # a digest of all that decides a verdict, apart from the work
+
+    def load_for(self, results: Results, progress: Progress | None = None) -> dict[str, str]:
+        """The cases that these results were graded on. Returns each exercise's digest, by id."""
         facts = results.facts
         if self.secret and facts.get("secret", secret_id(self.secret)) != secret_id(self.secret):
             raise UsageError(
@@ -44,16 +48,7 @@ class ClassBanks(Banks):
             )
         if facts.get("revealed"):
             self.keep(facts.get("draws") or dict.fromkeys(self.course.exercises, 0))
-
-    def record_in(self, results: Results, is_final: bool) -> None:
-        """Call this before any feedback is written."""
-        if self.secret:
-            results.remember(secret=secret_id(self.secret))
-        if is_final or (self.secret and results.facts.get("revealed")):
-            results.remember(revealed=True, draws=results.facts.get("draws", {}) | self.reveal())
-
-    def load_all(self, progress: Progress | None = None) -> dict[str, str]:
-        """Returns a digest of all that decides each selected exercise's verdict, by id."""
+            self.were_revealed = self.is_official
         self._faults: dict[str, str] = {}
         exercises = self.course.with_needs(self.course.selected)
         super().prepare(exercises, progress)
@@ -64,10 +59,22 @@ class ClassBanks(Banks):
                 own[exercise.id] = _digest(rules, _warmed(self[exercise]))
             except GraderFault as fault:
                 own[exercise.id] = self._faults[exercise.id] = str(fault)
-        return {
+        keys = {
             exercise.id: _digest([own[each] for each in (exercise.id, *exercise.needs)])
             for exercise in self.course.selected
         }
+
+        # Whatever is not known to leave verdicts alone counts, so a new rule needs no entry here.
+        settings = {k: v for k, v in self.course.settings._asdict().items() if k not in _NO_EFFECT}
+        self.conditions = _digest(_engine(), sys.version_info[:2], settings, keys, self.is_isolated)
+        return keys
+
+    def record_in(self, results: Results, is_final: bool) -> None:
+        """Call this before any feedback is written."""
+        if self.secret:
+            results.remember(secret=secret_id(self.secret))
+        if is_final or (self.secret and results.facts.get("revealed")):
+            results.remember(revealed=True, draws=results.facts.get("draws", {}) | self.reveal())
 
     @property
     def has_public_cases_only(self) -> bool:
@@ -75,7 +82,7 @@ class ClassBanks(Banks):
         return bool(banks) and not any(batch.secret for bank in banks for batch in bank.batches)
 
     def prepare(self, *arguments: Any, **options: Any) -> None:
-        """`load_all` has done this."""
+        """`load_for` has done this."""
 
     def build(self, exercise: ExerciseInfo) -> None:
         if exercise.id in self._faults:
@@ -83,76 +90,49 @@ class ClassBanks(Banks):
         super().build(exercise)
 
 
-def retire_unrecorded(course: Course, *folders: Path) -> None:
-    """The first release noted `--final` in the results alone, so look for those near the course."""
-    results = [*course.root.glob(f"*/{PRIVATE}"), *course.root.glob(f"*/*/{PRIVATE}")]
-    results += (each for folder in folders for each in folder.glob(f"*/{PRIVATE}"))
-    for private in results:
-        found = Results(private.parent)
-        with contextlib.suppress(UsageError, OSError):  # it says so itself when it is used
-            found.read()
-        if found.facts.get("revealed") and "draws" not in found.facts:
-            banks = Banks(course, official=True)
-            if banks.secret and found.facts.get("secret") == secret_id(banks.secret):
-                banks.retire(dict.fromkeys(found.facts.get("cases", ()), 0))
+class Stored(NamedTuple):
+    """One submission's full report from the last run, and what was known of that work."""
 
+    report: Report = Report([])  # with the points that it was first graded with
+    work: str = ""  # its digest, if that is known
+    basis: str = ""  # a digest of all that the report rests on
+    answers: Mapping[str, str] = {}
+    judged: Mapping[str, Sequence[str | None]] = {}
+    pins: Pins = {}  # noqa: RUF012
+    upload: int = 0  # the number of the latest of its files
+    step_back: Sequence[Note] = []  # why it may be older than the work that it replaced
+    after_final: bool = False
 
-class Stored:
-    """One submission's full report from the last run, and what that rested on."""
+    @classmethod
+    def read(cls, path: Path) -> "Stored":
+        with contextlib.suppress(FileNotFoundError, ValueError, KeyError, TypeError):
+            data = json.loads(path.read_bytes())
+            notes = [Note(kind, tuple(subject)) for kind, subject, *_ in data["step_back"]]
+            return cls(
+                **data | {"report": Report.from_dict(data["report"], path), "step_back": notes}
+            )
+        return cls()  # it is made again
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._saved = b""
-        self.facts: dict[str, Any] = {}
-        self.report = Report([])  # with the points that it was first graded with
-        with contextlib.suppress(FileNotFoundError, ValueError, KeyError):  # it is made again
-            self._saved = path.read_bytes()
-            data = json.loads(self._saved)
-            self.report = Report.from_dict(data, path)
-            self.facts = {key: data[key] for key in _FACTS if key in data}
+    def write(self, path: Path) -> None:
+        data = self._asdict() | {"report": self.report.to_dict()}
+        write_atomically(path, json.dumps(data), mode=0o600)
 
-    def is_current(self, basis: dict[str, str]) -> bool:
+    def is_current(self, basis: str) -> bool:
         """A report with a fault of the grader's in it never is."""
-        return basis.items() <= self.facts.items() and self.report.score is not None
-
-    def save(self) -> None:
-        data = json.dumps(self.report.to_dict() | self.facts).encode()
-        if data != self._saved:
-            write_atomically(self._path, data, mode=0o600)
-
-
-def conditions_of(course: Course, keys: dict[str, str], isolated: bool) -> str:
-    """A digest of all that decides a verdict, apart from the work. `keys` is from `load_all`."""
-    # Whatever is not known to leave verdicts alone counts, so a new rule needs no entry here.
-    rules = {k: v for k, v in course.settings._asdict().items() if k not in _NO_EFFECT}
-    return _digest(_engine(), sys.version_info[:2], rules, keys, isolated)
+        return basis == self.basis and self.report.score is not None
 
 
 def work_digest(files: Files) -> str:
-    """Overrides are tied to this. Its first part is all that the first release stored."""
-    renamed = with_code(files)[len(files.sources) :]
+    """Decisions are tied to this, so it holds only the student's paths and bytes."""
+    others = sorted(files.others, key=lambda file: file.path)
     # A written answer can change and keep its size. Data sets are not worth reading.
-    short = [file for file in files.others if file.size <= MAX_FILE_BYTES[".py"]][:_MAX_COMPARED]
-    others = _digest(_content(renamed + short), [(file.path, file.size) for file in files.others])
-    return f"{_content(files.sources, ascii(files.notes))} {others}"
+    short = [file for file in others if file.size <= MAX_FILE_BYTES[".py"]][:_MAX_COMPARED]
+    read = {file.path: digest(file.data_or_nothing()) for file in with_code(files) + short}
+    return _digest(sorted((f.path, f.size, read.get(f.path)) for f in files.sources + others))
 
 
-def is_same_work(stored: str | None, work: str, scores_the_same: bool) -> bool:
-    """The first release counted some other files, so where its digest differs, the scores tell."""
-    is_first_releases = stored is not None and " " not in stored
-    return stored in (work, work.partition(" ")[0]) or (is_first_releases and scores_the_same)
-
-
-def _content(files: Sequence[File], start: str = "") -> str:
-    hashed = hashlib.sha256(start.encode())
-    for file in files:
-        try:
-            data = file.data
-        except Unreadable as error:
-            data = ascii(error).encode()
-        hashed.update(ascii((file.path, len(data))).encode())
-        hashed.update(data)
-    return hashed.hexdigest()
+def unreadable_digest(entry: Entry) -> str:
+    return _digest([(part.name, part.item.is_file and part.item.size) for part in entry.parts])
 
 
 def _warmed(bank: Bank) -> str:

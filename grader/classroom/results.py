@@ -1,16 +1,23 @@
-"""The results folder: one run at a time, and no file touched that the grader did not write."""
+"""The results folder: one run at a time, and no file touched that the grader did not write.
+
+It remembers its homework, its exercises and its students, and a run may not lose any of them.
+"""
 
 import contextlib
 import json
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from grader.classroom.roster import Entry, Student
+from grader.course.course import Course
 from grader.errors import UsageError
 from grader.storage import digest, naming, require_format, write_atomically
+from grader.wording import some_of
 
-FORMAT = 1
+FORMAT = 2
 PRIVATE = ".private"
+_ON_PURPOSE = "To replace them on purpose, add --replace."
 _LOCK_WAIT_SECONDS = 2.5  # the processes of a run that was just killed end within this
 
 
@@ -50,16 +57,99 @@ class Results:
                 self.facts = dict(json.loads(self._record.read_bytes()))
             except (ValueError, TypeError):
                 raise UsageError(f"{self._record} is damaged. Use a new --out folder.") from None
-            require_format(self.facts.get("format"), FORMAT, f"The results folder {self.folder}")
         if self._ledger.exists():
             self._ours = set(self._ledger.read_text("utf-8", "replace").split("\n")) - {""}
+        if self.facts:
+            self._check_format()
+
+    def _check_format(self) -> None:
+        require_format(self.facts.get("format"), FORMAT, f"The results folder {self.folder}")
 
     def remember(self, **facts: object) -> None:
         self.facts |= facts
         write_atomically(self._record, json.dumps(self.facts))
 
     def stored_report(self, stem: str) -> Path:
-        return self.private / "reports" / f"{stem}.json"
+        return self.private / "work" / f"{stem}.json"
+
+    def require_same_exercises(
+        self, course: Course, only: Sequence[str], is_practice: bool
+    ) -> None:
+        """An edit to course.toml may add or drop some. A different call may not."""
+        facts = self.facts
+        name, earlier = facts.get("homework"), set(facts.get("exercises", ()))
+        if not earlier:
+            return
+        wanted = {exercise.id for exercise in course.selected}
+        earlier_only = facts.get("only")
+        is_edit = earlier_only == list(only) and not earlier.isdisjoint(wanted)
+        if name != course.homework or not (earlier == wanted or is_edit):
+            options = [f"--homework {name}"] if name else []
+            if earlier_only or (earlier_only is None and earlier != course.exercises.keys()):
+                options.append(f"--only {' '.join(earlier_only or sorted(earlier))}")
+            call = " ".join(options) or "neither --homework nor --only"
+            raise UsageError(
+                f"{self.folder} holds the results of {name or 'other exercises'}, which this call "
+                f"would replace. To update them, pass {call}. For another homework, choose another "
+                f"--out. {_ON_PURPOSE}"
+            )
+        if is_practice and not facts.get("practice"):
+            raise UsageError(
+                f"{self.folder} holds results on the secret cases, which --practice would "
+                f"replace. Choose another --out. {_ON_PURPOSE}"
+            )
+
+    def as_first_graded(self, course: Course, notices: list[str]) -> Course:
+        """Results that began without partial credit go on without it, until it is asked for."""
+        homework = course.table.get("homeworks", {}).get(course.homework, {})
+        if not self.facts.get("whole_points") or "partial_credit" in course.table | homework:
+            return course
+        notices.append(
+            "These results were first graded without partial credit, and stay so. To give it, set "
+            "`partial_credit = true` in course.toml."
+        )
+        return course.with_settings(partial_credit=False)
+
+    def require_everybody(
+        self, students: Sequence[Student], may_drop: bool, notices: list[str]
+    ) -> None:
+        earlier, now = self.facts.get("students", {}), {s.file: s.identity for s in students}
+        # A student's files are renamed when a namesake joins the class.
+        renamed = {identity for stem, identity in now.items() if earlier.get(stem) != identity}
+        missing = sorted(
+            s for s, who in earlier.items() if now.get(s) != who and who not in renamed
+        )
+        if missing and not may_drop:
+            raise UsageError(
+                f"{self.folder} holds results for students who are not in this download: "
+                f"{some_of(missing)}. To add late work, name its folder or download after the "
+                "others. Name each section's folder too. To drop them on purpose, add --replace."
+            )
+        if missing:
+            notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")
+
+    def follow_renamings(self, entries: Sequence[Entry]) -> None:
+        """What is known of a student's earlier work stays theirs when their name or team changes."""
+        identities = self.facts.get("students", {})
+        places = {stem: stem for stem in identities} | self.facts.get("reports", {})
+        earlier = {identity: places[stem] for stem, identity in identities.items()}
+        moved = {}
+        for entry in entries:
+            own = entry.students[0].file
+            known = [earlier[each.identity] for each in entry.students if each.identity in earlier]
+            is_settled = (
+                places.get(own) == own and identities.get(own) == entry.students[0].identity
+            )
+            if known and not is_settled and self.stored_report(known[0]).exists():
+                moved[own] = self.stored_report(known[0]).read_bytes()
+        for stem, data in moved.items():
+            write_atomically(self.stored_report(stem), data, mode=0o600)
+        self.remember(
+            students={each.file: each.identity for entry in entries for each in entry.students},
+            reports={
+                each.file: entry.students[0].file for entry in entries for each in entry.students
+            },
+        )
 
     def outputs(self) -> set[str]:
         """The names of the files that earlier runs wrote."""

@@ -5,20 +5,21 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader.classroom import canvas
 from grader.classroom.code import with_code
-from grader.classroom.gradescope import METADATA, submitters
 from grader.classroom.names import distinct, file_names, one_line
 from grader.errors import UsageError
-from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, SOURCES, File, Files
+from grader.failure import Note
+from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, MEGABYTE, SOURCES, File, Files
 from grader.submission.tree import InZip, Node, OnDisk, Unreadable, tree_at
 from grader.views import sentences
 from grader.views.reader import STAFF
 from grader.wording import some_of
 from grader.worker.channel import PACKAGE
 
+METADATA = "submission_metadata.yml"  # Gradescope's
 _MOODLE = re.compile(
     r"(?P<name>.*?)(?:_(?P<id>\d+))?_assign(?:submission|feedback)_(?P<kind>[a-z]+)_?(?P<file>.*)",
     re.DOTALL,
@@ -57,7 +58,7 @@ class Entry(NamedTuple):
     students: list[Student]
     parts: list[Part]
     late: bool | None = None  # None if the download does not say
-    doubt: str = ""  # about whose work this is
+    doubts: Sequence[Note] = ()  # about whose work this is
     prefix: str = ""  # by which the platform knows a file of feedback for it
     lies_in_download: bool = False  # though the platform did not name it
     source: str = ""  # the name of the folder or zip that holds it
@@ -80,18 +81,14 @@ class Entry(NamedTuple):
             raise Unreadable(" ".join(["It holds no .py or .ipynb file.", *found]))
         return files
 
-    def doubt_about(self, files: Files) -> str:
+    def doubts_about(self, files: Files) -> Sequence[Note]:
         """A folder or zip of the instructor's own may be a whole download, and no one student's."""
-        if self.doubt or self.students[0].platform != "folder":
-            return self.doubt
+        if self.students[0].platform != "folder":
+            return self.doubts
         owners = {_owner(part) for file in files.sources for part in file.path.split("/")} - {""}
         if len(owners) < (1 if self.lies_in_download else 2):
-            return ""
-        return one_line(
-            f"{self.parts[0].name} holds files that Canvas or Moodle named, for "
-            f"{some_of(sorted(owners), 3)}. Put them beside the other students' submissions.",
-            500,
-        )
+            return []
+        return [Note("holds_download", (self.parts[0].name, *sorted(owners)))]
 
     def _loose_files(self) -> Files:
         return Files([File(p.name, p.item.size, p.item.open, p.order) for p in self.parts])
@@ -146,7 +143,7 @@ def read_roster(
     if layout not in (None, "own", *seen):
         raise UsageError(f"No submission is named as --layout {layout} names them.")
     knows = knows or (lambda name, user: False)
-    readings = canvas.likeliest(list(uploads), modules, knows)
+    readings = canvas.possible(list(uploads), knows)
     if not layout and not canvas.is_plain([found[0] for found in readings], knows):
         raise UsageError(
             f"Names such as {one_line(next(iter(uploads)))} may be Canvas's, or your own. Pass "
@@ -270,16 +267,16 @@ def _from_canvas(readings: Iterable[tuple[Node, list[canvas.Upload]]]) -> list[E
     entries = []
     for student, files in uploads.items():
         parts = [Part(f[0].file, item, f[0].file_id) for item, f in files if f[0].file]
-        doubts = (
-            f"{item.name} could be the file of Canvas user {' or '.join(e.user for e in found)}."
+        doubts = [
+            Note("two_readings", (item.name, *(each.user for each in found)))
             for item, found in files
             if len(found) > 1
-        )
+        ]
         # Canvas's upload takes the first two numbers for the ids, so the name must hold none.
         name = re.sub(r"(?<![^_])(?=\d+(?![^_]))", "n", student.name)
         prefix = f"{name}_{student.id}" if student.id else student.name
         is_late = any(found[0].late for _, found in files)
-        entries.append(Entry([student], parts, is_late, next(doubts, ""), prefix if parts else ""))
+        entries.append(Entry([student], parts, is_late, doubts[:1], prefix if parts else ""))
     return entries
 
 
@@ -288,9 +285,16 @@ def _from_gradescope(
 ) -> tuple[list[Entry], list[Node]]:
     others = {item.name: item for item in items}
     entries = []
-    for folder, people in submitters(metadata).items():
+    for folder, details in _read_metadata(metadata).items():
+        listed = details.get(":submitters") if isinstance(details, dict) else None
+        people = (
+            [str(person.get(key, "")) for key in (":name", ":sid", ":email")]
+            for person in listed or ()
+            if isinstance(person, dict)
+        )
         students = [
-            Student(name or email or sid, "gradescope", sid, email) for name, sid, email in people
+            Student(name or email or sid, "gradescope", sid, email)
+            for name, sid, email in filter(any, people)
         ]
         if students:
             item = others.pop(folder, None)
@@ -303,6 +307,26 @@ def _from_gradescope(
         if item.is_folder
     )
     return entries, list(others.values())
+
+
+def _read_metadata(item: Node) -> dict[str, Any]:
+    import yaml
+
+    try:
+        if item.refusal or not item.is_file:
+            raise Unreadable("it is not an ordinary file")
+        if item.size > 1024 * MEGABYTE:
+            raise Unreadable("it is larger than the limit of 1 GB")
+        with item.open() as stream:
+            # Real exports have stray end-of-document marks between their entries.
+            text = re.sub(rb"(?m)^\.\.\.\r?$", b"", stream.read())
+        # The base loader keeps every value as text, so an id such as 0042 stays as it is.
+        found = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+    except Exception as error:  # a damaged zip can raise nearly anything
+        raise UsageError(f"{METADATA} cannot be read: {one_line(str(error), 500)}") from None
+    if not isinstance(found, dict):
+        raise UsageError(f"{METADATA} does not list submissions. Export them again.")
+    return found
 
 
 def _named(entries: list[Entry], notices: list[str]) -> list[Entry]:
@@ -325,9 +349,4 @@ def _named(entries: list[Entry], notices: list[str]) -> list[Entry]:
         Student(name, student.platform, one_line(student.id), one_line(student.email), plain, file)
         for (student, _), name, plain, file in zip(pairs, names, given, file_names(names))
     )
-    return [
-        entry._replace(
-            students=[next(students) for _ in entry.students], doubt=one_line(entry.doubt, 500)
-        )
-        for entry in entries
-    ]
+    return [entry._replace(students=[next(students) for _ in entry.students]) for entry in entries]

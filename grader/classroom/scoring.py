@@ -1,26 +1,44 @@
-"""One student's grade of record: the report, the staff's decisions, and whatever is in doubt."""
+"""Decide one student's grade of record from graded work and the staff's decisions.
+
+Nothing here runs code or touches a file, so a whole class is decided again in a moment.
+"""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
-from grader.classroom.code import Code, bare, with_code
+from grader.classroom.code import Code, with_code
 from grader.classroom.gradebook import Standing
-from grader.classroom.groups import Finding
+from grader.classroom.groups import Membership, Pins, memberships
 from grader.classroom.names import one_line
-from grader.classroom.overrides import Decisions, Override, maximum_key, quoted
+from grader.classroom.overrides import Decisions, Override, key_of, quoted
 from grader.classroom.roster import Student
+from grader.failure import Note
 from grader.report import Report
 from grader.storage import digest
 from grader.submission.files import Files
-from grader.views import sentences
-from grader.views.reader import STAFF
+from grader.views import staff
 from grader.wording import number
 
 Status = Literal["graded", "overridden", "needs_review", "unreadable", "error"]
+Seen = Sequence[str | None]  # what an override judged: digests of the work and of the answer
+
+
+class Graded(NamedTuple):
+    """One submission as it was graded, with what earlier runs knew of it."""
+
+    digest: str
+    report: Report
+    code: Code = Code()
+    answers: Mapping[str, str] = {}  # by exercise, a digest of its code and its behaviour
+    rivals: Sequence[str] = ()  # files among which staff may choose
+    doubts: Sequence[Note] = ()  # about whose it is, or whether it is the latest
+    flags: Sequence[Note] = ()  # these change no score
+    pins: Pins = {}  # noqa: RUF012
+    judged: Mapping[str, Seen] = {}  # by override's key; any other judges this very work
 
 
 class Doubt(NamedTuple):
-    reason: str
+    reasons: Sequence[Note]
     lines: list[str]  # for overrides.toml; any one of them settles it
 
 
@@ -31,22 +49,12 @@ class Grade(NamedTuple):
     applied: Sequence[Override] = ()
     doubts: Sequence[Doubt] = ()
     waiting: Sequence[str] = ()  # written questions that have no points yet
+    groups: Sequence[Membership] = ()
 
 
-class Work(NamedTuple):
-    """One submission, as it was graded."""
-
-    digest: str
-    report: Report
-    findings: Sequence[Finding] = ()
-    rivals: Sequence[str] = ()  # files among which staff may choose
-    doubt: str = ""  # about whose it is
-    step_back: str = ""  # why it may be older than the work that it replaced
-
-
-def token(student: Student, work: str, subject: str) -> str:
+def token(identity: str, work: str, *subject: object) -> str:
     """Names a decision about this very work, so that it lapses when the work changes."""
-    return digest(ascii((student.identity, work, subject)), 10)
+    return digest(ascii((identity, work, *subject)), 10)
 
 
 def chosen_files(
@@ -56,104 +64,72 @@ def chosen_files(
     return [
         file.path
         for file in (with_code(files) if decisions.tokens else ())
-        if any(token(student, work, file.path) in decisions.tokens for student in students)
+        if any(token(s.identity, work, "use", file.path) in decisions.tokens for s in students)
     ]
 
 
-def answers_in(report: Report, code: Code) -> dict[str, str]:
-    """By exercise, a digest of its code and its behaviour."""
-    digests = {}
-    for result in report.exercises:
-        definition = code.definitions.get(result.name)
-        behaviour = (result.status, result.checks, [each.fingerprint for each in result.failures])
-        text = ascii((definition and bare(definition.text), behaviour))
-        digests[result.id] = digest(text, 12)
-    return digests
+def has_changed(seen: Seen, work: Graded, override: Override) -> bool:
+    answer = work.answers.get(override.exercise or "")
+    return seen[0] != work.digest and (seen[1] is None or seen[1] != answer)
 
 
-class Ties:
-    """What each override judged: the work that staff last saw when they wrote it."""
+class Scorer(NamedTuple):
+    points: Mapping[str, int]  # with the written questions
+    decisions: Decisions
+    maxima: Mapping[str, int]  # by override's key, what its score was first out of
+    standings: Mapping[str, Standing]  # by student, if there is a gradebook
 
-    def __init__(self, before: Mapping[str, Any], work: str, answers: Mapping[str, str]) -> None:
-        self._before = before
-        self._now = {"work": work, "answers": answers}
-        self.judged: dict[str, Sequence[str | None]] = {}
-
-    def has_changed(self, student: Student, override: Override) -> bool:
-        key = repr((student.identity, *override))
-        seen = self._before if "work" in self._before else self._now
-        work, answer = self._before.get("judged", {}).get(key) or _part(seen, override)
-        work_now, answer_now = _part(self._now, override)
-        has_changed = work != work_now and (answer is None or answer != answer_now)
-        self.judged[key] = (work, answer) if has_changed else (work_now, answer_now)
-        return has_changed
-
-
-def _part(state: Mapping[str, Any], override: Override) -> tuple[str, str | None]:
-    return state["work"], state.get("answers", {}).get(override.exercise)
-
-
-class Scorer:
-    def __init__(
-        self, points: Mapping[str, int], decisions: Decisions, maxima: Mapping[str, int]
-    ) -> None:
-        """`points` covers the written questions too."""
-        self.points = points
-        self.decisions = decisions
-        self._maxima = maxima
-
-    def grade(self, student: Student, work: Work, ties: Ties, standing: Standing) -> Grade:
-        report = work.report
+    def grade(self, student: Student, work: Graded) -> Grade:
+        report, name = work.report, student.name
         doubts: list[Doubt] = []
 
-        def is_doubted(reason: str, subject: str, others: Sequence[str] = ()) -> bool:
-            key = token(student, work.digest, subject)
-            if key not in self.decisions.tokens:
-                doubts.append(Doubt(reason, [*others, f"accept.{key} = {quoted(student.name)}"]))
-            return key not in self.decisions.tokens
+        def is_doubted(reasons: list[Note], *subject: object, others: Sequence[str] = ()) -> bool:
+            code = token(student.identity, work.digest, *subject)
+            if is_open := bool(reasons) and code not in self.decisions.tokens:
+                doubts.append(Doubt(reasons, [*others, f"accept.{code} = {quoted(name)}"]))
+            return is_open
+
+        def holds(owner: str, override: Override) -> bool:
+            key, now = key_of(owner, override), override.out_of(self.points)
+            reasons = []
+            if key in work.judged and has_changed(work.judged[key], work, override):
+                reasons = [Note("work_changed", detail=staff.override(*override))]
+            elif (then := self.maxima.get(key, now)) != now:
+                figures = map(number, (override.score, then, now))
+                reasons = [Note("maximum_changed", (override.exercise or "The total", *figures))]
+            return not is_doubted(reasons, "override", key, now)
 
         written = self.points.keys() - {result.id for result in report.exercises}
-        own = []
-        for override in self.decisions.overrides.get(student.name, ()):
-            reason = self._rescaled(student.identity, override)
-            # A penalty or a written answer's points stay in the provisional score.
-            stays = override.exercise in written or (override.add and not override.exercise)
-            if ties.has_changed(student, override):
-                reason = f"The work has changed since this override: {override}"
-            subject = f"{override} {override.out_of(self.points)}"
-            if not (reason and is_doubted(reason, subject)) or stays:
-                own.append(override)
-        applied = [
-            override
-            for group, override in self._of_groups(work, own)
-            if not (reason := self._rescaled(group, override)) or not is_doubted(reason, reason)
-        ] + own
+        # A penalty or a written answer's points stay in the provisional score.
+        own = [
+            each
+            for each in self.decisions.overrides.get(name, ())
+            if holds(student.identity, each)
+            or each.exercise in written
+            or (each.add and not each.exercise)
+        ]
+        groups = list(memberships(report, work.pins, self.decisions.groups))
+        applied = [each for group, each in self._of_groups(groups, own) if holds(group, each)] + own
         score, scores = self._scores(applied, report)
 
         decided = {each.exercise for each in own if each.score is not None}
         lost = {result.id for result in report.exercises if result.status != "passed"}
-        if report.review and not (None in decided or (lost and decided >= lost)):
+        if not (None in decided or (lost and decided >= lost)):
             choices = [
-                f"use.{token(student, work.digest, path)} = "
-                + quoted(one_line(f"{student.name}: {path}"))
+                f"use.{token(student.identity, work.digest, 'use', path)} = "
+                + quoted(one_line(f"{name}: {path}"))
                 for path in work.rivals
             ]
-            is_doubted(
-                one_line(" ".join(sentences.note(n, STAFF) for n in report.review), 1500),
-                "",
-                choices,
-            )
-        if work.doubt and student.name not in self.decisions.rows:
-            is_doubted(work.doubt, work.doubt)
-        if work.step_back:
-            is_doubted(work.step_back, work.step_back)
-        if standing.match.doubt:
-            row = f"row.{quoted(student.name)} = "
-            lines = [f"{row}{quoted(standing.match.guess or 'ID')}", f"{row}[]"]
-            doubts.append(Doubt(standing.match.doubt, lines))
+            is_doubted(report.review, "files", others=choices)
+        for each in work.doubts:
+            is_whose = each.kind in ("two_readings", "holds_download")
+            is_doubted([] if is_whose and name in self.decisions.rows else [each], each.kind)
+        if (match := self.standings.get(name, Standing()).match).doubt:
+            row = f"row.{quoted(name)} = "
+            doubts.append(Doubt([match.doubt], [row + quoted(match.guess or "ID"), f"{row}[]"]))
 
-        worth = [name for name, points in self.points.items() if name in written and points]
-        waiting = [name for name in worth if decided.isdisjoint((name, None))]
+        worth = [each for each, points in self.points.items() if each in written and points]
+        waiting = [each for each in worth if decided.isdisjoint((each, None))]
         status: Status = "graded"
         if score is None:
             status = "unreadable" if report.refused else "error"
@@ -161,26 +137,18 @@ class Scorer:
             status = "needs_review"
         elif any(each.changes_score and each.exercise not in written for each in applied):
             status = "overridden"
-        return Grade(status, score, scores, applied, doubts, waiting)
+        return Grade(status, score, scores, applied, doubts, waiting, groups)
 
-    def _rescaled(self, owner: str, override: Override) -> str:
-        now = override.out_of(self.points)
-        then = self._maxima.get(maximum_key(owner, override), now)
-        if then == now:
-            return ""
-        return (
-            f"{override.exercise or 'The total'} was set to {number(override.score)} of {then}, "
-            f"and is now out of {now}. Edit that entry, or accept it."
-        )
-
-    def _of_groups(self, work: Work, own: Sequence[Override]) -> list[tuple[str, Override]]:
+    def _of_groups(
+        self, groups: Sequence[Membership], own: Sequence[Override]
+    ) -> list[tuple[str, Override]]:
         """A student's own override takes the place of a group's score. The comment stays."""
         found: dict[tuple[str, Override], None] = {}
-        for finding in work.findings:
-            if entry := self.decisions.groups.get(finding.group):
-                if any(each.exercise == finding.exercise for each in own):
+        for member in groups:
+            if entry := self.decisions.groups.get(member.group):
+                if any(each.exercise == member.exercise for each in own):
                     entry = entry._replace(score=None, add=None)
-                found[finding.group, entry._replace(exercise=finding.exercise)] = None
+                found[member.group, entry._replace(exercise=member.exercise)] = None
         return list(found)
 
     def _scores(

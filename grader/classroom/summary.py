@@ -5,16 +5,18 @@ import io
 import re
 import statistics
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from grader.classroom.code import Listing
-from grader.classroom.groups import Finding, kind_of_input
+from grader.classroom.groups import Membership
 from grader.classroom.names import without_accents
 from grader.classroom.roster import Student
 from grader.classroom.scoring import Grade
+from grader.failure import Note
 from grader.report import Status
+from grader.views import staff
 from grader.wording import number, some_of
 from grader.worker.location import Location
 
@@ -29,29 +31,25 @@ class Row(NamedTuple):
     late: bool | None = None
     note: str = ""
     trouble: str = ""
-    flags: Sequence[str] = ()  # notes that change no score
+    flags: Sequence[Note] = ()  # notes that change no score
 
 
-class Sample(NamedTuple):
+class Excerpt(NamedTuple):
     """The code behind one failure."""
 
     rank: str  # an order that is as good as random, and the same in every run
     student: Student
+    member: Membership
     listings: list[Listing]
     locations: list[Location]
 
-    @property
-    def texts(self) -> list[str]:
-        return [listing.text for listing in self.listings]
 
-
-class Outcome(NamedTuple):
+class Published(NamedTuple):
     """All that the main process hears of one submission."""
 
-    entry: int
     rows: list[Row]
     statuses: Mapping[str, Status]
-    findings: list[tuple[Finding, Sample]]
+    excerpts: list[Excerpt]
     digests: Mapping[str, str]  # by module, of the answers
     feedback_text: str  # for Canvas
     ran_code: bool = False
@@ -74,38 +72,43 @@ class Group:
         self.members: list[Student] = []
         self.costs: dict[str, float] = {}  # by exercise
         self._varieties: Counter[Variety] = Counter()
-        self._candidates: dict[Variety, list[tuple[Finding, Sample]]] = {}
+        self._candidates: dict[Variety, list[Excerpt]] = {}
 
-    def add(self, finding: Finding, sample: Sample, rows: Sequence[Row], maximum: int) -> None:
-        lost = sum(maximum - (row.grade.scores[finding.exercise] or 0) for row in rows)
-        self.costs[finding.exercise] = self.costs.get(finding.exercise, 0) + lost * finding.share
+    def add(self, excerpt: Excerpt, rows: Sequence[Row], maximum: int) -> None:
+        member = excerpt.member
+        lost = sum(maximum - (row.grade.scores[member.exercise] or 0) for row in rows)
+        self.costs[member.exercise] = self.costs.get(member.exercise, 0) + lost * member.share
         if self.members[-1:] == [rows[-1].student]:  # another failure of the same submission
             return
         self.members += (row.student for row in rows)
-        failure = finding.failure
-        variety = Variety((failure and failure.diagnosis) or "", kind_of_input(failure))
+        failure = member.failure
+        variety = Variety((failure and failure.diagnosis) or "", staff.kind_of_input(failure))
         self._varieties[variety] += len(rows)
-        candidates = [*self._candidates.get(variety, ()), (finding, sample)]
-        self._candidates[variety] = sorted(candidates, key=lambda pair: pair[1].rank)[:_CANDIDATES]
+        candidates = [*self._candidates.get(variety, ()), excerpt]
+        self._candidates[variety] = sorted(candidates, key=lambda each: each.rank)[:_CANDIDATES]
 
     @cached_property
-    def samples(self) -> list[tuple[Finding, Sample]]:
+    def samples(self) -> list[Excerpt]:
         """Two that are unlike, so that a comment which fits both is likely to fit the rest."""
         commonest = sorted(self._varieties, key=lambda each: (-self._varieties[each], each))
         first, *alike = self._candidates[commonest[0]]
         others = [*(self._candidates[each][0] for each in commonest[1:]), *alike]
-        others.sort(key=lambda pair: pair[1].texts == first[1].texts)
+        texts = [listing.text for listing in first.listings]
+        others.sort(key=lambda each: [listing.text for listing in each.listings] == texts)
         return [first, *others[:1]]
 
     @property
-    def example(self) -> Finding:
-        return self.samples[0][0]
+    def example(self) -> Membership:
+        return self.samples[0].member
 
     @property
     def title(self) -> str:
         """The diagnosis, if all members were given the same."""
         diagnosis, *others = {variety.diagnosis for variety in self._varieties}
-        return diagnosis if diagnosis and not others else self.example.title
+        is_shared = diagnosis and not others
+        return (
+            diagnosis if is_shared else staff.group_title(self.example.cause, self.example.failure)
+        )
 
     @property
     def cost(self) -> float:
@@ -152,22 +155,22 @@ class Summary:
         self._lost: dict[str, float] = dict.fromkeys(exercises, 0)
         self._answers: dict[tuple[str, str], list[Student]] = {}
 
-    def add(self, outcome: Outcome) -> None:
-        self.rows += outcome.rows
-        self.rescored += (row.student.name for row in outcome.rows if outcome.is_rescored)
-        for row in outcome.rows:
-            for exercise, status in outcome.statuses.items():
+    def add(self, published: Published) -> None:
+        self.rows += published.rows
+        self.rescored += (row.student.name for row in published.rows if published.is_rescored)
+        for row in published.rows:
+            for exercise, status in published.statuses.items():
                 score, maximum = row.grade.scores[exercise], self.points[exercise]
                 if score is not None:  # an override can pass or fail an exercise
                     lesser: Status = "todo" if status == "todo" else "failed"
                     is_passed = score >= maximum if maximum else status == "passed"
                     self._statuses[exercise]["passed" if is_passed else lesser] += 1
                     self._lost[exercise] += maximum - score
-        for finding, sample in outcome.findings:
-            group = self.groups.setdefault(finding.group, Group(finding.group))
-            group.add(finding, sample, outcome.rows, self.points[finding.exercise])
-        for key in outcome.digests.items():
-            self._answers.setdefault(key, []).append(outcome.rows[0].student)
+        for excerpt in published.excerpts:
+            group = self.groups.setdefault(excerpt.member.group, Group(excerpt.member.group))
+            group.add(excerpt, published.rows, self.points[excerpt.member.exercise])
+        for key in published.digests.items():
+            self._answers.setdefault(key, []).append(published.rows[0].student)
 
     def finish(self) -> None:
         """Put everything in an order that does not depend on who finished first."""
@@ -183,6 +186,17 @@ class Summary:
             if len(students) > 1:
                 modules.setdefault(tuple(sorted(students, key=_alphabetical)), []).append(module)
         self.identical = [(names, list(students)) for students, names in modules.items()]
+
+    def notices(self, answered: Iterable[str]) -> Iterator[str]:
+        """Those that only the whole class shows."""
+        for group in answered:
+            if group not in self.groups:
+                yield f"The entry for the group {group} reaches nobody: no submission fails so now."
+        if after := [row.student.name for row in self.rows if Note("after_final") in row.flags]:
+            yield f"Graded after --final showed the secret cases: {some_of(after, 20)}."
+        if self.rescored:
+            names = some_of(sorted(self.rescored), 20)
+            yield f"The same work now gets another score than in the last run: {names}."
 
     def grades_csv(self) -> str:
         alike: dict[Student, str] = {}

@@ -11,6 +11,7 @@ from grader.classroom.gradebook import Dates, Gradebook
 from grader.classroom.matching import Matcher
 from grader.classroom.roster import Student
 from grader.errors import UsageError
+from grader.views import staff
 
 CANVAS = """Student|ID|SIS User ID|SIS Login ID|Section|Notes|HW 1 (71)|HW 2 (72)|Current Score
 ||||||Manual Posting||
@@ -54,7 +55,7 @@ class Import:
         book = Gradebook(path, **defaults | options)
         standings = book.standings(list(scores), dict(chosen))
         self.standings = list(standings.values())
-        self.doubts = [each.match.doubt for each in self.standings if each.match.doubt]
+        self.doubts = [staff.note(each.match.doubt) for each in self.standings if each.match.doubt]
         self.notices = []
         named = {s.name: n for s, n in scores.items()}
         self.text = book.for_import(standings, named, Dates({}, None), self.notices)
@@ -95,17 +96,10 @@ def test_canvas_gets_this_homeworks_new_grades_alone(fill, separator, mark, endi
         (student("jorg_doe"), "12"),
         (student("Janie Doe", "gradescope", "0042", "j@example.org"), "11"),
         (student("doe", "canvas", "11"), "11"),
-        (student("team_1", "canvas", "4005"), "4005"),
     ],
 )
 def test_each_download_finds_its_canvas_row(fill, who, id):
     assert fill(canvas(), {who: 0}).grades("ID", "HW 1 (71)") == {id: "0"}
-
-
-def test_canvas_groups_with_names_of_their_own(fill):
-    groups = {"owls": "11", "larks": "12", "swifts": "4005"}
-    scores = {student(name, "canvas", id): 1 for name, id in groups.items()}
-    assert list(fill(canvas(), scores).grades("ID", "HW 1 (71)")) == list(groups.values())
 
 
 @pytest.mark.parametrize(
@@ -117,6 +111,7 @@ def test_canvas_groups_with_names_of_their_own(fill):
         ([student("Lee Smith", "gradescope", "0042")], "0042 belongs to Doe, Jane"),
         ([student("doejane", "canvas", "0042")], "No row"),
         ([student("doejane", "canvas", "12")], "12 belongs to Doe, Jörg"),
+        ([student("team_1", "canvas", "4005")], "4005 belongs to Poe, Lee"),
         ([student("smithann", "canvas", "12")], "12 belongs to Doe, Jörg"),
     ],
 )

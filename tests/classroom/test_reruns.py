@@ -148,7 +148,11 @@ def test_another_homeworks_column_is_not_filled(room):
     assert "no one grade column `one`, so it needs --column TITLE. It has: HW (1)." in run.err
     assert "fills the column `HW (1)`" in room.grade(*options, "--column", "hw").out
     record = room.out / ".private" / "results.json"  # as 0.2.0 left it
-    record.write_text(record.read_text().replace('"column": "HW (1)"', '"column": null'))
+    record.write_text(
+        record.read_text()
+        .replace('"column": "HW (1)"', '"column": null')
+        .replace('"format": 2', '"format": 1')
+    )
     assert "fills the column `HW (1)`" in room.grade("--homework", "one").out
 
 
@@ -179,7 +183,7 @@ def as_the_first_release_left_it(room):
     record = room.out / ".private" / "results.json"
     facts = json.loads(record.read_bytes())
     kept = ("format", "secret", "maxima", "homework", "exercises", "revealed", "cases")
-    record.write_text(json.dumps({key: facts[key] for key in kept if key in facts}))
+    record.write_text(json.dumps({key: facts[key] for key in kept if key in facts} | {"format": 1}))
     shutil.rmtree(room.course / ".grader" / "revealed", ignore_errors=True)
 
 
@@ -212,11 +216,11 @@ def test_a_name_that_the_first_release_misread_is_no_missing_student(room, befor
 @pytest.mark.parametrize(
     ("extra", "status"), [("", "overridden"), ("def steps(n): return 1", "needs_review")]
 )
-def test_the_first_releases_overrides_hold_while_the_scores_do(room, extra, status):
+def test_overrides_on_unknown_work_hold_while_the_scores_do(room, extra, status):
     room.hand_in("a")
     room.grade()
-    path = room.out / ".private" / "reports" / "a.json"
-    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"work": "0f" * 32}))
+    path = room.out / ".private" / "work" / "a.json"
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"work": ""}))
     room.decide('[[override]]\nstudent = "a"\nscore = 9\nreason = "Late."')
     room.hand_in("a", extra)
     room.grade()

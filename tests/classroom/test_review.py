@@ -11,9 +11,9 @@ import zipfile
 
 import pytest
 
-from grader.classroom.code import Code, Listing
-from grader.classroom.copying import Originals
+from grader.classroom.code import Code, Originals
 from grader.classroom.summary import Rate
+from grader.views import sentences, staff
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
 
@@ -159,15 +159,16 @@ def test_the_sources_of_a_notebook_are_plain_python(room):
     assert f"<mark>{SQUARES.strip()}</mark>" in room.staff("students/a.html").split('id="code"')[1]
 
 
-def test_only_what_cannot_be_chance_is_noted(course, root):
+def test_only_what_cannot_be_chance_is_noted(course, root, tmp_path):
     originals = Originals(course, {"metrics": course.modules["metrics"]})
 
     def compare(text):
-        return originals.compare(Code([Listing("metrics.py", text)]))
+        (tmp_path / "metrics.py").write_text(text, "utf-8")
+        return originals.compare(Code.of_our_own([tmp_path / "metrics.py"]))
 
     solution = (root / "reference/metrics.py").read_text("utf-8")
     disguised = re.sub(r'(?s)""".*?"""', '"""Mine."""', solution).replace(" / ", "/")
-    assert "this is the solutions' own code" in compare(disguised)[0][0]
+    assert compare(disguised)[0][0].kind == "solutions_code"
     assert compare((root / "assignments/metrics.py").read_text("utf-8")) == ([], {})
     assert compare(re.search(r"(?s)def accuracy.*?\n\n\n", solution)[0]) == ([], {})
     own, other = (
@@ -211,3 +212,39 @@ def test_the_next_step_is_the_one_that_costs_most(room):
     assert "Next: hand in a sums.py" in room.published()["missing.html"]
     assert room.rows["missing"]["status"] == "graded"
     assert "Not handed in: sums.py." in room.rows["missing"]["note"]
+
+
+def test_a_def_in_a_string_is_not_the_students_code(room):
+    room.hand_in("a", f"{SQUARES}'''\ndef double(x):\n    return abandoned\n'''\n")
+    room.grade()
+    page = room.staff("exercises/sums.double.html")
+    assert SQUARES.strip() in page and "abandoned" not in page
+    assert "python grade.py hint" in room.published()["a.html"]
+    assert "For a hint" not in room.staff("students/a.html")
+
+
+def test_decisions_outlive_every_sentence(room, monkeypatch):
+    for name, text in {
+        "a": SQUARES,
+        "b": "def double(x): return y",
+        "c": "def double(x): return 1",
+    }.items():
+        room.hand_in(name, text)
+    room.hand_in("d")
+    room.grade()
+    for group in re.findall(r'id = "(.*?)"', room.staff("exercises/sums.double.html")):
+        room.decide(f'[[group]]\nid = "{group}"\ncomment = "x"\nscore = 3')
+    room.hand_in("d", "def steps(n): raise NotImplementedError")
+    room.decide(*re.findall(r"accept\..*", room.grade().out))
+    assert room.grade().code == 0
+    before = room.scores, room.statuses
+    assert list(room.statuses.values()) == ["overridden"] * 3 + ["graded"]
+    for table in (sentences.HEADLINES, sentences.NOTES, staff.NOTES, staff.GROUPS):
+        for key in table:
+            monkeypatch.setitem(table, key, "Other words.")
+    definitions = room.course / "tiny_course.py"
+    definitions.write_text(definitions.read_text().replace("This is the square.", "Squared."))
+    room.forget_course()
+    room.settings("[limits]\nmemory_mb = 400")
+    assert "Ran code for 4 of 4" in room.grade().out
+    assert (room.scores, room.statuses) == before

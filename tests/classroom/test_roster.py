@@ -91,22 +91,21 @@ def test_canvas(read):
         (["anon_12345_905_knn.py"], {("anon_12345", ""): ["knn.py"]}),
         (["x_2_4005_9007_a.py", "x_2_4005_9008_b.py"], {("x_2", "4005"): ["a.py", "b.py"]}),
         (
-            ["doe_11_901_20271234_knn.py", "roe_12_902_knn.py"],
-            {("doe", "11"): ["20271234_knn.py"], ("roe", "12"): ["knn.py"]},
+            ["doe_11_901_20271234_knn.py", "doe_11_902_a.py"],
+            {("doe", "11"): ["20271234_knn.py", "a.py"]},
         ),
     ],
 )
 def test_numbers_beside_canvas_ids(read, names, expected):
     roster = read(*names, layout="canvas")
     assert work(roster) == expected
-    assert not any(entry.doubt for entry in roster.entries)
 
 
 def test_a_canvas_name_with_two_readings_is_a_doubt_unless_the_gradebook_knows(read, tmp_path):
     [entry] = read("doe_11_901_2027_hw.py").entries
-    assert "Canvas user 11 or 901" in entry.doubt
+    assert [set(each.subject[1:]) for each in entry.doubts] == [{"11", "901"}]
     [entry] = read_roster([tmp_path / "class"], ["knn"], None, lambda *key: key == ("doe", "11"))[0]
-    assert (entry.students[0].id, entry.doubt) == ("11", "")
+    assert (entry.students[0].id, entry.doubts) == ("11", [])
 
 
 @pytest.mark.parametrize(
@@ -176,7 +175,7 @@ def test_several_folders_make_one_class(tmp_path, folders, expected):
 )  # fmt: skip
 def test_a_download_in_a_folder_is_no_student(read, names, doubted):
     entries = read(*names).entries
-    assert [e.students[0].name for e in entries if e.doubt_about(e.files())] == doubted
+    assert [e.students[0].name for e in entries if e.doubts_about(e.files())] == doubted
 
 
 def test_a_zips_names_are_utf8_whether_or_not_it_says_so(tmp_path):

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from dev import DEMO
+from grader.classroom import migration
 from grader.course.banks import Banks
 from grader.errors import GraderFault
 from grader.exercises.knn.definitions import EXERCISES as KNN
@@ -64,7 +65,7 @@ def test_the_json_report(cli, tmp_path):
     assert precision["cases"] >= 200
     fields = ["check", "call", "expected", "got", "location", "diagnosis"]
     assert all(precision["failures"][0][field] for field in fields)
-    assert report_text(Report.from_dict(data), Reader("grader")) == done.stdout
+    assert report_text(Report.from_dict(migration.report(data)), Reader("grader")) == done.stdout
 
 
 @pytest.mark.parametrize(

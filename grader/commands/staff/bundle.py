@@ -6,7 +6,8 @@ import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-from grader.classroom.regrading import STILL_IN_BUNDLES, retire_unrecorded
+from grader.classroom.migration import retire_unrecorded
+from grader.classroom.regrading import STILL_IN_BUNDLES
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.errors import UsageError

@@ -1,86 +1,83 @@
 """`grader grade`: grade a class, and write its grades, its pages and each student's feedback."""
 
 import shlex
+import sys
 from argparse import Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 from grader import __version__
-from grader.classroom import overrides, reruns
-from grader.classroom.batch import Batch
-from grader.classroom.canvas import Knows
-from grader.classroom.copying import Originals
+from grader.classroom import migration, overrides, publishing
+from grader.classroom.batch import Marker
+from grader.classroom.code import Originals
 from grader.classroom.export import Export
-from grader.classroom.gradebook import Dates, Gradebook, assignments_in
+from grader.classroom.gradebook import Dates, Gradebook
 from grader.classroom.matching import Matcher
 from grader.classroom.names import one_line
-from grader.classroom.notes import notices_of, terminal_lines
-from grader.classroom.one_student import rerun_one
-from grader.classroom.publishing import Run, outputs_of
-from grader.classroom.regrading import STILL_IN_BUNDLES, ClassBanks, retire_unrecorded
+from grader.classroom.publishing import Publisher
+from grader.classroom.regrading import STILL_IN_BUNDLES, ClassBanks, Stored, work_digest
 from grader.classroom.results import Results
 from grader.classroom.roster import Roster, read_roster
-from grader.classroom.scoring import Scorer
-from grader.classroom.staff_pages import class_page, exercise_page_name, exercise_pages
-from grader.classroom.summary import Summary
-from grader.classroom.uploads import upload_names, write_uploads
+from grader.classroom.scoring import Scorer, chosen_files
+from grader.classroom.summary import Published, Summary
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.report import escaped
 from grader.runner import Runner
+from grader.submission.files import Unreadable
 from grader.verify.quick import require_sound
-from grader.views.terminal import ProgressLine, building_progress
-from grader.wording import counted
+from grader.views import staff
+from grader.views.reader import STAFF
+from grader.views.terminal import ProgressLine, building_progress, paint_for
+from grader.views.text import report_text
+from grader.wording import counted, some_of
 
-GRADES = "grades.csv"
-PAGE = "index.html"
-STUBS = "staff/stubs/stubs.py"
+_MOST_LISTED = 10
 
 
 def run(arguments: Namespace) -> int:
     """Exits 0 if every score is final, 1 if staff have something to settle, and 2 after a fault."""
-    _check_call(arguments)
-    results = Results(arguments.out)
+    if arguments.jobs is not None and arguments.jobs < 1:
+        raise UsageError("--jobs must be 1 or more.")
+    out, paths = arguments.out.resolve(), [path.resolve() for path in arguments.submissions]
+    if any(out.is_relative_to(path) and out.parent != path for path in paths):
+        raise UsageError("--out must be a folder of its own, apart from the submissions.")
+    results = migration.AnyResults(arguments.out)
     results.read()
     if arguments.student:
         return _show_one(arguments, results)
-    job = _Job(arguments, results)
+    job = _ClassRun(arguments, results)
     with results.locked():
+        results.migrate(job.roster.entries, job.summary.points)
         job.grade()
     statuses = {row.grade.status for row in job.summary.rows}
     return 2 if "error" in statuses else 1 if statuses & {"unreadable", "needs_review"} else 0
 
 
-class _Job:
+class _ClassRun:
     """Making one checks the call and all that it names, before the results are touched."""
 
-    def __init__(self, arguments: Namespace, results: Results) -> None:
+    def __init__(self, arguments: Namespace, results: migration.AnyResults) -> None:
         self._arguments, self._results = arguments, results
-        self._course = course = Course(arguments.course, arguments.homework, arguments.only)
+        course = Course(arguments.course, arguments.homework, arguments.only)
         self._only = [] if arguments.only == [course.homework] else sorted(set(arguments.only))
         if not arguments.replace:
-            reruns.require_same_exercises(results, course, self._only, arguments.practice)
+            results.require_same_exercises(course, self._only, arguments.practice)
         points = {each.id: course.points[each.id] for each in course.selected}
         written = {} if self._only else course.settings.manual
         self.summary = Summary(points | written, list(points))
-        self._gradebook = book = _gradebook(
-            arguments, results, self.summary.max_score, course.homework
-        )
-        self._roster = _roster(arguments, results, course, book.matcher.knows if book else None)
-        students, self._notices = self._roster.students, self._roster.notices
-        self._whole_points = reruns.keeps_whole_points(results, course, self._notices)
-        if self._whole_points:
-            self._course = course = course.with_settings(partial_credit=False)
-        reruns.require_everybody(results, self._roster.entries, arguments.replace, self._notices)
-        path = results.folder / overrides.FILE_NAME
-        self._decisions = overrides.read_decisions(
-            path, course, self.summary.points, students, self._notices
-        )
-        self._standings = book.standings(students, self._decisions.rows) if book else {}
-        require_sound(course, building_progress())
-        retire_unrecorded(course, results.folder.resolve().parent)
-        self._banks = ClassBanks(course, official=not arguments.practice)
+        self._book = book = _gradebook(arguments, results, self.summary.max_score, course.homework)
+        self.roster = _roster(arguments, results, course, book.matcher if book else None)
+        self._notices = self.roster.notices
+        self._course = results.as_first_graded(course, self._notices)
+        self._has_whole_points = self._course is not course
+        results.require_everybody(self.roster.students, arguments.replace, self._notices)
+        self._scorer(self._notices)
+        require_sound(self._course, building_progress())
+        migration.retire_unrecorded(course, results.folder.resolve().parent)
+        self._banks = ClassBanks(self._course, official=not arguments.practice)
         with Runner(self._banks) as runner:
-            self._is_isolated = runner.isolation.holds
+            self._banks.is_isolated = runner.isolation.holds
             if not arguments.unsafe_no_isolation:
                 runner.require_isolation()
         # A gradebook has no cell to spare, so its name bears the stamp.
@@ -89,127 +86,197 @@ class _Job:
 
     def grade(self) -> None:
         arguments, results, summary = self._arguments, self._results, self.summary
-        was_revealed = bool(results.facts.get("revealed")) and not arguments.practice
-        keys = _load_banks(self._banks, results, arguments, self._notices)
+        entries, notices = self.roster.entries, self._notices
+        keys = self._load_banks()
         written = self._claim_files()
-        reruns.follow_renamings(results, self._roster.entries)
-        this = self._start(was_revealed)
-        entries = self._roster.entries
-        batch = Batch(entries, self._banks, keys, this)
-        ran, texts = _collect(batch, len(entries), arguments.jobs, summary)
+        results.follow_renamings(entries)
+        scorer, publisher = self._scorer([]), self._publisher()
+        results.remember(
+            version=__version__,
+            homework=self._course.homework,
+            only=self._only,
+            exercises=list(keys),
+            practice=arguments.practice,
+            layout=_layout(arguments, results),
+            maxima=scorer.maxima,
+            whole_points=self._has_whole_points,
+            gradebook=self._book and self._book.keep_in(results.private),
+        )
+        progress = ProgressLine("Grading")
+        progress(0, len(entries))
+        done: dict[int, Published] = {}
+        for index, each in Marker(entries, self._banks, scorer, publisher).mark_all(arguments.jobs):
+            summary.add(each)
+            done[index] = each._replace(excerpts=[])
+            progress(len(done), len(entries))
+        summary.finish()
+        notices += summary.notices(scorer.decisions.groups)
         dates = Dates(results.facts.get("grade_dates", {}), arguments.since)
-        self._write_class_files(this, texts, dates)
+        if self._book:
+            text = self._book.for_import(scorer.standings, summary.final_scores(), dates, notices)
+            results.remember(grade_dates=dates.record)
+            results.write(self._import_name, text)
+        publisher.publish_uploads([(e, done[i]) for i, e in enumerate(entries)], notices)
+        publisher.publish_class(summary, scorer.decisions.groups, notices)
         results.remember(cases=results.facts.get("cases", {}) | keys)
 
         figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
         print(f"{figures.capitalize()}. Out of {counted(summary.max_score, 'point')}.")
-        print(f"Ran code for {ran:,} of {counted(len(entries), 'submission')}. {_mode(arguments)}")
-        for line in terminal_lines(this, summary, self._notices):
+        ran = sum(each.ran_code for each in done.values())
+        print(f"Ran code for {ran:,} of {counted(len(entries), 'submission')}. {publisher.mode}")
+        for line in self._notes(scorer.decisions, publisher.warnings):
             print(escaped(line))
-        if self._gradebook:
-            title = one_line(self._gradebook.title)
-            print(f"{self._import_name} fills the column `{title}`. {dates}")
+        if self._book:
+            print(f"{self._import_name} fills the column `{one_line(self._book.title)}`. {dates}")
         if arguments.final and not arguments.practice:
             print(STILL_IN_BUNDLES)
         print(f"Wrote {', '.join(written)}, students/ and staff/ in {results.folder}")
 
-    def _claim_files(self) -> list[str]:
-        """Returns the names of those that are about the whole class."""
-        written = [GRADES, PAGE, *([self._import_name] if self._gradebook else [])]
-        written += upload_names(self._roster.entries).values()
-        pages = [exercise_page_name(each.id) for each in self._course.selected]
-        own = [name for student in self._roster.students for name in outputs_of(student)]
-        removed = self._results.claim([*written, STUBS, *pages, *own])
-        if not self._gradebook and "gradebook.csv" in removed:
-            self._notices.append("gradebook.csv was out of date, and is gone. Pass --gradebook.")
-        return written
+    def _scorer(self, notices: list[str]) -> Scorer:
+        """From overrides.toml as it now stands."""
+        students, points = self.roster.students, self.summary.points
+        found = overrides.read_decisions(self._results, self._course, points, students, notices)
+        earlier = self._results.facts.get("maxima", {})
+        maxima = overrides.first_maxima(found, students, points, earlier)
+        standings = self._book.standings(students, found.rows) if self._book else {}
+        return Scorer(points, found, maxima, standings)
 
-    def _start(self, was_revealed: bool) -> Run:
-        arguments, results, course = self._arguments, self._results, self._course
-        points = self.summary.points
-        maxima = overrides.first_maxima(
-            self._decisions, self._roster.students, points, results.facts.get("maxima", {})
-        )
-        results.remember(
-            version=__version__,
-            homework=course.homework,
-            only=self._only,
-            exercises=[each.id for each in course.selected],
-            practice=arguments.practice,
-            layout=_layout(arguments, results),
-            maxima=maxima,
-            whole_points=self._whole_points,
-            gradebook=self._gradebook and self._gradebook.keep_in(results.private),
-        )
+    def _publisher(self) -> Publisher:
+        arguments, course = self._arguments, self._course
         modules: dict[str, list[str]] = {}
         for exercise in course.selected:
             modules.setdefault(exercise.module, []).append(exercise.name)
-        return Run(
+        words = ["grader", "grade", *arguments.submissions, "--out", arguments.out]
+        words += ["--course", arguments.course] if arguments.course else []
+        mode = f"Feedback {'shows' if arguments.final else 'hides'} the secret cases."
+        return Publisher(
+            self._results,
             title=course.homework or ", ".join(self._only or modules),
-            modules=modules,
-            results=results,
-            scorer=Scorer(points, self._decisions, maxima),
-            standings=self._standings,
+            mode="Graded on the public practice cases only." if arguments.practice else mode,
             originals=Originals(course, modules),
-            command=_command(arguments),
+            command=escaped(shlex.join(map(str, words))),
             final=arguments.final,
-            was_revealed=was_revealed,
             unsafe=arguments.unsafe_no_isolation,
-            isolated=self._is_isolated,
         )
 
-    def _write_class_files(self, this: Run, texts: dict[int, str], dates: Dates) -> None:
-        results, summary, notices = self._results, self.summary, self._notices
-        notices += notices_of(summary, self._decisions)
-        results.write(GRADES, summary.grades_csv())
-        if self._gradebook:
-            scores = summary.final_scores()
-            text = self._gradebook.for_import(self._standings, scores, dates, notices)
-            results.remember(grade_dates=dates.record)
-            results.write(self._import_name, text)
-        results.write(STUBS, this.originals.stubs.as_script())
-        for name, page in exercise_pages(this.title, summary, self._decisions.groups):
-            results.write(name, page)
-        write_uploads(results, self._roster.entries, summary.rows, texts, notices)
-        mode = _mode(self._arguments)
-        results.write(
-            PAGE, class_page(this.title, mode, summary, notices, this.warnings, this.final)
-        )
+    def _load_banks(self) -> dict[str, str]:
+        banks, facts, is_official = self._banks, self._results.facts, not self._arguments.practice
+        keys = banks.load_for(self._results, building_progress())
+        if banks.course.is_packed and banks.has_public_cases_only and is_official:
+            raise UsageError(
+                "This copy has no secret cases. Use the full course, or pass --practice."
+            )
+        banks.record_in(self._results, self._arguments.final and is_official)
+        earlier = facts.get("cases", {})
+        if changed := [each for each, key in keys.items() if earlier.get(each, key) != key]:
+            self._notices.append(
+                f"Regraded for everyone, since the tests changed: {', '.join(changed)}. "
+                "Secret cases also change once --final has shown them in other results."
+            )
+        if dropped := [each for each in facts.get("exercises", ()) if each not in keys]:
+            self._notices.append(f"These no longer count: {', '.join(dropped)}.")
+        return keys
+
+    def _claim_files(self) -> list[str]:
+        """Returns the names of those that are about the whole class."""
+        written = [publishing.GRADES, publishing.PAGE, *([self._import_name] if self._book else [])]
+        written += map(publishing.UPLOAD.format, publishing.platforms_of(self.roster.entries))
+        pages = [publishing.EXERCISE_PAGE.format(each.id) for each in self._course.selected]
+        kinds = (publishing.DATA, publishing.FEEDBACK, publishing.STAFF_PAGE, publishing.SOURCE)
+        own = [kind.format(student.file) for student in self.roster.students for kind in kinds]
+        removed = self._results.claim([*written, publishing.STUBS, *pages, *own])
+        if not self._book and "gradebook.csv" in removed:
+            self._notices.append("gradebook.csv was out of date, and is gone. Pass --gradebook.")
+        return written
+
+    def _notes(self, decisions: overrides.Decisions, warnings: list[str]) -> Iterator[str]:
+        summary = self.summary
+        if decisions.overrides:
+            applied = sum(
+                each in row.grade.applied
+                for row in summary.rows
+                for each in decisions.overrides.get(row.student.name, ())
+            )
+            yield f"Overrides applied: {applied}."
+        for group in filter(None, map(summary.groups.get, decisions.groups)):
+            yield f"The comment on {group.id} reaches {counted(len(group.members), 'student')}."
+        yield from (f"  note: {text}" for text in [*warnings, *self._notices])
+        for row in summary.rows:
+            flags = (staff.note(each) for each in row.flags if each.kind != "after_final")
+            yield from (f"  note: {row.student.name}: {t}" for t in (row.trouble, *flags) if t)
+        for modules, students in summary.identical[:_MOST_LISTED]:
+            names = some_of([student.name for student in students])
+            yield f"  note: Identical code in {', '.join(modules)}: {names}."
+        if len(summary.identical) > _MOST_LISTED:
+            yield "  note: The class page lists more identical code."
+        for question, students in summary.waiting().items():
+            yield (
+                f"  needs review: no points yet for {question}, for "
+                f"{counted(len(students), 'student')}. The class page has the entries to fill in."
+            )
+        doubted = [(row.student, doubt) for row in summary.rows for doubt in row.grade.doubts]
+        if doubted:
+            path = self._results.folder / overrides.FILE_NAME
+            yield f"To settle each of these, paste one of its lines into {path}, and run again:"
+        for student, doubt in doubted:
+            yield f"  needs review: {student.name}: {staff.note(*doubt.reasons)}"
+            yield from (f"      {line}" for line in doubt.lines)
 
 
-def _check_call(arguments: Namespace) -> None:
-    if arguments.jobs is not None and arguments.jobs < 1:
-        raise UsageError("--jobs must be 1 or more.")
-    out, paths = arguments.out.resolve(), [path.resolve() for path in arguments.submissions]
-    if any(out.is_relative_to(path) and out.parent != path for path in paths):
-        raise UsageError("--out must be a folder of its own, apart from the submissions.")
-
-
-def _show_one(arguments: Namespace, results: Results) -> int:
-    facts = results.facts
-    course = Course(
-        arguments.course,
+def _show_one(arguments: Namespace, results: migration.AnyResults) -> int:
+    """Run one student's code again and show it all, secret cases included. Nothing is written."""
+    facts, kept = results.facts, results.facts.get("gradebook")
+    homework, only = (
         arguments.homework or facts.get("homework"),
-        arguments.only or facts.get("only", []),
+        arguments.only or facts.get("only"),
     )
-    if reruns.keeps_whole_points(results, course, []):
-        course = course.with_settings(partial_credit=False)
-    kept = facts.get("gradebook")
-    knows = Matcher(Export(results.private / kept["file"], kept["column"])).knows if kept else None
-    roster = _roster(arguments, results, course, knows)
+    course = results.as_first_graded(Course(arguments.course, homework, only or []), [])
+    matcher = Matcher(Export(results.private / kept["file"], kept["column"])) if kept else None
+    roster = _roster(arguments, results, course, matcher)
+    name = overrides.whom(arguments.student, roster.students)
+    entry = next(each for each in roster.entries if name in (s.name for s in each.students))
+    points = {**course.points, **course.settings.manual}
+    converted = results.converted([entry], points)
+    decisions = overrides.read_decisions(results, course, points, roster.students, [])
+    try:
+        files = entry.files()
+    except Unreadable as error:
+        raise UsageError(f"{name}'s submission cannot be read. {error!s:.500}") from None
+    work = work_digest(files)
+    files.use = chosen_files(entry.students, files, work, decisions)
     banks = ClassBanks(course, official=not (arguments.practice or facts.get("practice")))
-    banks.follow(results)
-    banks.load_all(building_progress())
-    return rerun_one(arguments.student, roster, banks, results, arguments.unsafe_no_isolation)
+    banks.load_for(results, building_progress())
+    with Runner(banks) as runner:
+        if not arguments.unsafe_no_isolation:
+            runner.require_isolation()
+        report = runner.grade(files)
+    print(f"{name}, for staff: this shows secret cases, and is before any override.\n")
+    sys.stdout.write(report_text(report, STAFF, paint_for(sys.stdout)))
+    stem = entry.students[0].file
+    stored = converted.get(stem) or Stored.read(results.stored_report(stem))
+    earlier = {each.id: each.score for each in stored.report.rescored(points).exercises}
+    if stored.work not in ("", work):
+        print("note: The results are of other work than this. Grade the class to update them.")
+    elif changed := [r.id for r in report.exercises if earlier.get(r.id, r.score) != r.score]:
+        print(f"note: The results hold another score for {', '.join(changed)}.")
+    for override in decisions.overrides.get(name, ()):
+        print(f"override: {staff.override(*override)}")
+    return report.exit_code
 
 
 def _layout(arguments: Namespace, results: Results) -> str | None:
     return arguments.layout or (None if arguments.replace else results.facts.get("layout"))
 
 
-def _roster(arguments: Namespace, results: Results, course: Course, knows: Knows | None) -> Roster:
+def _roster(
+    arguments: Namespace, results: migration.AnyResults, course: Course, matcher: Matcher | None
+) -> Roster:
     layout, out = _layout(arguments, results), results.folder.resolve()
-    return read_roster(arguments.submissions, course.modules, out, knows, layout)
+    roster = read_roster(
+        arguments.submissions, course.modules, out, matcher.knows if matcher else None, layout
+    )
+    results.recognise(roster.entries)
+    return roster
 
 
 def _gradebook(
@@ -222,56 +289,6 @@ def _gradebook(
     if not path and kept and results.facts.get("homework") == homework and not arguments.replace:
         path = results.private / kept["file"]
         column, scale = column or kept["column"], scale or kept["scale"]
-        if not column and len(titles := assignments_in(Export(path, None))) == 1:
-            [column] = titles.values()  # 0.2.0 filled this one, and did not record it
     if (column or scale or arguments.since) and not path:
         raise UsageError("--column, --scale and --since need --gradebook.")
     return Gradebook(path, max_score, column, homework, scale) if path else None
-
-
-def _load_banks(
-    banks: ClassBanks, results: Results, arguments: Namespace, notices: list[str]
-) -> dict[str, str]:
-    banks.follow(results)
-    keys = banks.load_all(building_progress())
-    if banks.course.is_packed and banks.has_public_cases_only and not arguments.practice:
-        raise UsageError("This copy has no secret cases. Use the full course, or pass --practice.")
-    banks.record_in(results, arguments.final and not arguments.practice)
-    # An earlier release's keys were made in another way, so they would all differ.
-    earlier = results.facts.get("cases", {}) if "version" in results.facts else {}
-    if changed := [each for each, key in keys.items() if earlier.get(each, key) != key]:
-        notices.append(
-            f"Regraded for everyone, since the tests changed: {', '.join(changed)}. "
-            "Secret cases also change once --final has shown them in other results."
-        )
-    if dropped := [each for each in results.facts.get("exercises", ()) if each not in keys]:
-        notices.append(f"These no longer count: {', '.join(dropped)}.")
-    return keys
-
-
-def _collect(
-    batch: Batch, total: int, jobs: int | None, summary: Summary
-) -> tuple[int, dict[int, str]]:
-    """Returns for how many submissions code ran, and each one's feedback as text."""
-    progress = ProgressLine("Grading")
-    progress(0, total)
-    ran, texts = 0, {}
-    for outcome in batch.outcomes(jobs):
-        summary.add(outcome)
-        ran += outcome.ran_code
-        texts[outcome.entry] = outcome.feedback_text
-        progress(len(texts), total)
-    summary.finish()
-    return ran, texts
-
-
-def _command(arguments: Namespace) -> str:
-    words = ["grader", "grade", *arguments.submissions, "--out", arguments.out]
-    words += ["--course", arguments.course] if arguments.course else []
-    return escaped(shlex.join(map(str, words)))
-
-
-def _mode(arguments: Namespace) -> str:
-    if arguments.practice:
-        return "Graded on the public practice cases only."
-    return f"Feedback {'shows' if arguments.final else 'hides'} the secret cases."
