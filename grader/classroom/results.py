@@ -89,9 +89,9 @@ class Results:
                 options.append(f"--only {' '.join(earlier_only or sorted(earlier))}")
             call = " ".join(options) or "neither --homework nor --only"
             raise UsageError(
-                f"{self.folder} holds the results of {name or 'other exercises'}, which this call "
-                f"would replace. To update them, pass {call}. For another homework, choose another "
-                f"--out. {_ON_PURPOSE}"
+                f"{self.folder} holds the results of {name or 'other exercises'}, which this "
+                f"call would replace. To update them, pass {call}. For another homework, choose "
+                f"another --out. {_ON_PURPOSE}"
             )
         if is_practice and not facts.get("practice"):
             raise UsageError(

@@ -234,7 +234,9 @@ def test_decisions_outlive_every_sentence(room, monkeypatch):
     room.grade()
     for group in re.findall(r'id = "(.*?)"', room.staff("exercises/sums.double.html")):
         room.decide(f'[[group]]\nid = "{group}"\ncomment = "x"\nscore = 3')
-    room.hand_in("d", "def steps(n): raise NotImplementedError")
+    (room.work / "d" / "sums.py").write_text(
+        room.right.partition("return [")[0] + "raise NotImplementedError"
+    )
     room.decide(*re.findall(r"accept\..*", room.grade().out))
     assert room.grade().code == 0
     before = room.scores, room.statuses

@@ -29,6 +29,15 @@ from grader.cli import main
 Stored.is_current = lambda *arguments: True
 sys.exit(main(sys.argv[1:]))
 """
+# Killed when the reports have been converted, and the folder's record has not.
+KILLED = """
+import os, sys
+from grader.classroom.results import Results
+from grader.cli import main
+
+Results.remember = lambda *arguments, **facts: os._exit(9)
+main(sys.argv[1:])
+"""
 
 
 @pytest.fixture
@@ -75,11 +84,15 @@ def test_the_same_decisions_reach_the_same_students(stored, start, ran):
     assert len(decisions) == 19 and grades["114"] == "42" and inputs
     with open(stored / "course/course.toml", "a") as settings:
         settings.write("[limits]\nmemory_mb = 400\n")  # a new limit outdates every report
+    overrides = (stored / "results/overrides.toml").read_bytes()
+    if not ran:
+        assert python(stored, "-c", KILLED, *GRADE).returncode == 9
     done = python(stored, *start, *GRADE)
     assert done.returncode == 0, done.stdout + done.stderr
     assert f"Ran code for {ran} of 19" in done.stdout
     assert decisions_in(stored) == decisions
     assert imported(stored) == grades
+    assert (stored / "results/overrides.toml").read_bytes() == overrides
     assert inputs.items() <= secret_inputs(stored).items()
 
 

@@ -7,6 +7,7 @@ three model-written submissions, and the results of
 
 import json
 import shutil
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -44,3 +45,22 @@ def test_a_regrade_keeps_the_secret_cases_the_overrides_and_the_grades(stored, c
     assert done.returncode == 0, done.stderr
     assert (stored / "results/grades.csv").read_bytes() == grades
     assert inputs_in(stored) == inputs
+
+
+def test_a_name_that_a_zip_holds_in_cp437_keeps_its_results(stored, cli):
+    then = "Jos\\udc82"  # as the byte was shown before
+    record = stored / "results/.private/results.json"
+    students = {"late": then, "right": "right", "wrong": "wrong"}
+    record.write_text(json.dumps(json.loads(record.read_bytes()) | {"students": students}))
+    overrides = stored / "results/overrides.toml"
+    overrides.write_text(overrides.read_text().replace('"late"', json.dumps(then)))
+    with zipfile.ZipFile(path := stored / "class.zip", "w") as archive:
+        for name in students:
+            archive.write(
+                stored / f"class/{name}/sums.py", f"{name.replace('late', 'Jos?')}/sums.py"
+            )
+    path.write_bytes(path.read_bytes().replace(b"Jos?", b"Jos\x82"))
+    options = ["--out", "results", "--course", "course", "--homework", "hw1"]
+    done = cli("grade", "class.zip", *options, cwd=stored)
+    assert done.returncode == 0, done.stderr
+    assert "José,overridden" in (stored / "results/grades.csv").read_text("utf-8")
