@@ -32,7 +32,7 @@ def memberships(report: Report, pins: Pins, answered: Collection[str]) -> Iterat
     for result in () if report.refused else report.exercises:
         if result.status not in ("todo", "failed"):
             continue
-        failures: Sequence[Failure | None] = result.failures or [None]
+        failures: Sequence[Failure | None] = [*result.failures] or [None]
         pinned = pins.get(result.id, ())
         places = list(zip_longest(failures, pinned, fillvalue=None))
         for position, (failure, pin) in enumerate(places):

@@ -154,7 +154,7 @@ class AnyResults(Results):
         work = _work_now(old, files) if files else unreadable_digest(entry)
         work = work if files or not old["exercises"] else old["work"]
         step_back = []
-        if said := old.get("step_back"):
+        if said := old.get("step_back", ""):
             lacking = re.search("points for (.*), which", said)
             step_back = [Note("lacks_earlier", (lacking[1],)) if lacking else Note("older_upload")]
         owners = {then: now for now, then in self._former.items()}

@@ -73,7 +73,8 @@ class Publisher(NamedTuple):
             r.name for r in report.exercises if any(n.kind == "memorised" for n in r.notes)
         ]
         flags += [Note("as_if_memorised", tuple(memorised))] if memorised else []
-        rows, text = [], ""
+        rows: list[Row] = []
+        text = ""
         for student, grade in zip(entry.students, grades):
             partners = ", ".join(each.name for each in entry.students if each is not student)
             together = [f"Handed in with {partners}."] if partners else []

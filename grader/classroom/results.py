@@ -129,7 +129,7 @@ class Results:
             notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")
 
     def follow_renamings(self, entries: Sequence[Entry]) -> None:
-        """What is known of a student's earlier work stays theirs when their name or team changes."""
+        """A student's earlier work stays theirs when their name or team changes."""
         identities = self.facts.get("students", {})
         places = {stem: stem for stem in identities} | self.facts.get("reports", {})
         earlier = {identity: places[stem] for stem, identity in identities.items()}

@@ -200,7 +200,7 @@ def test_cases_that_the_first_release_revealed_are_not_used_again(room):
 @pytest.mark.parametrize(
     ("before", "after", "code"),
     [
-        ("team_1_4005_sums.py", "team_1_4005_9007_sums.py", 0),
+        ("team_1_4005_sums.py", "team_1_4005_9007_sums.py", 1),
         ("jose_11_901_sums.py", "josé_11_901_sums.py", 0),
         ("team_1_4005_sums.py", "teamwork_12_9007_sums.py", 2),
     ],

@@ -3,6 +3,7 @@
 format-1.zip, from 0.1.0, holds a small course with its official cases and a throwaway secret,
 three model-written submissions, and the results of
 `grader grade class --out results --course course --homework hw1`.
+format-2.zip holds the same course and class, graded by 0.3.0, with a group's score and an `accept`.
 """
 
 import json
@@ -64,3 +65,13 @@ def test_a_name_that_a_zip_holds_in_cp437_keeps_its_results(stored, cli):
     done = cli("grade", "class.zip", *options, cwd=stored)
     assert done.returncode == 0, done.stderr
     assert "José,overridden" in (stored / "results/grades.csv").read_text("utf-8")
+
+
+def test_a_folder_of_format_2_keeps_its_decisions(tmp_path, cli):
+    shutil.unpack_archive(Path(__file__).with_name("format-2.zip"), tmp_path)
+    grades = (tmp_path / "results/grades.csv").read_bytes()
+    assert grades.count(b"overridden") == 2 and b"needs_review" not in grades
+    options = ["--out", "results", "--course", "course", "--homework", "hw1"]
+    done = cli("grade", "class", *options, cwd=tmp_path)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert (tmp_path / "results/grades.csv").read_bytes() == grades
