@@ -7,7 +7,6 @@ or a staff page is in what students get.
 """
 
 import html
-import json
 import random
 import shutil
 import sys
@@ -20,6 +19,7 @@ from playwright.sync_api import sync_playwright
 
 from grader import cli
 from grader.classroom.batch import Marker
+from grader.classroom.regrading import Stored
 from grader.course.banks import Banks
 from grader.course.course import Course
 from tests.submissions.samples import RIGHT, SUBMISSIONS, entries
@@ -83,10 +83,10 @@ def leaks(out):
     """How many secret calls there are, and how many files for students hold one or a staff link."""
     calls = set()
     public = set()
-    for path in out.glob(".private/reports/*.json"):
-        for result in json.loads(path.read_bytes())["exercises"]:
-            for failure in result["failures"]:
-                (calls if failure["secret"] else public).add(failure["call"])
+    for path in out.glob(".private/work/*.json"):
+        for result in Stored.read(path).report.exercises:
+            for failure in result.failures:
+                (calls if failure.secret else public).add(failure.call)
     calls -= public | {None}
     texts = [html.unescape(path.read_text("utf-8")) for path in out.glob("students/*")]
     with zipfile.ZipFile(out / "feedback/canvas.zip") as archive:

@@ -16,6 +16,7 @@ from grader.storage import digest
 Pins = Mapping[str, Sequence[str]]  # by exercise: ids that its failures bore before, in order
 Cause = tuple[str, ...]  # its kind, and then what sets it apart
 
+_UNWRITTEN: Sequence[Failure | None] = [None]
 _MOSTLY_RIGHT = 0.25  # of the points
 
 
@@ -32,7 +33,7 @@ def memberships(report: Report, pins: Pins, answered: Collection[str]) -> Iterat
     for result in () if report.refused else report.exercises:
         if result.status not in ("todo", "failed"):
             continue
-        failures: Sequence[Failure | None] = [*result.failures] or [None]
+        failures = result.failures or _UNWRITTEN
         pinned = pins.get(result.id, ())
         places = list(zip_longest(failures, pinned, fillvalue=None))
         for position, (failure, pin) in enumerate(places):

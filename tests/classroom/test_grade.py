@@ -250,24 +250,25 @@ def test_results_may_lie_beside_the_submissions_but_not_within_one(room):
         assert "a folder of its own" in room.grade().err
 
 
-@pytest.mark.parametrize(
-    "file", ["out/.private/results.json", "out/.private/reports/a.json", "bank"]
-)
+@pytest.mark.parametrize("file", ["out/.private/results.json", "out/.private/work/a.json", "bank"])
 def test_an_unknown_format_is_refused(room, tmp_path, file):
     room.hand_in("a")
     room.grade()
     path = room.course / ".grader/banks/sums.double.bank" if file == "bank" else tmp_path / file
-    newer = path.read_bytes().replace(b'"format": 1', b'"format": 9').replace(b"bank 1", b"bank 9")
+    newer = path.read_bytes().replace(b'"format": 2', b'"format": 9').replace(b"bank 1", b"bank 9")
     path.write_bytes(newer)
     run = room.grade()
     assert (run.code, path.read_bytes()) == (2, newer)
-    assert "has format 9, and this grader reads format 1" in run.err
+    assert (
+        f"has format 9, and this grader reads format {2 if path.suffix == '.json' else 1}"
+        in run.err
+    )
 
 
 def test_a_damaged_stored_report_is_made_again(room):
     room.hand_in("a")
     room.grade()
-    (room.out / ".private/reports/a.json").write_bytes(b"")
+    (room.out / ".private/work/a.json").write_bytes(b"")
     assert "Ran code for 1 of 1" in room.grade().out
 
 
