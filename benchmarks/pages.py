@@ -70,10 +70,10 @@ def write_download(path, count):
 def once_for_each_version(grade):
     reports = {}
 
-    def remembered(batch, files, exercises):
-        key = (*(file.data for file in files.sources), len(exercises))
+    def remembered(marker, files):
+        key = tuple(file.data for file in files.sources)
         if key not in reports:
-            reports[key] = grade(batch, files, exercises)
+            reports[key] = grade(marker, files)
         return reports[key]
 
     return remembered
