@@ -52,6 +52,9 @@ class Exercise:
         `symptom(answer, right_answer, *arguments)` lives where judges do, and its sentence is
         given if it is true on the failing cases and no mistake matches. A law may be listed too,
         with the sentence for when it is broken.
+    working: takes the solution's arguments, and returns the stages of the computation by name, in
+        order. A bank keeps their values for a few small cases, to show beside a wrong answer.
+        For a class, it is a class whose methods do so.
     hints: from gentle to direct.
     needs: ids of earlier exercises that a solution may call; theirs are included. If a student's
         is broken, a substitute gives right answers, so never list an equivalent exercise.
@@ -78,6 +81,7 @@ class Exercise:
     slips: Sequence[Callable[..., Any]] = ()
     resemblance: float = TOLERANCE
     symptoms: Mapping[Callable[..., bool], str] = field(default_factory=dict)
+    working: Callable[..., Any] | None = None
     hints: Sequence[str] = ()
     needs: Sequence[str] = ()
     may_change_arguments: bool = False
