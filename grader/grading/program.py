@@ -2,6 +2,7 @@
 
 import contextlib
 import math
+import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -76,7 +77,7 @@ class Program:
     ) -> None:
         self.sandbox, self.deadline = sandbox, deadline
         self.slice_seconds = math.inf  # wall clock, for the calls of each loaded worker
-        self.problems: dict[Problem, list[str]] = {}  # with the names that each left undefined
+        self.problems: dict[Problem, dict[str, str]] = {}  # the names left undefined, and where
         self.debugger_calls: set[Location] = set()
         self._files, self._course = files, course
         methods = methods_among(name for e in course.exercises.values() for name in e.forbid)
@@ -161,8 +162,8 @@ class Program:
     def left_undefined(self, name: str, file: str | None = None) -> Problem | None:
         """The last broken statement that would have defined `name`, or else a broken `*`."""
         for wanted in (name, "*"):
-            for problem, names in reversed(self.problems.items()):
-                if wanted in names and file in (None, problem.location.file):
+            for problem, files in reversed(self.problems.items()):
+                if wanted in files and file in (None, files[wanted], problem.location.file):
                     return problem
         return None
 
@@ -218,8 +219,14 @@ class Program:
     def _note_problems(self, problems: Iterable[Any]) -> None:
         for each in problems:
             if len(self.problems) < MAX_PROBLEMS:
-                known = self.problems.setdefault(_problem(*each), [])
-                known += [name[:100] for name in each[-1][: 100 - len(known)] if name not in known]
+                known = self.problems.setdefault(self._root(_problem(*each)), {})
+                names = [name[:100] for name in each[-1][: 500 - len(known)]]
+                known |= dict.fromkeys(names, Location(*each[0]).file)
+
+    def _root(self, problem: Problem) -> Problem:
+        """A statement that only lacks what a broken one would have defined is no new problem."""
+        lacked = re.match(r"(?:NameError:|ImportError: cannot import) name '(\w+)'", problem.cause)
+        return (self.left_undefined(lacked[1]) if lacked else None) or problem
 
     # Loading
 
@@ -316,7 +323,7 @@ class Program:
         worker = self._compilation.worker(self.deadline)
         worker.allow(share * self._course.settings.limits.top_level_seconds)
         loaded = worker.request(_LOADED, "load", job)
-        is_news = any(_problem(*each) not in self.problems for each in loaded["problems"])
+        is_news = any(self._root(_problem(*x)) not in self.problems for x in loaded["problems"])
         if is_news or loaded["debugger"] or not loaded["found"]:
             return None
         return self._session(exercise, worker, loaded, job)
