@@ -22,13 +22,17 @@ def require(condition: object) -> None:
 
 @dataclass(frozen=True)
 class Expectation:
-    """Every answer that is allowed. `example` is one of them."""
+    """Every answer that is allowed. `example` is one of them, unless it is withheld."""
 
     kind: str
     example: Any
     detail: Any = None
-    judge: Callable[..., bool] | None = None
+    judge: Callable[..., bool | str] | None = None
     text: str = ""
+
+    @property
+    def is_withheld(self) -> bool:
+        return self.kind == "judged" and self.example is None
 
 
 def relatively(value: Any) -> Expectation:
@@ -50,12 +54,17 @@ def raises(kind: type[Exception]) -> Expectation:
     return Expectation("raises", None, kind.__name__)
 
 
-def satisfying(judge: Callable[..., bool], *data: Any, example: Any, text: str) -> Expectation:
+def satisfying(
+    judge: Callable[..., bool | str], *data: Any, text: str, example: Any = None
+) -> Expectation:
     """Any answer for which `judge(answer, *data)` is true. `data` is plain values.
 
-    The student reads "expected {text}, such as {example}". `judge` is a top-level function in a
-    file that is copied into the bank, and so imports only the standard library and
-    `grader.answers`. It is given whatever a student returned: if that makes it raise TypeError,
-    ValueError, LookupError, AttributeError or ArithmeticError, the answer is wrong.
+    The student reads "expected {text}, such as {example}". With no `example`, no right answer is
+    stored or shown. A judge that returns a string turns the answer down with that sentence.
+
+    `judge` is a top-level function in a file that is copied into the bank, and so imports only the
+    standard library and `grader.answers`. It is given whatever a student returned: if that makes
+    it raise TypeError, ValueError, LookupError, AttributeError or ArithmeticError, the answer is
+    wrong.
     """
     return Expectation("judged", example, data, judge, text)

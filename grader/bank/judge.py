@@ -3,7 +3,7 @@
 from typing import Any
 
 from grader.answers import close, same_types
-from grader.bank.model import Bank, Batch, Expected
+from grader.bank.model import Bank, Batch, Expected, Judge
 from grader.worker.calls import EXACT_TYPES
 from grader.worker.values import ITSELF, Raised
 
@@ -13,11 +13,25 @@ LAW = -1
 WRONG_SHAPE = (TypeError, ValueError, LookupError, AttributeError, ArithmeticError)
 
 
-def holds(bank: Bank, judge: str, *arguments: Any) -> bool:
+def verdict(judge: Judge, *arguments: Any) -> bool | str:
+    """True if the judge accepts. Otherwise False, or its sentence on what is wrong."""
     try:
-        return bool(bank.function(judge)(*arguments))
+        said = judge(*arguments)
+        return said if isinstance(said, str) else bool(said)
     except WRONG_SHAPE:
         return False
+
+
+def holds(bank: Bank, judge: str, *arguments: Any) -> bool:
+    return verdict(bank.function(judge), *arguments) is True
+
+
+def objection(bank: Bank, answer: Any, expected: Expected) -> str:
+    """What the step's judge says against the answer, if it has a judge that says anything."""
+    if expected.kind != "judged" or type(answer) is Raised:
+        return ""
+    said = verdict(bank.function(expected.judge), answer, *expected.detail)
+    return said if isinstance(said, str) else ""
 
 
 def is_allowed(bank: Bank, answer: Any, expected: Expected) -> bool:

@@ -17,6 +17,9 @@ _MAGIC = b"grader bank"
 UNCHANGED_CHECK = "leaves its arguments unchanged"
 STATELESS_CHECK = "does not depend on earlier calls"
 ANOTHER_EXERCISE = "another exercise: "  # and its name make the id of such a mistake
+NO_EXAMPLE = ()  # in `Batch.examples`; no worker can send it, so every answer goes to the judge
+
+Judge = Callable[..., bool | str]
 
 
 class Expected(NamedTuple):
@@ -106,6 +109,8 @@ class Bank:
         self.near_symptoms: list[str] = data.get("near_symptoms", [])  # and symptoms that do
         self.resemblance: float = data["resemblance"]
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
+        # Whether an answer is itself the solution, so that nothing may show one or lead to one.
+        self.withholds_answers: bool = data.get("withholds_answers", False)
 
     @property
     def size(self) -> int:
@@ -129,10 +134,10 @@ class Bank:
         """Two banks with the same practice inputs have the same id."""
         return digest(freeze([(batch.check, batch.calls) for batch in self.practice]), 12)
 
-    def function(self, reference: str) -> Callable[..., bool]:
+    def function(self, reference: str) -> Judge:
         """The law, judge or symptom named `module:function`."""
         module, name = reference.split(":")
-        function: Callable[..., bool] = _namespace_of(module, self.data["laws"][module])[name]
+        function: Judge = _namespace_of(module, self.data["laws"][module])[name]
         return function
 
     def to_bytes(self) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from grader.answers import is_number, is_sequence
-from grader.bank.judge import LAW
+from grader.bank.judge import LAW, objection
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
 from grader.failure import Failure, Kind, Problem
@@ -147,7 +147,15 @@ class Explainer:
             alone = None  # the finding is true of the answer that it gave among the others
         failure = self._describe(alone, 0) if alone else self._describe(checked, index)
         case = alone.batch if alone else checked.batch.whole_case(index)
-        if diagnosis:
+        if said := self._objection(alone, 0) if alone else self._objection(checked, index):
+            # The judge knows what is wrong. Only a listed mistake can add why.
+            why = diagnosis if diagnosis and diagnosis.is_listed else None
+            failure = failure._replace(
+                diagnosis=escaped(f"{said} {why.sentence}" if why else said, 600),
+                mistake=why.mistake if why else "",
+                clue=None,
+            )
+        elif diagnosis:
             mistake = diagnosis.mistake if diagnosis.is_listed else ""
             failure = failure._replace(
                 diagnosis=escaped(diagnosis.sentence), mistake=mistake, clue=None, problem=None
@@ -155,6 +163,10 @@ class Explainer:
         elif finding and not (failure.diagnosis or failure.problem or failure.clue):
             failure = failure._replace(clue=finding.sentence)
         return Shown(failure._replace(fingerprint=fingerprint(checked)), checked, case)
+
+    def _objection(self, checked: CheckResult, index: int) -> str:
+        expected = checked.batch.expected[index][checked.wrong[index]]
+        return objection(self.run.bank, checked.wrong_answer(index), expected)
 
     def _reproduce(self, checked: CheckResult, index: int) -> tuple[CheckResult | None, str | None]:
         """The shortest script that fails in a fresh worker too, and whether state is to blame."""
@@ -206,11 +218,12 @@ class Explainer:
         if step == LAW:
             is_main = batch.check == self.run.bank.checks[0]
             wanted = "that fit together" if is_main else f"which show that it {batch.check}"
-            examples = got_text([each.example for each in batch.expected[index]])
+            if not self.run.bank.withholds_answers:
+                wanted += f", such as {got_text([each.example for each in batch.expected[index]])}"
             failure = failure._replace(
                 kind=Kind.INCONSISTENT,
                 subject=self.exercise.name,
-                expected=f"answers {wanted}, such as {examples}",
+                expected=f"answers {wanted}",
                 got=got_text(answers),
             )
         elif type(answer) is Raised:

@@ -105,6 +105,7 @@ class Finder:
         self._passing = sorted(cases.difference(self._failing))
         self.shown_work = 0
         self._is_found = False
+        self._withholds_answers = run.bank.withholds_answers
 
     def fails_again(self) -> bool:
         """Make the shown call, and note the work that it takes."""
@@ -116,6 +117,8 @@ class Finder:
         return not trial.is_right
 
     def fix(self, work: int) -> Fix | None:
+        if self._withholds_answers:  # the mended code would be a right answer
+            return None
         if self._checked in _SEARCHED:
             return _SEARCHED[self._checked]
         if self.shown_work * len(self._failing + self._passing) > WORK_TO_VERIFY:

@@ -8,6 +8,7 @@ from typing import Any
 from grader.authoring import Exercise
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, Bank, Batch
+from grader.bank.staff.build import right_answers, withholds_answers
 from grader.course.index import ExerciseInfo
 from grader.failure import Kind
 from grader.feedback.explain import Explainer
@@ -78,13 +79,13 @@ def _values_by_argument(bank: Bank, parameters: list[str]) -> dict[str, set[byte
     return values
 
 
-def passing_constants(bank: Bank) -> Iterator[Flaw]:
+def passing_constants(exercise: Exercise, bank: Bank) -> Iterator[Flaw]:
     """The other checks count only with the main one, so a constant that fails it earns 0."""
     main = bank.batches[0]
     # A class's constant is one answer for each method.
     tables = [
         {step[3]: decode(answer) for step, answer in zip(case, example)}
-        for case, example in zip(main.cases, main.examples)
+        for case, example in zip(main.cases, right_answers(exercise, main))
     ]
     for table in [*tables, *({"": constant} for constant in _COMMON_CONSTANTS)]:
         if _always_right(bank, main, table):
@@ -105,7 +106,13 @@ def equivalent_prerequisites(bank: Bank, needs: Sequence[Exercise]) -> Iterator[
     main = bank.batches[0]
     batches = [main.excerpt([(0, 0)]), main]  # one call rules out most
     for need in needs:
-        if all(each.passed for each in replay(bank, batches, LocalSession(need.solution), 0.0)):
+        if withholds_answers(need):
+            text = (
+                f"{need.id} gives no example, but its substitute would hand this exercise one. "
+                "Take it out of `needs`."
+            )
+            yield Flaw(Claim.PREREQUISITES, bank.id, text)
+        elif all(each.passed for each in replay(bank, batches, LocalSession(need.solution), 0.0)):
             text = (
                 f"{need.id} passes its main check, so a student who calls it earns these points "
                 "from its substitute, with no work. Take it out of `needs`."

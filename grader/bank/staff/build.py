@@ -12,8 +12,16 @@ from typing import Any
 from grader.authoring import Check, Exercise, Expectation, Unfair
 from grader.authoring.cases import plain, steps_of
 from grader.bank.judge import wrong_step
-from grader.bank.model import ANOTHER_EXERCISE, STATELESS_CHECK, UNCHANGED_CHECK, Bank, Batch
-from grader.bank.slips import other_exercises, slips
+from grader.bank.model import (
+    ANOTHER_EXERCISE,
+    NO_EXAMPLE,
+    STATELESS_CHECK,
+    UNCHANGED_CHECK,
+    Bank,
+    Batch,
+    Judge,
+)
+from grader.bank.slips import is_lookalike, other_exercises, slips
 from grader.bank.staff import conventions
 from grader.bank.staff.conventions import Answered, with_reuse
 from grader.bank.staff.draw import explore
@@ -175,7 +183,9 @@ class Builder:
 
     def add(self, check: Check, cases: list[Answered], secret: bool) -> None:
         batch = self.batch(check, cases, secret)
-        for index, example in enumerate(batch.examples):
+        if _lacks_examples(batch):
+            self.bank.data["withholds_answers"] = True
+        for index, example in enumerate(right_answers(self.exercise, batch)):
             # The runner passes an answer that equals the example without judging it.
             if wrong_step(self.bank, batch, index, list(map(decode, example))) is not None:
                 raise GraderFault(
@@ -200,7 +210,9 @@ class Builder:
             is_plain = len(first[0]) >= _PLAIN_FAILURES
             tried = batches if not is_plain else ordinary if mistake in self.exercise.slips else []
             trials.append([first, *on_the_rest(mistake, tried)])
-        for id, slip, sentence in _general_mistakes(self.exercise, siblings, batches[0]):
+        # These are made from the solution, so their answers are a step away from right ones.
+        general = _general_mistakes(self.exercise, siblings, batches[0])
+        for id, slip, sentence in () if self.bank.data.get("withholds_answers") else general:
             is_another_exercise = id.startswith(ANOTHER_EXERCISE)
             # Slips show on ordinary inputs. The solution turning an input down is no evidence.
             wrong, _ = self._try(slip, batches[0])
@@ -242,7 +254,7 @@ class Builder:
                 wrong[index] = list(map(_without_message, answers))
         return wrong, changes
 
-    def _name(self, function: Callable[..., bool] | None) -> str:
+    def _name(self, function: Judge | None) -> str:
         """Copy the function's file into the bank, and return the name it has there."""
         if function is None:
             return ""
@@ -254,6 +266,29 @@ class Builder:
         return f"{module.__name__}:{name}"
 
 
+def right_answers(exercise: Exercise, batch: Batch) -> list[list[Any]]:
+    """The batch's examples, or where it holds none, the solution's encoded answers."""
+    if not _lacks_examples(batch):
+        return batch.examples
+    return [answers for answers, _ in replay(exercise.solution, batch.calls, batch.seed)]
+
+
+def _lacks_examples(batch: Batch) -> bool:
+    return any(NO_EXAMPLE in example for example in batch.examples)
+
+
+def withholds_answers(exercise: Exercise) -> bool:
+    """Whether it gives no example for an ordinary case, so no other exercise may give one."""
+    if not exercise.expect:
+        return False
+    builder, main = Builder(exercise), exercise.all_checks[0]
+    try:
+        cases = builder.admit(main, map(steps_of, main.always_try[:1])) or builder.draw(main, "", 1)
+    except Exception:  # its own bank reports that
+        return True
+    return any(each.is_withheld for _, expected in cases for each in expected)
+
+
 def _general_mistakes(
     exercise: Exercise, siblings: Sequence[Exercise], main: Batch
 ) -> Iterator[tuple[str, Callable[..., Any], str]]:
@@ -261,7 +296,8 @@ def _general_mistakes(
     yield from (("convention", *each) for each in conventions.breaches(exercise))
     if exercise.in_place:
         return  # the others hand the solution a copy
-    for other, name in other_exercises(exercise, siblings):
+    shown = [s for s in siblings if is_lookalike(s, exercise) and not withholds_answers(s)]
+    for other, name in other_exercises(exercise, shown):
         yield ANOTHER_EXERCISE + name, other, f"That is what `{name}` returns, another exercise."
     yield from ((f"slip {n}", *each) for n, each in enumerate(slips(exercise, main.cases)))
 
@@ -288,7 +324,7 @@ def _as_expectation(answer: Any) -> Expectation:
 def _encoded_example(expectation: Expectation) -> Any:
     if expectation.kind == "raises":
         return {"raised": ["", "", "", expectation.detail]}
-    return encode(expectation.example)
+    return NO_EXAMPLE if expectation.is_withheld else encode(expectation.example)
 
 
 def _storable(expected: tuple[Any, ...]) -> tuple[Any, ...]:

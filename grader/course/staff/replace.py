@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 from grader.answers import close
 from grader.authoring import Check, Exercise, Expectation, Replacement, Unfair, raises, relatively
 from grader.authoring.cases import steps_of
-from grader.bank.judge import LAW, WRONG_SHAPE, wrong_step
+from grader.bank.judge import LAW, verdict, wrong_step
 from grader.bank.model import Batch
-from grader.bank.staff.build import Builder
+from grader.bank.staff.build import Builder, right_answers
 from grader.errors import GraderFault, UsageError
 from grader.worker.batches import replay
 from grader.worker.values import Raised, decode
@@ -120,10 +120,7 @@ def _expecting(
 
 
 def _is_judged_right(old: Expectation, answer: Any) -> bool:
-    try:
-        return bool(old.judge and old.judge(answer, *old.detail))
-    except WRONG_SHAPE:
-        return False
+    return old.judge is not None and verdict(old.judge, answer, *old.detail) is True
 
 
 def _needs_expect() -> None:
@@ -144,9 +141,10 @@ class _Comparison:
             cases = self._builder.admit(check, map(steps_of, check.always_try))
             cases += self._builder.draw(check, "0", min(check.cases, _SAMPLE))
             batch = self._builder.batch(check, cases)
+            right = right_answers(new, batch)
             verdicts = (
                 wrong_step(self._builder.bank, batch, index, list(map(decode, example)))
-                for index, example in enumerate(batch.examples)
+                for index, example in enumerate(right)
             )
             if LAW in verdicts:
                 self.lawless.add(check.name)
