@@ -1,7 +1,7 @@
 """The one result of grading a submission. Every command and format is a view of it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from enum import EnumType
 from types import UnionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
@@ -113,7 +113,7 @@ class Report(NamedTuple):
 
     def to_dict(self) -> dict[str, Any]:
         """The stored form. What scripts read is `views/json.py`."""
-        stored: dict[str, Any] = {"format": FORMAT} | _stored(self)
+        stored: dict[str, Any] = {"format": FORMAT} | as_data(self)
         return stored
 
     def to_json(self) -> str:
@@ -122,29 +122,30 @@ class Report(NamedTuple):
     @classmethod
     def from_dict(cls, data: dict[str, Any], what: object = "The report") -> "Report":
         require_format(data.get("format"), FORMAT, what)
-        report: Report = _restored(cls, data)
+        report: Report = from_data(cls, data)
         return report
 
 
-def _stored(value: Any) -> Any:
+def as_data(value: Any) -> Any:
     """Records as objects, less the fields that have their defaults."""
     if type(value) is list:
-        return [_stored(item) for item in value]
+        return [as_data(item) for item in value]
     if not hasattr(value, "_fields"):
         return value
     fields = zip(value._fields, value)
-    return {k: _stored(v) for k, v in fields if v != value._field_defaults.get(k, ...)}
+    return {k: as_data(v) for k, v in fields if v != value._field_defaults.get(k, ...)}
 
 
-def _restored(kind: Any, data: Any) -> Any:
+def from_data(kind: Any, data: Any) -> Any:
     origin = get_origin(kind)
     if data is None:
         return None
     if origin is UnionType:  # with None
-        return _restored(get_args(kind)[0], data)
-    if origin in (list, tuple):
-        return origin(_restored(get_args(kind)[0], item) for item in data)
+        return from_data(get_args(kind)[0], data)
+    if origin in (list, tuple, Sequence):
+        items = [from_data(get_args(kind)[0], item) for item in data]
+        return tuple(items) if origin is tuple else items
     if hasattr(kind, "_fields"):
         types = kind.__annotations__
-        return kind(**{k: _restored(types[k], v) for k, v in data.items() if k in types})
+        return kind(**{k: from_data(types[k], v) for k, v in data.items() if k in types})
     return kind(data) if isinstance(kind, EnumType) else data

@@ -63,6 +63,6 @@ def _engine_files() -> dict[str, bytes]:
     return {
         f"grader/{path.as_posix()}": (ENGINE / path).read_bytes()
         for path in paths
-        if path.parts[0] != "exercises"
+        if path.parts[0] not in ("exercises", "review")
         and not any(part.startswith(".") or part == "__pycache__" for part in path.parts)
     }

@@ -1,0 +1,1 @@
+"""`grader review`: the staff's pages with forms, served to one person on this machine."""
