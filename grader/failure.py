@@ -77,6 +77,16 @@ class TraceRow(NamedTuple):
     values: dict[str, str]
 
 
+class Stage(NamedTuple):
+    """One line of the working, and where the student's code was seen to have its values."""
+
+    stage: str
+    values: Any  # a number or a string, or lists of them
+    found: Location | None = None
+    variable: str = ""  # empty where a function returns them
+    shape: list[int] = []  # noqa: RUF012  (the variable's, if it has more dimensions than these)
+
+
 class Failure(NamedTuple):
     """One failed check. Its texts are shown as they are, and no code reads them."""
 
@@ -103,13 +113,20 @@ class Failure(NamedTuple):
     trace: list[TraceRow] | None = None  # the variables, step by step, on the call that is shown
     marks: list[Mark] = []  # noqa: RUF012  (what to underline: the best place, or a trap)
     listing: list[list[Line]] = []  # noqa: RUF012  (the whole function, and any marked helper)
+    working: list[Stage] | None = None  # the way to the expected answer, on the call that is shown
 
     @property
     def needs_trace(self) -> bool:
         """Whether nothing better than the trace was found."""
         return bool(self.trace) and not (
-            self.diagnosis or self.problem or self.marks or self.only_when
+            self.diagnosis or self.problem or self.marks or self.only_when or self.needs_working
         )
+
+    @property
+    def needs_working(self) -> bool:
+        """Whether it can help. An exception that has been explained must be mended first."""
+        is_explained = self.diagnosis or self.problem or self.marks
+        return bool(self.working) and not (self.kind is Kind.RAISED and is_explained)
 
     @property
     def unmarked_source(self) -> str | None:

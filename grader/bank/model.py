@@ -22,6 +22,9 @@ NO_EXAMPLE = ()  # in `Batch.examples`; no worker can send it, so every answer g
 Judge = Callable[..., bool | str]
 
 
+Stages = dict[str, Any]  # the working of one call: values by name, in order
+
+
 class Expected(NamedTuple):
     """The stored form of an `Expectation`. `judge` is `module:function`."""
 
@@ -78,6 +81,11 @@ class Batch:
         """
         return list(thaw(self.data["mistaken"]))
 
+    @cached_property
+    def working(self) -> dict[int, list[Stages]]:
+        """For a few small practice cases, by index, the working of each call."""
+        return dict(thaw(self.data["working"])) if "working" in self.data else {}
+
     def excerpt(self, steps: list[tuple[int, int]], keep_law: bool = False) -> "Batch":
         """A batch of one case, made of these (case, step) pairs."""
         first_case, first_step = steps[0]
@@ -92,6 +100,7 @@ class Batch:
         )
         excerpt.examples = [[self.examples[case][step] for case, step in steps]]
         excerpt.expected = [[self.expected[case][step] for case, step in steps]]
+        excerpt.working = {}
         return excerpt
 
     def whole_case(self, index: int) -> "Batch":

@@ -19,9 +19,11 @@ from grader.feedback.places import (
     SprungTrap,
 )
 from grader.feedback.render import literal
+from grader.feedback.working import SIGHTINGS, ticked
 from grader.grading.program import Unloadable
 from grader.report import one_line
 from grader.sandbox.worker import Stopped
+from grader.worker.calls import arguments_of
 from grader.worker.values import Malformed, decode
 
 _TRACE = {"rows": [(int, dict)], "function": int}
@@ -62,6 +64,10 @@ def _traced(failure: Failure, finder: Finder, case: Batch, listings: list[list[L
     steps = len(case.cases[0]) if step == LAW else step + 1
     allowed = min(WORK_OF_SHOWN, finder.shown_work + WORK_OF_A_HANG)
     traced = finder.inspector.ask(_TRACE, "trace", SHOWN, steps, allowed)
+    if failure.working:
+        seen = finder.inspector.ask(SIGHTINGS, "sightings", SHOWN, steps, allowed)["series"]
+        arguments = [each for step in case.cases[0] for each in arguments_of(step)]
+        failure = failure._replace(working=ticked(failure.working, seen, arguments))
     listing = listings[max(0, traced["function"]) :][:1]
     return failure._replace(trace=_trace(traced["rows"]), listing=listing)
 

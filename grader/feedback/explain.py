@@ -8,7 +8,7 @@ from grader.answers import is_number, is_sequence
 from grader.bank.judge import LAW, objection
 from grader.bank.model import UNCHANGED_CHECK, Batch
 from grader.course.index import ExerciseInfo
-from grader.failure import Failure, Kind, Problem
+from grader.failure import Failure, Kind, Problem, Stage
 from grader.feedback.diagnose import Examination
 from grader.feedback.exceptions import cause_of, meaning_of, names_wanted
 from grader.feedback.fingerprints import fingerprint
@@ -32,6 +32,7 @@ _UNREPEATABLE = (
 )
 _EARLIER_CASES_TO_TRY = 4
 _CASES_TO_CHOOSE_FROM = 20
+_WORKED_TO_CHOOSE_FROM = 3  # a bank lists the clearest first
 
 
 class Shown(NamedTuple):
@@ -131,10 +132,13 @@ class Explainer:
         examination = Examination(self.exercise, self.run, checked)
         diagnosis = examination.diagnosis()
         finding = diagnosis or examination.clue()
+        cases = finding.cases if finding else _typical(checked)
+        worked = [case for case in checked.batch.working if case in cases]
+        cases = worked[:_WORKED_TO_CHOOSE_FROM] or cases
         if diagnosis:
-            index = self._clearest(checked.batch, diagnosis, examination)
+            index = self._clearest(checked.batch, diagnosis._replace(cases=cases), examination)
         else:
-            index = self._smallest(checked.batch, finding.cases if finding else _typical(checked))
+            index = self._smallest(checked.batch, cases)
         alone, stale = self._reproduce(checked, index)
         if stale and not (diagnosis and diagnosis.is_listed):
             # The first failure is the nearest to the call that left something behind.
@@ -147,6 +151,8 @@ class Explainer:
             alone = None  # the finding is true of the answer that it gave among the others
         failure = self._describe(alone, 0) if alone else self._describe(checked, index)
         case = alone.batch if alone else checked.batch.whole_case(index)
+        if not stale and (not alone or _repeats(alone, checked, index)):
+            failure = failure._replace(working=_working(checked, index))
         if said := self._objection(alone, 0) if alone else self._objection(checked, index):
             # The judge knows what is wrong. Only a listed mistake can add why.
             why = diagnosis if diagnosis and diagnosis.is_listed else None
@@ -282,6 +288,12 @@ def _typical(checked: CheckResult) -> list[int]:
     raising = {index for index in checked.wrong if type(checked.wrong_answer(index)) is Raised}
     is_usual = 4 * len(raising) >= len(checked.wrong)
     return [index for index in checked.wrong if (index in raising) == is_usual]
+
+
+def _working(checked: CheckResult, index: int) -> list[Stage] | None:
+    """That of the case's first wrong call."""
+    steps, step = checked.batch.working.get(index), checked.wrong.get(index, LAW)
+    return [Stage(*each) for each in steps[step].items()] or None if steps and step != LAW else None
 
 
 def _repeats(alone: CheckResult, among: CheckResult, index: int) -> bool:

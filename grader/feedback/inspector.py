@@ -30,7 +30,7 @@ SHOWN: Case = (0, 0)
 # Each after those that it imports.
 _MODULES = (
     *("functions", "source", "costs", "edits", "expression_edits", "statement_edits"),
-    *("traps", "observed_traps", "rewriting", "watching", "ranking", "requests"),
+    *("traps", "observed_traps", "rewriting", "watching", "sightings", "ranking", "requests"),
 )
 _START = {"listings": [[(LOCATION, str)]], "keeps_state": bool}
 _ATTEMPT = {"outcomes": [[int]], "answers": [list], "work": int}

@@ -1,6 +1,6 @@
 """Find copies of private code in any text, whatever their layout, comments and variable names.
 
-Private code is every solution and known mistake, and the functions that they use.
+Private code is every solution, working and known mistake, and the functions that they use.
 """
 
 import ast
@@ -96,6 +96,7 @@ def private_passages(exercises: Iterable[Exercise], given: Collection[str]) -> l
     for each in exercises:
         expects = [each.expect, *(check.expect for check in each.checks)]
         roots += [(expect, f"the `expect` of {each.id}") for expect in expects if expect]
+        roots += [(each.working, f"the working of {each.id}")] if each.working else []
         roots += [(mistake, f"a known mistake for {each.id}") for mistake in each.mistakes]
     ours = frozenset(exercise.solution.__module__.partition(".")[0] for exercise in exercises)
 

@@ -91,6 +91,7 @@ def _audit_part(banks: Banks, is_quick: bool, info: ExerciseInfo | None) -> Audi
             *cases.too_few_cases(exercise, part.cases[info.id]),
             *cases.unvaried_inputs(exercise, bank, info.parameters),
             *cases.passing_constants(exercise, bank),
+            *cases.unshown_working(exercise, bank),
             *cases.equivalent_prerequisites(bank, [definitions[each] for each in info.needs]),
             *cases.unportable_laws(exercise, bank),
         ]

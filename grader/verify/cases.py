@@ -102,6 +102,15 @@ def _always_right(bank: Bank, batch: Batch, by_method: dict[str, Any]) -> bool:
     )
 
 
+def unshown_working(exercise: Exercise, bank: Bank) -> Iterator[Flaw]:
+    if exercise.working and not bank.batches[0].working:
+        text = (
+            "Its `working` is never shown. Add to `always_try` a small case in which no table is "
+            "square, and no stage is empty or equals another."
+        )
+        yield Flaw(Claim.WORKING, exercise.id, text, is_warning=True)
+
+
 def equivalent_prerequisites(bank: Bank, needs: Sequence[Exercise]) -> Iterator[Flaw]:
     main = bank.batches[0]
     batches = [main.excerpt([(0, 0)]), main]  # one call rules out most

@@ -13,6 +13,7 @@ class Claim(Enum):
     SIGNATURES = "Stubs and solutions have the same signatures"
     EXAMPLES = "Docstring examples agree with the solutions"
     HINTS = "Every exercise has hints"
+    WORKING = "Every working has a case to be shown on"
     MISTAKES = "Every known mistake is caught and named"
     ENOUGH = "There are enough distinct cases"
     VARIED = "Each check's inputs are varied"

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from grader.failure import Failure, Kind, Mark, Note
-from grader.report import Report, Result
+from grader.failure import Failure, Kind, Mark, Note, Stage
+from grader.report import Report, Result, one_line
 from grader.views import sentences
 from grader.views.reader import STAFF, Reader
 from grader.wording import number, some_of
+
+_LONGEST_TABLE = 24  # characters; a longer one has a line for each row
 
 # A headline opens a failure. A note is about an exercise, and a remark about the submission.
 Role = Literal["headline", "hint", "note", "staff", "remark", "warning", "plain"]
@@ -72,6 +74,10 @@ class Variables(NamedTuple):
     failure: Failure  # the one whose trace is shown
 
 
+class Working(NamedTuple):
+    rows: list[tuple[str, str, str]]  # a stage, its values, and where the student has them
+
+
 class Extras(NamedTuple):
     """What only a page has room for."""
 
@@ -91,7 +97,7 @@ class Section(NamedTuple):
         return some_of(self.ids, 4, ", ")
 
 
-Block = Total | Tally | Said | Rows | Underlined | Variables | Extras | Section
+Block = Total | Tally | Said | Rows | Underlined | Variables | Working | Extras | Section
 
 
 def report_blocks(report: Report, reader: Reader, heading: Heading | None = None) -> list[Block]:
@@ -164,6 +170,7 @@ def failure_blocks(failure: Failure, reader: Reader) -> list[Block]:
     where = reader.where(location) if location else ""
     blocks: list[Block] = [Said("headline", sentences.headline(failure, reader), where)]
     blocks.append(evidence(failure, reader))
+    blocks += [working(failure.working or [], reader)] if failure.needs_working else []
     blocks += [Variables(failure)] if failure.needs_trace else []
     blocks += (Underlined(reader.where(mark.location), mark) for mark in failure.marks)
     if advice := sentences.advice(failure, reader):
@@ -184,6 +191,25 @@ def evidence(failure: Failure, reader: Reader) -> Rows:
         "printed": failure.printed,
     }
     return Rows({label: text for label, text in rows.items() if text})
+
+
+def working(stages: list[Stage], reader: Reader) -> Working:
+    """A stage that was not found gets no remark, since right code may well skip it."""
+    rows = []
+    for name, values, found, variable, shape in stages:
+        text = _figures(values)
+        if len(text) > _LONGEST_TABLE and type(values) is list and type(values[0]) is list:
+            text = "[" + ",\n ".join(map(_figures, values)) + "]"
+        yours = f"your `{variable}`" if variable else "yours"
+        yours += f" of shape {tuple(shape)}" if shape else ""
+        rows.append((name, text, f"{yours}, {reader.where(found)}" if found else ""))
+    return Working(rows)
+
+
+def _figures(value: Any) -> str:
+    if type(value) is list:
+        return f"[{', '.join(map(_figures, value))}]"
+    return f"{round(value, 12) + 0.0:.4g}" if type(value) is float else one_line(repr(value))
 
 
 def _as_scored(result: Result, heading: Heading) -> Result:

@@ -7,7 +7,17 @@ from typing import Literal, NamedTuple
 from grader.failure import Failure, TraceRow
 from grader.report import Report, Result, escaped
 from grader.views import layout, sentences
-from grader.views.layout import Block, Rows, Said, Section, Tally, Total, Underlined, Variables
+from grader.views.layout import (
+    Block,
+    Rows,
+    Said,
+    Section,
+    Tally,
+    Total,
+    Underlined,
+    Variables,
+    Working,
+)
 from grader.views.reader import STAFF, Reader
 from grader.views.terminal import Paint, plain
 
@@ -106,6 +116,9 @@ def _lines(block: Block) -> Iterator[TextLine]:
         case Variables(failure):
             rows = labelled("    trace".ljust(_LABEL_WIDTH), _trace_table(failure))
             yield from (row._replace(form="aligned") for row in rows)
+        case Working(stages):
+            rows = labelled("    working".ljust(_LABEL_WIDTH), _working_table(stages))
+            yield from (row._replace(form="aligned") for row in rows)
         case Underlined():
             yield from (line._replace(form="aligned") for line in _underlined(block))
 
@@ -137,6 +150,22 @@ def _underlined(block: Underlined) -> Iterator[TextLine]:
     else:
         yield TextLine(indent + underline, "bad")
         yield TextLine(" " * max(4, min(len(indent), _WIDTH - len(note))) + note, "bad")
+
+
+def _working_table(stages: list[tuple[str, str, str]]) -> str:
+    """Where the student has a stage goes beside its values, or under them if it must."""
+    names = max(len(name) for name, _, _ in stages) + 2
+    ticks = max(len(yours) for _, _, yours in stages)
+    widths = [len(line) + 2 for _, values, _ in stages for line in values.splitlines()]
+    room = _WIDTH - _LABEL_WIDTH - names - ticks
+    column = max((width for width in widths if width <= room), default=0)
+    lines = []
+    for name, values, yours in stages:
+        rows = values.splitlines()
+        rows += [""] if yours and len(rows[-1]) + 2 > column else []
+        rows[-1] = rows[-1].ljust(column) + yours
+        lines += (("" if n else name).ljust(names) + row for n, row in enumerate(rows))
+    return "\n".join(map(str.rstrip, lines))
 
 
 def _trace_table(failure: Failure) -> str:

@@ -25,6 +25,7 @@ from grader.bank.slips import is_lookalike, other_exercises, slips
 from grader.bank.staff import conventions
 from grader.bank.staff.conventions import Answered, with_reuse
 from grader.bank.staff.draw import explore
+from grader.bank.staff.worked import worked_cases
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
 from grader.worker.batches import replay
@@ -227,6 +228,8 @@ class Builder:
                 trials.append([(wrong, False), *on_the_rest(slip, tried)])
         for position, batch in enumerate(batches):
             batch.data["mistaken"] = freeze([trial[position][0] for trial in trials])
+        if self.exercise.working:
+            batches[0].data["working"] = freeze(worked_cases(self.exercise.working, batches[0]))
         checks = list(dict.fromkeys(batch.check for batch in batches))
         if conventions.has_arguments_to_keep(batches[0].cases):
             checks.append(UNCHANGED_CHECK)

@@ -36,6 +36,7 @@ def called_with_lists(exercise: Exercise) -> Exercise:
         exercise,
         solution=taking_arrays(exercise.solution),
         expect=exercise.expect and taking_arrays(exercise.expect),
+        working=exercise.working and taking_arrays(exercise.working),
         checks=[
             dataclasses.replace(check, expect=check.expect and taking_arrays(check.expect))
             for check in exercise.checks

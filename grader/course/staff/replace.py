@@ -37,6 +37,7 @@ def replaced(old: Exercise, new: Replacement) -> Replaced:
         "solution": new.solution,
         "expect": _expecting(new.solution, old.expect),
         "checks": [_reanswered(check, new) for check in old.checks],
+        "working": None,  # its stages lead to the old answer
         "hints": [_HINT],
         "mistakes": {},
         "symptoms": {},

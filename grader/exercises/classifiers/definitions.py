@@ -6,7 +6,7 @@ from random import Random
 from typing import Any, Self
 
 from grader.authoring import Check, Exercise, Expectation, Method, New, Script, one_of, require
-from grader.exercises.classifiers import inputs, mistakes
+from grader.exercises.classifiers import inputs, mistakes, working
 from grader.exercises.classifiers.inputs import used_once
 from grader.exercises.knn.label_checks import label_checks
 from grader.exercises.selection.inputs import rows_from
@@ -266,6 +266,7 @@ EXERCISES = [
         ],
         expect=_FairKNN,
         **diagnosed_by(mistakes.KNN_CLASSIFIER),
+        working=working.KNNClassifier,
         hints=[
             "kNN learns nothing but its data. What must `fit` remember for `predict`?",
             "With `scale`, `fit` keeps the training rows' means and stds, and the rows as "
@@ -342,6 +343,7 @@ EXERCISES = [
         ],
         expect=_FairTuned,
         **diagnosed_by(mistakes.TUNED_LOGISTIC_CLASSIFIER),
+        working=working.TunedLogisticClassifier,
         hints=[
             "`fit` has two stages: the training rows give w, and the validation rows give tau.",
             "Every row needs the bias column before it is scored, in `fit` and in `predict` alike.",

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.distances import inputs, mistakes, string_definitions
+from grader.exercises.distances import inputs, mistakes, string_definitions, working
 from grader.exercises.distances.inputs import widest_at, with_p
 from grader.exercises.distances.laws import is_a_metric
 from grader.exercises.distances.string_definitions import IN_A_ROW, METRIC
@@ -71,6 +71,7 @@ _NORMS = [
     _norm(
         distances.l1_distance,
         **diagnosed_by(mistakes.L1_DISTANCE),
+        working=working.l1_distance,
         hints=[
             "Think of walking from a to b along a grid of streets, one direction at a time.",
             "Pair each entry of a with the entry of b in the same position.",
@@ -80,6 +81,7 @@ _NORMS = [
     _norm(
         distances.l2_distance,
         **diagnosed_by(mistakes.L2_DISTANCE),
+        working=working.l2_distance,
         hints=[
             "This is Pythagoras' theorem, in any number of dimensions.",
             "Subtract the entries pair by pair before you square anything.",
@@ -89,6 +91,7 @@ _NORMS = [
     _norm(
         distances.linf_distance,
         **diagnosed_by(mistakes.LINF_DISTANCE),
+        working=working.linf_distance,
         hints=[
             "Only one coordinate matters: the one in which the points are furthest apart.",
             "A difference of -5 is further than a difference of 3.",
@@ -132,6 +135,7 @@ _NORMS = [
             Check(METRIC, seeded(with_p(inputs.triangle), 5), cases=8, law=is_a_metric),
         ],
         **diagnosed_by(mistakes.MINKOWSKI_DISTANCE),
+        working=working.minkowski_distance,
         hints=[
             "With p = 1 and p = 2 you should get the first two distances of this module.",
             "Take each difference's absolute value before the power, and mind the brackets in "

@@ -8,6 +8,7 @@ from typing import Any
 from grader.authoring import Call, Check, Exercise, Script, raises
 from grader.exercises.distances import string_inputs as strings
 from grader.exercises.distances import string_mistakes as mistakes
+from grader.exercises.distances import working
 from grader.exercises.distances.laws import is_a_metric, is_one_minus_a_metric, mirrors_the_text
 from grader.exercises.distances.string_inputs import AWKWARD, LOOKALIKES, with_any_n
 from grader.exercises.shared import diagnosed_by
@@ -138,6 +139,7 @@ _EDIT = Exercise(
         ),
     ],
     **diagnosed_by(mistakes.EDIT_DISTANCE),
+    working=working.edit_distance,
     hints=[
         "Think about the last character of each string. If they match they cost nothing; if "
         "not, there are three things you can do.",
@@ -190,6 +192,7 @@ _NGRAMS = Exercise(
         ),
     ],
     **diagnosed_by(mistakes.NGRAMS),
+    working=working.ngrams,
     hints=[
         "There are two steps: pad the text, then slide a window of n characters along it.",
         "The padding lets the first and last characters appear in as many windows as the others.",
@@ -264,6 +267,7 @@ EXERCISES = [
         ),
         needs=["distances.ngrams"],
         **diagnosed_by(mistakes.JACCARD_SIMILARITY),
+        working=working.jaccard_similarity,
         hints=[
             "Turn each string into its set of n-grams, using the n that you were given.",
             "Python's sets can give you what two of them share, and all that is in either.",
@@ -276,6 +280,7 @@ EXERCISES = [
         Check(METRIC, seeded(strings.triangle, 8), cases=8, law=is_a_metric),
         needs=["distances.jaccard_similarity"],
         **diagnosed_by(mistakes.JACCARD_DISTANCE),
+        working=working.jaccard_distance,
         hints=[
             "A string is at distance 0 from itself. What is its similarity to itself?",
             "The distance is the share of the n-grams that only one of the two strings has.",

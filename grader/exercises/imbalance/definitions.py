@@ -6,7 +6,7 @@ from random import Random
 from typing import Any
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.imbalance import best_cuts, inputs, mistakes, weight_definitions
+from grader.exercises.imbalance import best_cuts, inputs, mistakes, weight_definitions, working
 from grader.exercises.imbalance.inputs import EXTREME, TIED, in_a_row
 from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.laws import answers_agree
@@ -140,6 +140,7 @@ _ROC_CURVE = _roc(
     imbalance.roc_curve,
     **diagnosed_by(mistakes.ROC_CURVE, mistakes.ROC_CURVE_SYMPTOMS),
     curve=("false positive rate", "true positive rate"),
+    working=working.roc_curve,
     hints=[
         "Picture a threshold that starts above every score and slides down. The rates change "
         "only when it reaches a score.",
@@ -153,6 +154,7 @@ _ROC_CURVE = _roc(
 _ROC_AUC = _roc(
     imbalance.roc_auc,
     **diagnosed_by(mistakes.ROC_AUC, mistakes.ROC_AUC_SYMPTOMS),
+    working=working.roc_auc,
     hints=[
         "Draw the curve of the example, and cut the area under it into vertical strips.",
         "Each strip lies between two neighbouring points, and is a trapezoid.",
@@ -261,6 +263,7 @@ _BEST_THRESHOLD = Exercise(
         ),
     ],
     **diagnosed_by(mistakes.BEST_THRESHOLD),
+    working=working.best_threshold,
     hints=[
         "There is no formula for the best threshold. Try every candidate.",
         "For one candidate: turn the scores into labels, then measure those with the metric that "
@@ -332,6 +335,7 @@ _THRESHOLD_AT_SPECIFICITY = Exercise(
         ),
     ],
     **diagnosed_by(mistakes.THRESHOLD_AT_SPECIFICITY),
+    working=working.threshold_at_specificity,
     hints=[
         "There are two steps: decide which candidates are allowed, then choose among them.",
         "Lowering the threshold finds more of the real 1s, but clears fewer of the real 0s.",

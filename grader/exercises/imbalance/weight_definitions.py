@@ -5,7 +5,7 @@ from random import Random
 from typing import Any
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.imbalance import inputs
+from grader.exercises.imbalance import inputs, working
 from grader.exercises.imbalance import weight_mistakes as mistakes
 from grader.exercises.selection.inputs import rows_from
 from grader.exercises.shared import diagnosed_by, fits, model_checks, models
@@ -41,6 +41,7 @@ _BALANCED = Exercise(
         ),
     ],
     **diagnosed_by(mistakes.BALANCED_CLASS_WEIGHTS),
+    working=working.balanced_class_weights,
     hints=[
         "After weighting, each class should count for half of the n rows.",
         "Count the 0s and the 1s. The class with fewer rows needs the larger weight.",
@@ -124,6 +125,7 @@ _LOSS = _weighted(
     imbalance.weighted_nll,
     _expect_loss,
     **diagnosed_by(mistakes.WEIGHTED_NLL, CAPPED_LOSS),
+    working=working.weighted_nll,
     hints=[
         "With both class weights 1 this is `nll`. What does a weight of 3 do to one row?",
         "A row's label tells you which of the two class weights it takes.",
@@ -137,6 +139,7 @@ _GRADIENT = _weighted(
     imbalance.weighted_nll_gradient,
     _expect_gradient,
     **diagnosed_by(mistakes.WEIGHTED_NLL_GRADIENT),
+    working=working.weighted_nll_gradient,
     hints=[
         "A constant factor on one term of a sum stays on that term when you differentiate.",
         "In `nll_gradient`, each row adds its features times the gap between its probability "
@@ -207,6 +210,7 @@ _FIT = Exercise(
     ],
     **diagnosed_by(mistakes.FIT_WEIGHTED_LOGISTIC, fits.SYMPTOMS),
     resemblance=fits.RESEMBLANCE,
+    working=working.fit_weighted_logistic,
     hints=[
         "This is `fit_logistic` with another gradient.",
         "Larger class weights make the gradient larger, so the steps must be smaller.",

@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.authoring import Check, Exercise, Expectation, one_of, require, satisfying
 from grader.authoring.cases import Case
-from grader.exercises.knn import laws, mistakes
+from grader.exercises.knn import laws, mistakes, working
 from grader.exercises.knn.inputs import (
     CUBED,
     LAST_COLUMN,
@@ -216,6 +216,7 @@ EXERCISES = [
         ),
         expect=_nearest_first,
         **diagnosed_by(mistakes.NEAREST_NEIGHBORS),
+        working=working.nearest_neighbors,
         hints=[
             "Begin by measuring the distance from the query to every point, with `distance`.",
             "You need to order the points by distance without forgetting where each one was in X.",
@@ -237,6 +238,7 @@ EXERCISES = [
         ),
         expect=_any_winner,
         **diagnosed_by(mistakes.KNN_CLASSIFY),
+        working=working.knn_classify,
         hints=[
             "There are two steps: find the neighbours, then let them vote.",
             f"{_FIND_NEIGHBORS}, and their labels are at the same positions in y.",
@@ -274,6 +276,7 @@ EXERCISES = [
         ),
         expect=_any_mean,
         **diagnosed_by(mistakes.KNN_REGRESS),
+        working=working.knn_regress,
         hints=[
             "The neighbours are found as for classification. Only the last step differs.",
             f"{_FIND_NEIGHBORS}, and their values are at the same positions in y.",
@@ -289,6 +292,7 @@ EXERCISES = [
         checks=_SHARE_CHECKS,
         expect=_any_shares(knn.knn_proba),
         **diagnosed_by(mistakes.KNN_PROBA),
+        working=working.knn_proba,
         hints=[
             "This is the vote of `knn_classify`, but you report every label's result.",
             f"{_FIND_NEIGHBORS}. Count how often each label occurs at those positions of y.",
@@ -304,6 +308,7 @@ EXERCISES = [
         checks=_SHARE_CHECKS,
         expect=_any_shares(knn.weighted_knn_proba),
         **diagnosed_by(mistakes.WEIGHTED_KNN_PROBA),
+        working=working.weighted_knn_proba,
         hints=[
             "You need the k nearest points and also their distances to the query.",
             "Settle the weights first. If any of the k distances is 0, those neighbours weigh 1 "

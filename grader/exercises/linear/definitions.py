@@ -1,7 +1,7 @@
 """The exercises of `linear`."""
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.linear import inputs, mistakes
+from grader.exercises.linear import inputs, mistakes, working
 from grader.exercises.shared import diagnosed_by, fits
 from grader.exercises.shared.model_checks import (
     any_row_order,
@@ -46,6 +46,7 @@ EXERCISES = [
             hundreds(inputs.regression_model),
         ],
         **diagnosed_by(mistakes.SQUARED_ERROR),
+        working=working.squared_error,
         hints=[
             "This is like `sigmoid_squared_error`, with one step fewer.",
             "A row's prediction is its score w·x, and its error is the distance to its target.",
@@ -80,6 +81,7 @@ EXERCISES = [
         ],
         **diagnosed_by(mistakes.FIT_LEAST_SQUARES, fits.SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
+        working=working.fit_least_squares,
         hints=[
             "Your `gradient_descent` can minimise this loss too, once you have its gradient.",
             "Differentiate one row's squared error in w[j], with the chain rule. Mind the sign.",
@@ -119,6 +121,7 @@ EXERCISES = [
             hundreds(inputs.query, "features"),
         ],
         **diagnosed_by(mistakes.LINEAR_CLASSIFY),
+        working=working.linear_classify,
         hints=[
             "Least squares aims each score at the label, 0 or 1. Which of the two is nearer?",
             "There is no sigmoid here: use the score w·x as it is.",
@@ -162,6 +165,7 @@ EXERCISES = [
         ],
         **diagnosed_by(mistakes.FIT_ONE_VS_REST, fits.SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
+        working=working.fit_one_vs_rest,
         hints=[
             "This is `n_classes` separate problems, each of a kind that you have already solved.",
             "For class c, make a new list of targets: 1 where the label is c, and 0 elsewhere.",

@@ -1,7 +1,7 @@
 """The exercises of `logistic`."""
 
 from grader.authoring import Call, Check, Exercise, Script, Source
-from grader.exercises.logistic import inputs, mistakes
+from grader.exercises.logistic import inputs, mistakes, working
 from grader.exercises.shared import diagnosed_by, fits
 from grader.exercises.shared.laws import answers_add_up_to_one
 from grader.exercises.shared.model_checks import (
@@ -113,6 +113,7 @@ EXERCISES = [
             ),
         ],
         **diagnosed_by(mistakes.PREDICT_PROBA),
+        working=working.predict_proba,
         hints=[
             "There are two steps: from the row to a score, and from the score to a probability.",
             "The score is the sum of each weight times its feature. `zip` pairs them up.",
@@ -153,6 +154,7 @@ EXERCISES = [
             hundreds(inputs.thresholded_query, "features"),
         ],
         **diagnosed_by(mistakes.PREDICT),
+        working=working.predict,
         hints=[
             "You need the score w·x, but not the probability.",
             "With the default tau, the label is 1 just when the probability is at least 0.5.",
@@ -172,6 +174,7 @@ EXERCISES = [
             hundreds(binary_model),
         ],
         **diagnosed_by(mistakes.SIGMOID_SQUARED_ERROR),
+        working=working.sigmoid_squared_error,
         hints=[
             "Work out one row's share first: how far is its probability from its label?",
             "`predict_proba` gives a row's probability, and `zip` pairs rows with their labels.",
@@ -194,6 +197,7 @@ EXERCISES = [
             hundreds(inputs.likely_model),
         ],
         **diagnosed_by(mistakes.LIKELIHOOD),
+        working=working.likelihood,
         hints=[
             "For each row, ask what probability the model gives to the label that the row has.",
             "`predict_proba` answers that for a label of 1. What is left belongs to a label of 0.",
@@ -214,6 +218,7 @@ EXERCISES = [
             stability(binary_model, inputs.expect_nll, _EXTREME_MODELS),
         ],
         **diagnosed_by(mistakes.NLL, CAPPED_LOSS),
+        working=working.nll,
         hints=[
             "Add up one cost for each row, and work from the row's score, not its probability.",
             "Only log(1 + e^z) is in danger. For a large z it is nearly z, yet e^z overflows.",
@@ -235,6 +240,7 @@ EXERCISES = [
             stability(binary_model, inputs.expect_gradient, _EXTREME_MODELS),
         ],
         **diagnosed_by(mistakes.NLL_GRADIENT),
+        working=working.nll_gradient,
         hints=[
             "Differentiate one row's cost in its score z first. What is the slope of log(1 + e^z)?",
             "That slope is the row's probability less its label. By the chain rule, the slope in "
@@ -292,6 +298,7 @@ EXERCISES = [
             ),
         ],
         **diagnosed_by(mistakes.GRADIENT_DESCENT),
+        working=working.gradient_descent,
         hints=[
             "Keep a current point, which begins as a copy of `start`, and update it `steps` times.",
             "Call `gradient` once in each step, on the current point.",
@@ -326,6 +333,7 @@ EXERCISES = [
         ],
         **diagnosed_by(mistakes.FIT_LOGISTIC, fits.SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
+        working=working.fit_logistic,
         hints=[
             "You have written both of the pieces: a gradient, and a way to follow one downhill.",
             "`gradient_descent` wants a function of w alone. Define one inside `fit_logistic`, "

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from grader.authoring import Check, Exercise
-from grader.exercises.metrics import inputs, mistakes
+from grader.exercises.metrics import inputs, mistakes, working
 from grader.exercises.shared import Mistakes, diagnosed_by
 from grader.exercises.shared.laws import answers_agree, counts_are_doubled
 from grader.exercises.shared.numbers import constructed, seeded
@@ -30,6 +30,7 @@ def _metric(
     hints: Sequence[str],
     needs: Sequence[str] = ("confusion_matrix",),
     law: Check = _SAME_RATIO,
+    working: Callable[..., Any] | None = None,
 ) -> Exercise:
     return Exercise(
         solution,
@@ -52,6 +53,7 @@ def _metric(
             law,
         ],
         **diagnosed_by(likely_mistakes),
+        working=working,
         hints=hints,
         needs=[f"metrics.{name}" for name in needs],
     )
@@ -78,6 +80,7 @@ EXERCISES = [
             "The right predictions lie on the diagonal of the confusion matrix.",
             "Count the positions where the two lists agree, and divide by their length.",
         ],
+        working=working.accuracy,
     ),
     _metric(
         metrics.error_rate,
@@ -89,6 +92,7 @@ EXERCISES = [
             "Count the positions where the two lists differ, and divide by their length.",
         ],
         needs=["accuracy"],
+        working=working.error_rate,
     ),
     _metric(
         metrics.sensitivity,
@@ -99,6 +103,7 @@ EXERCISES = [
             "Divide the real 1s that were predicted 1 by all the real 1s. If there are none, "
             "the answer is 0.0.",
         ],
+        working=working.sensitivity,
     ),
     _metric(
         metrics.specificity,
@@ -110,6 +115,7 @@ EXERCISES = [
             "the answer is 0.0.",
         ],
         needs=["sensitivity"],
+        working=working.specificity,
     ),
     _metric(
         metrics.precision,
@@ -121,6 +127,7 @@ EXERCISES = [
             "none, the answer is 0.0.",
         ],
         needs=["sensitivity"],
+        working=working.precision,
     ),
     _metric(
         metrics.recall,
@@ -131,6 +138,7 @@ EXERCISES = [
             "Divide the true positives by the number of 1s in y_true. If there are none, the "
             "answer is 0.0.",
         ],
+        working=working.recall,
     ),
     _metric(
         metrics.f1_score,
@@ -142,5 +150,6 @@ EXERCISES = [
             "divide by the whole sum.",
         ],
         needs=["precision", "recall"],
+        working=working.f1_score,
     ),
 ]

@@ -1,7 +1,7 @@
 """The exercises of `multinomial`."""
 
 from grader.authoring import Check, Exercise, Script
-from grader.exercises.multinomial import inputs, mistakes
+from grader.exercises.multinomial import inputs, mistakes, working
 from grader.exercises.shared import diagnosed_by, fits, laws
 from grader.exercises.shared.model_checks import (
     any_row_order,
@@ -80,6 +80,7 @@ EXERCISES = [
             stability(inputs.scores, inputs.expect_softmax, [(s,) for s in inputs.EXTREME_SCORES]),
         ],
         **diagnosed_by(mistakes.SOFTMAX),
+        working=working.softmax,
         hints=[
             "Exponentiate every score, then divide each result by the sum of them all.",
             "Subtracting the same number from every score changes no answer. Can you see why?",
@@ -103,6 +104,7 @@ EXERCISES = [
             _MANY_SCORES,
         ],
         **diagnosed_by(mistakes.NORMALIZED_SIGMOIDS),
+        working=working.normalized_sigmoids,
         hints=[
             "This has the shape of `softmax`, with another function in place of the exponential.",
             "Import your `sigmoid` from `logistic`, and apply it to each score as it is.",
@@ -128,6 +130,7 @@ EXERCISES = [
             stability(inputs.query, inputs.expect_probabilities, _EXTREME_QUERIES),
         ],
         **diagnosed_by(mistakes.CLASS_PROBABILITIES),
+        working=working.class_probabilities,
         hints=[
             "There are two steps: from x to a list of scores, and from those to probabilities.",
             "Each row of W gives one score: its dot product with x.",
@@ -168,6 +171,7 @@ EXERCISES = [
             _MANY_CLASSES,
         ],
         **diagnosed_by(mistakes.PREDICT_CLASS),
+        working=working.predict_class,
         hints=[
             "The answer is a position in a list, not a score or a probability.",
             "The softmax keeps the order of the scores, so you can do without it.",
@@ -190,6 +194,7 @@ EXERCISES = [
             stability(inputs.model, inputs.expect_nll, _EXTREME_MODELS),
         ],
         **diagnosed_by(mistakes.MULTINOMIAL_NLL, CAPPED_LOSS),
+        working=working.multinomial_nll,
         hints=[
             "Each row costs minus the logarithm of one probability: that of its own label.",
             "That probability can round to 0, so take the softmax's logarithm on paper. It splits "
@@ -214,6 +219,7 @@ EXERCISES = [
             stability(inputs.model, inputs.expect_gradient, _EXTREME_MODELS),
         ],
         **diagnosed_by(mistakes.MULTINOMIAL_GRADIENT),
+        working=working.multinomial_gradient,
         hints=[
             "This is `nll_gradient` over again, with one error for each class instead of just one.",
             "A row's error for class c is P(c | x), less 1 if c is the row's label.",
@@ -261,6 +267,7 @@ EXERCISES = [
         ],
         **diagnosed_by(mistakes.FIT_MULTINOMIAL, fits.SOFTMAX_SYMPTOMS),
         resemblance=fits.RESEMBLANCE,
+        working=working.fit_multinomial,
         hints=[
             "This is `fit_logistic` over again, with a matrix of weights instead of a list.",
             "`gradient_descent` moves a flat list. Either flatten W for it, or write a new loop.",

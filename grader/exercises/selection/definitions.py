@@ -10,7 +10,7 @@ from grader.authoring import Check, Exercise, Expectation, Script, one_of, requi
 from grader.authoring.cases import Case
 from grader.exercises.knn.inputs import CUBED, EUCLIDEAN, LAST_COLUMN, SQUARED, Distance
 from grader.exercises.knn.label_checks import label_checks
-from grader.exercises.selection import inputs, laws, mistakes
+from grader.exercises.selection import inputs, laws, mistakes, working
 from grader.exercises.selection.inputs import Folds, Validations
 from grader.exercises.shared import diagnosed_by
 from grader.exercises.shared.laws import answers_agree
@@ -168,6 +168,7 @@ EXERCISES = [
         ],
         expect=_fair_stats,
         **diagnosed_by(mistakes.COLUMN_STATS),
+        working=working.column_stats,
         hints=[
             "Work on one column at a time. Column j is entry j of every row.",
             "Find the column's mean first, then look at how far each value lies from it.",
@@ -206,6 +207,7 @@ EXERCISES = [
         ],
         expect=_fair_rows,
         **diagnosed_by(mistakes.STANDARDIZE),
+        working=working.standardize,
         hints=[
             "Each value needs only the mean and the std of its own column.",
             "Build a new list for every row, so that X stays as it was.",
@@ -282,6 +284,7 @@ EXERCISES = [
         ],
         expect=_any_folds,
         **diagnosed_by({}, mistakes.FOLD_SYMPTOMS),
+        working=working.k_fold,
         hints=[
             "Try 8 indices and 3 folds on paper. What sizes must the folds have?",
             "When n_folds does not divide n, each leftover index goes to a different fold.",
@@ -339,6 +342,7 @@ EXERCISES = [
         ],
         expect=_fair_accuracy,
         **diagnosed_by(mistakes.CROSS_VAL_ACCURACY),
+        working=working.cross_val_accuracy,
         hints=[
             "Each fold takes one turn as the validation set, while all the other rows train.",
             "For a fold, build the training points and their labels from the indices that are "
@@ -396,6 +400,7 @@ EXERCISES = [
         ],
         expect=_any_best_k,
         **diagnosed_by(mistakes.CHOOSE_K),
+        working=working.choose_k,
         hints=[
             "You already have a function that tells how well one k does.",
             "Score every candidate with `cross_val_accuracy`, on the same folds.",

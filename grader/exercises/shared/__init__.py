@@ -5,6 +5,7 @@ from typing import Any
 
 Mistakes = dict[Callable[..., Any], str]
 Symptoms = dict[Callable[..., bool], str]
+Stages = dict[str, Any]  # what a working returns
 
 
 class Slip(str):

@@ -20,6 +20,7 @@ from .edits import REPLACE
 from .functions import address, install
 from .ranking import Suspects
 from .rewriting import SPEND, edited, switched, switches
+from .sightings import Sightings
 from .source import Routine, functions_of, keeps_state
 from .watching import Survey, Trace
 
@@ -207,6 +208,13 @@ def trace(server: Any, case: Case, steps: int, allowed: int) -> dict[str, Any]:
         seen.rows = [*rows, (0, {})] if seen.calls >= steps else []
     own = _bench.own.index(seen.function) if seen.function in _bench.own else 0
     return {"rows": seen.rows if len(to_json(seen.rows)) < 1 << 20 else [], "function": own}
+
+
+def sightings(server: Any, case: Case, steps: int, allowed: int) -> dict[str, Any]:
+    """Each variable in the case's first `steps` calls: its name, its lines and its values."""
+    seen = Sightings(_bench.functions, lambda: _bench.run(case, allowed, steps))
+    series = [[name, *map(list, zip(*each))] for (_, name), each in seen.series.items()]
+    return {"series": series if len(to_json(series)) < 1 << 20 else []}
 
 
 def suspects(

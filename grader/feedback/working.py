@@ -1,0 +1,80 @@
+"""Tick the stages of the working that the student's code computes too.
+
+Right code often skips a stage, so nothing follows from one that is not found.
+"""
+
+import contextlib
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from grader.answers import close
+from grader.bank.stages import as_lists, is_telling, leaves, rare_numbers, shape
+from grader.failure import Stage
+from grader.report import one_line
+from grader.sandbox.worker import LOCATION
+from grader.worker.location import Location
+from grader.worker.values import Malformed, decode
+
+SIGHTINGS = {"series": [(str, [LOCATION], list)]}
+_TOLERANCE = 1e-4  # the weights of a fit agree no better
+_MOST_COLUMNS = 4
+
+
+class _Series(NamedTuple):
+    variable: str  # empty for what a function returns
+    places: list[Location]
+    values: list[Any]
+
+
+def ticked(stages: list[Stage], sightings: list[Any], arguments: list[Any]) -> list[Stage]:
+    """`sightings` is the worker's reply, in the order in which the variables were first set."""
+    seen: list[_Series] = []
+    with contextlib.suppress(Malformed):
+        for name, places, values in sightings:
+            locations = [Location(*at) for at in places]
+            whole = _Series(one_line(name), locations, as_lists(decode(values)))
+            seen += [whole, *_columns(whole)] if len(places) == len(values) > 0 else []
+    seen.sort(key=lambda series: not series.variable)
+    arguments = as_lists(arguments)
+    return [next(_finds(stage, seen, arguments), stage) for stage in stages]
+
+
+def _columns(series: _Series) -> Iterator[_Series]:
+    """A stage may be one part of pairs, such as (distance, label)."""
+
+    def part(value: Any, column: int) -> Any:
+        if type(value) is not list or not value:
+            return None
+        if all(type(row) is list and len(row) > column for row in value):
+            return [row[column] for row in value]
+        return value[column] if column < len(value) <= _MOST_COLUMNS else None
+
+    for column in range(_MOST_COLUMNS):
+        yield series._replace(values=[part(value, column) for value in series.values])
+
+
+def _finds(stage: Stage, seen: list[_Series], arguments: list[Any]) -> Iterator[Stage]:
+    wanted, telling = stage.values, is_telling(stage.values, arguments)
+    words = re.findall(r"\w+", stage.stage.lower())
+    for variable, places, values in seen:
+        # A count, or 0s and 1s, can be anywhere. It takes the stage's name to vouch for those.
+        is_named = variable.lower().removeprefix("self.") in words
+        sightings = list(zip(places, values))
+        for place, value in sightings if telling else sightings[-1:] if is_named else []:
+            if _same(value, wanted):
+                other = shape(value) if len(shape(value)) > max(1, len(shape(wanted))) else []
+                yield stage._replace(found=place, variable=variable, shape=other)
+    # One at a time: row by row, or number by number.
+    has_rows = len(shape(wanted)) > 1 and any(is_telling(row, arguments) for row in wanted)
+    has_numbers = len(rare_numbers(wanted, arguments)) > 1
+    for items in [wanted] * has_rows + [leaves(wanted)] * has_numbers:
+        for variable, places, values in seen:
+            rest = zip(places, values)
+            found = [next((at for at, each in rest if _same(each, item)), None) for item in items]
+            if all(found):
+                yield stage._replace(found=found[-1], variable=variable)
+
+
+def _same(value: Any, wanted: Any) -> bool:
+    return close(leaves(value), leaves(wanted), _TOLERANCE, 1e-6)
