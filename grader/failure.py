@@ -124,9 +124,11 @@ class Failure(NamedTuple):
 
     @property
     def needs_working(self) -> bool:
-        """Whether it can help. An exception that has been explained must be mended first."""
+        """An exception comes first, unless all that is known is how far the code got."""
+        if self.kind is not Kind.RAISED:
+            return bool(self.working)
         is_explained = self.diagnosis or self.problem or self.marks
-        return bool(self.working) and not (self.kind is Kind.RAISED and is_explained)
+        return not is_explained and any(stage.found for stage in self.working or ())
 
     @property
     def unmarked_source(self) -> str | None:

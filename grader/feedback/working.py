@@ -66,7 +66,8 @@ def _finds(stage: Stage, seen: list[_Series], arguments: list[Any]) -> Iterator[
                 other = shape(value) if len(shape(value)) > max(1, len(shape(wanted))) else []
                 yield stage._replace(found=place, variable=variable, shape=other)
     # One at a time: row by row, or number by number.
-    has_rows = len(shape(wanted)) > 1 and any(is_telling(row, arguments) for row in wanted)
+    rows = [row for row in wanted if type(row) is list] if type(wanted) is list else []
+    has_rows = any(is_telling(row, arguments) for row in rows)
     has_numbers = len(rare_numbers(wanted, arguments)) > 1
     for items in [wanted] * has_rows + [leaves(wanted)] * has_numbers:
         for variable, places, values in seen:

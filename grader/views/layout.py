@@ -5,13 +5,13 @@ from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
-from grader.failure import Failure, Kind, Mark, Note, Stage
+from grader.failure import Failure, Kind, Mark, Note
 from grader.report import Report, Result, one_line
 from grader.views import sentences
 from grader.views.reader import STAFF, Reader
 from grader.wording import number, some_of
 
-_LONGEST_TABLE = 24  # characters; a longer one has a line for each row
+_LONGEST_TABLE = 36  # characters; a longer one has a line for each row
 
 # A headline opens a failure. A note is about an exercise, and a remark about the submission.
 Role = Literal["headline", "hint", "note", "staff", "remark", "warning", "plain"]
@@ -170,7 +170,7 @@ def failure_blocks(failure: Failure, reader: Reader) -> list[Block]:
     where = reader.where(location) if location else ""
     blocks: list[Block] = [Said("headline", sentences.headline(failure, reader), where)]
     blocks.append(evidence(failure, reader))
-    blocks += [working(failure.working or [], reader)] if failure.needs_working else []
+    blocks += [working(failure, reader)] if failure.needs_working else []
     blocks += [Variables(failure)] if failure.needs_trace else []
     blocks += (Underlined(reader.where(mark.location), mark) for mark in failure.marks)
     if advice := sentences.advice(failure, reader):
@@ -193,23 +193,27 @@ def evidence(failure: Failure, reader: Reader) -> Rows:
     return Rows({label: text for label, text in rows.items() if text})
 
 
-def working(stages: list[Stage], reader: Reader) -> Working:
+def working(failure: Failure, reader: Reader) -> Working:
     """A stage that was not found gets no remark, since right code may well skip it."""
     rows = []
-    for name, values, found, variable, shape in stages:
+    for name, values, found, variable, shape in failure.working or ():
         text = _figures(values)
         if len(text) > _LONGEST_TABLE and type(values) is list and type(values[0]) is list:
             text = "[" + ",\n ".join(map(_figures, values)) + "]"
         yours = f"your `{variable}`" if variable else "yours"
         yours += f" of shape {tuple(shape)}" if shape else ""
-        rows.append((name, text, f"{yours}, {reader.where(found)}" if found else ""))
+        is_near = found and failure.location and found[:2] == failure.location[:2]
+        where = found and (f"line {found.line}" if is_near else reader.where(found))
+        rows.append((name, text, f"{yours}, {where}" if where else ""))
     return Working(rows)
 
 
 def _figures(value: Any) -> str:
     if type(value) is list:
         return f"[{', '.join(map(_figures, value))}]"
-    return f"{round(value, 12) + 0.0:.4g}" if type(value) is float else one_line(repr(value))
+    if type(value) is float:  # four digits, but a large number keeps its whole part
+        return f"{round(value, 12) + 0.0:.{'4g' if abs(value) < 1000 else '0f'}}"
+    return one_line(repr(value))
 
 
 def _as_scored(result: Result, heading: Heading) -> Result:

@@ -13,7 +13,7 @@ from grader.worker.batches import replay
 from grader.worker.calls import IN_PLACE, arguments_of
 from grader.worker.values import ITSELF, Raised, decode
 
-_MOST_CASES = 12
+_MOST_CASES = 24  # so that a bug which shows on one input in ten has one
 _MOST_GIVEN, _MOST_IN_A_STAGE, _LONGEST_ROW = 45, 30, 8  # numbers or strings
 
 
