@@ -48,7 +48,7 @@ def _failure(failure: Failure) -> dict[str, Any]:
         diagnosis=sentences.diagnosis(failure, READER),
         places=[READER.where(each) for each in failure.places],
         trace=failure.trace and [_fields(row) for row in failure.trace],
-        working=failure.working and [_fields(stage) for stage in failure.working],
+        working=[_fields(stage) for stage in failure.working or ()] or None,
         marks=[_fields(mark) for mark in failure.marks],
         listing=[[_fields(x, number=x.location.line) for x in part] for part in failure.listing],
     )

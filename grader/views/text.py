@@ -159,7 +159,7 @@ def _working_table(stages: list[tuple[str, str, str]]) -> str:
     widths = [len(line) + 2 for _, values, _ in stages for line in values.splitlines()]
     room = _WIDTH - _LABEL_WIDTH - names - ticks
     column = max((width for width in widths if width <= room), default=0)
-    lines = []
+    lines: list[str] = []
     for name, values, yours in stages:
         rows = values.splitlines()
         rows += [""] if yours and len(rows[-1]) + 2 > column else []
