@@ -36,6 +36,7 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
     submission(check)
     if is_full_course:
         check.add_argument("--seed", type=int, default=0, metavar="N", help="draw fresh cases")
+    check.add_argument("--full", action="store_true", help="print long calls whole")
     output(check, "--json", "write the report as JSON")
     output(check, "--html", "write the report as one web page")
     output(check, "--junit", "write the report as JUnit XML")

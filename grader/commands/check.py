@@ -10,6 +10,7 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
+from grader.notebook.lab_files import find_lab_file, lab_name
 from grader.report import Report, Result
 from grader.runner import Runner
 from grader.storage import write_atomically
@@ -20,6 +21,8 @@ from grader.worker.channel import PACKAGE
 from grader.workloop.own_work import OwnWork
 from grader.workspace import Workspace
 
+_LAST_MODULE = "tables"
+
 
 def own_work(arguments: Namespace, may_be_absent: bool = False) -> OwnWork:
     workspace = Workspace.find()
@@ -29,7 +32,7 @@ def own_work(arguments: Namespace, may_be_absent: bool = False) -> OwnWork:
         if not (may_be_absent or workspace.work.exists()):
             advice = "Run this in the course's folder, or name a submission."
             raise UsageError(f"There is no file or folder {PACKAGE}. {advice}")
-        return OwnWork(workspace, course, workspace.work)
+        return OwnWork(workspace, course, workspace.work, _last_lab(course))
     if not path.exists():
         is_id = any(path.name in (b.id, b.module, b.name) for b in course.exercises.values())
         advice = f" Did you mean `--only {path.name}`?" if is_id else ""
@@ -40,7 +43,14 @@ def own_work(arguments: Namespace, may_be_absent: bool = False) -> OwnWork:
         if not course.selected:
             raise UsageError(f"None of the chosen exercises is in {path}.")
         path = path.parent
-    return OwnWork(workspace, course, path)
+    return OwnWork(workspace, course, path, _last_lab(course))
+
+
+def _last_lab(course: Course) -> str:
+    """Its module, if the course has that lab and all of the module is being graded."""
+    due = [each for each in course.selected if each.module == _LAST_MODULE]
+    is_due = due and len(due) == len(course.modules[_LAST_MODULE])
+    return _LAST_MODULE if is_due and find_lab_file(course, lab_name(_LAST_MODULE)) else ""
 
 
 def run(arguments: Namespace) -> int:
@@ -91,4 +101,6 @@ def _show(report: Report, work: OwnWork, arguments: Namespace) -> None:
         from grader.views.junit import junit_xml
 
         write_atomically(arguments.junit, junit_xml(report))
-    sys.stdout.write(report_text(report, work.reader, paint_for(sys.stdout)))
+    reader = work.reader
+    reader.wants_all = arguments.full
+    sys.stdout.write(report_text(report, reader, paint_for(sys.stdout)))

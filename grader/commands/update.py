@@ -32,7 +32,7 @@ def run(arguments: Namespace) -> int:
     if gone:
         said.append(f"This kit no longer grades some exercises of {', '.join(gone)}.")
     heading = f"The kit in {kit} is up to date, and your work is as you left it."
-    print(heading, *map(escaped, said), sep="\n  ")
+    print(heading, *(escaped(each, len(each)) for each in said), sep="\n  ")
     return 0
 
 

@@ -1,14 +1,18 @@
 """Bring a student's folder up to a newer edition. No line that the student wrote is lost."""
 
+import contextlib
+import textwrap
 from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import Path
 
+from grader.errors import UsageError
 from grader.kit.additions import with_new_exercises
 from grader.kit.folder import EDITION, UPDATES, Edition, Folder, is_engine
 from grader.kit.work import is_source, work_paths
 from grader.storage import digest, write_atomically
 from grader.worker.compiler import outline
+from grader.worker.notebooks import parts_of
 
 
 def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[str]:
@@ -25,12 +29,13 @@ def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[st
         if digest(files[name]) != folder.digests.get(name):
             said += _add_exercises(folder, name, files[name], edition, edition.exercises)
             said += _offer(folder, name, files[name])
+            said += _changed_exercises(folder, name, files[name], edition)
         elif new := set(edition.exercises).difference(folder.exercises):
             # The student may have deleted these stubs while they were not due.
             said += _add_exercises(folder, name, files[name], edition, new)
     folder.remove(retired)
     folder.write(files, changes, edition)
-    return said
+    return list(dict.fromkeys(said))  # a script and its notebook change alike
 
 
 def _set_aside(kit: Path, name: str) -> str:
@@ -55,6 +60,23 @@ def _add_exercises(
         if added:
             write_atomically(file.resolve(), whole)
             yield f"{name} has new exercises at its end: {', '.join(added)}."
+
+
+def _changed_exercises(folder: Folder, name: str, newer: bytes, edition: Edition) -> Iterator[str]:
+    with contextlib.suppress(UsageError, OSError):  # a damaged kit can be updated too
+        before = _stubs(name, Edition.of(folder.path).starter_files().get(name, b""))
+        exercises = {each.partition(".")[2] for each in edition.exercises}
+        for exercise, text in _stubs(name, newer).items() if name in edition.starters else ():
+            if exercise in exercises and before.get(exercise, text) != text:
+                yield f"`{exercise}` has changed. It now reads:\n{textwrap.indent(text, '    ')}"
+
+
+def _stubs(name: str, starter: bytes) -> dict[str, str]:
+    parts = {at: text.split("\n") for at, text in parts_of(name, starter).items()}
+    return {
+        each.name: "\n".join(parts[each.location.at(0)][each.location.line - 1 : each.last_line])
+        for each in outline(name, starter)
+    }
 
 
 def _offer(folder: Folder, name: str, newer: bytes) -> Iterator[str]:

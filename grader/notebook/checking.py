@@ -20,6 +20,7 @@ from grader.notebook.labs import Lab
 from grader.notebook.verdict import Checked, html_parts
 from grader.report import Report, Result
 from grader.submission.files import Files, Unreadable
+from grader.views.agenda import agenda
 from grader.views.layout import Said
 from grader.views.reader import NotebookUser, Reader
 from grader.views.text import joined
@@ -34,14 +35,15 @@ class CheckError(UsageError):
         return [str(self)]
 
 
-def check(*targets: object) -> Checked:
+def check(*targets: object, full: bool = False) -> Checked:
     """Grade exercises: `check(nll)`, `check("nll")`, or a whole module with `check("logistic")`.
 
     With no argument, grade every exercise that the cells define. The code is taken from the cells
-    that have been run, and runs in the grader's own worker, not in the kernel.
+    that have been run, and runs in the grader's own worker, not in the kernel. With `full`,
+    long calls are printed whole.
     """
     with _plain_errors():
-        return _kernel().check(targets)
+        return _kernel().check(targets, full)
 
 
 def hint(target: object) -> None:
@@ -110,7 +112,7 @@ class Kernel:
             texts = [decode_source(script.read_bytes())] if script.is_file() else []
         return self.desk.files(notebook_bytes(Cell("code", text) for text in texts))
 
-    def check(self, targets: tuple[object, ...]) -> Checked:
+    def check(self, targets: tuple[object, ...], full: bool = False) -> Checked:
         self._show_unseen()
         course = self.desk.course
         named = {exercise.id for target in targets for exercise in self.find(target)}
@@ -123,7 +125,9 @@ class Kernel:
         warning, waiting = self._saved.compare(report, due) if self._saved and due else ("", [])
         said = [Said("warning", warning)] if warning else []
         said += () if waiting else (Said("plain", x) for x in self._notes(report, not warning))
-        self._verdicts = [Checked(title, report, self.reader(), said, waiting)]
+        reader = self.reader()
+        reader.wants_all = full
+        self._verdicts = [Checked(title, report, reader, said, waiting)]
         return self._verdicts[0]
 
     def find(self, target: object) -> list[ExerciseInfo]:
@@ -168,7 +172,7 @@ class Kernel:
                 "Your saved files score the same. If you have changed or deleted a cell since "
                 "you saved, save and check again."
             )
-        if failed := [result.name for result in report.exercises if result.status == "failed"]:
+        if failed := [result.name for result in agenda(report.exercises) if result.failures]:
             yield self.reader().hint(failed[0])
 
     def _show_unseen(self) -> None:

@@ -56,13 +56,13 @@ class Checked:
         heading, states = Heading.of(self.report, self._title), self._states
         if not states:
             return [Said("plain", f"{self._title}: not part of this handout")]
-        explained = (r for r in self.report.exercises if states[r.id] != "waiting")
+        explained = [r for r in self.report.exercises if states[r.id] != "waiting"]
         sections = layout.sections(explained, self._reader, heading)
         if len(states) == 1:
             blocks: list[Block] = [Total(heading, f"points, {sentences.STATES[self._state]}")]
             told = [block for each in sections for block in each.blocks]
         else:
-            counts = sentences.counts(Counter(states.values()))
+            counts = ", ".join(sentences.counts(Counter(states.values())).values())
             blocks, told = (
                 [Total(heading, f"points, {counts}"), layout.tally(heading, states)],
                 [*sections],

@@ -1,20 +1,26 @@
 """What is shown of a report, and in which order. `text.py` and `parts.html` draw these blocks."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import ast
+import contextlib
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import Any, Literal, NamedTuple
 
 from grader.failure import Failure, Kind, Mark, Note
-from grader.report import Report, Result, one_line
+from grader.report import Report, Result, escaped, one_line
 from grader.views import sentences
+from grader.views.agenda import agenda, roots
 from grader.views.reader import STAFF, Reader
 from grader.wording import number, some_of
 
 _LONGEST_TABLE = 36  # characters; a longer one has a line for each row
 
 # A headline opens a failure. A note is about an exercise, and a remark about the submission.
-Role = Literal["headline", "hint", "note", "staff", "remark", "warning", "plain"]
+Role = Literal["headline", "hint", "note", "also", "staff", "remark", "warning", "good", "plain"]
+
+_LONGEST_CALL, _MOST_LINES = 600, 12  # what fits on a screen with the rest of a failure
+_MOST_PROBLEMS = 3
 
 
 class Heading(NamedTuple):
@@ -63,6 +69,7 @@ class Said(NamedTuple):
 
 class Rows(NamedTuple):
     values: dict[str, str]  # by label
+    whole_call: str = ""  # if it was shortened; a page has room for it
 
 
 class Underlined(NamedTuple):
@@ -79,10 +86,7 @@ class Working(NamedTuple):
 
 
 class Extras(NamedTuple):
-    """What only a page has room for."""
-
-    failure: Failure  # its curves, its code, and its trace if that was not shown
-    only_when: str | None
+    failure: Failure  # for a page: its curves, its code, and its trace if that was not shown
 
 
 class Section(NamedTuple):
@@ -91,6 +95,7 @@ class Section(NamedTuple):
     ids: list[str]
     points: str
     blocks: "list[Block]"
+    waiting: Sequence[str] = ()  # the exercises that have only a line here
 
     @property
     def title(self) -> str:
@@ -105,8 +110,11 @@ def report_blocks(report: Report, reader: Reader, heading: Heading | None = None
     reader, heading = reader.of(report), heading or Heading.of(report)
     results = [_as_scored(result, heading) for result in report.exercises]
     failures = [failure for result in results for failure in result.failures]
-    told = {each.problem for each in failures if each.kind is Kind.UNDEFINED}
-    untold = report._replace(problems=[each for each in report.problems if each not in told])
+    told = {each.problem for each in failures}
+    untold = report._replace(
+        problems=[each for each in report.problems if each not in told],
+        notes=[each for each in report.notes if each.kind != "not_handed_in" or not failures],
+    )
     blocks: list[Block] = [
         Total(heading, sentences.waiting(report._replace(exercises=results))),
         tally(heading, {result.id: result.status for result in results}),
@@ -137,24 +145,39 @@ def remark_blocks(report: Report, reader: Reader) -> list[Said]:
     reader = reader.of(report)
     notes = [each for each in report.notes if reader is STAFF or not _goes_without_saying(each)]
     texts = [sentences.note(each, reader) for each in report.review + notes]
-    texts += (sentences.skipped(each, reader) for each in report.problems)
+    texts += (sentences.skipped(each, reader) for each in report.problems[:_MOST_PROBLEMS])
+    if others := [reader.where(each.location) for each in report.problems[_MOST_PROBLEMS:]]:
+        texts.append(f"Also skipped: {some_of(others, _MOST_PROBLEMS)}.")
     return [Said("remark", text) for text in texts]
 
 
-def sections(results: Iterable[Result], reader: Reader, heading: Heading) -> list[Section]:
-    """Those with failures come first."""
-    alike: dict[str, tuple[list[str], list[Block]]] = {}
-    for result in sorted(results, key=lambda each: not each.failures):
+def sections(results: Sequence[Result], reader: Reader, heading: Heading) -> list[Section]:
+    """Each root cause in full, in the order of work, and under it a line for what waits on it."""
+    root_of = roots(results)
+    folded = [r for r in results if root_of[r.id] is not r and not heading.notes.get(r.id)]
+    alike: dict[str, Section] = {}
+    for result in {r.id: r for r in [*agenda(results), *results] if r not in folded}.values():
         blocks: list[Block] = [Said("staff", text) for text in heading.notes.get(result.id, ())]
-        if blocks or result.failures or result.notes:
+        waiting = [each for each in folded if root_of[each.id] is result]
+        if blocks or result.failures or result.notes or waiting:
             blocks += result_blocks(result, reader)
-            alike.setdefault(repr(blocks), ([], blocks))[0].append(result.id)
-    return [Section(ids, heading.out_of(ids), blocks) for ids, blocks in alike.values()]
+            blocks += (Said("also", sentences.waits(each, result, heading)) for each in waiting)
+            section = Section([], "", blocks, [each.id for each in waiting])
+            alike.setdefault(repr(blocks), section).ids.append(result.id)
+    return [each._replace(points=heading.out_of(each.ids)) for each in alike.values()]
 
 
 def result_blocks(result: Result, reader: Reader) -> list[Block]:
     """All that there is to say about one exercise; nothing if it simply passed."""
-    blocks = [block for failure in result.failures for block in failure_blocks(failure, reader)]
+    alike: dict[object, list[Failure]] = {}  # one exception on one line is one cause
+    for number, each in enumerate(result.failures):
+        key = (each.detail, each.location) if each.kind is Kind.RAISED else number
+        alike.setdefault(key, []).append(each)
+    blocks: list[Block] = []
+    for failures in alike.values():
+        clearest, *others = sorted(failures, key=lambda f: (not f.diagnosis, len(f.call or "")))
+        blocks += failure_blocks(clearest, reader)
+        blocks += (Said("also", f'It fails the check "{each.check}" there.') for each in others)
     if result.status == "todo":
         blocks.append(Said("plain", f"{result.name} is still to do."))
     return [*blocks, *note_blocks(result, reader)]
@@ -166,31 +189,53 @@ def note_blocks(result: Result, reader: Reader) -> list[Said]:
 
 def failure_blocks(failure: Failure, reader: Reader) -> list[Block]:
     """What is wrong, the call, the place, one piece of advice."""
-    location = failure.location if failure.unmarked_source or not failure.marks else None
-    where = reader.where(location) if location else ""
+    if failure.problem:  # the place to mend is that statement, whatever else would pass
+        failure = failure._replace(marks=[], trace=None)
+    where = reader.beside_code(failure.location) if failure.location and not failure.marks else ""
     blocks: list[Block] = [Said("headline", sentences.headline(failure, reader), where)]
     blocks.append(evidence(failure, reader))
     blocks += [working(failure, reader)] if failure.needs_working else []
     blocks += [Variables(failure)] if failure.needs_trace else []
-    blocks += (Underlined(reader.where(mark.location), mark) for mark in failure.marks)
+    blocks += (Underlined(reader.beside_code(mark.location), mark) for mark in failure.marks)
     if advice := sentences.advice(failure, reader):
         blocks.append(Said("hint", advice))
     if failure.curves or failure.listing or failure.trace:
-        only_when = None if failure.only_when == advice else failure.only_when
-        blocks.append(Extras(failure, only_when))
+        blocks.append(Extras(failure))
     return blocks
 
 
 def evidence(failure: Failure, reader: Reader) -> Rows:
+    whole = failure.call or ""
+    # No command of a student's shows a secret case again.
+    call = whole if reader.wants_all or failure.secret else _shortened(whole)
+    # The line at which it ended, unless that is underlined. A `return` would say nothing.
+    ended_there = failure.kind in (Kind.RAISED, Kind.STOPPED) or not failure.check
+    is_marked = any(mark.location == failure.location for mark in failure.marks)
     rows = {
-        "check": failure.check if failure.call or failure.secret else None,
-        "call": failure.call,
+        "fails": sentences.check(failure),
+        "call": call,
+        "in full": reader.whole_call(failure.subject.partition(".")[0]) if call != whole else None,
         "expected": failure.expected,
         "got" if failure.call else "cause": sentences.got(failure, reader),
-        "your line": failure.unmarked_source,
+        "at": failure.source if ended_there and not is_marked else None,
         "printed": failure.printed,
     }
-    return Rows({label: text for label, text in rows.items() if text})
+    return Rows({label: text for label, text in rows.items() if text}, whole * (call != whole))
+
+
+def _shortened(call: str) -> str:
+    """Long lists keep their first items and their length, and a long script keeps its two ends."""
+    if len(lines := call.split("\n")) > _MOST_LINES:
+        lines[_MOST_LINES // 3 : -_MOST_LINES // 2] = ["..."]
+    call = "\n".join(lines)
+    if len(call) > _LONGEST_CALL:
+        with contextlib.suppress(SyntaxError):  # an author's own source for an argument
+            tree = ast.parse(call)
+            for node in ast.walk(tree):
+                if isinstance(node, ast.List) and len(node.elts) > 4:
+                    node.elts[3:] = [ast.Name(f"... {len(node.elts) - 3:,} more")]
+            call = ast.unparse(tree)
+    return escaped(call, _LONGEST_CALL) if len(call) > _LONGEST_CALL else call
 
 
 def working(failure: Failure, reader: Reader) -> Working:
@@ -217,11 +262,13 @@ def _figures(value: Any) -> str:
 
 
 def _as_scored(result: Result, heading: Heading) -> Result:
-    """An override can give full marks, or take them away."""
+    """An override can give full marks, or take them away. The notes on points no longer hold."""
     score = heading.scores[result.id]
     if score is None or score == result.score:
         return result
-    return result._replace(status="passed" if score >= result.max_score else "failed")
+    if score >= result.max_score:
+        return Result(result.id, "passed", result.max_score, file=result.file)
+    return result._replace(status="failed", notes=[], blocked_by=[])
 
 
 def _goes_without_saying(note: Note) -> bool:

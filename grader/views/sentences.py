@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from grader.failure import Failure, Kind, Note, Problem
 from grader.report import Report, Result, escaped, one_line
+from grader.views.agenda import agenda, roots
 from grader.views.reader import Reader
 from grader.wording import listed, number, some_of
 
@@ -40,7 +41,7 @@ CAUSES = {
 NOTES = {
     # On an exercise.
     "credited": "Graded with right answers supplied for {exercises}, so that one mistake costs "
-    "points once. Start there.",
+    "points once.",
     "goes_through": "This goes through your {exercises}, which must be put right first.",
     "slip": "It earns half of the points, because a slip explains every wrong answer.",
     "partly_right": "It earns part of the points, because it is right on {0} of the {1} ordinary "
@@ -75,8 +76,12 @@ NOTES = {
     "worded": "{detail}",
 }
 
+# Those that a course is likely to use, and that nobody names a variable after.
+_MODULES = {"math", "random", "statistics", "itertools", "functools", "collections", "heapq"}
+
 STATES = {"passed": "passed", "failed": "failed", "todo": "to do", "error": "not graded"}
 STATES["waiting"] = "not run"  # in a kernel, it needs a cell that has not been run
+MAIN_CHECK = "is right on ordinary inputs"  # as banks and reports have stored it
 WRITTEN = "Staff give the points for this question."
 SECRET_CASE = (
     "A secret case is an input like the practice cases that you were given, but not one of them. "
@@ -97,6 +102,13 @@ def headline(failure: Failure, reader: Reader) -> str:
     return escaped(text + near)
 
 
+def check(failure: Failure) -> str | None:
+    """A check is named for what right code does, which alone would read as praise."""
+    if failure.check == MAIN_CHECK:
+        return None if failure.call else "on ordinary inputs"
+    return f'the check "{failure.check}"' if failure.call or failure.secret else None
+
+
 def got(failure: Failure, reader: Reader) -> str | None:
     """What the call gave; with no call, why there could be none."""
     if failure.kind is Kind.UNDEFINED and failure.problem:
@@ -106,6 +118,8 @@ def got(failure: Failure, reader: Reader) -> str | None:
 
 def diagnosis(failure: Failure, reader: Reader) -> str | None:
     if failure.kind is not Kind.RAISED or not (problem := failure.problem):
+        if failure.detail == "NameError" and failure.missing in _MODULES:
+            return f"Add `import {failure.missing}` above the code that uses it."
         return failure.diagnosis
     why = f"{reader.where(problem.location)}: {cause(problem, reader)}"
     return f"`{one_line(failure.missing)}` was never defined, because of {why}"
@@ -145,8 +159,23 @@ def total(heading: "Heading", aside: str = "") -> str:
     return f"{title}: {number(heading.score)} of {heading.max_score} {aside}".rstrip()
 
 
-def counts(states: Mapping[str, int]) -> str:
-    return ", ".join(f"{states[each]} {words}" for each, words in STATES.items() if each in states)
+def counts(states: Mapping[str, int]) -> dict[str, str]:
+    return {each: f"{states[each]} {words}" for each, words in STATES.items() if each in states}
+
+
+def waits(result: Result, root: Result, heading: "Heading") -> str:
+    """All that is said of an exercise whose cause is told under another."""
+    has = f"{result.name} has {heading.out_of([result.id])}"
+    if result.status == "passed":
+        return f"{has}, with right answers supplied for `{root.name}`."
+    if result.blocked_by or result.failures[0].problem:
+        return f"{has}, and waits on this."
+    return f"{has}, and lacks `{one_line(result.failures[0].missing)}` too."
+
+
+def done(reader: Reader) -> str:
+    lab = f" Next, try it on a table of your own: {reader.command} lab {reader.last_lab} --csv FILE"
+    return "Everything passes." + (lab if reader.last_lab else "")
 
 
 def waiting(report: Report) -> str:
@@ -155,31 +184,28 @@ def waiting(report: Report) -> str:
     points = sum(result.max_score - (result.score or 0) for result in blocked)
     if not points:
         return ""
-    causes = names_of(dict.fromkeys(cause for result in blocked for cause in result.blocked_by))
+    root_of = roots(report.exercises)
+    ends = (root_of[result.id] for result in blocked)
+    causes = names_of(dict.fromkeys((each.blocked_by or [each.id])[0] for each in ends))
     wait = "1 more point waits" if points == 1 else f"up to {points} more points wait"
     return f"({wait} on {causes})"
 
 
 def next_step(results: Sequence[Result], reader: Reader, is_full: bool) -> str:
-    """The first exercise that is still to write, or else the fault that costs most.
-
-    Nothing, where only staff or a written question have cost points.
-    """
-    unfinished = [r for r in results if r.status == "todo" or (r.status == "failed" and r.failures)]
+    """The first root cause. Nothing, where only staff or a written question have cost points."""
+    unfinished = [r for r in agenda(results) if r.status == "todo" or r.failures or r.blocked_by]
+    unfinished = [r for r in unfinished if r.status != "error"]
     if not unfinished:
-        is_done = is_full and {each.status for each in results} == {"passed"}
-        return "Everything passes." if is_done else ""
+        return done(reader) if is_full and {r.status for r in results} == {"passed"} else ""
     result = unfinished[0]
-    if result.status == "failed":
-        failed = (each for each in unfinished if each.status == "failed")
-        result = max(failed, key=lambda each: each.max_score - (each.score or 0))
     files = {r.id: reader.file(r.file or reader.wanted(r.where)) for r in results}
     for failure in result.failures[:1]:
         if failure.kind.is_about_file:
             return f"Next: hand in a {files[result.id]} that can be loaded."
-        if not failure.check and failure.location:
-            return f"Next: fix the error at {reader.where(failure.location)}."
-    first = (result.blocked_by or [result.id])[0]
+        uncallable = None if failure.check else failure.location
+        if place := failure.problem.location if failure.problem else uncallable:
+            return f"Next: fix the error at {reader.where(place)}."
+    first = result.id if result.credited else (result.blocked_by or [result.id])[0]
     name = first.partition(".")[2]
     # An earlier exercise that is not being graded may lie in any file.
     where = f" in {files[first]}" if first in files else ""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import starmap
 from typing import Literal, NamedTuple
 
 from grader.failure import Failure, TraceRow
@@ -27,7 +28,10 @@ _LEAST_CONTEXT = 15  # characters of a long line that are kept beside its underl
 _TRACE_ROWS = 8
 _LONGEST_LINE, _SHORTEST_LINE = 4000, 120
 _CUT = "\n... (cut)"
-_LEADS = {"hint": "  hint: ", "note": "  note: ", "remark": "note: ", "staff": "From staff: "}
+_LEADS = {"hint": "  hint: ", "note": "  note: ", "also": "  also: ", "remark": "note: "}
+_LEADS["staff"] = "From staff: "
+_APART = ("headline", "warning", "good", "plain")
+_STYLES = {"headline": "bad", "good": "good", "passed": "good", "failed": "bad", "error": "note"}
 
 
 class TextLine(NamedTuple):
@@ -36,10 +40,11 @@ class TextLine(NamedTuple):
     lead: str = ""  # a label, beside which the text wraps
     # In a small window, prose is wrapped whole, a value may be cut, and aligned text keeps one row.
     form: Literal["prose", "value", "aligned"] = "prose"
+    counts: Iterable[tuple[str, str]] = ()  # they follow the text, each in its own style
 
     def painted(self, paint: Paint) -> str:
         lead = paint("note" if self.form == "prose" else "dim", self.lead)
-        return lead + paint(self.style, self.text)
+        return lead + paint(self.style, self.text) + ", ".join(starmap(paint, self.counts))
 
 
 def joined(lines: Iterable[TextLine], paint: Paint = plain) -> str:
@@ -80,7 +85,7 @@ def lines_of(blocks: Iterable[Block]) -> list[TextLine]:
     before = ""
     for block in blocks:
         role = block.role if isinstance(block, Said) else ""
-        stands_apart = role in ("headline", "warning", "plain") or isinstance(block, Section)
+        stands_apart = role in _APART or isinstance(block, Section)
         if lines and (stands_apart or (role == "remark" and before != role)):
             lines.append(TextLine())
         lines += _lines(block)
@@ -97,13 +102,14 @@ def _lines(block: Block) -> Iterator[TextLine]:
             for module, states in modules.items():
                 points = heading.out_of(list(states), "/")
                 counts = sentences.counts(Counter(states.values()))
-                yield TextLine(f"  {module:<{width}}  {points:>7}  {counts}")
+                styled = [(_STYLES.get(state, "dim"), words) for state, words in counts.items()]
+                yield TextLine(f"  {module:<{width}}  {points:>7}  ", counts=styled)
         case Section(_, points, blocks):
             yield TextLine(f"-- {block.title}" + (f": {points}" if points else ""), "bold")
             yield from lines_of(blocks)
         case Said(role, text, aside):
             text += f"  ({aside})" if aside else ""
-            yield from labelled(_LEADS.get(role, ""), text, "bad" if role == "headline" else "")
+            yield from labelled(_LEADS.get(role, ""), text, _STYLES.get(role, ""))
         case Rows(values):
             for label, text in values.items():
                 if label == "call" and "\n" in text:

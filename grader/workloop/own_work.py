@@ -21,10 +21,11 @@ class OwnWork(NamedTuple):
     workspace: Workspace
     course: Course
     path: Path
+    last_lab: str = ""
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.workspace.command)
+        return Reader(self.workspace.command, self.last_lab)
 
     @property
     def is_usual(self) -> bool:

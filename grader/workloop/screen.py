@@ -8,6 +8,8 @@ from itertools import chain, groupby
 
 from grader.course.index import ExerciseInfo
 from grader.report import Result, escaped
+from grader.views import sentences
+from grader.views.agenda import agenda, lacks_only_edges
 from grader.views.layout import Block, Said, Section, note_blocks, result_blocks
 from grader.views.reader import Reader
 from grader.views.terminal import Paint, bar, columns, slow_text
@@ -16,7 +18,12 @@ from grader.wording import some_of
 from grader.worker.location import Location
 
 _KEYS = "h hint   q quit"
-_MARKS = {"passed": ("good", "#"), "failed": ("bad", "x"), "todo": ("dim", ".")}
+_MARKS = {
+    "passed": ("good", "#"),
+    "failed": ("bad", "x"),
+    "edges": ("note", "+"),
+    "todo": ("dim", "."),
+}
 _UNKNOWN = ("dim", "?")
 _GAP = TextLine()
 
@@ -42,15 +49,12 @@ class Board:
 
     @property
     def current(self) -> ExerciseInfo | None:
-        """The first exercise, from the edited one on, that is not known to pass."""
-        first = self.results.get(self.order[0].id)
-        causes = first.blocked_by if first and first.status == "passed" else []
-        unfinished = self._unfinished()
-        return next((b for b in unfinished if b.id in causes), next(iter(unfinished), None))
+        """The first root cause, from the edited exercise on."""
+        return next(iter(self._unfinished()), None)
 
     def progress(self, paint: Paint, width: int) -> str:
         total = len(self.exercises)
-        passed = total - len(self._unfinished())
+        passed = sum(each.status == "passed" for each in self.results.values())
         words = f"{passed}/{total} pass" if self.is_complete else "checking"
         if total + len(f"[] {total}/{total} pass") > width:
             return f"{bar(passed, total)} {words}"[:width]
@@ -58,12 +62,10 @@ class Board:
         return f"[{''.join(marks)}] {words}"
 
     def verdict(self) -> list[TextLine]:
-        blocks: list[Block] = []
-        if self.edited and self._status(self.edited) == "passed":
-            blocks.append(Said("plain", f"{self.edited.name} passes."))
-            blocks += result_blocks(self.results[self.edited.id], self._reader)
-        if not (current := self.current):
-            blocks.append(Said("plain", "Everything passes."))
+        current = self.current
+        blocks = self._on_edited() if self.edited != current else []
+        if not current:
+            blocks.append(Said("good", sentences.done(self._reader)))
         elif (result := self.results.get(current.id)) and result.status == "todo":
             to_do = f"{result.name} is still to do. Write it in {self._file(result)}, and save."
             notes = note_blocks(result, self._reader)
@@ -75,25 +77,36 @@ class Board:
             blocks += [] if key in self.results else [Said("warning", slow_text(key, location))]
         return lines_of([*blocks, *self.remarks])
 
+    def _on_edited(self) -> list[Block]:
+        """Why the screen has moved on from the exercise that was edited."""
+        if not (result := self.results.get(self.edited.id) if self.edited else None):
+            return []
+        if result.status == "passed":
+            return [Said("good", f"{result.name} passes."), *note_blocks(result, self._reader)]
+        if lacks_only_edges(result):
+            later = "Its edge cases come back at the end of the module."
+            return [Said("good", f"{result.name} passes on ordinary inputs. {later}")]
+        return [Said("plain", f"{result.name} waits on what follows.")]
+
     def outlook(self) -> list[TextLine]:
         """Other failures, and what comes next."""
-        current = self.current
-        others = [exercise for exercise in self._unfinished() if exercise is not current]
-        lines = []
-        if failing := [b.name for b in others if self._status(b) in ("failed", "error")]:
-            lines.append(TextLine(f"Also failing: {some_of(failing, 3, ', ')}", "bad"))
-        if others and (result := self.results.get(others[0].id)):
-            lines.append(TextLine(f"After this: {result.name} in {self._file(result)}"))
-        return lines
+        others = [self.results[b.id] for b in self._unfinished()[1:] if b.id in self.results]
+        failing = [r.name for r in others if r.status != "todo" and not lacks_only_edges(r)]
+        lines = [TextLine(f"Also failing: {some_of(failing, 3, ', ')}", "bad")] if failing else []
+        return lines + [TextLine(f"After this: {r.name} in {self._file(r)}") for r in others[:1]]
 
     def _file(self, result: Result) -> str:
         return self._reader.file(result.where)
 
     def _status(self, exercise: ExerciseInfo) -> str:
-        return self.results[exercise.id].status if exercise.id in self.results else ""
+        result = self.results.get(exercise.id)
+        return "" if not result else "edges" if lacks_only_edges(result) else result.status
 
     def _unfinished(self) -> list[ExerciseInfo]:
-        return [exercise for exercise in self.order if self._status(exercise) != "passed"]
+        """In the order of work. One that has no verdict yet may well be next."""
+        by_id = {each.id: each for each in self.order}
+        results = [self.results.get(id) or Result(id, "todo", 0) for id in by_id]
+        return [by_id[each.id] for each in agenda(results)]
 
 
 class Screen:

@@ -102,7 +102,7 @@ def test_the_notes_that_have_words_are_those_that_the_engine_makes(root):
                 case ast.Call(ast.Name("Note"), [kind, *_]):
                     made |= {n.value for n in ast.walk(kind) if isinstance(n, ast.Constant)}
                 case ast.MatchAs(ast.MatchOr(kinds), "kind"):  # a worker chose among these
-                    made |= {each.value.value for each in kinds if path.stem == "compilation"}
+                    made |= {each.value.value for each in kinds if path.stem == "program"}
                 case ast.Constant(str(text)):
                     texts.add(text)
     assert {"credited", "used_instead", "nested_def"} <= made <= sentences.NOTES.keys() <= texts

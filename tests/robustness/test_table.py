@@ -145,7 +145,7 @@ NAMES = {
         "(metrics.py:4)", "It is indented"),
     "a failure in a notebook": case(
         {"hw.ipynb": notebook(ERROR_RATE, WRONG)}, 0, 10,
-        "your line return -1", "Next: fix accuracy in hw.ipynb."),
+        "got       -1", "Next: fix accuracy in hw.ipynb."),
     "callable whose attributes raise": case(
         RIGHT + "class Memo:\n def __init__(self, f): self.f = f\n"
         " def __getattr__(self, name): return {}[name]\n"
@@ -209,7 +209,7 @@ IMPORTS = {
         10, 10),
     "broken helper": case(
         {"metrics.py": doing(USES_ONE, "from helpers import one"), "helpers.py": "def one(:\n"},
-        0, 10, "helpers.py:1 was skipped: SyntaxError"),
+        0, 10, "because of helpers.py:1: SyntaxError", "Next: fix the error at helpers.py:1."),
     "unused file that hangs": case(
         {"metrics.py": RIGHT, "run.py": SPIN, "__init__.py": SPIN}, 10, 10),
     "own random.py and json.py": case(

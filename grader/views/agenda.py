@@ -1,0 +1,51 @@
+"""What waits on what, and so in which order a student should work."""
+
+from collections.abc import Hashable, Sequence
+
+from grader.report import Result
+
+
+def roots(results: Sequence[Result]) -> dict[str, Result]:
+    """For each exercise, the one whose mending comes first. For most, that is itself."""
+    unfinished = {each.id: each for each in results if each.status != "passed"}
+    first_hit: dict[Hashable, Result] = {}
+
+    def root(result: Result) -> Result:
+        # With substitutes, an exercise that still fails has a fault of its own.
+        needs = () if result.credited and result.failures else result.blocked_by
+        if need := next((unfinished[each] for each in needs if each in unfinished), None):
+            return root(need)
+        return first_hit.setdefault(_cause(result), result)
+
+    return {each.id: root(each) for each in results}
+
+
+def agenda(results: Sequence[Result]) -> list[Result]:
+    """The root causes, module by module. Edge cases wait for the end of their module."""
+    modules, root_of = [each.module for each in results], roots(results)
+
+    def turn(result: Result) -> tuple[int, bool]:
+        can_wait = lacks_only_edges(root_of[result.id]) and _is_usable(result)
+        return modules.index(result.module), can_wait
+
+    due = (root_of[each.id] for each in sorted(results, key=turn))
+    return list({each.id: each for each in due if each.status != "passed"}.values())
+
+
+def lacks_only_edges(result: Result) -> bool:
+    return result.status == "failed" and _is_usable(result)
+
+
+def _is_usable(result: Result) -> bool:
+    """Whether it is right on ordinary inputs."""
+    return result.status == "passed" or next(iter(result.checks.values()), False)
+
+
+def _cause(result: Result) -> Hashable:
+    """Equal for the exercises that one broken statement, or one absent name, brings down."""
+    for failure in result.failures[:1]:
+        if failure.problem:
+            return failure.problem
+        if failure.detail == "NameError" and failure.missing and failure.location:
+            return failure.location.file, failure.missing
+    return result.id
