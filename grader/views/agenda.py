@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 
+from grader.failure import Problem
 from grader.report import Result
 
 
@@ -20,13 +21,14 @@ def roots(results: Sequence[Result]) -> dict[str, Result]:
     return {each.id: root(each) for each in results}
 
 
-def agenda(results: Sequence[Result]) -> list[Result]:
+def agenda(results: Sequence[Result], errors_first: bool = True) -> list[Result]:
     """The root causes, module by module. Edge cases wait for the end of their module."""
     modules, root_of = [each.module for each in results], roots(results)
 
-    def turn(result: Result) -> tuple[int, bool]:
+    def turn(result: Result) -> tuple[int, bool, bool]:
         can_wait = lacks_only_edges(root_of[result.id]) and _is_usable(result)
-        return modules.index(result.module), can_wait
+        is_error = errors_first and isinstance(_cause(result), Problem)
+        return modules.index(result.module), can_wait, not is_error
 
     due = (root_of[each.id] for each in sorted(results, key=turn))
     return list({each.id: each for each in due if each.status != "passed"}.values())

@@ -170,8 +170,8 @@ def sections(results: Sequence[Result], reader: Reader, heading: Heading) -> lis
 def result_blocks(result: Result, reader: Reader) -> list[Block]:
     """All that there is to say about one exercise; nothing if it simply passed."""
     alike: dict[object, list[Failure]] = {}  # one exception on one line is one cause
-    for number, each in enumerate(result.failures):
-        key = (each.detail, each.location) if each.kind is Kind.RAISED else number
+    for index, each in enumerate(result.failures):
+        key = (each.detail, each.location) if each.kind is Kind.RAISED else index
         alike.setdefault(key, []).append(each)
     blocks: list[Block] = []
     for failures in alike.values():

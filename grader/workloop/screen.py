@@ -106,7 +106,7 @@ class Board:
         """In the order of work. One that has no verdict yet may well be next."""
         by_id = {each.id: each for each in self.order}
         results = [self.results.get(id) or Result(id, "todo", 0) for id in by_id]
-        return [by_id[each.id] for each in agenda(results)]
+        return [by_id[each.id] for each in agenda(results, errors_first=False)]
 
 
 class Screen:

@@ -40,7 +40,7 @@ def test_the_latest_version_of_a_cell_counts(kernel):
     kernel.run(WRONG, "a")
     number = kernel.number
     shown = kernel.run("check(accuracy)")
-    assert "failed" in shown and f"cell [{number}], line 2" in shown
+    assert "failed" in shown and f"cell [{number}] " in shown and "line 2" not in shown
     assert "<mark>" in kernel.html and "this notebook.ipynb" not in kernel.html
     first, code, underline = kernel.run("hint(accuracy)").splitlines()[:3]
     assert "Hint 1" in first and code[underline.index("^") :].startswith("a != b")
