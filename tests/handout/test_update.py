@@ -1,6 +1,7 @@
 """However a student takes the next kit, the work survives."""
 
 import json
+import re
 import shutil
 import zipfile
 from pathlib import Path
@@ -224,3 +225,15 @@ def test_a_stub_that_was_deleted_comes_back_when_it_is_due(tmp_path):
     (tmp_path / "assignments/m.py").write_text("def one():\n    return 1\n")
     assert take(tmp_path, starter, ["m.one"]) == []
     assert take(tmp_path, starter) == ["assignments/m.py has new exercises at its end: two."]
+
+
+@pytest.mark.parametrize("name", [SCRIPT, NOTEBOOK])
+def test_update_names_the_exercise_that_changed_and_gives_its_text(kit, name):
+    files, edition = read_kit(kit)
+    Folder(kit).write(files, Folder(kit).plan(files), edition)
+    (kit / name).write_bytes(files[name] + b"\n")
+    newer = re.sub(r"(def predict_proba\(w)", r"\1eights", edition.starters[name])
+    edition = edition._replace(starters=edition.starters | {name: newer})
+    said = update(Folder(kit), files | edition.starter_files(), edition)
+    [told] = [each for each in said if "It now reads" in each]
+    assert told.startswith("`predict_proba` has changed") and "def predict_proba(weights" in told
