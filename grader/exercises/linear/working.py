@@ -9,7 +9,7 @@ from reference.linalg import dot
 def squared_error(w: Vector, X: Matrix, y: Vector) -> Stages:
     scores = [dot(w, x) for x in X]
     errors = [target - score for target, score in zip(y, scores)]
-    return {"scores": scores, "errors": errors, "squares": [each**2 for each in errors]}
+    return {"scores": scores, "y - score": errors, "squares": [each**2 for each in errors]}
 
 
 def fit_least_squares(X: Matrix, y: Vector) -> Stages:

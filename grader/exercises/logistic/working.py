@@ -25,7 +25,7 @@ def _probabilities(w: Vector, X: Matrix) -> Stages:
 def sigmoid_squared_error(w: Vector, X: Matrix, y: list[int]) -> Stages:
     stages = _probabilities(w, X)
     errors = [label - p for label, p in zip(y, stages["probabilities"])]
-    return stages | {"errors": errors, "squares": [each**2 for each in errors]}
+    return stages | {"y - p": errors, "squares": [each**2 for each in errors]}
 
 
 def likelihood(w: Vector, X: Matrix, y: list[int]) -> Stages:

@@ -9,9 +9,10 @@ from reference.logistic import sigmoid
 
 
 def softmax(scores: Vector) -> Stages:
-    shifted = [score - max(scores) for score in scores]
-    powers = list(map(math.exp, shifted))
-    return {"less the largest": shifted, "e to those": powers, "their sum": sum(powers)}
+    if max(map(abs, scores)) > 10:
+        return {}
+    powers = list(map(math.exp, scores))
+    return {"exponentials": powers, "their sum": sum(powers)}
 
 
 def normalized_sigmoids(scores: Vector) -> Stages:
@@ -21,7 +22,8 @@ def normalized_sigmoids(scores: Vector) -> Stages:
 
 def class_probabilities(W: Matrix, x: Vector) -> Stages:
     stages = predict_class(W, x)
-    return stages | softmax(stages["scores"])
+    rest = softmax(stages["scores"])
+    return rest and stages | rest
 
 
 def predict_class(W: Matrix, x: Vector) -> Stages:
