@@ -131,12 +131,5 @@ class Failure(NamedTuple):
         return not is_explained and any(stage.found for stage in self.working or ())
 
     @property
-    def unmarked_source(self) -> str | None:
-        """The line at `location`, unless an underlined line says more."""
-        is_marked = any(mark.location == self.location for mark in self.marks)
-        ended_there = self.kind in (Kind.RAISED, Kind.STOPPED)
-        return None if is_marked or (self.marks and not ended_there) else self.source
-
-    @property
     def traced_names(self) -> list[str]:
         return list(dict.fromkeys(name for row in self.trace or () for name in row.values))

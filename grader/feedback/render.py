@@ -49,7 +49,8 @@ def expected_text(expected: Expected, digits: int | None = 6) -> str:
         return f"raises {expected.detail}"
     example = got_text(expected.example, digits)
     if expected.kind == "judged":
-        return expected.text + ("" if expected.example is None else f", such as {example}")
+        text = escaped(expected.text, MAX_VALUE_LENGTH)
+        return text + ("" if expected.example is None else f", such as {example}")
     if expected.kind in ("any", "exactly") and len(expected.detail) > 1:
         options = " or ".join(literal(option, digits) for option in expected.detail)
         return escaped(options, MAX_VALUE_LENGTH)

@@ -11,7 +11,7 @@ from grader.failure import Failure, Kind, Mark, Note, TraceRow
 from grader.notebook.verdict import Checked
 from grader.report import Report, Result
 from grader.submission.files import Files
-from grader.views import github, layout, sentences
+from grader.views import github, layout, sentences, staff
 from grader.views.html import report_page
 from grader.views.reader import KIT_USER, STAFF, NotebookUser
 from grader.views.text import report_text
@@ -105,4 +105,5 @@ def test_the_notes_that_have_words_are_those_that_the_engine_makes(root):
                     made |= {each.value.value for each in kinds if path.stem == "program"}
                 case ast.Constant(str(text)):
                     texts.add(text)
-    assert {"credited", "used_instead", "nested_def"} <= made <= sentences.NOTES.keys() <= texts
+    assert {"credited", "used_instead", "nested_def"} <= made
+    assert made <= sentences.NOTES.keys() | staff.NOTES.keys() and sentences.NOTES.keys() <= texts
