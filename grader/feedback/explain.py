@@ -134,11 +134,10 @@ class Explainer:
         finding = diagnosis or examination.clue()
         cases = finding.cases if finding else _typical(checked)
         worked = [case for case in checked.batch.working if case in cases]
-        cases = worked[:_WORKED_TO_CHOOSE_FROM] or cases
         if diagnosis:
-            index = self._clearest(checked.batch, diagnosis._replace(cases=cases), examination)
+            index = self._clearest(checked.batch, diagnosis, examination, worked)
         else:
-            index = self._smallest(checked.batch, cases)
+            index = self._smallest(checked.batch, worked[:_WORKED_TO_CHOOSE_FROM] or cases)
         alone, stale = self._reproduce(checked, index)
         if stale and not (diagnosis and diagnosis.is_listed):
             # The first failure is the nearest to the call that left something behind.
@@ -154,11 +153,12 @@ class Explainer:
         if not stale and (not alone or _repeats(alone, checked, index)):
             failure = failure._replace(working=_working(checked, index))
         if said := self._objection(alone, 0) if alone else self._objection(checked, index):
-            # The judge knows what is wrong. Only a listed mistake can add why.
-            why = diagnosis if diagnosis and diagnosis.is_listed else None
+            # The judge knows what is wrong. A pattern can add why only beside an example.
+            has_example = not self.run.bank.withholds_answers
+            why = diagnosis if diagnosis and (diagnosis.is_listed or has_example) else None
             failure = failure._replace(
                 diagnosis=escaped(f"{said} {why.sentence}" if why else said, 600),
-                mistake=why.mistake if why else "",
+                mistake=why.mistake if why and why.is_listed else "",
                 clue=None,
             )
         elif diagnosis:
@@ -267,15 +267,15 @@ class Explainer:
         """A batch holds its cases in order of stored size, which is near their length as text."""
         return min(sorted(cases)[:8], key=lambda index: len(self._call(batch, index)))
 
-    def _clearest(self, batch: Batch, finding: Diagnosis, examination: Examination) -> int:
-        """Of the small cases, the one on which the mistake looks least like any other."""
+    def _clearest(
+        self, batch: Batch, finding: Diagnosis, examination: Examination, worked: list[int]
+    ) -> int:
+        """Of the worked and the small cases, the first on which the mistake looks like no other."""
         few = sorted(finding.cases)[:_CASES_TO_CHOOSE_FROM]
         lengths = {index: len(self._call(batch, index)) for index in few}
         longest = 1.5 * min(lengths.values()) + 20
-        return min(
-            (index for index in few if lengths[index] <= longest),
-            key=lambda index: (examination.lookalikes(index, finding.mistake), lengths[index]),
-        )
+        small = [each for each in sorted(few, key=lengths.__getitem__) if lengths[each] <= longest]
+        return min(worked + small, key=lambda index: examination.lookalikes(index, finding.mistake))
 
     def _curves(self, expected: Any, got: Any) -> dict[str, Any] | None:
         if not self.exercise.curve:

@@ -1,7 +1,7 @@
 """Judge fitted weights by the scores that they give, and tell how a fit went wrong."""
 
 import math
-from operator import mul
+from operator import mul, sub
 from typing import Any
 
 from grader.answers import close, is_number, is_sequence
@@ -25,16 +25,28 @@ def within(got: Matrix, want: Matrix, tolerance: float = SCORE_TOLERANCE) -> boo
     return close(got, want, relative=0.0, absolute=tolerance)
 
 
-def same_scores(answer: Any, X: Matrix, best: list[float]) -> bool:
+def same_scores(answer: Any, X: Matrix, best: list[float]) -> bool | str:
     return same_class_scores([answer], X, [best])
 
 
-def same_class_scores(answer: Any, X: Matrix, best: Matrix) -> bool:
-    return _is_shaped_like(answer, best) and within(scores(answer, X), scores(best, X))
+def same_class_scores(answer: Any, X: Matrix, best: Matrix) -> bool | str:
+    return _is_shaped_like(answer, best) and _verdict(answer, scores(answer, X), scores(best, X))
 
 
-def same_gaps(answer: Any, X: Matrix, best: Matrix) -> bool:
-    return _is_shaped_like(answer, best) and within(gaps(scores(answer, X)), gaps(scores(best, X)))
+def same_gaps(answer: Any, X: Matrix, best: Matrix) -> bool | str:
+    return _is_shaped_like(answer, best) and _verdict(
+        answer, gaps(scores(answer, X)), gaps(scores(best, X)), "scores, less class 0's,"
+    )
+
+
+def _verdict(answer: Matrix, got: Matrix, want: Matrix, what: str = "scores") -> bool | str:
+    """How far off a fit is. Students get this file, so it must not compute any exercise's loss."""
+    if within(got, want):
+        return True
+    if not any(_flat(answer)):
+        return "Your weights are all 0, as if no step had changed them."
+    off, zeros = max(map(abs, map(sub, _flat(got), _flat(want)))), max(map(abs, _flat(want)))
+    return f"Your {what} are up to {off:.3g} from the optimum's; with zero weights, {zeros:.3g}."
 
 
 def diverged(answer: Any, best: Any, *_: Any) -> bool:
