@@ -345,6 +345,7 @@ def _failure(old: Data) -> Data:
         "places": [*map(_location, old.get("places", []))],
         "marks": [*map(_located, old.get("marks", []))],
         "listing": [[*map(_located, lines)] for lines in old.get("listing", [])],
+        "working": [_located(stage, "found") for stage in old.get("working") or []] or None,
     }
 
 
@@ -352,8 +353,8 @@ def _notes(old: Data, key: str) -> list[Data]:
     return [{"kind": "worded", "detail": sentence} for sentence in old.get(key, [])]
 
 
-def _located(old: Data) -> Data:
-    return old | {"location": _location(old["location"]) if old.get("location") else None}
+def _located(old: Data, key: str = "location") -> Data:
+    return old | {key: _location(old[key]) if old.get(key) else None}
 
 
 def _location(text: str) -> Data:
