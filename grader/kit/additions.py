@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Set
 
 from grader.worker.compiler import outline
-from grader.worker.location import Definition, Location, in_force
+from grader.worker.location import Definition, in_force
 from grader.worker.notebooks import is_notebook, parts_of, read_cells
 from grader.worker.parsing import statements
 from grader.worker.syntax import IMPORTS, bound_names, names_read, one_import_each
@@ -22,8 +22,7 @@ def with_new_exercises(
         return mine, []
     if is_notebook(name):
         return _with_cells(mine, starter, new), [each.name for each in new]
-    lines = parts_of(name, starter)[Location(name)].split("\n")
-    stubs = ["\n".join(lines[each.location.line - 1 : each.last_line]) for each in new]
+    stubs = [text for each, text in texts_of(name, starter).items() if each in lacking]
     needed = names_read(ast.parse("\n".join(stubs))) - imported
     imports = (
         ast.unparse(node) for node in _imports(name, starter) if needed & {*bound_names(node)}
@@ -31,6 +30,15 @@ def with_new_exercises(
     added = "".join(f"\n\n{block}\n" for block in (*imports, *stubs)).encode()
     added = added.replace(b"\n", b"\r\n") if b"\r\n" in mine else added
     return mine + added, [each.name for each in new]
+
+
+def texts_of(name: str, starter: bytes) -> dict[str, str]:
+    """Each definition's text, by its name."""
+    parts = {at: text.split("\n") for at, text in parts_of(name, starter).items()}
+    return {
+        each.name: "\n".join(parts[each.location.at(0)][each.location.line - 1 : each.last_line])
+        for each in in_force(outline(name, starter)).values()
+    }
 
 
 def _imports(name: str, data: bytes) -> Iterator[ast.stmt]:

@@ -7,12 +7,11 @@ from itertools import count
 from pathlib import Path
 
 from grader.errors import UsageError
-from grader.kit.additions import with_new_exercises
+from grader.kit.additions import texts_of, with_new_exercises
 from grader.kit.folder import EDITION, UPDATES, Edition, Folder, is_engine
 from grader.kit.work import is_source, work_paths
 from grader.storage import digest, write_atomically
 from grader.worker.compiler import outline
-from grader.worker.notebooks import parts_of
 
 
 def update(folder: Folder, files: dict[str, bytes], edition: Edition) -> list[str]:
@@ -64,19 +63,11 @@ def _add_exercises(
 
 def _changed_exercises(folder: Folder, name: str, newer: bytes, edition: Edition) -> Iterator[str]:
     with contextlib.suppress(UsageError, OSError):  # a damaged kit can be updated too
-        before = _stubs(name, Edition.of(folder.path).starter_files().get(name, b""))
+        before = texts_of(name, Edition.of(folder.path).starter_files().get(name, b""))
         exercises = {each.partition(".")[2] for each in edition.exercises}
-        for exercise, text in _stubs(name, newer).items() if name in edition.starters else ():
+        for exercise, text in texts_of(name, newer).items() if name in edition.starters else ():
             if exercise in exercises and before.get(exercise, text) != text:
                 yield f"`{exercise}` has changed. It now reads:\n{textwrap.indent(text, '    ')}"
-
-
-def _stubs(name: str, starter: bytes) -> dict[str, str]:
-    parts = {at: text.split("\n") for at, text in parts_of(name, starter).items()}
-    return {
-        each.name: "\n".join(parts[each.location.at(0)][each.location.line - 1 : each.last_line])
-        for each in outline(name, starter)
-    }
 
 
 def _offer(folder: Folder, name: str, newer: bytes) -> Iterator[str]:

@@ -117,7 +117,7 @@ def report_blocks(report: Report, reader: Reader, heading: Heading | None = None
     )
     blocks: list[Block] = [
         Total(heading, sentences.waiting(report._replace(exercises=results))),
-        tally(heading, {result.id: result.status for result in results}),
+        *([tally(heading, {each.id: each.status for each in results})] if results[1:] else ()),
         *(Said("warning", text) for text in heading.warnings),
         *(Said("plain", text) for text in heading.notes.get(None, ())),
         *remark_blocks(untold, reader),
@@ -210,6 +210,7 @@ def evidence(failure: Failure, reader: Reader) -> Rows:
     call = whole if reader.wants_all or failure.secret else _shortened(whole)
     # The line at which it ended, unless that is underlined. A `return` would say nothing.
     ended_there = failure.kind in (Kind.RAISED, Kind.STOPPED) or not failure.check
+    ended_there |= failure.kind is Kind.WORDED and not failure.marks  # it may have raised
     is_marked = any(mark.location == failure.location for mark in failure.marks)
     rows = {
         "fails": sentences.check(failure),

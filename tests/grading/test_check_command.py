@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -65,7 +66,10 @@ def test_the_json_report(cli, tmp_path):
     assert precision["cases"] >= 200
     fields = ["check", "call", "expected", "got", "location", "diagnosis"]
     assert all(precision["failures"][0][field] for field in fields)
-    assert report_text(Report.from_dict(migration.report(data)), Reader("grader")) == done.stdout
+    # With the keys that format 1 had, it still tells the same.
+    assert precision["failures"][0].pop("working")
+    told = report_text(Report.from_dict(migration.report(data)), Reader("grader"))
+    assert told == re.sub(r"    working .*\n( {14}.*\n)*", "", done.stdout)
 
 
 @pytest.mark.parametrize(
