@@ -35,9 +35,13 @@ def ticked(stages: list[Stage], sightings: list[Any], arguments: list[Any]) -> l
             locations = [Location(*at) for at in places]
             whole = _Series(one_line(name), locations, as_lists(decode(values)))
             seen += [whole, *_columns(whole)] if len(places) == len(values) > 0 else []
-    seen.sort(key=lambda series: not series.variable)
-    arguments = as_lists(arguments)
-    return [next(_finds(stage, seen, arguments), stage) for stage in stages]
+    result, given = list[Stage](), as_lists(arguments)
+    for stage in stages:
+        # One number that an earlier stage holds is met there, whether or not it is then chosen.
+        earlier = [] if type(stage.values) is list else [each.values for each in result]
+        finds = _finds(stage, seen, given + earlier)
+        result.append(min(finds, key=lambda each: not each.variable, default=stage))
+    return result
 
 
 def _columns(series: _Series) -> Iterator[_Series]:
@@ -54,27 +58,33 @@ def _columns(series: _Series) -> Iterator[_Series]:
         yield series._replace(values=[part(value, column) for value in series.values])
 
 
-def _finds(stage: Stage, seen: list[_Series], arguments: list[Any]) -> Iterator[Stage]:
-    wanted, telling = stage.values, is_telling(stage.values, arguments)
-    words = re.findall(r"\w+", stage.stage.lower())
+def _finds(stage: Stage, seen: list[_Series], given: list[Any]) -> Iterator[Stage]:
+    wanted, telling = stage.values, is_telling(stage.values, given)
+    items = wanted if type(wanted) is list else [wanted]
     for variable, places, values in seen:
-        # A count, or 0s and 1s, can be anywhere. It takes the stage's name to vouch for those.
-        is_named = variable.lower().removeprefix("self.") in words
-        sightings = list(zip(places, values))
-        for place, value in sightings if telling else sightings[-1:] if is_named else []:
-            if _same(value, wanted):
-                other = shape(value) if len(shape(value)) > max(1, len(shape(wanted))) else []
-                yield stage._replace(found=place, variable=variable, shape=other)
-    # One at a time: row by row, or number by number.
-    rows = [row for row in wanted if type(row) is list] if type(wanted) is list else []
-    has_rows = any(is_telling(row, arguments) for row in rows)
-    has_numbers = len(rare_numbers(wanted, arguments)) > 1
-    for items in [wanted] * has_rows + [leaves(wanted)] * has_numbers:
+        # A count, or 0s and 1s, can be anywhere. It takes the variable's name to vouch for those.
+        if telling or _is_named(variable, stage.stage):
+            for place, value in list(zip(places, values))[0 if telling else -1 :]:
+                if _same(value, wanted):
+                    other = shape(value) if len(shape(value)) > max(1, len(shape(wanted))) else []
+                    yield stage._replace(found=place, variable=variable, shape=other)
+            if len(values) == len(items) and all(map(_same, values, items)):
+                yield stage._replace(found=places[-1], variable=variable)
+    # Among other values, such as partial sums: row by row, or number by number.
+    has_rows = any(type(row) is list and is_telling(row, given) for row in items)
+    has_numbers = len(rare_numbers(wanted, given)) > 1
+    for parts in [items] * has_rows + [leaves(wanted)] * has_numbers:
         for variable, places, values in seen:
             rest = zip(places, values)
-            found = [next((at for at, each in rest if _same(each, item)), None) for item in items]
+            found = [next((at for at, each in rest if _same(each, part)), None) for part in parts]
             if all(found):
                 yield stage._replace(found=found[-1], variable=variable)
+
+
+def _is_named(variable: str, stage: str) -> bool:
+    """As `tps` is for "TP", and `n_pos` for "positives"."""
+    parts, words = (re.findall("[a-z]+", each.lower()) for each in (variable, stage))
+    return any(p in (w, f"{w}s") or (len(p) > 2 and w.startswith(p)) for p in parts for w in words)
 
 
 def _same(value: Any, wanted: Any) -> bool:

@@ -132,6 +132,33 @@ def test_a_list_that_grows_past_a_stage_is_not_ticked(searching):
     assert (seen["distances"], seen["their values"]) == (("gaps", 2), None)
 
 
+def test_counts_are_ticked_by_name_and_thresholds_in_turn(searching):
+    code = (
+        "def roc_curve(y_true, scores):\n"
+        "    n_pos, points = sum(y_true), []\n"
+        "    for tau in sorted(scores, reverse=True):\n"
+        "        tp = sum([y for y, s in zip(y_true, scores) if s >= tau])\n"
+        "        fp = sum([1 - y for y, s in zip(y_true, scores) if s > tau + 1])\n"
+        "        points.append((fp / len(scores), tp / n_pos))\n"
+        "    return points\n"
+    )
+    seen = ticks(searching.check({"imbalance.py": code}, "roc_curve").exercises[0].failures[0])
+    assert list(seen.values()) == [("tau", 3), None, ("tp", 4), None, ("n_pos", 2)]
+
+
+def test_lines_stay_right_after_a_long_loop(searching):
+    padding = "    for i in range(300):\n        total = [i]\n        last = i\n    total = [0.0]"
+    code = LOOPS.replace("    total = [0.0]", padding)
+    seen = ticks(searching.check({"logistic.py": code}, "nll_gradient").exercises[0].failures[0])
+    assert seen["probabilities"] == ("p", 13)
+
+
+def test_a_number_chosen_from_an_earlier_stage_needs_its_name():
+    stages, at = [Stage("scores", [0.25, 0.75]), Stage("tau", 0.75)], [["a.py", 0, 1]]
+    assert not ticked(stages, [["last", at, [0.75]]], [])[1].found
+    assert ticked(stages, [["self.tau_", at, [0.75]]], [])[1].found
+
+
 def test_a_fit_is_told_how_far_off_it_is(runner):
     def failure(weight):
         code = f"def fit_logistic(X, y):\n    return [{weight}] * len(X[0])\n"

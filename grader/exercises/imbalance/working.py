@@ -21,7 +21,7 @@ def _rates(metric: str, y_true: list[int], scores: Vector, taus: Vector) -> Vect
 
 def roc_curve(y_true: list[int], scores: Vector) -> Stages:
     taus = sorted(set(scores), reverse=True)
-    sizes = {"negatives": y_true.count(0), "positives": y_true.count(1)}
+    sizes = {"N, negatives": y_true.count(0), "P, positives": y_true.count(1)}
     is_clear = 1 < min(sizes.values()) < max(sizes.values())
     return {"thresholds": taus} | _counts(y_true, scores, taus) | sizes if is_clear else {}
 

@@ -17,7 +17,7 @@ def fit_least_squares(X: Matrix, y: Vector) -> Stages:
     best = linear.fit_least_squares(X, y)
     return {
         "gradient at zeros": slopes,
-        "a step of 0.25 / n": [-0.25 * slope / len(X) for slope in slopes],
+        "after a step of 0.25/n": [-0.25 * slope / len(X) for slope in slopes],
         "loss at zeros": dot(y, y),
         "loss at best": linear.squared_error(best, X, y),
     }
@@ -30,6 +30,5 @@ def linear_classify(w: Vector, x: Vector) -> Stages:
 def fit_one_vs_rest(X: Matrix, y: list[int], n_classes: int) -> Stages:
     targets = [linear.indicator(y, c) for c in range(n_classes)]
     fits = [fit_least_squares(X, each) for each in targets]
-    return {"targets": targets} | {
-        name: [fit[name] for fit in fits] for name in ("gradient at zeros", "a step of 0.25 / n")
-    }
+    names = "gradient at zeros", "after a step of 0.25/n"
+    return {"targets": targets} | {name: [fit[name] for fit in fits] for name in names}

@@ -65,7 +65,7 @@ def first_steps(
     moved = add_scaled(zeros, -1 / n, gradient(zeros))
     return {
         "gradient at zeros": gradient(zeros),
-        f"a step of 1 / {n:g}": moved,
+        f"w after a step of 1/{n:g}": moved,
         "gradient there": gradient(moved),
         "loss at zeros": loss(zeros),
         "loss at best": loss(best),

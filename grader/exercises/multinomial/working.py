@@ -52,7 +52,7 @@ def fit_multinomial(X: Matrix, y: list[int], n_classes: int) -> Stages:
     moved = [[-slope / len(X) for slope in row] for row in slopes]
     return {
         "gradient at zeros": slopes,
-        f"a step of 1 / {len(X)}": moved,
+        f"W after a step of 1/{len(X)}": moved,
         "gradient there": multinomial.multinomial_gradient(moved, X, y),
         "loss at zeros": multinomial.multinomial_nll(zeros, X, y),
         "loss at best": multinomial.multinomial_nll(best, X, y),
