@@ -115,7 +115,7 @@ f1 = {
 for name, own, other in zip(yours, *f1.values()):
     print(f"{name:17}  test F1 {own:.3f}, and {other:.3f} with scikit-learn")
 panel = panels(1, "F1 on the test rows")
-draw_bars(panel, list(yours), f1, "{:.3f}")
+draw_bars(panel, list(yours), f1, ("model", "F1"), "{:.3f}")
 panel.set(ylim=(0, 1.25), yticks=[0, 0.5, 1])
 panel.legend(ncols=2, loc="upper center")
 

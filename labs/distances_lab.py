@@ -46,7 +46,13 @@ for slip in slips.values():
         mended[name].append(sum(right) / len(right))
 
 panel = panels(1, "How many slips of each kind are mended", height=3.8)
-draw_bars(panel, [kind.replace(" ", "\n", 1) for kind in slips], mended, "{:.0%}")
+draw_bars(
+    panel,
+    [kind.replace(" ", "\n", 1) for kind in slips],
+    mended,
+    ("slip", "share mended"),
+    "{:.0%}",
+)
 panel.set(ylabel="share mended", ylim=(0, 1.25), yticks=[0, 0.5, 1])
 panel.legend(ncols=2, loc="upper center")
 

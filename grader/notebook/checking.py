@@ -99,9 +99,11 @@ class Kernel:
         shell.user_ns["__package__"] = PACKAGE  # for `from .logistic import sigmoid`
         shell.events.register("pre_run_cell", lambda _: finder.forget_if_changed())
         shell.events.register("post_run_cell", lambda _: self._show_unseen())
-        shell.register_magic_function(lambda _, code: _run(lab, code), "cell", "lab")
         shell.register_magic_function(
-            lambda _, code: _run(Lab(desk, self.files, "example"), code), "cell", "example"
+            lambda _, code: lab.run_cell(code, shell.user_ns), "cell", "lab"
+        )
+        shell.register_magic_function(
+            lambda _, code: Lab(desk, self.files, "example").run_cell(code), "cell", "example"
         )
 
     def files(self) -> Files:
@@ -186,8 +188,3 @@ def _todo_if_absent(result: Result) -> Result:
     """A missing function is a fault in a file, but in a kernel its cell is yet to be run."""
     is_absent = any(each.kind is Kind.MISSING and not each.detail for each in result.failures[:1])
     return Result(result.id, "todo", result.max_score) if is_absent else result
-
-
-def _run(lab: Lab, code: str) -> None:
-    if reason := lab.run(code, first_line=2):
-        print(reason)

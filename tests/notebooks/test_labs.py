@@ -2,6 +2,7 @@
 
 import ast
 import importlib
+import re
 import shutil
 import subprocess
 import sys
@@ -54,15 +55,18 @@ def test_a_lab_runs_as_a_script_in_a_kit_from_any_folder(kit, tmp_path):
         command = [sys.executable, *options, kit / "labs" / "metrics_lab.py"]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
         assert not done.stderr
-        return done.returncode, done.stdout.splitlines()[-1]
+        return done.returncode, done.stdout
 
     names = "confusion_matrix, accuracy, precision, recall, f1_score"
-    assert run("-S", "-E") == (1, f"This lab still needs {names} (to do).")
+    code, said = run("-S", "-E")
+    assert code == 1 and said.endswith(f"This lab still needs {names} (to do).\n")
     shutil.copy(PLAIN_LOOPS / "metrics.py", kit / "assignments")
     advice = f"uv pip install --python {python_command()} matplotlib"  # -S hides pip too
-    assert run("-S", "-E") == (1, f"This lab needs matplotlib. To get it: {advice}")
+    code, said = run("-S", "-E")
+    assert code == 1 and said.endswith(f"This lab needs matplotlib. To get it: {advice}\n")
     picture = kit / "labs" / "pictures" / "metrics_lab-1.png"
-    assert run() == (0, f"Saved {picture}")
+    code, said = run()
+    assert code == 0 and f"Saved {picture}\n" in said and not re.search("[<#*]", said)
     assert picture.read_bytes().startswith(b"\x89PNG")
 
 
