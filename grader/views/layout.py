@@ -117,7 +117,7 @@ def report_blocks(report: Report, reader: Reader, heading: Heading | None = None
     )
     blocks: list[Block] = [
         Total(heading, sentences.waiting(report._replace(exercises=results))),
-        *([tally(heading, {each.id: each.status for each in results})] if results[1:] else ()),
+        tally(heading, {result.id: result.status for result in results}),
         *(Said("warning", text) for text in heading.warnings),
         *(Said("plain", text) for text in heading.notes.get(None, ())),
         *remark_blocks(untold, reader),

@@ -286,7 +286,7 @@ UNREADABLE = {
         KIT | {"docs/lessons/metrics.md": STUBS, "README.md": "accuracy", "logistic.py~": ""},
         0, 0, "2 to do"),
     "a report beside another module": case(
-        OTHER | {"report.pdf": ""}, 0, 0, "Not handed in: metrics.py."),
+        OTHER | {"report.pdf": ""}, 0, 0, "metrics.py is missing."),
     "a lone file whose function is misspelt": case(
         {"q1.py": WRONG.replace("accuracy", "acuracy")}, 0, 0,
         "q1.py has no definition of `accuracy`. Is it misspelt as `acuracy`?"),

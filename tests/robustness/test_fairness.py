@@ -14,6 +14,7 @@ from grader.sandbox.budget import Budget, Usage
 from grader.sandbox.launcher import Sandbox
 from grader.sandbox.worker import Worker
 from grader.submission.files import Files
+from grader.views.reader import Reader
 from grader.views.text import failure_lines, report_text
 from grader.worker.location import Location
 from tests.robustness.kit import (
@@ -355,7 +356,9 @@ def test_a_failing_call_can_be_pasted(small):
     assert eval(failure.call, namespace) == -1
     rows = ([1] * 5000, [0] * 5000)
     long_call = call_text(small.course.find_one("accuracy"), [(rows, {}, "", "", 0)])
-    shown = failure_lines(failure._replace(call=long_call))[2].split(maxsplit=1)[1]
+    reader = Reader()
+    reader.wants_all = True
+    shown = failure_lines(failure._replace(call=long_call), reader)[1].split(maxsplit=1)[1]
     assert eval(shown, {"accuracy": lambda *arguments: arguments}) == rows
 
 
