@@ -48,24 +48,25 @@ class KNNClassifier:
 class TunedLogisticClassifier:
     """Logistic regression whose threshold is chosen on validation data.
 
-    Labels are 0 and 1, and both the training and the validation rows hold both. All features lie
-    in [-1, 1]; do not scale them.
-
-    Fit: with the bias column added, the training rows are an easy input (at most 16 rows and 3
-    independent columns, and a finite optimum), and any method will do that brings their scores
-    within 0.01 of the optimum's. 500 steps of gradient descent from zeros at learning rate 1 / n,
-    for n training rows, are enough.
-
-    Small errors in the weights do not matter. At the optimum, the validation scores are at least
-    0.1 apart, and labelling every row 0 is not among the best cuts. `predict` is checked on the
-    validation rows, and on rows that score at least 0.1 above or below all the validation scores
-    next to a best cut.
+    `fit` learns the weights on the training rows, and then takes the threshold that does best on
+    the validation rows. `predict` labels new rows with both. Labels are 0 and 1, and both sets of
+    rows hold both. All features lie in [-1, 1]; do not scale them.
 
     >>> X_train, y_train = [[-1.0]] * 3 + [[1.0]] * 3, [0, 0, 1, 0, 1, 1]
     >>> X_val, y_val = [[-1.0], [-0.5], [-0.25], [0.5]], [0, 1, 1, 1]
     >>> model = TunedLogisticClassifier().fit(X_train, y_train, X_val, y_val)
     >>> [int(label) for label in model.predict(X_val)]  # tau = 0 would give [0, 0, 0, 1]
     [0, 1, 1, 1]
+
+    Fit: 500 steps of gradient descent from zeros at learning rate 1 / n, for n training rows, are
+    enough. With the bias column added, the training rows are an easy input (at most 16 rows and 3
+    independent columns, and a finite optimum), and any method will do that brings their scores
+    within 0.01 of the optimum's.
+
+    Small errors in the weights do not matter. At the optimum, the validation scores are at least
+    0.1 apart, and labelling every row 0 is not among the best cuts. `predict` is checked on the
+    validation rows, and on rows that score at least 0.1 above or below all the validation scores
+    next to a best cut.
     """
 
     def __init__(self, metric: str = "f1") -> None:

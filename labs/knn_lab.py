@@ -7,50 +7,100 @@ run_and_exit(__file__)
 # %% [markdown]
 # ## Lab: let k grow
 #
-# One class lies in a ring around the other, and the two overlap. Your classifier colours the plane,
-# and is then tried on points that it has not seen.
+# One class lies in a ring around the other, and the two overlap. Your classifier votes on one
+# point, then colours the plane, and is then tried on points that it has not seen.
 
 # %%
 import math
-import random
+from statistics import mean
 
-from assignments.knn import knn_classify
+from assignments.knn import knn_classify, knn_proba, nearest_neighbors
 
-from lab_tools import COLOURS, draw_regions, panels
+from lab_tools import (
+    COLOURS,
+    draw_curves,
+    draw_neighbours,
+    draw_points,
+    draw_regions,
+    panels,
+    rings,
+)
 
+X, y = rings(120, seed=1)
+draw_points(panels(1, "The training points", height=4), X, y, aspect="equal")
 
-def rings(count, chance):
-    labels = [int(i % 5 < 3) for i in range(count)]
-    polar = [(chance.gauss(1 + label, 0.45), chance.uniform(0, math.tau)) for label in labels]
-    return [[r * math.cos(angle), r * math.sin(angle)] for r, angle in polar], labels
+# %% [markdown]
+# ### 1. One vote
+#
+# **Predict.** The query starts where the classes meet. Move it to the centre. What happens to
+# P(class 1)?
 
+# %%
+k = 9  # try 1, 3, 5, 15, 25, 61, 119
+across = 1.5  # try -3, -2, -1.5, -1, -0.5, 0, 0.5, 1, 2, 3
 
-X, y = rings(120, random.Random(1))
-new_X, new_y = rings(400, random.Random(2))
+query = [across, 0.0]
+neighbours = [X[int(i)] for i in nearest_neighbors(X, query, k, math.dist)]
+share = knn_proba(X, y, query, k, math.dist).get(1, 0.0)
+panel = panels(1, f"With k = {k}, P(class 1) = {share:.2f}", height=4)
+draw_neighbours(panel, query, neighbours, X, y, aspect="equal")
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
+# It falls, since the neighbours there are mostly of class 0. With k neighbours, it moves in steps
+# of 1 / k.
+#
+# </details>
+#
+# ### 2. A vote at every point
+#
+# **Predict.** What will the regions look like at k = 1? And at k = 119, of 120 points?
+
+# %%
+k = 1  # try 3, 5, 9, 15, 25, 61, 119
+
+panel = panels(1, f"The regions at k = {k}", height=4)
+draw_regions(panel, lambda point: knn_classify(X, y, point, k, math.dist), X, y, aspect="equal")
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
+# At k = 1 every stray point has an island. At k = 119 the larger class wins everywhere.
+#
+# </details>
+#
+# ### 3. Old points and new
+#
+# **Predict.** Which k is best on the training points? Is it also the best on new points?
+
+# %%
+size = 120  # try 30, 60, 240, 400
+ks = [1, 3, 5, 9, 15, 25, 61, 119]  # add your own
+
+old, new = rings(size, seed=1), rings(400, seed=2)
+if too_large := [k for k in ks if k > size]:
+    print(f"There are only {size} points to vote, so these are left out: {too_large}")
+ks = sorted(k for k in ks if k <= size)
 
 
 def share_right(points, labels, k):
-    said = [knn_classify(X, y, point, k, math.dist) for point in points]
-    return sum(a == b for a, b in zip(said, labels)) / len(labels)
+    return mean(knn_classify(*old, x, k, math.dist) == label for x, label in zip(points, labels))
 
 
-for panel, k in zip(panels(4, "The regions as k grows", height=3.1), [1, 9, 61, 119]):
-    draw_regions(panel, lambda point, k=k: knn_classify(X, y, point, k, math.dist), X, y)
-    print(f"k = {k:3}: {share_right(new_X, new_y, k):.0%} of the new points are right")
-    panel.set(title=f"k = {k}", xticks=[], yticks=[])
-
-ks = [1, 3, 5, 9, 15, 25, 41, 61, 119]
+curves = {
+    "training points": [share_right(*old, k) for k in ks],
+    "new points": [share_right(*new, k) for k in ks],
+}
 panel = panels(1, "A small k overfits, and a large k underfits")
-panel.plot(ks, [share_right(X, y, k) for k in ks], "o-", color=COLOURS[2], label="training points")
-panel.plot(
-    ks, [share_right(new_X, new_y, k) for k in ks], "s-", color=COLOURS[3], label="new points"
-)
-panel.set(xscale="log", xlabel="k", ylabel="accuracy")
-panel.set_xticks(ks, ks)
-panel.minorticks_off()
-panel.legend()
+draw_curves(panel, ks, curves, ("k", "accuracy"), COLOURS[2:], xscale="log")
 
 # %% [markdown]
-# At k = 1 every stray point has an island. At k = 119 the larger class wins everywhere.
+# <details><summary>What to see</summary>
+#
+# k = 1 is perfect on the training points, because each is its own neighbour. New points do better
+# with a moderate k.
+#
+# </details>
 #
 # **Try this.** Train on 400 points. Does the best k grow or shrink?

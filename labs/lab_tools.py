@@ -198,7 +198,7 @@ def draw_bars(panel, groups, series, axes, form="{:.2f}", **options):
     for number, ((name, values), colour) in enumerate(zip(series.items(), cycle(COLOURS))):
         places = [group + (number + 0.5) * width - 0.4 for group in range(len(groups))]
         bars = panel.bar(places, values, width, label=name, color=colour)
-        panel.bar_label(bars, fmt=form, fontsize=8)
+        panel.bar_label(bars, fmt=form, fontsize=8 if len(series) < 4 else 6.5)
     panel.set_xticks(range(len(groups)), groups)
     panel.margins(y=0.3)
     panel.set(xlabel=axes[0], ylabel=axes[1], **options)
@@ -230,8 +230,8 @@ def draw_roc(panel, curve, points):
     """An ROC curve, with a dot for each name in `points`."""
     panel.plot(*zip(*curve), color="black", label="ROC curve")
     panel.plot([0, 1], [0, 1], ":", color="grey", label="guessing")
-    for (name, point), colour in zip(points.items(), cycle(COLOURS[2:])):
-        panel.plot(*point, "o", color=colour, markersize=9, label=name)
+    for (name, point), colour, size in zip(points.items(), cycle(COLOURS[2:]), cycle([12, 9, 6])):
+        panel.plot(*point, "o", color=colour, markersize=size, label=name)
     finish(panel, ("false positive rate", "true positive rate"))
 
 

@@ -5,48 +5,115 @@ from lab_tools import run_and_exit
 run_and_exit(__file__)
 
 # %% [markdown]
-# ## Lab: renumber the classes
+# ## Lab: where least squares goes wrong
 #
-# Here are three kinds of fruit. Your least squares fits one line to their numbers, and we round its
-# answer to the nearest number. The numbers are arbitrary, so they ought not to matter.
+# Here are three kinds of fruit. Your least squares will sort them, first two kinds and then all
+# three.
 
 # %%
-from assignments.linear import fit_least_squares, fit_one_vs_rest
+from assignments.linear import fit_least_squares, fit_one_vs_rest, linear_classify, squared_error
+from assignments.logistic import add_bias
 
-from lab_tools import blobs, draw_regions, panels
+from lab_tools import blobs, draw_points, draw_regions, panels, watch_loss
 
-names = ["apple", "pear", "plum"]
+names, axes = ["apple", "pear", "plum"], ("width, centred", "height, centred")
 points, y = blobs(centres=[[-0.6, -0.4], [0, 0.5], [0.6, -0.4]], sizes=[25] * 3, spread=0.17)
-X = [[across, up, 1.0] for across, up in points]
+draw_points(panels(1, "Three kinds of fruit"), points, y, names, axes)
 
 
-def height(w, point):
+def watch(name, w, rows, targets):
+    """Compare the fitted weights with the zeros that a fit starts from."""
+    watch_loss(name, [squared_error(v, add_bias(rows), targets) for v in ([0.0] * 3, w)])
+
+
+def output(w, point):
     return w[0] * point[0] + w[1] * point[1] + w[2]
 
 
-def report(panel, title, classify):
-    right = sum(classify(point) == kind for point, kind in zip(points, y))
-    print(f"{title}: {right} of {len(y)} right")
-    draw_regions(panel, classify, points, y, names, steps=120)
-    panel.set(title=f"{title}\n{right} of {len(y)} right", xticks=[], yticks=[])
+# %% [markdown]
+# ### 1. Two classes
+#
+# Apples get the label 0 and pears the label 1. The boundary is where the fitted output is 0.5.
+#
+# **Predict.** If there are far more apples than pears, which way does the boundary move?
 
+# %%
+apples = 25  # try 5, 10, 50, 100, 200
 
-four = panels(4, "One line changes with the numbering. One-vs-rest has no numbering to change.")
-for panel, numbers in zip(four, [[0, 1, 2], [1, 0, 2], [0, 2, 1]]):
-    w = fit_least_squares(X, [float(numbers[kind]) for kind in y])
-    report(
-        panel,
-        ", ".join(f"{name} {number}" for name, number in zip(names, numbers)),
-        lambda point, w=w, numbers=numbers: numbers.index(min(2, max(0, round(height(w, point))))),
-    )
-
-W = fit_one_vs_rest(X, y, 3)
-report(four[3], "one-vs-rest", lambda point: max(range(3), key=lambda c: height(W[c], point)))
-four[3].legend(loc="upper left", fontsize=8)
+rows, kinds = blobs(centres=[[-0.25, -0.2], [0.25, 0.2]], sizes=[apples, 25], spread=0.28)
+w = fit_least_squares(add_bias(rows), kinds)
+watch("least squares", w, rows, kinds)
+panel = panels(1, f"{apples} apples and 25 pears")
+draw_regions(panel, lambda point: linear_classify(w, [*point, 1.0]), rows, kinds, names, axes, 120)
 
 # %% [markdown]
+# <details><summary>What to see</summary>
+#
+# Towards the pears. Every apple pulls the output towards 0, so the larger class takes more room.
+#
+# </details>
+#
+# ### 2. Three classes, one line
+#
+# Number the three fruits, fit one line to the numbers, and round its output. The numbers are
+# arbitrary, so they ought not to matter.
+#
+# **Predict.** The pears have the middle number. What shape is their region? And if the apples have
+# it?
+
+# %%
+order = "apple pear plum"  # try "pear apple plum", "apple plum pear"
+
+numbered = [names.index(name) for name in order.split()]
+targets = [float(numbered.index(kind)) for kind in y]
+w = fit_least_squares(add_bias(points), targets)
+watch("one line", w, points, targets)
+
+
+def rounded(point):
+    return numbered[min(2, max(0, round(output(w, point))))]
+
+
+right = [point for point, kind in zip(points, y) if rounded(point) == kind]
+panel = panels(1, f"Numbered 0, 1, 2 as {order}: {len(right)} of {len(y)} right")
+draw_regions(panel, rounded, points, y, names, axes, 120)
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
 # One line can only cut the plane into parallel stripes, and the class numbered 1 always gets the
 # middle stripe.
 #
-# **Try this.** Move the pears to [0, -0.4], between the others. Which numbering works now, and what
-# happens to one-vs-rest?
+# </details>
+#
+# ### 3. One line for each class
+#
+# One-vs-rest has no numbering to change.
+#
+# **Predict.** Lower the pears to -0.4, right between the others. How many pears will it still find?
+
+# %%
+pear_height = 0.5  # try -0.4, -0.3, -0.2, 0, 0.25
+
+rows, kinds = blobs([[-0.6, -0.4], [0, pear_height], [0.6, -0.4]], sizes=[25] * 3, spread=0.17)
+W = fit_one_vs_rest(add_bias(rows), kinds, 3)
+for c, name in enumerate(names):
+    watch(f"the {name} line", W[c], rows, [float(kind == c) for kind in kinds])
+
+
+def highest(point):
+    return max(range(3), key=lambda c: output(W[c], point))
+
+
+found = [highest(point) for point, kind in zip(rows, kinds) if kind == 1].count(1)
+panel = panels(1, f"One-vs-rest finds {found} of 25 pears")
+draw_regions(panel, highest, rows, kinds, names, axes, 120)
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
+# Only some. The pears' line becomes nearly flat, and is seldom the highest. The class is masked.
+#
+# </details>
+#
+# **Try this.** Put the pears between the others in step 2 as well. Which numbering works now?

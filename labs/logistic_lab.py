@@ -88,7 +88,7 @@ def descend(rate, steps):
 path = descend(rate, steps)
 losses = [nll(w, X, y) for w in path]
 watch_loss(f"rate {rate}", losses)
-left, right = panels(2, "The loss falls as the boundary turns")
+left, right = panels(2, "The loss and the boundary, step by step")
 draw_curves(left, range(steps + 1), {f"rate {rate}": losses}, ("step", "loss"))
 draw_boundaries(right, path, points, y)
 

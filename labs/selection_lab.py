@@ -8,7 +8,7 @@ run_and_exit(__file__)
 # ## Lab: raw against scaled columns
 #
 # In this made-up data only the card balance predicts a default. The income is noise, but its
-# numbers are far larger. Your cross-validation measures what that does to kNN.
+# numbers are far larger.
 
 # %%
 import math
@@ -17,33 +17,82 @@ import random
 from assignments.knn import knn_classify
 from assignments.selection import choose_k, column_stats, cross_val_accuracy, k_fold, standardize
 
-from lab_tools import COLOURS, draw_regions, panels
+from lab_tools import COLOURS, draw_curves, draw_points, draw_regions, panels
 
+names, axes = ["repaid", "defaulted"], ("balance", "income")
 chance = random.Random(0)
 y = [chance.randrange(2) for _ in range(120)]
 X = [[chance.gauss(800 + 600 * label, 220), chance.gauss(60_000, 18_000)] for label in y]
-means, stds = column_stats(X)
-views = {"raw": lambda rows: rows, "standardised": lambda rows: standardize(rows, means, stds)}
-ks, folds = [1, 3, 5, 9, 15, 25, 41], k_fold(len(X), 5)
-
-*maps, curves = panels(3, "The same rows, and the same classifier")
-for panel, colour, (name, view) in zip(maps, COLOURS[2:], views.items()):
-    rows = view(X)
-    accuracies = [cross_val_accuracy(rows, y, k, folds, math.dist) for k in ks]
-    k = int(choose_k(rows, y, ks, folds, math.dist))
-    print(f"{name:12}  best k = {k:2}, with a cross-validated accuracy of {max(accuracies):.2f}")
-    curves.plot(ks, accuracies, "o-", color=colour, label=name)
-
-    def classify(point, rows=rows, view=view, k=k):
-        return knn_classify(rows, y, view([point])[0], k, math.dist)
-
-    draw_regions(panel, classify, X, y, ["repaid", "defaulted"])
-    panel.set(title=f"{name}, k = {k}", xlabel="balance", ylabel="income")
-maps[0].legend(fontsize=8)
-curves.set(xlabel="k", ylabel="cross-validated accuracy", ylim=(0.4, 1))
-curves.legend()
+draw_points(panels(1, "120 customers"), X, y, names, axes)
 
 # %% [markdown]
-# On raw columns the regions are stripes of income, and no k repairs that.
+# ### 1. Raw columns
 #
-# **Try this.** Count the income in thousands. Which of the two curves changes?
+# **Predict.** You would divide these classes with an upright line. Will kNN? Then count the income
+# in larger units.
+
+# %%
+income_unit = 1  # try 10, 100, 1000
+k = 9  # try 1, 3, 25
+
+rows = [[balance, income / income_unit] for balance, income in X]
+panel = panels(1, f"Income in units of {income_unit:,}, k = {k}")
+draw_regions(panel, lambda x: knn_classify(rows, y, x, k, math.dist), rows, y, names, axes)
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
+# No. The regions are stripes of income, whose differences swamp those of the balance. A mere change
+# of unit changes the predictions.
+#
+# </details>
+#
+# ### 2. Standardised columns
+#
+# **Predict.** Does the unit of income still matter?
+
+# %%
+income_unit = 1  # try 10, 100, 1000
+k = 9  # try 1, 3, 25
+
+rows = [[balance, income / income_unit] for balance, income in X]
+rows = standardize(rows, *column_stats(rows))
+panel = panels(1, f"Income in units of {income_unit:,}, then standardised, k = {k}")
+in_stds = ("balance, in stds", "income, in stds")
+draw_regions(panel, lambda x: knn_classify(rows, y, x, k, math.dist), rows, y, names, in_stds)
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
+# No. The unit divides both the values and their std, so it cancels.
+#
+# </details>
+#
+# ### 3. Cross-validate
+#
+# To keep this step short, it scales all the rows at once. In real work, only each fold's training
+# rows set the scale.
+#
+# **Predict.** Can a good choice of k repair the raw columns?
+
+# %%
+n_folds = 5  # try 2, 3, 10, 20
+ks = [1, 3, 5, 9, 15, 25, 41]  # add your own
+
+ks, folds, curves = sorted(ks), k_fold(len(X), n_folds), {}
+for name, rows in {"raw": X, "standardised": standardize(X, *column_stats(X))}.items():
+    curves[name] = [cross_val_accuracy(rows, y, k, folds, math.dist) for k in ks]
+    best = choose_k(rows, y, ks, folds, math.dist)
+    print(f"{name}: the best k is {best:.0f}, with an accuracy of {max(curves[name]):.2f}.")
+panel = panels(1, f"{n_folds}-fold cross-validation")
+draw_curves(panel, ks, curves, ("k", "accuracy"), COLOURS[2:], xscale="log")
+
+# %% [markdown]
+# <details><summary>What to see</summary>
+#
+# No. At every k, the raw columns do far worse than the standardised ones.
+#
+# </details>
+#
+# **Try this.** Change the number of folds. Does the best k stay the same? How much should you trust
+# it?

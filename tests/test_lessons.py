@@ -158,6 +158,46 @@ def test_links_stay_in_the_folder_and_reach_every_file():
     assert set(re.findall(r"\]\((.*?)\)", text)) == files - {"README.md"}
 
 
+def math_faults(text):
+    """What GitHub would spoil: unlike Jupyter, it reads the Markdown first and the math after."""
+    text = re.sub(r"(?s)```.*?```|`.*?`", "code", text)
+    display = r"(?<=\n\n)\$\$\n([^-+#>=\s].*)\n\$\$(?=\n\n)"
+    inline = r"(?<![^\s(])\$([^\s$](?:[^$\n]*[^\s$])?)\$(?![\w$])"
+    prose = re.sub(display, "", text)
+    formulas = re.findall(display, text) + re.findall(inline, prose)
+    # Escapes, emphasis, table cells, HTML, links, and a macro that GitHub bars.
+    spoilt = r"\\[^a-zA-Z]|\*|(?<![a-zA-Z0-9])_|\||[<>&]|\]\(|\\operatorname"
+    unrendered = r"(?ms)^#[^\n]*|<details>.*?</details>|\[[^]\n]*\]\([^)]*\)"
+    return [
+        *(each for each in formulas if re.search(spoilt, each)),
+        *(each for each in formulas if each.count("{") != each.count("}")),
+        *(each for each in re.findall(unrendered, prose) if "$" in each),
+        *re.findall(r".*[$ΣΠ∂ᵢⱼ].*", re.sub(inline, "", prose)),
+    ]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_formulas_are_typeset_in_the_form_that_github_and_jupyter_share(page):
+    assert math_faults(page.read_text(encoding="utf-8")) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(r"$a \, b$", "$a * b$", r"$\hat{y}_i$", "$P(1 | x)$", "$a<b$", r"$\frac{a}{b$", "Σ xᵢ"),
+        *("$ a $", "x$a$", "$k$th", "text\n$$\na\n$$\n\n", "\n\n$$\n- a\n$$\n\n", "## Why $k$"),
+        *("<details><summary>Is $k$ odd?</summary></details>", "[the $k$ nearest](knn.md)"),
+    ],
+)
+def test_a_formula_that_github_would_spoil_is_found(text):
+    assert math_faults(text)
+
+
+def test_the_tuned_classifiers_task_comes_before_its_tolerances():
+    text = find("assignments", "classifiers", "TunedLogisticClassifier").__doc__
+    assert text.index("`fit` learns") < text.index(">>>") < text.index("within 0.01")
+
+
 def test_edit_distance_table_is_right():
     edit_distance = find("reference", "distances", "edit_distance")
     rows = re.findall(r"^\| \*\*.*", lesson("distances"), re.MULTILINE)

@@ -104,7 +104,8 @@ def test_untouched_and_partly_set_it_runs_without_a_traceback(kit):
     said = {cell.source: shown(cell) for cell in starting(notebook, "check(")}
     assert said["check(roc_curve)"] == "roc_curve: 0 of 10 points, to do"
     assert said["check(roc_auc)"] == "roc_auc: not part of this handout"
-    [lab] = starting(notebook, "%%lab")
+    lab, *steps = starting(notebook, "%%lab")
+    assert all(shown(step).count("waits for the lab's first cell") == 1 for step in steps)
     assert shown(lab) == "This lab still needs roc_curve, best_threshold (to do).\n"
 
 
@@ -113,7 +114,7 @@ def test_filled_in_it_passes_draws_and_gets_that_score_as_a_file(kit, runner):
     notebook = run(fill(read(path), PLAIN_LOOPS / "metrics.py"), path.parent)
     assert "80 of 80 points, 8 passed" in shown(starting(notebook, 'check("metrics")')[0])
     assert "F1             0.375     0.000" in shown(starting(notebook, "%%example")[0])
-    assert len(pictures(starting(notebook, "%%lab")[0])) == 1
+    assert [len(pictures(step)) for step in starting(notebook, "%%lab")[1:]] == [1, 1, 1]
     nbformat.write(notebook, path)
     report = runner.check(path, *METRICS)
     assert (report.score, report.problems, report.review) == (80, [], [])

@@ -110,6 +110,8 @@ def test_the_pipeline_on_a_csv_file_agrees_with_scikit_learn(lab, tools, monkeyp
         assert cell.kind == "markdown" or lab.run(cell.text) == ""
     plt.close("all")
     lines = capsys.readouterr().out.splitlines()
+    assert any(line.startswith("raw: the loss ROSE") for line in lines)
+    assert any(re.fullmatch(r"standardised: the loss goes [^,]*", line) for line in lines)
     assert "'name'" in lines[0] and lines[1].endswith("missing: 1.")
     assert lines[3] == "The positive class is 'ill', which is 33% of the rows."
     for line in lines[-3:]:

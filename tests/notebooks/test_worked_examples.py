@@ -148,7 +148,7 @@ def test_imbalance():
 def test_distances():
     a, b = [1, 5, 2], [4, 1, 2]
     says("distances", "From a = {} to b = {}", a, b)
-    for p, working in (1, "4 + 0"), (2, "16 + 0)"), (3, "^(1/3)"), (math.inf, "4, 0)"):
+    for p, working in (1, "4 + 0$"), (2, "16 + 0}$"), (3, "^{1/3}$"), (math.inf, "4, 0)$"):
         says("distances", "{} | {} |", working, distances.minkowski_distance(a, b, p))
     counts = [f("ABCDE", "BCDEA") for f in (distances.hamming_distance, distances.edit_distance)]
     says("distances", "All {} positions differ, but {} edits", *counts)
@@ -181,7 +181,7 @@ def test_selection():
 
 
 def test_classifiers():
-    X, y, query = [[0, 0], [1, 100]], ["near", "far"], [0, 60]
+    X, y, query = [[0, 0], [1, 1000]], ["near", "far"], [0, 600]
     means, stds = selection.column_stats(X)
     says("classifiers", "the means {} and the stds {}", means, stds)
     *rows, scaled = selection.standardize([*X, query], means, stds)
