@@ -1,0 +1,3 @@
+"""The exercises of `claims`."""
+
+MODULES = ["definitions"]
