@@ -22,6 +22,7 @@ LAST_WORKSPACE = ENVIRONMENT / "workspace"
 # The exercises that the sample was written for, whose report the README shows.
 DEMO = ["check", "examples/submission", "--only", "confusion_matrix", "accuracy", "error_rate"]
 DEMO += ["sensitivity", "specificity", "precision", "recall", "f1_score"]
+ADDED = ["--only", "claims", "tables"]  # a kit keeps what it has, and takes these as well
 
 
 def run(program: str, *arguments: str, quiet: bool = False, folder: Path = ROOT) -> int:
@@ -55,7 +56,7 @@ def workspace() -> Path:
     return ROOT.with_name(f"{ROOT.name}-work")
 
 
-def learn(chosen: str = "") -> int:
+def learn(chosen: str = "", add_modules: bool = False) -> int:
     """The workspace is a kit. Writing it again brings it up to date, and keeps the work."""
     install()
     folder = Path(chosen).resolve() if chosen else workspace()
@@ -63,6 +64,10 @@ def learn(chosen: str = "") -> int:
     # A course keeps the cases that it hands out, and those do not belong in this checkout.
     if code := run("grader", *handout, quiet=True, folder=ENVIRONMENT):
         return code
+    if add_modules and (code := run("grader", *handout, *ADDED, quiet=True, folder=ENVIRONMENT)):
+        return code
+    if not (folder / "assignments" / "claims.py").exists():
+        print("The course has two more modules. To take them: python dev.py learn --add-modules")
     LAST_WORKSPACE.write_bytes(bytes(folder))
     print(f"Your workspace is {folder}. Edit the files in its assignments folder.", flush=True)
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the grader's to handle
@@ -97,6 +102,9 @@ def main() -> int:
         own = tasks.add_parser(task.__name__, description=task.__doc__, add_help=task is not test)
         own.set_defaults(task=task)
     tasks.choices["learn"].add_argument("chosen", nargs="?", default="", metavar="FOLDER")
+    tasks.choices["learn"].add_argument(
+        "--add-modules", action="store_true", help="add claims and tables to an older workspace"
+    )
     tasks.choices["solution"].add_argument("exercise", metavar="ID")
     known, rest = parser.parse_known_args(sys.argv[1:] or ["--help"])
     arguments = vars(known)

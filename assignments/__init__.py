@@ -1,8 +1,8 @@
-"""Sixty exercises on classification, and the rules that hold for all of them.
+"""Exercises on classification, and the rules that hold for all of them.
 
 Replace each `raise NotImplementedError` with your code. Keep the names, the parameters and their
 defaults. The course's order is logistic, linear, multinomial, metrics, imbalance, distances, knn,
-selection, classifiers; each has a lesson in docs/lessons.
+selection, classifiers, claims; each has a lesson in docs/lessons.
 
     grader check --only logistic    grade one module
     grader watch                    grade again whenever you save

@@ -30,7 +30,7 @@ def squared_error_is_not_convex(x: float, label: int) -> tuple[float, float]:
 
 
 def least_squares_is_fooled(n: int) -> tuple[list[float], list[int]]:
-    """(xs, y): n numbers and their n labels, which a threshold separates and least squares does not.
+    """(xs, y): n numbers and their n labels, on which least squares fails where it need not.
 
     Both classes occur, and every x of class 1 is above every x of class 0. Numbers may repeat
     within a class, and come in any order. The grader fits the line slope * x + intercept to the

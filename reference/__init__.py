@@ -1,7 +1,8 @@
 """Classification from scratch, in plain lists and `math`.
 
 The course, in reading order:
-    logistic, linear, multinomial, metrics, imbalance, distances, knn, selection, classifiers
+    logistic, linear, multinomial, metrics, imbalance, distances, knn, selection, classifiers,
+    claims
 What its solutions stand on:
     checks, linalg, search, and minimizer with its parts objective, solvers and training
 Tools built from it:

@@ -239,6 +239,11 @@ class NextKit(Banks):
         return changed
 
 
+def handed_out(course: Course) -> list[str]:
+    """The ids of the exercises that the course's kits were given."""
+    return [path.stem for path in (course.root / HANDED_OUT_FOLDER).glob("*.bank")]
+
+
 def _first_bank(exercise: ExerciseInfo, *folders: Path) -> Bank | None:
     paths = (folder / f"{exercise.id}.bank" for folder in folders)
     return next((Bank.load(path) for path in paths if path.exists()), None)

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from grader.course.forbid import require_known
 from grader.course.index import CourseIndex, ExerciseInfo, index_of
 from grader.course.rules import Rules
-from grader.course.settings import Settings, read_table, settings_from
+from grader.course.settings import ADDED_MODULES, Settings, read_table, settings_from
 from grader.errors import UsageError
 from grader.storage import require_format
 from grader.submission.files import Files
@@ -36,6 +36,7 @@ class Course:
     solutions: Mapping[str, Path]  # of each module, and by id, of each replaced exercise
     points: Mapping[str, int]
     _selected: Set[str]
+    _is_whole: bool  # whether nothing was named to choose the exercises
     _rules: Rules
 
     def __init__(
@@ -80,8 +81,33 @@ class Course:
             solutions=solutions,
             points=rules.points_in(homework),
             _selected=wanted & rules.ids(only) if only else wanted,
+            _is_whole=not (packed or homework or only),
             _rules=rules,
         )
+        if table and self._is_whole:
+            vars(self).update(_selected=self._whole_with(()))
+
+    def _whole_with(self, modules: Iterable[str]) -> set[str]:
+        """With the added modules that the course file lists, or if it has no list, with these."""
+        unwanted = {*filter(self.is_built_in, ADDED_MODULES)}
+        unwanted -= {*self.table.get("add_modules", modules)}
+        return {key for key, each in self.exercises.items() if each.module not in unwanted}
+
+    def continuing(self, held: Collection[str]) -> "Course":
+        """The course for a kit, bundle or results folder that already holds these ids."""
+        if not (held and self._is_whole):
+            return self
+        return self._with(_selected=self._whole_with(key.partition(".")[0] for key in held))
+
+    def left_out(self) -> list[str]:
+        """A sentence, if the whole course was asked for and nobody has said whether it grows."""
+        lacking = [m for m in self.modules if all(each.module != m for each in self.selected)]
+        if not (lacking and self._is_whole) or "add_modules" in self.table:
+            return []
+        return [
+            f"Left out, so that the maximum stays as it was: {', '.join(lacking)}. To take them, "
+            f"put `add_modules = {json.dumps(ADDED_MODULES)}` at the top of {COURSE_FILE}."
+        ]
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a course never changes; use select or with_settings")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from grader.course.index import ExerciseInfo
-from grader.course.settings import exercise_tables, settings_from
+from grader.course.settings import ADDED_MODULES, exercise_tables, settings_from
 from grader.errors import UsageError, did_you_mean
 from grader.workspace import COURSE_FILE
 
@@ -25,13 +25,19 @@ class Rules:
         return {key for name in names for key in self._ids_of(name)}
 
     def of_homework(self, homework: str | None) -> set[str]:
-        return self.ids(self._homeworks[homework]) if homework else set(self._exercises)
+        if not homework:
+            return set(self._exercises)
+        return {key for name in self._homeworks[homework] for key in self._ids_of(name, False)}
 
-    def _ids_of(self, name: str) -> set[str]:
-        if found := {key for key, exercise in self._exercises.items() if name in exercise.names}:
+    def _ids_of(self, name: str, may_be_homework: bool = True) -> set[str]:
+        """An added module takes no name from the rest of the course."""
+        found = {key for key, exercise in self._exercises.items() if name in exercise.names}
+        if older := {key for key in found if self._exercises[key].module not in ADDED_MODULES}:
+            return older
+        if may_be_homework and name in self._homeworks:
+            return self.of_homework(name)
+        if found:
             return found
-        if name in self._homeworks:
-            return self.ids(each for each in self._homeworks[name] if each not in self._homeworks)
         known = [*self._homeworks, *self._all_names()]
         hint = did_you_mean(name, known) or f" The modules are: {', '.join(self._modules)}."
         raise UsageError(f"There is no exercise or module `{name}`.{hint}")
@@ -57,8 +63,12 @@ class Rules:
                 advice = " Exercises of your own must be listed in `definitions`."
                 is_built_in = "definitions" not in self._table
                 raise UsageError(f"{COURSE_FILE}: `{key}`: {error}{advice * is_built_in}") from None
-        taken = {"default", "score", "comment", *self._all_names()}
+        older = {key for key, each in self._exercises.items() if each.module not in ADDED_MODULES}
+        added = (each for each in self._table.get("add_modules", ()) if each in self._modules)
+        usual = older.union(*(self._ids_of(each, False) for each in added))
         for chosen, settings in self._settings.items():
+            near = usual | self.of_homework(chosen) if chosen else usual
+            taken = {"default", "score", "comment"}.union(*(self._exercises[k].names for k in near))
             for name in taken.intersection(settings.manual):
                 raise UsageError(
                     f"{COURSE_FILE}: `manual`: `{name}` already means something else. Give the "

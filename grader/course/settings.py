@@ -13,6 +13,8 @@ from grader.workspace import COURSE_FILE
 
 FORMAT = 1
 BUILT_IN = "grader.exercises"
+# Built in, but younger than many courses, whose exercises, names and maximum they must not change.
+ADDED_MODULES = ("claims", "tables")
 _MAX_BYTES = 1 << 20
 
 

@@ -17,4 +17,5 @@ MODULES = [
     "knn",
     "selection",
     "classifiers",
+    "claims",
 ]

@@ -38,7 +38,7 @@ def distinct_cases(bank: Bank) -> int:
 
 def too_few_cases(exercise: Exercise, count: int) -> Iterator[Flaw]:
     fewest = FEWEST_COSTLY_CASES if is_costly(exercise) else FEWEST_CASES
-    if count < fewest:
+    if count < fewest and exercise.cases:  # with none to draw, `always_try` lists every input
         text = f"It has {count} distinct cases. Aim for {fewest}: raise `cases`, or widen `inputs`."
         yield Flaw(Claim.ENOUGH, exercise.id, text, is_warning=True)
 

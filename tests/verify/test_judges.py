@@ -23,7 +23,9 @@ from exercises.judges import adds_up
 
 numbers = st.tuples(st.integers(1, 900))
 EXERCISES = [
-    Exercise(with_sum, inputs=numbers, cases=40, expect=lambda n: satisfying(adds_up, n, text="a list")),
+    Exercise(
+        with_sum, inputs=numbers, cases=40, expect=lambda n: satisfying(adds_up, n, text="a list")
+    ),
     Exercise(
         halves,
         inputs=numbers,

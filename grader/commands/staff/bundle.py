@@ -3,13 +3,14 @@
 import json
 import shutil
 import tempfile
+import zipfile
 from argparse import Namespace
 from pathlib import Path
 
 from grader.classroom.migration import retire_unrecorded
 from grader.classroom.regrading import STILL_IN_BUNDLES
-from grader.course.banks import Banks
-from grader.course.course import Course
+from grader.course.banks import Banks, handed_out
+from grader.course.course import PACKED_FILE, Course
 from grader.errors import UsageError
 from grader.platforms.contents import engine_files, plan_for
 from grader.platforms.gradescope import Gradescope
@@ -19,6 +20,7 @@ from grader.storage import write_atomically, zipped
 from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
 from grader.wording import counted
+from grader.workspace import PACKED
 
 MAX_PUBLIC_BYTES = 10 << 20  # Classroom 50's limit on the compressed download
 
@@ -35,6 +37,7 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"Gradescope takes a zip file, so --out must be FILE.zip, not {out}.")
     course = Course(arguments.course, arguments.homework, arguments.only)
     course.definitions()  # a handout cannot be bundled
+    course = course.continuing(_exercises_in(out, platform) or handed_out(course))
     if not course.selected:
         raise UsageError("The course has no exercises.")
     require_sound(course, building_progress(), is_exported=True)
@@ -71,8 +74,20 @@ def run(arguments: Namespace) -> int:
             print("UNSAFE: it grades even where student code can reach that, or its own score.")
     if plan.is_final:
         print(STILL_IN_BUNDLES)
-    print(*platform.instructions(plan), sep="\n")
+    print(*course.left_out(), *platform.instructions(plan), sep="\n")
     return 0
+
+
+def _exercises_in(out: Path, platform: Platform) -> list[str]:
+    """Those of the bundle that is about to be replaced, if there is one."""
+    inside = f"{platform.engine_folder}/grader/{PACKED.name}/{PACKED_FILE}"
+    try:
+        if out.is_dir():
+            return list(json.loads((out / inside).read_bytes())["selected"])
+        with zipfile.ZipFile(out) as earlier:
+            return list(json.loads(earlier.read(inside))["selected"])
+    except (OSError, ValueError, LookupError, TypeError, zipfile.BadZipFile):
+        return []
 
 
 def _require_own_folder(out: Path, platform: Platform) -> None:

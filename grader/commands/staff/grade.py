@@ -20,6 +20,7 @@ from grader.classroom.results import Results
 from grader.classroom.roster import Roster, read_roster
 from grader.classroom.scoring import Scorer, chosen_files
 from grader.classroom.summary import Published, Summary
+from grader.course.banks import handed_out
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.report import escaped
@@ -60,6 +61,7 @@ class _ClassRun:
     def __init__(self, arguments: Namespace, results: migration.AnyResults) -> None:
         self._arguments, self._results = arguments, results
         course = Course(arguments.course, arguments.homework, arguments.only)
+        course = course.continuing(results.facts.get("exercises") or handed_out(course))
         self._only = [] if arguments.only == [course.homework] else sorted(set(arguments.only))
         if not arguments.replace:
             results.require_same_exercises(course, self._only, arguments.practice)
@@ -69,6 +71,7 @@ class _ClassRun:
         self._book = book = _gradebook(arguments, results, self.summary.max_score, course.homework)
         self.roster = _roster(arguments, results, course, book.matcher if book else None)
         self._notices = self.roster.notices
+        self._notices += course.left_out()
         self._course = results.as_first_graded(course, self._notices)
         self._has_whole_points = self._course is not course
         results.require_everybody(self.roster.students, arguments.replace, self._notices)
@@ -230,7 +233,9 @@ def _show_one(arguments: Namespace, results: migration.AnyResults) -> int:
         arguments.homework or facts.get("homework"),
         arguments.only or facts.get("only"),
     )
-    course = results.as_first_graded(Course(arguments.course, homework, only or []), [])
+    course = Course(arguments.course, homework, only or [])
+    course = course.continuing(facts.get("exercises") or handed_out(course))
+    course = results.as_first_graded(course, [])
     matcher = Matcher(Export(results.private / kept["file"], kept["column"])) if kept else None
     roster = _roster(arguments, results, course, matcher)
     name = overrides.whom(arguments.student, roster.students)

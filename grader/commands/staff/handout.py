@@ -25,7 +25,7 @@ def run(arguments: Namespace) -> int:
         bool(arguments.notebooks or arguments.kit_url or folder.options.get("notebooks")),
         arguments.kit_url or folder.options.get("kit_url", ""),
     )
-    latest = course.selected
+    latest = course.continuing(folder.exercises).selected
     wanted = {*folder.exercises, *(exercise.id for exercise in latest)}
     course = course.select(each for each in course.exercises.values() if each.id in wanted)
     # What a plain `check` in the kit grades.
@@ -51,6 +51,8 @@ def run(arguments: Namespace) -> int:
         f"{len(changes.written)} of its {len(files) + 1} files were written. "
         "Students start with: python grade.py"
     )
+    for sentence in course.left_out():
+        print(sentence)
     zips = {} if arguments.no_zip else folder.write_zips(files, edition)
     _list(
         "Give them these. Unzipping one over an earlier kit replaces no work:",

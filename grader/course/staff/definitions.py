@@ -20,6 +20,7 @@ from grader.bank.staff import build
 from grader.bank.staff.conventions import called_with_lists
 from grader.course import index
 from grader.course.index import CourseIndex, ExerciseInfo
+from grader.course.settings import ADDED_MODULES, BUILT_IN
 from grader.course.staff import replace
 from grader.course.staff.replace import Replaced
 from grader.course.staff.well_formed import require_fields, require_well_formed
@@ -127,6 +128,10 @@ def _defined(root: Path, entries: tuple[str, ...]) -> dict[str, Defined]:
         sys.path.append(str(root))
     homes = [home for entry in entries for home in _modules_of(entry)]
     require_well_formed(homes)
+    # A course that had a module of its own under an added module's name keeps its own.
+    own = (e for h in homes if not h.__name__.startswith(BUILT_IN) for e in h.EXERCISES)
+    taken = {each.module for each in own if isinstance(each, Exercise)}.intersection(ADDED_MODULES)
+    homes = [h for h in homes if not any(h.__name__.startswith(f"{BUILT_IN}.{m}") for m in taken)]
     defined: dict[str, Defined] = {}
     for home in homes:
         for listed in home.EXERCISES:

@@ -1,5 +1,6 @@
 """What `course.toml` may hold."""
 
+from grader.course.settings import ADDED_MODULES
 from grader.course.staff.schema import Schema, refused, table, table_of, value
 
 _NAME = value("string", "a name in quotes")
@@ -30,6 +31,11 @@ _SHARED = _RULES | {
 _COURSE_ONLY = {
     "format": value("integer", "a whole number"),
     "definitions": value("array", "a list of one or more modules", items=_NAME, minItems=1),
+    "add_modules": value(
+        "array",
+        'a list of added modules, such as ["claims", "tables"]',
+        items=value("string", '"claims" or "tables"', enum=list(ADDED_MODULES)),
+    ),
     "stubs": value("string", "a folder's name"),
 }
 # In TOML, a line that is added at the end of the file falls under the last heading.

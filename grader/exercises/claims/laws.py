@@ -217,7 +217,7 @@ def _count(value: Any, name: str) -> int:
     is_whole = is_number(value) and close(value, float(round(value)), relative=1e-12)
     if type(value) is bool or not is_whole or round(value) < 0:
         raise _Unmet(f"{name} must be a whole number from 0 up, not {value!r:.40}.")
-    return int(round(value))
+    return round(value)
 
 
 def _point(value: Any, name: str) -> Point:
