@@ -5,6 +5,7 @@ They count and compare exactly, so that neither the size of a number nor roundin
 
 import functools
 import math
+from collections import Counter
 from collections.abc import Callable
 from decimal import Decimal
 from fractions import Fraction
@@ -77,13 +78,13 @@ def fools_the_line(answer: Any, n: int) -> None:
 @_judge
 def misses_every_positive(answer: Any, n: int) -> None:
     y_true, y_pred = _items(answer, "The answer, (y_true, y_pred),", 2)
-    pairs = list(zip(_labels(y_true, "`y_true`", n), _labels(y_pred, "`y_pred`", n)))
-    found, missed = pairs.count((1, 1)), pairs.count((1, 0))
+    pairs = Counter(zip(_labels(y_true, "`y_true`", n), _labels(y_pred, "`y_pred`", n)))
+    found, missed = pairs[1, 1], pairs[1, 0]
     if not found + missed:
         raise _Unmet("`y_true` holds no 1; at least one is needed.")
     if found:
         raise _Unmet(f"Your recall is {found / (found + missed):.4g}; it must be 0.")
-    _require_good("accuracy", pairs.count((0, 0)), missed + pairs.count((0, 1)))
+    _require_good("accuracy", pairs[0, 0], missed + pairs[0, 1])
 
 
 @_judge

@@ -1,0 +1,90 @@
+"""The course has grown, but whatever is under way keeps its exercises and its maximum."""
+
+import shutil
+
+import pytest
+
+from grader.course.course import Course
+from grader.course.settings import ADDED_MODULES
+from grader.errors import UsageError
+from tests.submissions.samples import SUBMISSIONS
+
+SMALL = 'definitions = ["grader.exercises.distances.definitions", "grader.exercises.claims"]\n'
+ASKED = 'add_modules = ["claims"]\n'
+
+
+def ids(course):
+    return [each.id for each in course.selected]
+
+
+@pytest.fixture
+def before(course):
+    return [each.id for each in course.selected if each.module not in ADDED_MODULES]
+
+
+@pytest.fixture
+def written(tmp_path):
+    def written(text, *options):
+        (tmp_path / "course.toml").write_text(text)
+        return Course(tmp_path, *options)
+
+    return written
+
+
+def test_without_a_course_file_only_something_new_takes_them(course, before):
+    assert len(before) == 60 and not course.left_out()
+    assert ids(course.continuing([])) == ids(course.continuing(ids(course))) == ids(course)
+    assert ids(course.continuing(before)) == before
+    assert "add_modules" in course.continuing(before).left_out()[0]
+
+
+def test_a_course_file_takes_those_that_it_lists(written, before):
+    assert ids(written("[points]\ndefault = 5\n")) == before
+    asked = written(ASKED).continuing(before)
+    assert ids(asked) == before + [each.id for each in asked.find("claims")]
+    assert not asked.left_out()
+    with pytest.raises(UsageError, match="add_modules"):
+        written('add_modules = ["metrics"]\n')
+
+
+def test_a_homework_can_name_them(written, before):
+    course = written('[homeworks.hw]\nexercises = ["claims"]\n', "hw").continuing(before)
+    assert {each.module for each in course.selected} == {"claims"}
+
+
+def test_a_course_keeps_the_names_that_it_used(written):
+    course = written('[homeworks.claims]\nexercises = ["recall"]\nmanual = {tables = 5}', "claims")
+    assert ids(course) == [each.id for each in course.find("claims")] == ["metrics.recall"]
+
+
+def test_a_course_keeps_a_module_of_its_own_with_such_a_name(written, tmp_path, before):
+    (tmp_path / "own_claims").mkdir()
+    (tmp_path / "own_claims/claims.py").write_text(
+        "from hypothesis import strategies as st\nfrom grader.authoring import Exercise\n"
+        "def double(n): return 2 * n\n"
+        "EXERCISES = [Exercise(double, inputs=st.tuples(st.integers(0, 9)))]\n"
+    )
+    course = written('definitions = ["grader.exercises", "own_claims.claims"]\n')
+    assert ids(course) == [*before, "claims.double"]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "handout kit --no-zip",
+        "bundle gradescope --out bundle.zip",
+        "bundle classroom50 --out bundle",
+        "grade class --out results --unsafe-no-isolation",
+    ],
+)
+def test_a_command_goes_by_what_it_wrote_before(command, tmp_path, cli):
+    """The course file is silent, then asks for the module, and then is silent again."""
+    (tmp_path / "class/ada").mkdir(parents=True)
+    shutil.copy(SUBMISSIONS / "plain_loops/claims.py", tmp_path / "class/ada")
+    said = []
+    for text in (SMALL, SMALL + ASKED, SMALL):
+        (tmp_path / "course.toml").write_text(text)
+        done = cli(*command.split(), cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        said.append(done.stdout)
+    assert "Left out" in said[0] and "Left out" not in said[1] + said[2]
