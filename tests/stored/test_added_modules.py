@@ -1,5 +1,6 @@
 """The course has grown, but whatever is under way keeps its exercises and its maximum."""
 
+import re
 import shutil
 
 import pytest
@@ -9,7 +10,13 @@ from grader.course.settings import ADDED_MODULES
 from grader.errors import UsageError
 from tests.submissions.samples import SUBMISSIONS
 
-SMALL = 'definitions = ["grader.exercises.distances.definitions", "grader.exercises.claims"]\n'
+SMALL = 'definitions = ["two"]\n'
+TWO = """
+from grader.exercises.claims.definitions import EXERCISES as claims
+from grader.exercises.metrics.definitions import EXERCISES as metrics
+
+EXERCISES = [metrics[0], next(each for each in claims if not each.needs)]
+"""
 ASKED = 'add_modules = ["claims"]\n'
 
 
@@ -59,12 +66,13 @@ def test_a_course_keeps_the_names_that_it_used(written):
 
 def test_a_course_keeps_a_module_of_its_own_with_such_a_name(written, tmp_path, before):
     (tmp_path / "own_claims").mkdir()
-    (tmp_path / "own_claims/claims.py").write_text(
+    (tmp_path / "own_claims/claims.py").write_text("def double(n): return 2 * n\n")
+    (tmp_path / "own_claims/listed.py").write_text(
         "from hypothesis import strategies as st\nfrom grader.authoring import Exercise\n"
-        "def double(n): return 2 * n\n"
+        "from own_claims.claims import double\n"
         "EXERCISES = [Exercise(double, inputs=st.tuples(st.integers(0, 9)))]\n"
     )
-    course = written('definitions = ["grader.exercises", "own_claims.claims"]\n')
+    course = written('definitions = ["grader.exercises", "own_claims.listed"]\n')
     assert ids(course) == [*before, "claims.double"]
 
 
@@ -81,10 +89,14 @@ def test_a_command_goes_by_what_it_wrote_before(command, tmp_path, cli):
     """The course file is silent, then asks for the module, and then is silent again."""
     (tmp_path / "class/ada").mkdir(parents=True)
     shutil.copy(SUBMISSIONS / "plain_loops/claims.py", tmp_path / "class/ada")
+    (tmp_path / "two.py").write_text(TWO)
     said = []
     for text in (SMALL, SMALL + ASKED, SMALL):
         (tmp_path / "course.toml").write_text(text)
         done = cli(*command.split(), cwd=tmp_path)
         assert done.returncode == 0, done.stderr
         said.append(done.stdout)
+        shutil.rmtree(tmp_path / "practice-cases", ignore_errors=True)
+    sizes = [re.search(r"(\d) exercise|Out of (\d)0", each).groups("") for each in said]
+    assert list(map("".join, sizes)) == ["1", "2", "2"]
     assert "Left out" in said[0] and "Left out" not in said[1] + said[2]

@@ -126,12 +126,8 @@ def _helper(module: ModuleType, exercise: Exercise, modules: Collection[str]) ->
 def _defined(root: Path, entries: tuple[str, ...]) -> dict[str, Defined]:
     if str(root) not in sys.path and not all(entry.startswith("grader.") for entry in entries):
         sys.path.append(str(root))
-    homes = [home for entry in entries for home in _modules_of(entry)]
+    homes = _without_displaced([home for entry in entries for home in _modules_of(entry)])
     require_well_formed(homes)
-    # A course that had a module of its own under an added module's name keeps its own.
-    own = (e for h in homes if not h.__name__.startswith(BUILT_IN) for e in h.EXERCISES)
-    taken = {each.module for each in own if isinstance(each, Exercise)}.intersection(ADDED_MODULES)
-    homes = [h for h in homes if not any(h.__name__.startswith(f"{BUILT_IN}.{m}") for m in taken)]
     defined: dict[str, Defined] = {}
     for home in homes:
         for listed in home.EXERCISES:
@@ -143,6 +139,15 @@ def _defined(root: Path, entries: tuple[str, ...]) -> dict[str, Defined]:
                 one = Defined(called_with_lists(listed), [home])
             defined[one.exercise.id] = one
     return defined
+
+
+def _without_displaced(homes: list[ModuleType]) -> list[ModuleType]:
+    """A course's own module takes the place of an added one with the same name."""
+    own = [home for home in homes if not home.__name__.startswith(BUILT_IN)]
+    require_well_formed(own)
+    taken = {each.module for home in own for each in home.EXERCISES if isinstance(each, Exercise)}
+    displaced = tuple(f"{BUILT_IN}.{module}." for module in ADDED_MODULES if module in taken)
+    return [home for home in homes if not home.__name__.startswith(displaced)]
 
 
 def _replacing(new: Replacement, home: ModuleType, defined: dict[str, Defined]) -> Defined:
