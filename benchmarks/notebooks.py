@@ -1,11 +1,12 @@
-"""Run all nine generated notebooks in a real kernel: untouched, filled in, and with bugs.
+"""Run all the generated notebooks in a real kernel: untouched, filled in, and with bugs.
 
-python -m benchmarks.notebooks [--keep DIR]
+python -m benchmarks.notebooks [--keep DIR] [--sliders]
 """
 
 import argparse
 import csv
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -21,6 +22,7 @@ from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.exercises import MODULES
 from grader.runner import Runner
+from labs.lab_tools import settings_in, with_settings
 from tests.notebooks.filling import PLAIN_LOOPS, client_for, fill, pictures, read, shown, starting
 from tests.submissions.samples import entries, graded
 
@@ -65,8 +67,31 @@ def run_filled(path):
         if example.source.startswith("%%example"):
             assert f"text\n{shown(example)}```" in after.source, shown(example)
     lab = starting(notebook, "%%lab")
-    assert any(map(pictures, lab)) and not any("stopped" in shown(cell) for cell in lab), path
+    assert_drawn(lab[1:])
     return checks, lab
+
+
+def assert_drawn(steps):
+    for step in steps:
+        has_failed = re.search("stopped|failed on this|still needs|Warning", shown(step))
+        assert pictures(step) and not has_failed, f"{step.source}\n{shown(step)}"
+
+
+def run_sliders(path):
+    """Run each step of a filled notebook's lab again, with each slider at each of its ends."""
+    notebook, cells, moved = read(path), [], []
+    for cell in starting(notebook, ""):
+        ends = [
+            new_code_cell(with_settings(cell.source, {name: end}))
+            for name, (_, stops) in settings_in(cell.source).items()
+            for end in (stops[0], stops[-1])
+        ]
+        cells += [] if cell.source.startswith(("check(", "%%example")) else [*ends, cell]
+        moved += ends
+    notebook.cells = cells
+    run(notebook, path.parent)
+    assert_drawn(moved)
+    print(f"{path.stem:12} draws at all {len(moved)} ends of its sliders.")
 
 
 def run_with_bugs(path, runner):
@@ -94,12 +119,12 @@ def summarise(what, cells):
     )
 
 
-def main(folder):
+def main(folder, sliders):
     grader("handout", "kit", "--notebooks", folder=folder)
     paths = [folder / "kit" / "notebooks" / f"{module}.ipynb" for module in MODULES]
     for path in paths:
         run_untouched(path)
-    print("Untouched, all nine show 'to do', with no traceback.")
+    print("Untouched, all show 'to do', with no traceback.")
     passing, failing = [], []
     with Runner(Banks(Course(ROOT)), search=False) as runner:
         for path in paths:
@@ -108,6 +133,8 @@ def main(folder):
             failing += run_with_bugs(path, runner)
             seconds, drawn = sum(c.metadata.cpu for c in lab), sum(len(pictures(c)) for c in lab)
             print(f"{path.stem:12} passes. Lab: {seconds:.1f} s of CPU, pictures: {drawn}.")
+            if sliders:
+                run_sliders(path)
     summarise("passing checks", passing)
     summarise("failing checks, each with the score that its file gets", failing)
 
@@ -125,7 +152,9 @@ def main(folder):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keep", type=Path, metavar="DIR", help="work in this new folder")
+    parser.add_argument("--sliders", action="store_true", help="try both ends of every slider")
+    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        chosen = parser.parse_args().keep or Path(scratch, "run")
+        chosen = arguments.keep or Path(scratch, "run")
         chosen.mkdir()
-        main(chosen.resolve())
+        main(chosen.resolve(), arguments.sliders)

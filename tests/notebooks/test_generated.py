@@ -111,13 +111,28 @@ def test_untouched_and_partly_set_it_runs_without_a_traceback(kit):
 
 def test_filled_in_it_passes_draws_and_gets_that_score_as_a_file(kit, runner):
     path = kit / "notebooks" / "metrics.ipynb"
-    notebook = run(fill(read(path), PLAIN_LOOPS / "metrics.py"), path.parent)
+    notebook = fill(read(path), PLAIN_LOOPS / "metrics.py")
+    notebook.cells.append(nbformat.v4.new_code_cell("print(counts)"))
+    run(notebook, path.parent)
+    assert shown(notebook.cells.pop()).startswith("[5000, 2000, ")
     assert "80 of 80 points, 8 passed" in shown(starting(notebook, 'check("metrics")')[0])
     assert "F1             0.375     0.000" in shown(starting(notebook, "%%example")[0])
     assert [len(pictures(step)) for step in starting(notebook, "%%lab")[1:]] == [1, 1, 1]
     nbformat.write(notebook, path)
     report = runner.check(path, *METRICS)
     assert (report.score, report.problems, report.review) == (80, [], [])
+
+
+def test_moving_a_slider_replaces_the_steps_text_and_picture(kit):
+    first = read(kit / "notebooks" / "metrics.ipynb").cells[0]
+    step = "%%lab\nk = 2  # try 1, 3\n\nprint(10 * k)\nlab_tools.panels(k, 'Panels')"
+    move = "from ipywidgets.widgets.widget import _instances as widgets\n"
+    move += "[slider] = (each for each in widgets.values() if hasattr(each, 'options'))\n"
+    code = ["%%lab\nimport lab_tools", step, move + "slider.value = 1", step]
+    notebook = nbformat.v4.new_notebook(cells=[first, *map(nbformat.v4.new_code_cell, code)])
+    _, _, moved, _, untouched = run(notebook, kit / "notebooks").cells
+    assert "10\n<Figure" in shown(moved) and "20\n<Figure" in shown(untouched)
+    assert len(pictures(moved)) == 1 and pictures(moved) != pictures(untouched)
 
 
 def test_importing_the_package_imports_nothing_else(root):

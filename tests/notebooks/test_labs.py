@@ -1,4 +1,4 @@
-"""The labs. `python -m benchmarks.notebooks` runs all nine to their end."""
+"""The labs. `python -m benchmarks.notebooks` runs them all in a real kernel."""
 
 import ast
 import importlib
@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import chain, pairwise
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,110 @@ def test_a_lab_uses_its_own_module_and_only_those_that_its_kit_holds(module, cou
     in_kit = {f"assignments.{each.module}" for each in course.with_needs(course.find(module))}
     assert f"assignments.{module}" in imported
     assert {name for name in imported if name.startswith(("assignments", "reference"))} <= in_kit
+
+
+def cells_of(module):
+    return script_cells((LABS / f"{module}_lab.py").read_text(encoding="utf-8"))
+
+
+@pytest.fixture
+def steps(tools, monkeypatch):
+    """Run cells on the solutions, ungraded and on a coarse grid. Gives each cell's panels."""
+    import matplotlib.pyplot as plt
+
+    for module in MODULES:
+        solved = importlib.import_module(f"reference.{module}")
+        monkeypatch.setitem(sys.modules, f"assignments.{module}", solved)
+    monkeypatch.setattr(sys, "argv", ["lab"])
+    monkeypatch.setattr(tools, "_grid", lambda values, _: [min(values), max(values)])
+    names = {}
+
+    def run(code):
+        exec(code, names)
+        drawn = [panel for number in plt.get_fignums() for panel in plt.figure(number).axes]
+        plt.close("all")
+        return [panel for panel in drawn if panel.get_label() != "<colorbar>"]
+
+    return run
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_each_step_of_a_lab_asks_for_a_prediction_and_has_working_settings(module, tools):
+    cells = cells_of(module)
+    pairs = [(text.text, code.text) for text, code in pairwise(cells) if code.kind == "code"][1:]
+    assert sum("**Predict.**" in text for text, _ in pairs) >= 3
+    for _, code in pairs:
+        assert len(tools.settings_in(code)) == code.count("# try ")
+        assert "# try " not in code.partition("\n\n")[2]
+    assert not any("$" in cell.text for cell in cells if cell.kind == "markdown")
+
+
+@pytest.mark.parametrize("module", [m for m in MODULES if m not in ("classifiers", "tables")])
+def test_each_step_draws_with_axis_names_and_a_legend(module, steps):
+    """The labs on real tables are too slow for here; the benchmark runs them."""
+    first, *later = (steps(cell.text) for cell in cells_of(module) if cell.kind == "code")
+    assert all(later)
+    for panel in chain(first, *later):
+        assert panel.get_xlabel() and panel.get_ylabel()
+        assert panel.get_legend() or panel.images  # a confusion matrix names its own cells
+
+
+def test_no_value_that_a_student_adds_is_dropped(steps, capsys):
+    rates = [0.001, 0.002, 0.004, 0.008, 0.016, 0.032, 5]
+    for cell in cells_of("logistic"):
+        if cell.kind == "code":
+            panels = steps(re.sub(r"(?m)^rates = .*", f"rates = {rates}", cell.text))
+    assert [line.get_label() for line in panels[0].lines] == [f"rate {rate}" for rate in rates]
+    assert "rate 5: the loss ROSE" in capsys.readouterr().out
+
+
+def test_equal_curves_and_many_bars_can_all_be_seen(steps):
+    draw = "from lab_tools import *\nsame = {name: [1, 1] for name in 'abcdefg'}\n"
+    [panel] = steps(draw + "draw_curves(panels(1, ''), [0, 1], same, 'xy')")
+    assert len({(line.get_color(), line.get_linestyle()) for line in panel.lines}) == 7
+    assert panel.lines[0].get_linestyle() != panel.lines[1].get_linestyle()
+    [panel] = steps(draw + "draw_bars(panels(1, ''), ['p', 'q'], same, 'xy')")
+    assert len(panel.patches) == 14
+
+
+@pytest.mark.parametrize(
+    ("losses", "said"),
+    [
+        ([3, 2, 2 + 1e-15], "fit: the loss goes from 3.00 to 2.00.\n"),
+        ([3, 1, 2], "fit: the loss goes from 3.00 to 2.00, but ROSE in 1 of 2 steps.\n"),
+        ([3, 990_909], "fit: the loss ROSE, from 3.00 to 990,909.00, so this fit has failed.\n"),
+        ([3, float("nan")], "fit: the loss ROSE, from 3.00 to nan, so this fit has failed.\n"),
+    ],
+)
+def test_a_loss_that_rises_is_reported(tools, capsys, losses, said):
+    tools.watch_loss("fit", losses)
+    assert capsys.readouterr().out.startswith(said)
+
+
+def test_a_slider_keeps_the_typed_value_and_a_formula_gets_none(tools):
+    code = 'k = 4  # try 9, 1\nword = "a"  # try "b"\nrate = 1 / n  # try 1\nn = 2  # try it\n'
+    assert tools.settings_in(code) == {"k": (4, [1, 4, 9]), "word": ("a", ["a", "b"])}
+    assert tools.with_settings(code, {"k": 9}) == code.replace("4  # try 9, 1", "9")
+
+
+def test_a_cell_runs_without_ipywidgets(lab, tools, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "ipywidgets", None)
+    lab.run_cell("k = 4  # try 9\nprint(k)")
+    assert capsys.readouterr().out == "4\n"
+
+
+def test_a_notebook_can_read_the_labs_variables_and_keeps_its_own(lab):
+    notebook = {"k": 3, "__name__": "mine"}
+    lab.run_cell("k, paths, X, sigmoid = 3, [1], [1], None", notebook)
+    notebook["X"] = "my rows"
+    lab.run_cell("k, paths, X = 5, [2], [2]", notebook)
+    assert "sigmoid" not in notebook
+    assert [notebook[name] for name in ("k", "paths", "X", "__name__")] == [
+        3,
+        [2],
+        "my rows",
+        "mine",
+    ]
 
 
 def test_a_lab_runs_as_a_script_in_a_kit_from_any_folder(kit, tmp_path):
