@@ -1,19 +1,22 @@
 """Grade every submission on all cores. Each process then decides and publishes its students."""
 
+import contextlib
 import gc
 import multiprocessing.util
 from collections.abc import Iterator, Sequence
 
 from grader import __version__
-from grader.classroom.code import Code, named_in
+from grader.classroom import kept
+from grader.classroom.code import Code, Originals, named_in
 from grader.classroom.groups import pins_kept
 from grader.classroom.names import one_line
 from grader.classroom.overrides import key_of
 from grader.classroom.publishing import Publisher
 from grader.classroom.regrading import ClassBanks, Stored, unreadable_digest, work_digest
 from grader.classroom.roster import Entry
-from grader.classroom.scoring import Grade, Graded, Scorer, Seen, chosen_files, has_changed
+from grader.classroom.scoring import Graded, Piece, Scorer, Seen, chosen_files, has_changed
 from grader.classroom.summary import Published
+from grader.classroom.written import written_in
 from grader.errors import GraderFault, UsageError
 from grader.failure import Failure, Kind, Note
 from grader.parallel import cores, in_parallel
@@ -35,13 +38,15 @@ class Marker:
         self._scorer = scorer
         self._publisher = publisher
         self._points = {each.id: banks.course.points[each.id] for each in banks.course.selected}
+        self._results = publisher.results
         self._runner: Runner | None = None
+        self.originals = Originals(banks.course)
 
     def mark_all(self, jobs: int | None = None) -> Iterator[tuple[int, Published]]:
         """One for each entry's index, in the order of finishing, even if a process is killed."""
         jobs = jobs or cores()
         waiting = dict.fromkeys(range(len(self._entries)))
-        for name in ("report", "student", "page", "parts", "staff_parts"):
+        for name in ("report", "student", "page", "parts", "staff_page", "staff_parts"):
             template(name)  # compiled once, before the fork
         gc.freeze()
         try:
@@ -91,14 +96,23 @@ class Marker:
 
     def _unmarked(self, entry: Entry, error: Exception) -> Published:
         """What is stored stays as it is, for the next run."""
-        grades = [Grade("error", None, dict.fromkeys(self._scorer.points))] * len(entry.students)
-        return self._publisher.publish(entry, Graded("", self._fault(error)), grades, self._scorer)
+        work = Graded("", self._fault(error))
+        grades = [self._scorer.grade(student, work) for student in entry.students]
+        kept.save(kept.path_of(self._results, entry), work)
+        return self._publisher.publish(entry, work, grades, self._scorer)
 
-    def graded(self, entry: Entry) -> tuple[Graded, bool, bool]:
+    def graded(
+        self, entry: Entry, copy: Files | None = None, is_trial: bool = False
+    ) -> tuple[Graded, bool, bool]:
         """Also whether any code ran, and whether the same work now has another score."""
-        path = self._publisher.results.stored_report(entry.students[0].file)
+        path = self._results.stored_report(entry.students[0].file)
         last = Stored.read(path)
-        work, stored = self._current(entry, last)
+        work, stored = self._current(entry, last, copy)
+        # Canvas gives the last attempt alone, which may be just the code.
+        pieces = work.written or [Piece(*each)._replace(is_earlier=True) for each in last.written]
+        questions = [each for each in self._scorer.points if each not in self._points]
+        keys = dict.fromkeys(questions, " ".join(each.key for each in pieces))
+        work = work._replace(written=pieces, answers={**work.answers, **keys})
         earlier, report = last.report.rescored(self._points), work.report
         scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
         is_rescored = any(scores.get(r.id, r.score) != r.score for r in report.exercises)
@@ -113,29 +127,34 @@ class Marker:
                 pins=pins_kept(last.pins, earlier, report) if last.pins else {},
             )
         judged = self._judged(entry, work, last._replace(work=work.digest) if is_same else last)
-        stored = stored._replace(work=work.digest, answers=work.answers, judged=judged)
-        if stored != last:
-            stored.write(path)
+        stored = stored._replace(
+            work=work.digest, answers=work.answers, judged=judged, written=[*map(list, pieces)]
+        )
         work = work._replace(
             doubts=[*work.doubts, *stored.step_back],
-            flags=[Note("after_final")] * stored.after_final,
+            flags=[*work.flags, *[Note("after_final")] * stored.after_final],
             pins=stored.pins,
             judged=judged,
         )
+        if not is_trial:
+            if stored != last:
+                stored.write(path)
+            kept.save(kept.path_of(self._results, entry), work)
         ran_code = stored.report is not last.report and not report.refused
         return work, ran_code, is_same and is_rescored
 
-    def _current(self, entry: Entry, stored: Stored) -> tuple[Graded, Stored]:
+    def _current(self, entry: Entry, stored: Stored, copy: Files | None) -> tuple[Graded, Stored]:
         """The stored report serves, unless the work, the choice or the course has changed."""
         try:
-            files = entry.files()
+            files = copy or entry.files()
         except Unreadable as error:
             blank = [Result(each, "failed", points) for each, points in self._points.items()]
             reason = one_line(str(error), 500)
             report = Report(blank, self._banks.is_isolated, refused=reason, version=__version__)
-            return Graded(unreadable_digest(entry), report), stored._replace(
-                report=Report([]), basis=""
-            )
+            unread = Graded(unreadable_digest(entry), report)
+            with contextlib.suppress(Unreadable):  # it may hold an essay and no code
+                unread = unread._replace(written=self._written(entry.files(needs_code=False)))
+            return unread, stored._replace(report=Report([]), basis="")
         work = work_digest(files)
         files.use = chosen_files(entry.students, files, work, self._scorer.decisions)
         orders = [file.order for file in files.sources]
@@ -144,9 +163,26 @@ class Marker:
             stored = stored._replace(report=self._grade(files), basis=basis)
         report = stored.report.rescored(self._points)
         code, named = Code.of(files, report), named_in(report.review, files)
+        damaged = [
+            each.subject[0] for each in report.review if each.kind in ("unreadable", "empty")
+        ]
         rivals = [file.path for file in named if len(named) > 1 or file in files.others]
+        rivals = [path for path in rivals if path not in damaged]
         answers = {result.id: _answer(result, code) for result in report.exercises}
-        return Graded(work, report, code, answers, rivals, entry.doubts_about(files)), stored
+        flags, modules = self.originals.compare(code)
+        graded = Graded(work, report, code, answers, rivals, entry.doubts_about(files), flags)
+        kept_copy = kept.Copy.of(files, self._results) if rivals or files.use else None
+        written = self._written(files)
+        return graded._replace(
+            modules=modules, written=written, use=files.use, copy=kept_copy
+        ), stored
+
+    def _written(self, files: Files) -> list[Piece]:
+        has_questions = self._scorer.points.keys() != self._points.keys()
+        return [
+            Piece(one_line(where), kind, kept.keep(self._results, data))
+            for where, kind, data in (written_in(files) if has_questions else ())
+        ]
 
     def _judged(self, entry: Entry, work: Graded, last: Stored) -> dict[str, Seen]:
         """The overrides that were written for other work: that which staff last saw."""
@@ -165,7 +201,7 @@ class Marker:
                 self._runner = Runner(self._banks)
                 if multiprocessing.parent_process():  # such a process runs no `atexit` handlers
                     multiprocessing.util.Finalize(None, self._runner.close, exitpriority=0)
-            if not self._publisher.unsafe:
+            if not self._publisher.run.unsafe:
                 self._runner.require_isolation()
             report = self._runner.grade(files, self._banks.course.selected)
         except UsageError:

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -38,32 +39,33 @@ class Listing(NamedTuple):
         return {each.line for each in locations if each.at(0) == self.part}
 
 
-class Code:
-    """The files that were graded, and as `rivals` those that a reason for review names."""
+class Code(NamedTuple):
+    """The files that were graded, and as `rivals` those that could have been."""
 
-    def __init__(
-        self, parts: Mapping[Location, str] = {}, defined: Sequence[Definition] = ()
-    ) -> None:
-        self.listings = _listings(parts)
-        self.is_cut = _size(parts) > MAX_CHARACTERS
-        self.rivals: list[Listing] = []
-        self._definitions = in_force(defined)
-        self._lines = {each.part: each.text.split("\n") for each in self.listings}
+    listings: Sequence[Listing] = ()
+    defined: Sequence[Definition] = ()  # those in force
+    is_cut: bool = False
+    rivals: Sequence[Listing] = ()
 
     @classmethod
     def of(cls, files: Files, report: Report) -> "Code":
         by_path = {escaped(file.path): file for file in with_code(files)}
         graded = {name: by_path[path] for name, path in report.files.items() if path in by_path}
-        code = cls(_parts(graded), report.outline)
-        others = [f for f in named_in(report.review, files) if f not in graded.values()]
-        code.rivals = _listings(_parts({file.path: file for file in others}))
-        return code
+        others = [
+            f for f in named_in(report.review + report.notes, files) if f not in graded.values()
+        ]
+        rivals = _listings(_parts({file.path: file for file in others}))
+        return cls._from(_parts(graded), report.outline)._replace(rivals=rivals)
 
     @classmethod
     def of_our_own(cls, paths: Iterable[Path]) -> "Code":
         files = {path.name: path.read_bytes() for path in paths}
         parts = {part: text for file in files.items() for part, text in parts_of(*file).items()}
-        return cls(parts, [each for file in files.items() for each in outline(*file)])
+        return cls._from(parts, [each for file in files.items() for each in outline(*file)])
+
+    @classmethod
+    def _from(cls, parts: Mapping[Location, str], defined: Sequence[Definition]) -> "Code":
+        return cls(_listings(parts), [*in_force(defined).values()], _size(parts) > MAX_CHARACTERS)
 
     def as_script(self) -> str:
         """All of it as one file, with a notebook's magics and shell commands as comments."""
@@ -72,17 +74,17 @@ class Code:
 
     def around(self, name: str, locations: Sequence[Location]) -> list[Listing]:
         """The definition of `name`, and what surrounds each location outside it."""
-        shown = [self._definitions[name]] if name in self._definitions else []
+        shown = [each for each in self.defined if each.name == name]
         near: list[Listing] = []
         for location in locations:
-            holders = [each for each in self._definitions.values() if each.holds(location)]
+            holders = [each for each in self.defined if each.holds(location)]
             shown += holders
             near += [] if holders else self._span(location, location.line - 4, location.line + 3)
         return [piece for each in dict.fromkeys(shown) for piece in self._pieces(each)] + near
 
     def answer(self, name: str) -> str:
         """What follows the signature, less comments, docstring and spaces. A stub has none."""
-        definition = self._definitions.get(name)
+        definition = next((each for each in self.defined if each.name == name), None)
         pieces = self._pieces(definition) if definition and not definition.is_stub else []
         bare = "".join(_COMMENT.sub("", "\n".join(each.text for each in pieces)).split())
         return bare.partition(")")[2].partition(":")[2]
@@ -94,15 +96,19 @@ class Code:
         return self._span(start, start.line, top - 1) + self._span(start, bottom + 1, last)
 
     def _span(self, place: Location, first: int, last: int) -> list[Listing]:
-        first = max(1, first)
-        lines = self._lines.get(place.at(0), [])[first - 1 : last]
-        return [Listing(place.at(0), "\n".join(lines), first)] if lines else []
+        first, part = max(1, first), place.at(0)
+        texts = [each.text for each in self.listings if each.part == part]
+        lines = _lines(texts[0])[first - 1 : last] if texts else []
+        return [Listing(part, "\n".join(lines), first)] if lines else []
 
 
 class Originals:
     """What staff wrote: the solutions and the stubs of the exercises that count."""
 
-    def __init__(self, course: Course, modules: Mapping[str, Sequence[str]]) -> None:
+    def __init__(self, course: Course) -> None:
+        modules: dict[str, list[str]] = {}
+        for exercise in course.selected:
+            modules.setdefault(exercise.module, []).append(exercise.name)
         stubs = {}
         for module in modules:
             with contextlib.suppress(UsageError):  # a course can be graded without stubs
@@ -148,6 +154,11 @@ def _parts(files: Mapping[str, File]) -> dict[Location, str]:
         for part, text in parts_of(kind, file.data_or_nothing()).items():
             parts[part._replace(file=name)] = text
     return parts
+
+
+@lru_cache(16)
+def _lines(text: str) -> list[str]:
+    return text.split("\n")
 
 
 def _size(parts: Mapping[Location, str]) -> int:

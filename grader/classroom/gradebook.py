@@ -31,6 +31,7 @@ class Standing(NamedTuple):
     match: Match = Match()
     late: bool | None = None
     note: str = ""
+    full_name: str = ""
 
 
 class Dates:
@@ -95,7 +96,7 @@ class Gradebook:
         self, students: Sequence[Student], chosen: Mapping[str, Sequence[str]]
     ) -> dict[str, Standing]:
         return {
-            name: self._standing(match)
+            name: self._standing(match)._replace(full_name=self.matcher.full_name(match))
             for name, match in self.matcher.match(students, chosen).items()
         }
 

@@ -72,6 +72,9 @@ class Matcher:
                 found[name] = Match(doubt=doubt, guess=self.ids[shared[0]])
         return found
 
+    def full_name(self, match: Match) -> str:
+        return self._names[min(match.lines)] if len(match.lines) == 1 else ""
+
     def _find(self, kind: str, value: str) -> set[int]:
         return self._lines.get((kind, value.casefold()), set())
 

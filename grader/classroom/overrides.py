@@ -1,7 +1,6 @@
 """`overrides.toml` in the results folder: the staff's decisions, applied on every run."""
 
 import contextlib
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -36,20 +35,49 @@ class Override(NamedTuple):
         return (self.score, self.add) != (None, None)
 
 
+class Line(NamedTuple):
+    """One decision as the file has it. An `accept`, `use` or `row` has one field."""
+
+    kind: str
+    fields: dict[str, Any]
+    owner: str = ""  # the student, group or file that it is about, if that is known
+    override: Override | None = None
+
+
 class Decisions(NamedTuple):
     overrides: dict[str, list[Override]]  # by student's name
     groups: dict[str, Override]  # by group's id; the exercise is filled in for each member
     rows: dict[str, list[str]]  # by student's name: the ids of rows in the gradebook
     tokens: set[str]  # of the `accept` and `use` lines
+    lines: list[Line]
 
 
-def quoted(text: str) -> str:
-    return json.dumps(text, ensure_ascii=False)
+def names_in(course: Course) -> dict[str, str | None]:
+    """Each way to name just one exercise, with its id. A written question has none."""
+    found: dict[str, str | None] = {}
+    names = (name for each in course.exercises.values() for name in each.names)
+    for name in dict.fromkeys((*names, *course.table.get("homeworks", ()))):
+        with contextlib.suppress(UsageError):
+            found[name] = course.find_one(name).id
+    return found | dict.fromkeys(course.settings.manual)
 
 
-def read_decisions(
+def read_table(results: Results) -> dict[str, Any]:
+    path = results.folder / FILE_NAME
+    return checked(read_toml(path), path) if path.exists() else {}
+
+
+def strays(results: Results, course: Course) -> Iterator[str]:
+    path = results.folder / FILE_NAME
+    for stray in (*path.parent.glob(f"{path.name}.*"), course.root / path.name):
+        if stray.exists() and stray.resolve() != path.resolve():
+            yield f"{stray} was not read. Overrides go in {path}."
+
+
+def decisions_in(
+    table: Mapping[str, Any],
     results: Results,
-    course: Course,
+    names: Mapping[str, str | None],
     points: Mapping[str, int],
     students: Sequence[Student],
     notices: list[str],
@@ -59,28 +87,32 @@ def read_decisions(
     # The names and codes that these results once used, each with what it now is.
     aliases: Mapping[str, str] = results.facts.get("aliases", {})
 
-    def named(wanted: object) -> str:
-        return whom(aliases.get(str(wanted), str(wanted)), students)
+    known = {student.name for student in students}
+    others = {each for s in students for each in (s.given_name, s.id, s.email) if each != s.name}
 
-    for stray in (*path.parent.glob(f"{path.name}.*"), course.root / path.name):
-        if stray.exists() and stray.resolve() != path.resolve():
-            notices.append(f"{stray} was not read. Overrides go in {path}.")
-    table = _checked(path) if path.exists() else {}
-    decisions = Decisions({}, {}, {}, set())
+    def named(wanted: object) -> str:
+        name = aliases.get(str(wanted), str(wanted))
+        return name if name in known and name not in others else whom(name, students)
+
+    decisions = Decisions({}, {}, {}, set(), [])
     # A line may be pasted anywhere, and TOML gives it to the table above it.
     for fields in (table, *table.get("override", []), *table.get("group", [])):
         with _naming(path):
-            codes = (*fields.get("accept", ()), *fields.get("use", ()))
-            decisions.tokens.update(aliases.get(code, code) for code in codes)
+            for kind in ("accept", "use"):
+                for code, text in fields.get(kind, {}).items():
+                    decisions.tokens.add(aliases.get(code, code))
+                    decisions.lines.append(Line(kind, {code: text}))
             for wanted, value in fields.get("row", {}).items():
                 if (name := named(wanted)) in decisions.rows:
                     raise UsageError(f"{name}'s row is named twice.")
                 ids = value if type(value) is list else [value]
                 decisions.rows[name] = [one_line(str(each)) for each in ids]
+                decisions.lines.append(Line("row", {wanted: value}, name))
     for position, fields in enumerate(table.get("override", []), 1):
         with _naming(f"{path}: override {position}"):
-            override = _override(fields, course)
+            override = _override(fields, names)
             name = named(fields["student"])
+            decisions.lines.append(Line("override", own_fields(fields), name, override))
             if override.exercise and override.exercise not in points:
                 notices.append(f"{name}'s override is unused: {override.exercise} is not graded.")
                 continue
@@ -133,14 +165,19 @@ def whom(wanted: str, students: Sequence[Student]) -> str:
     return names[0]
 
 
-def _checked(path: Path) -> dict[str, Any]:
+def own_fields(entry: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the lines that happen to stand below it."""
+    return {key: value for key, value in entry.items() if key not in ("accept", "use", "row")}
+
+
+def checked(found: dict[str, Any], path: Path) -> dict[str, Any]:
     from grader.course.staff.schema import require_valid, table, table_of, value
 
     text = value("string", "text in quotes", pattern=r"\S")
     points = value("number", "a number without quotes", minimum=-1e9, maximum=1e9)
     one_id = value(["string", "integer"], "a name or an id")
     ids = value(["string", "integer", "array"], "an id, or a list of ids", items=one_id)
-    line = "a line as the class page offers it"
+    line = "a line as `grader grade` prints it"
     lines = {
         "accept": table_of(text, line),
         "use": table_of(text, line),
@@ -158,7 +195,7 @@ def _checked(path: Path) -> dict[str, Any]:
         name: value("array", f"tables that each start with [[{name}]]", items=each)
         for name, each in entries.items()
     }
-    require_valid(found := read_toml(path), table(lists | lines), path)
+    require_valid(found, table(lists | lines), path)
     return found
 
 
@@ -180,6 +217,7 @@ def _add_group(decisions: Decisions, fields: dict[str, Any], points: Mapping[str
     decisions.groups[group] = entry = Override(
         None, fields.get("score"), fields.get("add"), comment
     )
+    decisions.lines.append(Line("group", own_fields(fields), group, entry))
     for exercise in _reached(group, points):
         _check_range(entry._replace(exercise=exercise), points[exercise])
 
@@ -201,17 +239,12 @@ def _conflict(one: Override, other: Override) -> bool:
     return one == other or (one.exercise == other.exercise and bool(one.exercise or both_set))
 
 
-def _override(fields: dict[str, Any], course: Course) -> Override:
-    exercise = fields["exercise"].strip() if "exercise" in fields else None
-    is_written = exercise in course.settings.manual
-    if exercise and not is_written:
-        try:
-            exercise = course.find_one(exercise).id
-        except UsageError as error:
-            near = did_you_mean(exercise, course.settings.manual)
-            raise UsageError(
-                f"There is no question `{exercise}`.{near}" if near else error
-            ) from None
+def _override(fields: dict[str, Any], names: Mapping[str, str | None]) -> Override:
+    name = fields["exercise"].strip() if "exercise" in fields else None
+    if name and name not in names:
+        raise UsageError(f"`{name}` is not one exercise or question.{did_you_mean(name, names)}")
+    is_written = name and not names[name]
+    exercise = name and (names[name] or name)
     if (needed := "score" if is_written else "reason") not in fields:
         raise UsageError(f"`{needed}` is missing.")
     if ("score" in fields) == ("add" in fields):

@@ -7,15 +7,17 @@ import json
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
 from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grader import __version__
-from grader.classroom.code import Code, Originals
-from grader.classroom.gradebook import Standing
+from grader.classroom.code import Code
+from grader.classroom.gradebook import Dates, Gradebook, Standing
 from grader.classroom.groups import Membership
+from grader.classroom.kept import Run
 from grader.classroom.names import one_line
-from grader.classroom.overrides import Override, quoted
+from grader.classroom.overrides import Override
 from grader.classroom.results import Results
 from grader.classroom.roster import Entry, Part, Student
 from grader.classroom.scoring import Grade, Graded, Scorer
@@ -51,37 +53,34 @@ def platforms_of(entries: Iterable[Entry]) -> list[str]:
 
 class Publisher(NamedTuple):
     results: Results
-    title: str
-    mode: str  # which cases the feedback shows, in words
-    originals: Originals
-    command: str  # this call, to which `--student NAME` can be added
-    final: bool
-    unsafe: bool
+    run: Run
 
     @property
     def warnings(self) -> list[str]:
-        return [staff.UNSAFE] if self.unsafe else []
+        return [staff.UNSAFE] if self.run.unsafe else []
+
+    @property
+    def import_name(self) -> str:
+        """A gradebook has no cell to spare, so its name bears the stamp."""
+        return f"gradebook{'-unsafe-no-isolation' if self.run.unsafe else ''}.csv"
 
     def publish(
         self, entry: Entry, work: Graded, grades: Sequence[Grade], scorer: Scorer
     ) -> Published:
         """One submission's files. `grades` are those of its students."""
         report, write = work.report, self.results.write
-        shown = _for_students(report, self.final)
-        flags, digests = self.originals.compare(work.code)
+        shown = _for_students(report, self.run.final)
         memorised = [
             r.name for r in report.exercises if any(n.kind == "memorised" for n in r.notes)
         ]
-        flags += [Note("as_if_memorised", tuple(memorised))] if memorised else []
+        flags = [Note("as_if_memorised", tuple(memorised))] if memorised else []
         rows: list[Row] = []
         text = ""
         for student, grade in zip(entry.students, grades):
-            partners = ", ".join(each.name for each in entry.students if each is not student)
-            together = [f"Handed in with {partners}."] if partners else []
-            heading = self._heading(student, grade, scorer.points, together)
+            heading = self._heading(entry, student, grade)
             own = [
-                *flags,
                 *work.flags,
+                *flags,
                 *_cut_off(scorer.decisions.overrides.get(student.name, ()), report),
             ]
             standing = scorer.standings.get(student.name, Standing())
@@ -97,55 +96,85 @@ class Publisher(NamedTuple):
                 standing.note,
                 *(staff.override(*each) for each in grade.applied),
                 staff.note(*own),
-                *together,
+                *_together(entry, student),
             ]
             late = entry.late if standing.late is None else standing.late
             note = " ".join(filter(None, notes))
             # The main process keeps the rows, so they lose the failures.
-            row = Row(student, grade._replace(groups=()), late, note, trouble or standing.note, own)
+            row = Row(
+                student._replace(full_name=standing.full_name),
+                grade._replace(groups=()),
+                late,
+                note,
+                trouble or standing.note,
+                own,
+            )
             write(DATA.format(student.file), self._json(row, shown, scorer.points))
             write(FEEDBACK.format(student.file), report_page(shown, KIT_USER, heading))
-            write(STAFF_PAGE.format(student.file), self._staff_page(row, heading, work, grade))
+            write(STAFF_PAGE.format(student.file), self.student_page(entry, row, work, grade))
             # A group's work stands once, or its members would seem to have copied from each other.
             write(SOURCE.format(student.file), "" if rows else work.code.as_script())
             rows.append(row)
             if student.platform == "canvas":
                 text = report_text(shown, KIT_USER, heading=heading)
-        excerpts = [_excerpt(each, work.code, entry.students[0]) for each in grades[0].groups]
+        excerpts = [_excerpt(each, work.code, rows[0].student) for each in grades[0].groups]
         statuses = {} if report.refused else {each.id: each.status for each in report.exercises}
-        return Published(rows, statuses, excerpts, digests, text)
+        return Published(rows, statuses, excerpts, work.modules, text)
 
     def publish_class(
-        self, summary: Summary, answered: Mapping[str, Override], notices: Sequence[str]
-    ) -> None:
-        """The class page may be shown in a lecture, so it holds no secret case before --final."""
-        self.results.write(GRADES, summary.grades_csv())
-        self.results.write(STUBS, self.originals.stubs.as_script())
-        shared = {"title": self.title, "staff": staff, "quoted": quoted}
-        rates = summary.rates()
-        for rate in rates:
-            maximum = summary.points[rate.exercise]
-            page = template("exercise").render(shared, rate=rate, maximum=maximum, entries=answered)
-            self.results.write(EXERCISE_PAGE.format(rate.exercise), page)
-        short = {rate.exercise: rate.exercise.rpartition(".")[2] for rate in rates}
+        self,
+        done: Sequence[tuple[Entry, Published]],
+        summary: Summary,
+        scorer: Scorer,
+        book: Gradebook | None,
+        notices: list[str],
+    ) -> Dates:
+        """The files that are about everybody. Returns the dates of the gradebook's grades."""
+        results, since = self.results, self.run.since
+        summary.finish()
+        notices += summary.notices(scorer.decisions.groups)
+        dates = Dates(
+            results.facts.get("grade_dates", {}), datetime.fromisoformat(since) if since else None
+        )
+        if book:
+            text = book.for_import(scorer.standings, summary.final_scores(), dates, notices)
+            results.remember(grade_dates=dates.record)
+            results.write(self.import_name, text)
+        self._publish_uploads(done, notices)
+        results.write(GRADES, summary.grades_csv())
+        for rate in summary.rates():
+            results.write(
+                EXERCISE_PAGE.format(rate.exercise),
+                self.page("exercise", rate=rate, answers=scorer.decisions.groups),
+            )
+        results.write(PAGE, self.class_page(summary, scorer, notices))
+        return dates
+
+    def page(self, name: str, live: object = None, **values: Any) -> str:
+        """`live` is what the review server adds. Without it, a page has no forms."""
+        return template(name).render(values, run=self.run, staff=staff, live=live)
+
+    def class_page(
+        self, summary: Summary, scorer: Scorer, notices: Sequence[str], live: object = None
+    ) -> str:
+        """It may be shown in a lecture, so it holds no secret case before --final."""
+        short = {each: each.rpartition(".")[2] for each in self.run.exercises}
         uses = Counter(short.get(each, each) for each in summary.points)
         columns = [
             (short[each] if uses[short.get(each, "")] == 1 else each, maximum)
             for each, maximum in summary.points.items()
         ]
-        page = template("class").render(
-            shared,
-            mode=self.mode,
+        values = {"columns": columns, "notices": notices, "warnings": self.warnings}
+        return self.page(
+            "class",
+            live,
             summary=summary,
-            columns=columns,
-            notices=notices,
-            warnings=self.warnings,
-            is_final=self.final,
+            answers=scorer.decisions.groups,
             version=__version__,
+            **values,
         )
-        self.results.write(PAGE, page)
 
-    def publish_uploads(self, done: Sequence[tuple[Entry, Published]], notices: list[str]) -> None:
+    def _publish_uploads(self, done: Sequence[tuple[Entry, Published]], notices: list[str]) -> None:
         """Named so that the platform finds each file's student. Provisional scores are left out."""
         zips: dict[str, dict[str, bytes]] = {name: {} for name in platforms_of(e for e, _ in done)}
         for entry, published in done:
@@ -169,16 +198,22 @@ class Publisher(NamedTuple):
         for platform, files in zips.items():
             self.results.write(UPLOAD.format(platform), zipped(files))
 
-    def _heading(
-        self, student: Student, grade: Grade, points: Mapping[str, int], together: list[str]
-    ) -> Heading:
+    def _heading(self, entry: Entry, student: Student, grade: Grade) -> Heading:
         notes: dict[str | None, list[str]] = {None: []}
         for each in grade.applied:
             text = staff.override(*each) if each.changes_score else each.reason
             notes.setdefault(each.exercise, []).append(text)
-        notes[None] += together
+        notes[None] += _together(entry, student)
         warnings = self.warnings + [staff.PROVISIONAL] * (grade.status == "needs_review")
-        return Heading(student.name, grade.score, grade.scores, points, self.title, notes, warnings)
+        return Heading(
+            student.name,
+            grade.score,
+            grade.scores,
+            self.run.points,
+            self.run.title,
+            notes,
+            warnings,
+        )
 
     def _json(self, row: Row, report: Report, points: Mapping[str, int]) -> str:
         data, scores = report_data(report), dict(row.grade.scores)
@@ -192,12 +227,15 @@ class Publisher(NamedTuple):
             "manual": {name: {"score": s, "max_score": points[name]} for name, s in scores.items()},
             "late": row.late,
             "overrides": [override._asdict() for override in row.grade.applied],
-            "final": self.final,
-            "unsafe_no_isolation": self.unsafe,
+            "final": self.run.final,
+            "unsafe_no_isolation": self.run.unsafe,
         }
         return json.dumps(data, allow_nan=False) + "\n"
 
-    def _staff_page(self, row: Row, heading: Heading, work: Graded, grade: Grade) -> str:
+    def student_page(
+        self, entry: Entry, row: Row, work: Graded, grade: Grade, live: object = None
+    ) -> str:
+        heading = self._heading(entry, row.student, grade)
         report, cards = work.report, []
         for result in () if report.refused else report.exercises:
             if result.status != "passed" or result.id in heading.notes:
@@ -206,17 +244,22 @@ class Publisher(NamedTuple):
                 groups = [each for each in grade.groups if each.exercise == result.id]
                 cards.append((result, groups, shown, places))
         marked = [place for *_, places in cards for place in places]
-        return template("student").render(
+        return self.page(
+            "student",
+            live,
             row=row,
             heading=heading,
             remarks=remarks(report._replace(review=[] if grade.doubts else report.review), STAFF),
             cards=cards,
             code=work.code,
             marked=marked + [problem.location for problem in report.problems],
-            command=f"{self.command} --student={shlex.quote(row.student.name)}",
-            quoted=quoted,
-            staff=staff,
+            command=f"{self.run.command} --student={shlex.quote(row.student.name)}",
         )
+
+
+def _together(entry: Entry, student: Student) -> list[str]:
+    partners = ", ".join(each.name for each in entry.students if each.name != student.name)
+    return [f"Handed in with {partners}."] if partners else []
 
 
 def _cut_off(overrides: Sequence[Override], report: Report) -> list[Note]:

@@ -102,6 +102,7 @@ class Stored(NamedTuple):
     upload: int = 0  # the number of the latest of its files
     step_back: Sequence[Note] = []  # why it may be older than the work that it replaced
     after_final: bool = False
+    written: Sequence[Sequence[Any]] = []  # the fields of each Piece
 
     @classmethod
     def read(cls, path: Path) -> "Stored":

@@ -33,14 +33,14 @@ class Results:
         self.facts: dict[str, Any] = {}  # what earlier runs left for later ones
 
     @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, seconds: float = _LOCK_WAIT_SECONDS) -> Iterator[None]:
         import filelock
 
         if self.folder.exists() and not self.folder.is_dir():
             raise UsageError(f"{self.folder} is a file. --out takes a folder.")
         self.private.mkdir(mode=0o700, parents=True, exist_ok=True)
         try:
-            held = filelock.FileLock(self.private / "lock").acquire(_LOCK_WAIT_SECONDS)
+            held = filelock.FileLock(self.private / "lock").acquire(seconds)
         except filelock.Timeout:
             raise UsageError(f"Another run is writing to {self.folder}. Wait for it.") from None
         with held:

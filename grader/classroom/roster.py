@@ -5,7 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from grader.classroom import canvas
 from grader.classroom.code import with_code
@@ -37,6 +37,7 @@ class Student(NamedTuple):
     email: str = ""
     given_name: str = ""  # as the download has it
     file: str = ""  # the stem of this student's files in the results
+    full_name: str = ""  # on the staff's pages, as the gradebook has it
 
     @property
     def identity(self) -> str:
@@ -63,7 +64,7 @@ class Entry(NamedTuple):
     lies_in_download: bool = False  # though the platform did not name it
     source: str = ""  # the name of the folder or zip that holds it
 
-    def files(self) -> Files:
+    def files(self, needs_code: bool = True) -> Files:
         folders = [part.item for part in self.parts if part.item.is_folder]
         if folders and len(self.parts) > 1:
             raise Unreadable("The download holds more than one submission under this id.")
@@ -75,7 +76,7 @@ class Entry(NamedTuple):
             files = _files_under(folders[0]) if folders else self._loose_files()
         except OSError as error:
             raise Unreadable(f"It cannot be opened: {error.strerror}.") from None
-        if not with_code(files):
+        if needs_code and not with_code(files):
             found = [f"Found: {part.name}." for part in self.parts[:3] if not folders]
             found += (sentences.note(each, STAFF) for each in files.notes)
             raise Unreadable(" ".join(["It holds no .py or .ipynb file.", *found]))
@@ -89,6 +90,10 @@ class Entry(NamedTuple):
         if len(owners) < (1 if self.lies_in_download else 2):
             return []
         return [Note("holds_download", (self.parts[0].name, *sorted(owners)))]
+
+    def detached(self) -> "Entry":
+        """Without its hold on the download, so that it can be stored."""
+        return self._replace(parts=[Part(p.name, cast(Node, None), p.order) for p in self.parts])
 
     def _loose_files(self) -> Files:
         return Files([File(p.name, p.item.size, p.item.open, p.order) for p in self.parts])

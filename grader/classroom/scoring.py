@@ -7,10 +7,12 @@ from collections.abc import Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from grader.classroom.code import Code, with_code
-from grader.classroom.gradebook import Standing
+from grader.classroom.gradebook import Gradebook, Standing
 from grader.classroom.groups import Membership, Pins, memberships
+from grader.classroom.kept import Copy
 from grader.classroom.names import one_line
-from grader.classroom.overrides import Decisions, Override, key_of, quoted
+from grader.classroom.overrides import Decisions, Line, Override, first_maxima, key_of
+from grader.classroom.results import Results
 from grader.classroom.roster import Student
 from grader.failure import Note
 from grader.report import Report
@@ -23,23 +25,36 @@ Status = Literal["graded", "overridden", "needs_review", "unreadable", "error"]
 Seen = Sequence[str | None]  # what an override judged: digests of the work and of the answer
 
 
+class Piece(NamedTuple):
+    """A document, a picture or a notebook's text cell, of which the results keep a copy."""
+
+    where: str
+    kind: str  # its media type; none if it was too large to keep
+    key: str
+    is_earlier: bool = False  # whether it came with earlier work
+
+
 class Graded(NamedTuple):
     """One submission as it was graded, with what earlier runs knew of it."""
 
     digest: str
     report: Report
     code: Code = Code()
-    answers: Mapping[str, str] = {}  # by exercise, a digest of its code and its behaviour
+    answers: Mapping[str, str] = {}  # by exercise and written question, digests of the answer
     rivals: Sequence[str] = ()  # files among which staff may choose
     doubts: Sequence[Note] = ()  # about whose it is, or whether it is the latest
     flags: Sequence[Note] = ()  # these change no score
     pins: Pins = {}  # noqa: RUF012
     judged: Mapping[str, Seen] = {}  # by override's key; any other judges this very work
+    modules: Mapping[str, str] = {}  # digests of their answers, by which copies are found
+    written: Sequence[Piece] = ()
+    use: Sequence[str] = ()  # the files that staff chose
+    copy: Copy | None = None
 
 
 class Doubt(NamedTuple):
     reasons: Sequence[Note]
-    lines: list[str]  # for overrides.toml; any one of them settles it
+    choices: list[Line]  # any one of them settles it
 
 
 class Grade(NamedTuple):
@@ -69,8 +84,9 @@ def chosen_files(
 
 
 def has_changed(seen: Seen, work: Graded, override: Override) -> bool:
-    answer = work.answers.get(override.exercise or "")
-    return seen[0] != work.digest and (seen[1] is None or seen[1] != answer)
+    """An answer has a digest for each of its pieces. To leave some out of new work is no change."""
+    then, now = seen[1], work.answers.get(override.exercise or "", "")
+    return seen[0] != work.digest and (then is None or not {*now.split()} <= {*then.split()})
 
 
 class Scorer(NamedTuple):
@@ -79,21 +95,41 @@ class Scorer(NamedTuple):
     maxima: Mapping[str, int]  # by override's key, what its score was first out of
     standings: Mapping[str, Standing]  # by student, if there is a gradebook
 
+    @classmethod
+    def of(
+        cls,
+        decisions: Decisions,
+        results: Results,
+        points: Mapping[str, int],
+        students: Sequence[Student],
+        book: Gradebook | None,
+    ) -> "Scorer":
+        maxima = first_maxima(decisions, students, points, results.facts.get("maxima", {}))
+        return cls(
+            points, decisions, maxima, book.standings(students, decisions.rows) if book else {}
+        )
+
     def grade(self, student: Student, work: Graded) -> Grade:
         report, name = work.report, student.name
+        if not work.digest:  # the grader failed before it knew the work
+            return Grade("error", None, dict.fromkeys(self.points))
         doubts: list[Doubt] = []
 
-        def is_doubted(reasons: list[Note], *subject: object, others: Sequence[str] = ()) -> bool:
+        def is_doubted(reasons: list[Note], *subject: object, others: Sequence[Line] = ()) -> bool:
             code = token(student.identity, work.digest, *subject)
             if is_open := bool(reasons) and code not in self.decisions.tokens:
-                doubts.append(Doubt(reasons, [*others, f"accept.{code} = {quoted(name)}"]))
+                doubts.append(Doubt(reasons, [*others, Line("accept", {code: name})]))
             return is_open
 
         def holds(owner: str, override: Override) -> bool:
             key, now = key_of(owner, override), override.out_of(self.points)
             reasons = []
             if key in work.judged and has_changed(work.judged[key], work, override):
-                reasons = [Note("work_changed", detail=staff.override(*override))]
+                reasons = [
+                    Note(
+                        "work_changed", (override.exercise or "",), detail=staff.override(*override)
+                    )
+                ]
             elif (then := self.maxima.get(key, now)) != now:
                 figures = map(number, (override.score, then, now))
                 reasons = [Note("maximum_changed", (override.exercise or "The total", *figures))]
@@ -115,18 +151,18 @@ class Scorer(NamedTuple):
         decided = {each.exercise for each in own if each.score is not None}
         lost = {result.id for result in report.exercises if result.status != "passed"}
         if not (None in decided or (lost and decided >= lost)):
+            codes = {token(student.identity, work.digest, "use", p): p for p in work.rivals}
             choices = [
-                f"use.{token(student.identity, work.digest, 'use', path)} = "
-                + quoted(one_line(f"{name}: {path}"))
-                for path in work.rivals
+                Line("use", {c: one_line(f"{name}: {p}", 500)}, one_line(p))
+                for c, p in codes.items()
             ]
             is_doubted(report.review, "files", others=choices)
         for each in work.doubts:
             is_whose = each.kind in ("two_readings", "holds_download")
             is_doubted([] if is_whose and name in self.decisions.rows else [each], each.kind)
         if (match := self.standings.get(name, Standing()).match).doubt:
-            row = f"row.{quoted(name)} = "
-            doubts.append(Doubt([match.doubt], [row + quoted(match.guess or "ID"), f"{row}[]"]))
+            rows = [Line("row", {name: match.guess or "ID"}), Line("row", {name: []})]
+            doubts.append(Doubt([match.doubt], rows))
 
         worth = [each for each, points in self.points.items() if each in written and points]
         waiting = [each for each in worth if decided.isdisjoint((each, None))]

@@ -71,6 +71,7 @@ class Group:
         self.anchor = id.rpartition("/")[2]
         self.members: list[Student] = []
         self.costs: dict[str, float] = {}  # by exercise
+        self.has_unexplained_zero = False
         self._varieties: Counter[Variety] = Counter()
         self._candidates: dict[Variety, list[Excerpt]] = {}
 
@@ -78,10 +79,12 @@ class Group:
         member = excerpt.member
         lost = sum(maximum - (row.grade.scores[member.exercise] or 0) for row in rows)
         self.costs[member.exercise] = self.costs.get(member.exercise, 0) + lost * member.share
+        if (failure := member.failure) and failure.check and lost == maximum * len(rows) > 0:
+            is_explained = failure.diagnosis or failure.places or member.cause[0] == "calls"
+            self.has_unexplained_zero |= not is_explained
         if self.members[-1:] == [rows[-1].student]:  # another failure of the same submission
             return
         self.members += (row.student for row in rows)
-        failure = member.failure
         variety = Variety((failure and failure.diagnosis) or "", staff.kind_of_input(failure))
         self._varieties[variety] += len(rows)
         candidates = [*self._candidates.get(variety, ()), excerpt]

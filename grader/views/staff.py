@@ -1,7 +1,8 @@
 """The words for a class's facts: groups, doubts and overrides. No code reads them back."""
 
+import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from grader.failure import Failure, Kind, Note
 from grader.report import Report, one_line
@@ -12,6 +13,7 @@ from grader.wording import number, some_of
 UNSAFE = "Graded with --unsafe-no-isolation: student code may have changed these results."
 PROVISIONAL = "This score is provisional: staff have yet to look at part of it."
 
+STATUSES = {"overridden": "changed by staff", "needs_review": "needs review", "error": "not graded"}
 GROUPS = {
     "unwritten": "Not written yet.",
     "undefined_name": "It uses a name that is not defined.",
@@ -36,6 +38,9 @@ NOTES = {
     "several_groups": "The name fits several groups: {all}.",
     "shared_row": "Another submission fits the same row, {0}.",
     "other_name": "In the gradebook, the id {0} belongs to {1}.",
+    # What a student is told to do about these is no advice for staff.
+    "archive": "{0} cannot be opened, since it is not a .zip.",
+    "not_source": "{0} was not read, since only .py and .ipynb files are.",
     # Notes that change no score.
     "solutions_code": "In {0}, this is the solutions' own code: {rest}.",
     "as_if_memorised": "Right on the practice cases, as if memorised: {all}.",
@@ -61,6 +66,13 @@ def override(exercise: str | None, score: float | None, add: float | None, reaso
         return f"{exercise}: {reason}"
     change = f"set to {number(score)}" if add is None else f"changed by {add:+g}"
     return f"{exercise or 'The total'} was {change}" + (f": {reason}" if reason else ".")
+
+
+def as_toml(kind: str, fields: Mapping[str, object]) -> str:
+    """An `accept`, `use` or `row` line of overrides.toml."""
+    [(key, value)] = fields.items()
+    key = json.dumps(key, ensure_ascii=False) if kind == "row" else key
+    return f"{kind}.{key} = {json.dumps(value, ensure_ascii=False)}"
 
 
 def group_title(cause: Sequence[str], failure: Failure | None) -> str:

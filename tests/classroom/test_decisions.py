@@ -152,7 +152,6 @@ def test_many_files_that_fall_short_wait_until_staff_choose(room):
     assert (run.code, room.statuses["a"], imported(room)) == (1, "needs_review", ["Bob,2,b,,30"])
     assert "# second" in (page := room.staff("students/a.html")) and SQUARES.strip() in page
     [first] = [line for line in offered(run, "use") if "first/sums.py" in line]
-    assert first in page
     room.decide(first)
     assert (room.grade().code, imported(room)[0]) == (0, "Ann,1,a,,18")
     (room.work / "a" / "second" / "sums.py").write_text(f"{room.right}{SQUARES}\n# handed in again")
@@ -229,7 +228,7 @@ def test_written_questions_count_and_wait_for_their_points(room):
         ('[[group]]\nid="sums.steps/1"\ncomment=""', "written between the quotes"),
         ('[[group]]\nid="sums/1"\ncomment="x"\nscore=11', "between 0 and 10"),
         ('[[group]]\nid="sums/1"\ncomment="x"\n' * 2, "two entries"),
-        ('accept = "anna"', "as the class page offers it"),
+        ('accept = "anna"', "as `grader grade` prints it"),
         ("row.anna = 1.5", "must be an id"),
     ],
 )

@@ -1,6 +1,5 @@
 """docs/first-homework.md, followed to the letter."""
 
-import html
 import re
 import shlex
 import sys
@@ -10,6 +9,8 @@ from pathlib import Path
 import pytest
 
 from grader.cli import main
+from grader.review.desk import Desk
+from grader.review.editing import Edit
 from tests.submissions.samples import METRICS
 
 EXPORT = """Student,ID,Section,hw1 (71),Quiz (72)
@@ -32,13 +33,14 @@ def download(root):
     settings.write_text(settings.read_text().replace('["metrics"]', str(METRICS)))
 
 
-def as_offered(entry):
-    """The page's example, with the code that the results offer for it."""
-    paths = [Path("results/hw1/index.html"), *Path("results/hw1/staff/exercises").iterdir()]
-    pages = html.unescape("".join(path.read_text("utf-8") for path in paths))
-    [line] = re.findall(r"(?m)^.*[0-9a-f]{8}.*$", entry)
-    pattern = "[0-9a-f]+".join(map(re.escape, re.split("[0-9a-f]{8,}", line)))
-    return entry.replace(line, re.search(pattern, pages)[0])
+def click_as_the_page_says():
+    desk = Desk(Path("results/hw1"))
+    choice = desk.rows["roekim"][2].doubts[0].choices[0]
+    [mistake] = [each for each in desk.summary.mistakes() if each.example.cause[0] == "mistake"]
+    group = {"id": mistake.id, "comment": "More on Monday.", "score": 4}
+    for edit in (Edit("group", None, group), Edit(choice.kind, None, choice.fields)):
+        with desk.locked():
+            desk.save(edit, *desk.effects(edit)[1:])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
@@ -46,22 +48,20 @@ def test_from_init_to_the_gradebook_and_the_feedback(root, tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     page = (root / "docs/first-homework.md").read_text("utf-8")
     codes, outputs = [], []
-    for language, block in re.findall(r"(?s)```(\w+)\n(.*?)```", page):
-        if language == "toml":
-            with open("results/hw1/overrides.toml", "a") as file:
-                file.write(as_offered(block))
-            continue
+    for block in re.findall(r"(?s)```sh\n(.*?)```", page):
         for program, *arguments in map(shlex.split, block.splitlines()):
             if program == "cd":
                 monkeypatch.chdir(*arguments)
                 download(root)
+            elif arguments[0] == "review":
+                click_as_the_page_says()
             else:
                 codes.append(main(arguments))
                 outputs.append(capsys.readouterr().out)
     assert codes == [0, 0, 0, 1, 0, 1]
     assert (tmp_path / "kit.zip").exists()
     assert "needs review: roekim" in outputs[3]
-    assert "Ran code for 1 of 3" in outputs[4]
+    assert "Ran code for 0 of 3" in outputs[4]
     assert "precision returned the wrong value" in outputs[5]
     assert Path("results/hw1/gradebook.csv").read_text().splitlines() == [
         "Student,ID,Section,hw1 (71)",

@@ -10,6 +10,7 @@ from grader.failure import Failure, Kind, Note, Problem
 from grader.report import Report, Result
 from grader.views.html import report_page
 from grader.worker.location import Location
+from tests.classroom.tour import COMMENT, PDF, PLOT, SCRIPT, notebook, serving, tour
 
 HOSTILE = "<img src=x onerror=alert(1)>\"'#?%41"
 
@@ -127,3 +128,92 @@ def test_the_class_page(page, room):
         page.emulate_media(media=media)
         assert page.locator("main *").evaluate_all(scrolling) == 0
         assert page.locator("td[title=steps]:visible").count() == 4
+
+
+def class_to_review(room):
+    long = "def steps(n):\n" + "".join(f"    value_{i} = n + {i}\n" for i in range(40))
+    for name, extra in {
+        "a": "def double(x): return x * x",
+        "b": "def double(x): return x ** 2",
+        HOSTILE: f"{long}    return 1  # {SCRIPT}",
+        "copy": f"{long}    return 1",
+    }.items():
+        room.hand_in(name, extra)
+    (room.work / "b/essay.ipynb").write_text(notebook(SCRIPT))
+    for name, text in {"a.md": SCRIPT, "b.html": SCRIPT, "c.svg": PLOT, "d.png": SCRIPT}.items():
+        (room.work / "a" / name).write_text(text)
+    (room.work / "copy/essay.pdf").write_bytes(PDF)
+    (room.work / "renamed.py.txt").write_text(room.right)
+    (room.work / "torn.zip").touch()
+    room.settings("manual = { 'Q1.2 <i>' = 5 }")
+    rows = [f"{name.title()} Doe,{n},{name}," for n, name in enumerate(["a", "b", "copy"], 1)]
+    rows = [f"{SCRIPT},9,z,", *rows, "Ren,4,renamed,", "Tor,5,torn,"]
+    room.grade(*room.gradebook("\n".join(["Student,ID,SIS Login ID,HW (1)", *rows])))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_class_is_reviewed_by_clicking(browser, room, width):
+    class_to_review(room)
+    page, surprises = browser.new_page(viewport={"width": width, "height": 800}), []
+    for event in ("dialog", "pageerror"):
+        page.on(event, lambda what: surprises.append(what))
+
+    def look(name):
+        assert page.evaluate("document.documentElement.scrollWidth") == width, name
+        assert not page.locator("img[onerror], script:not([nonce])").count(), name
+
+    with serving(room.out) as site:
+        tour(page, site.address, look)
+        page.goto(site.address + "staff/written/a.html?question=Q1.2%20%3Ci%3E")
+        assert page.inner_text(".text") == SCRIPT
+        for url in page.locator("#answer .file a").evaluate_all("all => all.map(a => a.href)"):
+            page.goto(url)  # as if opened in a tab of its own
+            assert site.address not in url and page.evaluate("origin") == "null"
+    page.close()
+    assert not surprises
+    clicked = room.published()
+    assert COMMENT in room.rows["a"]["note"] and room.scores["renamed"] == "30"
+    assert (room.scores["a"], room.scores["torn"]) == ("27.5", "12.5")
+    assert "Ran code for 0" in room.grade().out
+    assert room.published() == clicked
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+def test_a_second_tab_overwrites_nothing_and_keeps_what_was_typed(browser, room):
+    room.hand_in("a", "def double(x): return x * x")
+    room.grade()
+    one, other = browser.new_page(), browser.new_page()
+    with serving(room.out) as site:
+        for page, text in ((one, "First."), (other, "Second.")):
+            page.goto(f"{site.address}staff/exercises/sums.double.html")
+            page.fill("textarea", text)
+        with one.expect_navigation():
+            one.press("textarea", "Enter")
+        other.press("textarea", "Enter")
+        assert "Reload it" in other.inner_text(".refused")
+        other.reload()
+        assert "First." in other.inner_text(".banner")
+        assert other.input_value("textarea") == "Second."
+    one.close()
+    other.close()
+    assert "First." in room.published()["a.html"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+def test_the_table_finds_people_as_they_are_known_and_keeps_its_place(page, room):
+    (room.work / "hansensøren_4711_901_sums.py").write_text(room.right)
+    for number in range(1, 40):
+        (room.work / f"roe{number}_{number}_{9000 + number}_work.zip").touch()
+    room.grade(*room.gradebook('Student,ID,HW (1)\n"Hansen, Søren",4711,\n'))
+    page.goto((room.out / "index.html").as_uri())
+    for wanted in ("hansen ", "Søren Hansen", "hansen soren", "Hansen, Søren", "4711"):
+        page.fill("#find", wanted)
+        assert page.locator("tbody tr:visible a").all_inner_texts() == ["Hansen, Søren"]
+    page.fill("#find", "")
+    page.locator("tbody a").last.click()
+    page.go_back()
+    assert page.evaluate("document.querySelector('.scroll').scrollTop") > 100
+    page.add_style_tag(content="body { font-family: 'DejaVu Sans' }")
+    assert page.inner_text(".rate b") == "100%"
+    assert page.locator(".rate b").first.bounding_box()["height"] < 30

@@ -6,7 +6,6 @@ import json
 import re
 import shutil
 import sys
-import tomllib
 import zipfile
 
 import pytest
@@ -26,8 +25,8 @@ def groups(room, exercise):
     return [sorted(set(re.findall("<bdi>(.*?)</bdi>", section))) for section in sections]
 
 
-def entry(room, exercise):
-    return re.search(r"\[\[group]][^<]*", room.staff(f"exercises/sums.{exercise}.html"))[0]
+def ids(room, exercise):
+    return re.findall('class="id">(.*?)<', room.staff(f"exercises/sums.{exercise}.html"))
 
 
 def test_every_failure_is_in_a_group(room):
@@ -52,8 +51,8 @@ def test_one_entry_answers_a_group_and_whoever_joins_it(room):
     room.hand_in("c", "def double(x): return 0")
     room.grade()
     assert groups(room, "double") == [["a", "b"], ["c"]]
-    offered = entry(room, "double")
-    room.decide(offered.replace('""', '"Twice, not squared."'))
+    group = ids(room, "double")[0]
+    room.decide(f'[[group]]\nid = "{group}"\ncomment = "Twice, not squared."')
     assert "Ran code for 0" in room.grade().out
     assert set(room.statuses.values()) == {"graded"}
 
@@ -71,7 +70,6 @@ def test_one_entry_answers_a_group_and_whoever_joins_it(room):
     assert "reaches 2 students" in room.grade().out
     assert room.scores == {"a": "30", "b": "21", "c": "20", "d": "24"}
     assert told() == ["b", "d"]
-    group = tomllib.loads(offered)["group"][0]["id"]
     room.decide(f'[[group]]\nid = "{group}0"\ncomment = "x"')
     assert f"{group}0 reaches nobody" in room.grade().out
 
@@ -160,7 +158,7 @@ def test_the_sources_of_a_notebook_are_plain_python(room):
 
 
 def test_only_what_cannot_be_chance_is_noted(course, root, tmp_path):
-    originals = Originals(course, {"metrics": course.modules["metrics"]})
+    originals = Originals(course.select(course.find("metrics")))
 
     def compare(text):
         (tmp_path / "metrics.py").write_text(text, "utf-8")
@@ -232,7 +230,7 @@ def test_decisions_outlive_every_sentence(room, monkeypatch):
         room.hand_in(name, text)
     room.hand_in("d")
     room.grade()
-    for group in re.findall(r'id = "(.*?)"', room.staff("exercises/sums.double.html")):
+    for group in ids(room, "double"):
         room.decide(f'[[group]]\nid = "{group}"\ncomment = "x"\nscore = 3')
     (room.work / "d" / "sums.py").write_text(
         room.right.partition("return [")[0] + "raise NotImplementedError"

@@ -1,5 +1,6 @@
 """`grader grade`: grade a class, and write its grades, its pages and each student's feedback."""
 
+import os
 import shlex
 import sys
 from argparse import Namespace
@@ -7,11 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from grader import __version__
-from grader.classroom import migration, overrides, publishing
+from grader.classroom import kept, migration, overrides, publishing
 from grader.classroom.batch import Marker
-from grader.classroom.code import Originals
 from grader.classroom.export import Export
-from grader.classroom.gradebook import Dates, Gradebook
+from grader.classroom.gradebook import Gradebook
 from grader.classroom.matching import Matcher
 from grader.classroom.names import one_line
 from grader.classroom.publishing import Publisher
@@ -75,7 +75,9 @@ class _ClassRun:
         self._course = results.as_first_graded(course, self._notices)
         self._has_whole_points = self._course is not course
         results.require_everybody(self.roster.students, arguments.replace, self._notices)
-        self._scorer(self._notices)
+        self._notices += overrides.strays(results, course)
+        self._names = overrides.names_in(course)
+        self._scorer([])
         require_sound(self._course, building_progress())
         migration.retire_unrecorded(course, results.folder.resolve().parent)
         self._banks = ClassBanks(self._course, official=not arguments.practice)
@@ -83,17 +85,17 @@ class _ClassRun:
             self._banks.is_isolated = runner.isolation.holds
             if not arguments.unsafe_no_isolation:
                 runner.require_isolation()
-        # A gradebook has no cell to spare, so its name bears the stamp.
-        stamp = "-unsafe-no-isolation" if arguments.unsafe_no_isolation else ""
-        self._import_name = f"gradebook{stamp}.csv"
 
     def grade(self) -> None:
         arguments, results, summary = self._arguments, self._results, self.summary
-        entries, notices = self.roster.entries, self._notices
+        entries = self.roster.entries
         keys = self._load_banks()
-        written = self._claim_files()
+        publisher = self._publisher()
+        written = self._claim_files(publisher.import_name)
+        kept.path_of(results).unlink(missing_ok=True)
         results.follow_renamings(entries)
-        scorer, publisher = self._scorer([]), self._publisher()
+        notices = [*self._notices]
+        scorer = self._scorer(notices)
         results.remember(
             version=__version__,
             homework=self._course.homework,
@@ -108,59 +110,68 @@ class _ClassRun:
         progress = ProgressLine("Grading")
         progress(0, len(entries))
         done: dict[int, Published] = {}
-        for index, each in Marker(entries, self._banks, scorer, publisher).mark_all(arguments.jobs):
+        marker = Marker(entries, self._banks, scorer, publisher)
+        for index, each in marker.mark_all(arguments.jobs):
             summary.add(each)
             done[index] = each._replace(excerpts=[])
             progress(len(done), len(entries))
-        summary.finish()
-        notices += summary.notices(scorer.decisions.groups)
-        dates = Dates(results.facts.get("grade_dates", {}), arguments.since)
-        if self._book:
-            text = self._book.for_import(scorer.standings, summary.final_scores(), dates, notices)
-            results.remember(grade_dates=dates.record)
-            results.write(self._import_name, text)
-        publisher.publish_uploads([(e, done[i]) for i, e in enumerate(entries)], notices)
-        publisher.publish_class(summary, scorer.decisions.groups, notices)
+        results.write(publishing.STUBS, marker.originals.stubs.as_script())
+        published = [(entry, done[index]) for index, entry in enumerate(entries)]
+        dates = publisher.publish_class(published, summary, scorer, self._book, notices)
         results.remember(cases=results.facts.get("cases", {}) | keys)
+        kept.save(kept.path_of(results), publisher.run)
 
         figures = ", ".join(f"{label}: {value}" for label, value in summary.figures())
         print(f"{figures.capitalize()}. Out of {counted(summary.max_score, 'point')}.")
         ran = sum(each.ran_code for each in done.values())
-        print(f"Ran code for {ran:,} of {counted(len(entries), 'submission')}. {publisher.mode}")
-        for line in self._notes(scorer.decisions, publisher.warnings):
+        print(
+            f"Ran code for {ran:,} of {counted(len(entries), 'submission')}. {publisher.run.mode}"
+        )
+        for line in self._notes(scorer.decisions, publisher.warnings + notices):
             print(escaped(line))
         if self._book:
-            print(f"{self._import_name} fills the column `{one_line(self._book.title)}`. {dates}")
+            print(
+                f"{publisher.import_name} fills the column `{one_line(self._book.title)}`. {dates}"
+            )
         if arguments.final and not arguments.practice:
             print(STILL_IN_BUNDLES)
         print(f"Wrote {', '.join(written)}, students/ and staff/ in {results.folder}")
+        command = shlex.join(["grader", "review", str(results.folder)])
+        print(f"To answer, mark and settle: {escaped(command)}")
 
     def _scorer(self, notices: list[str]) -> Scorer:
         """From overrides.toml as it now stands."""
         students, points = self.roster.students, self.summary.points
-        found = overrides.read_decisions(self._results, self._course, points, students, notices)
-        earlier = self._results.facts.get("maxima", {})
-        maxima = overrides.first_maxima(found, students, points, earlier)
-        standings = self._book.standings(students, found.rows) if self._book else {}
-        return Scorer(points, found, maxima, standings)
+        table = overrides.read_table(self._results)
+        found = overrides.decisions_in(table, self._results, self._names, points, students, notices)
+        return Scorer.of(found, self._results, points, students, self._book)
 
     def _publisher(self) -> Publisher:
         arguments, course = self._arguments, self._course
-        modules: dict[str, list[str]] = {}
-        for exercise in course.selected:
-            modules.setdefault(exercise.module, []).append(exercise.name)
+        modules = dict.fromkeys(each.module for each in course.selected)
+        place, start = (arguments.course or course.root).resolve(), self._results.folder.resolve()
         words = ["grader", "grade", *arguments.submissions, "--out", arguments.out]
         words += ["--course", arguments.course] if arguments.course else []
         mode = f"Feedback {'shows' if arguments.final else 'hides'} the secret cases."
-        return Publisher(
-            self._results,
+        run = kept.Run(
             title=course.homework or ", ".join(self._only or modules),
             mode="Graded on the public practice cases only." if arguments.practice else mode,
-            originals=Originals(course, modules),
             command=escaped(shlex.join(map(str, words))),
             final=arguments.final,
             unsafe=arguments.unsafe_no_isolation,
+            since=arguments.since and arguments.since.isoformat(),
+            points=self.summary.points,
+            exercises=[each.id for each in course.selected],
+            names=self._names,
+            course=[
+                str(place),
+                os.path.relpath(place, start) if place.drive == start.drive else "",
+            ],
+            conditions=self._banks.conditions,
+            notices=self._notices,
+            entries=[entry.detached() for entry in self.roster.entries],
         )
+        return Publisher(self._results, run)
 
     def _load_banks(self) -> dict[str, str]:
         banks, facts, is_official = self._banks, self._results.facts, not self._arguments.practice
@@ -180,9 +191,9 @@ class _ClassRun:
             self._notices.append(f"These no longer count: {', '.join(dropped)}.")
         return keys
 
-    def _claim_files(self) -> list[str]:
+    def _claim_files(self, import_name: str) -> list[str]:
         """Returns the names of those that are about the whole class."""
-        written = [publishing.GRADES, publishing.PAGE, *([self._import_name] if self._book else [])]
+        written = [publishing.GRADES, publishing.PAGE, *([import_name] if self._book else [])]
         written += map(publishing.UPLOAD.format, publishing.platforms_of(self.roster.entries))
         pages = [publishing.EXERCISE_PAGE.format(each.id) for each in self._course.selected]
         kinds = (publishing.DATA, publishing.FEEDBACK, publishing.STAFF_PAGE, publishing.SOURCE)
@@ -192,7 +203,7 @@ class _ClassRun:
             self._notices.append("gradebook.csv was out of date, and is gone. Pass --gradebook.")
         return written
 
-    def _notes(self, decisions: overrides.Decisions, warnings: list[str]) -> Iterator[str]:
+    def _notes(self, decisions: overrides.Decisions, notices: list[str]) -> Iterator[str]:
         summary = self.summary
         if decisions.overrides:
             applied = sum(
@@ -203,7 +214,7 @@ class _ClassRun:
             yield f"Overrides applied: {applied}."
         for group in filter(None, map(summary.groups.get, decisions.groups)):
             yield f"The comment on {group.id} reaches {counted(len(group.members), 'student')}."
-        yield from (f"  note: {text}" for text in [*warnings, *self._notices])
+        yield from (f"  note: {text}" for text in notices)
         for row in summary.rows:
             flags = (staff.note(each) for each in row.flags if each.kind != "after_final")
             yield from (f"  note: {row.student.name}: {t}" for t in (row.trouble, *flags) if t)
@@ -215,20 +226,20 @@ class _ClassRun:
         for question, students in summary.waiting().items():
             yield (
                 f"  needs review: no points yet for {question}, for "
-                f"{counted(len(students), 'student')}. The class page has the entries to fill in."
+                f"{counted(len(students), 'student')}."
             )
         doubted = [(row.student, doubt) for row in summary.rows for doubt in row.grade.doubts]
         if doubted:
             path = self._results.folder / overrides.FILE_NAME
-            yield f"To settle each of these, paste one of its lines into {path}, and run again:"
+            yield f"To settle these without a browser, put one line for each into {path}:"
         for student, doubt in doubted:
             yield f"  needs review: {student.name}: {staff.note(*doubt.reasons)}"
-            yield from (f"      {line}" for line in doubt.lines)
+            yield from (f"      {staff.as_toml(each.kind, each.fields)}" for each in doubt.choices)
 
 
 def _show_one(arguments: Namespace, results: migration.AnyResults) -> int:
     """Run one student's code again and show it all, secret cases included. Nothing is written."""
-    facts, kept = results.facts, results.facts.get("gradebook")
+    facts, book = results.facts, results.facts.get("gradebook")
     homework, only = (
         arguments.homework or facts.get("homework"),
         arguments.only or facts.get("only"),
@@ -236,13 +247,14 @@ def _show_one(arguments: Namespace, results: migration.AnyResults) -> int:
     course = Course(arguments.course, homework, only or [])
     course = course.continuing(facts.get("exercises") or handed_out(course))
     course = results.as_first_graded(course, [])
-    matcher = Matcher(Export(results.private / kept["file"], kept["column"])) if kept else None
+    matcher = Matcher(Export(results.private / book["file"], book["column"])) if book else None
     roster = _roster(arguments, results, course, matcher)
     name = overrides.whom(arguments.student, roster.students)
     entry = next(each for each in roster.entries if name in (s.name for s in each.students))
     points = {**course.points, **course.settings.manual}
     converted = results.converted([entry], points)
-    decisions = overrides.read_decisions(results, course, points, roster.students, [])
+    table, names = overrides.read_table(results), overrides.names_in(course)
+    decisions = overrides.decisions_in(table, results, names, points, roster.students, [])
     try:
         files = entry.files()
     except Unreadable as error:
@@ -290,10 +302,10 @@ def _gradebook(
     """The one that was passed, or else the one that these results were last matched with."""
     path: Path | None = arguments.gradebook
     column, scale = arguments.column, arguments.scale
-    kept = results.facts.get("gradebook")
-    if not path and kept and results.facts.get("homework") == homework and not arguments.replace:
-        path = results.private / kept["file"]
-        column, scale = column or kept["column"], scale or kept["scale"]
+    last = results.facts.get("gradebook")
+    if not path and last and results.facts.get("homework") == homework and not arguments.replace:
+        path = results.private / last["file"]
+        column, scale = column or last["column"], scale or last["scale"]
     if (column or scale or arguments.since) and not path:
         raise UsageError("--column, --scale and --since need --gradebook.")
     return Gradebook(path, max_score, column, homework, scale) if path else None

@@ -74,6 +74,11 @@ def add_staff_commands(commands: Commands) -> None:
         help="go on where student code cannot be confined; stamped on the results",
     )
 
+    purpose = "answer, mark and settle a graded class in the browser"
+    review = commands.add_parser("review", help=purpose, description=f"{purpose.capitalize()}.")
+    review.add_argument("results", type=Path, metavar="RESULTS", help="the --out of `grade`")
+    review.add_argument("--no-browser", action="store_true", help="only print the address")
+
     bundle = command(commands, "bundle", "write a platform's autograder")
     bundle.add_argument("platform", choices=["gradescope", "prairielearn", "classroom50"])
     bundle.add_argument("--out", type=Path, required=True, metavar="PATH")
@@ -87,7 +92,7 @@ def add_staff_commands(commands: Commands) -> None:
         action="store_true",
         help="let the bundle grade where student code cannot be confined; stamped on the results",
     )
-    for each in (init, solution, verify, handout, grade, bundle):
+    for each in (init, solution, verify, handout, grade, review, bundle):
         each.set_defaults(package=__package__)
 
 
