@@ -35,7 +35,9 @@ class Queue:
         for task in self._current(questions):
             tasks[task.url] = task._replace(stage=tasks.get(task.url, task).stage)
         self.stages = [*STAGES, *questions]
-        self.tasks = sorted(tasks.values(), key=lambda task: (task.stage, -task.size))
+        self.tasks = sorted(
+            tasks.values(), key=lambda task: (task.stage, task.size > 0, -task.size)
+        )
 
     def around(self, url: str) -> tuple[Task | None, Task | None, Task | None]:
         """The previous task, this one, and the next that is open."""

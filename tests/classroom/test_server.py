@@ -170,6 +170,7 @@ def test_an_editor_a_grade_and_a_crash_beside_it_lose_nothing(room, monkeypatch)
     assert room.scores == {"a": "26"}
     room.hand_in("b")
     room.grade()
+    assert "students/b.html" in browser.get("index.html")
     with monkeypatch.context() as patch:
         patch.setattr(Publisher, "publish_class", lambda *_: open(room.out / "absent").close())
         assert "It is saved" in browser.save("override", None, BONUS | {"student": "b"})["error"]
