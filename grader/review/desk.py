@@ -176,7 +176,7 @@ class Desk:
             )
         facts, places = self.results.facts, [self.results.folder / p for p in self.run.course if p]
         if place := next((each for each in places if each.exists()), None):
-            course = Course(place, facts["homework"], facts["only"])
+            course = Course(place, facts["homework"], facts["only"]).continuing(self.run.exercises)
             banks = ClassBanks(
                 self.results.as_first_graded(course, []), official=not facts["practice"]
             )
