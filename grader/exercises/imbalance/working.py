@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 
+from grader.answers import close
 from grader.exercises.logistic import working as plain
 from grader.exercises.shared import Stages
 from grader.exercises.shared.numbers import Matrix, Vector
@@ -39,7 +40,10 @@ def roc_auc(y_true: list[int], scores: Vector) -> Stages:
 
 
 def best_threshold(y_true: list[int], scores: Vector, candidates: Vector, metric: str) -> Stages:
-    values = _rates("f1_score" if metric == "f1" else metric, y_true, scores, candidates)
+    f1, accuracy = (_rates(each, y_true, scores, candidates) for each in ("f1_score", "accuracy"))
+    if close(f1, accuracy):  # one would be taken for the other
+        return {}
+    values = f1 if metric == "f1" else accuracy
     labels = [imbalance.apply_threshold(scores, tau) for tau in candidates]
     return {"predictions": labels} | _counts(y_true, scores, candidates) | {metric: values}
 
