@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-from .checks import as_count, as_list, as_number, check_lengths, encode_labels
-from .selection import k_fold, shuffled, split_indices
+from . import tables
+from .checks import as_count, as_list, as_number, check_lengths
+from .selection import split_indices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-def _grouped_by_class(y: Any, seed: int) -> list[int]:
-    """The rows, one class after another and shuffled within each. Even picks then stratify."""
-    _, codes = encode_labels(y, fewest=1)
-    return sorted(shuffled(len(codes), seed), key=codes.__getitem__)
-
-
 def stratified_folds(y: Any, n_folds: int, seed: int = 0) -> list[list[int]]:
-    """Folds whose sizes differ by at most 1, as do their counts of each class.
+    """The course's `stratified_folds`, with the default seed that the splits here have.
 
     >>> y = list("aaaabb")
     >>> [[y[i] for i in fold] for fold in stratified_folds(y, 2)]
     [['a', 'a', 'b'], ['a', 'a', 'b']]
     """
-    rows = _grouped_by_class(y, seed)
-    return [[rows[place] for place in fold] for fold in k_fold(len(rows), n_folds)]
+    return tables.stratified_folds(y, n_folds, seed)
 
 
 def _take_evenly(rows: list[int], count: int) -> tuple[list[int], list[int]]:
@@ -38,7 +32,7 @@ def stratified_split_indices(
     y: Any, n_val: int, n_test: int, seed: int = 0
 ) -> tuple[list[int], list[int], list[int]]:
     """`split_indices`, with each class shared out in proportion."""
-    rows = _grouped_by_class(y, seed)
+    rows = tables.grouped_by_class(y, seed)
     n_val = as_count("n_val", n_val, 0, len(rows) - 1)
     test, rest = _take_evenly(rows, as_count("n_test", n_test, 0, len(rows) - 1 - n_val))
     val, train = _take_evenly(rest, n_val)

@@ -19,11 +19,11 @@ from ..imbalance import balanced_class_weights
 from ..linalg import dot, least_squares, transpose
 from ..linear import indicator
 from ..logistic import sigmoid
+from ..losses import LogisticLoss, NormalizedSigmoidLoss, ScoreLoss, SoftmaxLoss, SquaredErrorLoss
 from ..multinomial import argmax, normalized_sigmoids, softmax
 from ..solvers import SOLVERS
 from ..training import CONVERGED, Callback, train
 from .estimator import Array, Classifier
-from .losses import LogisticLoss, NormalizedSigmoidLoss, ScoreLoss, SoftmaxLoss, SquaredErrorLoss
 from .summary import Summary
 
 TYPE_CHECKING = False

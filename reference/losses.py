@@ -1,4 +1,6 @@
-"""The losses of `LogisticRegression`: the course's costs per row, with weights and a penalty.
+"""The course's costs per row, with weights and a penalty, in the form that a solver needs.
+
+`fit_penalized` and `LogisticRegression` both minimise these.
 
 The course's `nll` and `nll_gradient` each work out the scores anew. These classes add up the same
 per-row functions from scores that are worked out once per step, which is what makes a fit quick.
@@ -7,13 +9,22 @@ per-row functions from scores that are worked out once per step, which is what m
 import math
 from abc import abstractmethod
 
-from ..checks import Matrix, Vector
-from ..linalg import dot, quick_dot, times
-from ..logistic import curvature, logistic_loss, probability_error, sigmoid
-from ..multinomial import curvatures, probability_errors, softmax_loss
-from ..objective import Objective, Point
+from .checks import Matrix, Vector
+from .linalg import dot, quick_dot, times
+from .logistic import curvature, logistic_loss, probability_error, sigmoid
+from .multinomial import curvatures, probability_errors, softmax_loss
+from .objective import Objective, Point
 
 TYPICAL_BEND = 0.002  # p · (1 − p) in a confident fit. It steers the scaling, never the answer.
+
+
+def penalty_cost(w: Vector, penalties: Vector) -> float:
+    """Σ penaltyⱼ / 2 · wⱼ². A weight whose penalty is 0 goes free.
+
+    >>> penalty_cost([3.0, 5.0], [2.0, 0.0])
+    9.0
+    """
+    return dot(times(penalties, w), w) / 2
 
 
 class ScoreLoss(Objective):
@@ -37,8 +48,8 @@ class ScoreLoss(Objective):
         """Its derivative in each score, shaped like `scores`."""
 
     def value(self, point: Point) -> float:
-        pull = times(self.penalties, point.position)
-        return dot(self.row_weights, self.costs(point.scores)) + dot(pull, point.position) / 2
+        cost = dot(self.row_weights, self.costs(point.scores))
+        return cost + penalty_cost(point.position, self.penalties)
 
     def gradient(self, point: Point) -> list[float]:
         """Xᵀ · slopes by the chain rule, plus the penalty's pull towards zero."""

@@ -1,0 +1,3 @@
+"""The exercises of `tables`."""
+
+MODULES = ["definitions"]
