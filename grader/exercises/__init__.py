@@ -18,4 +18,5 @@ MODULES = [
     "selection",
     "classifiers",
     "claims",
+    "tables",
 ]

@@ -99,7 +99,7 @@ _FILL_MISSING = Exercise(
     hints=[
         "There are two steps: learn one number from `train`, then use it on `values`.",
         "Collect the items of `train` that are not None. `if x` would lose 0.0 as well.",
-        "Take their mean, or 0.0 if there are none. Build a new list with it in place of each None.",
+        "Take their mean, or 0.0 if there are none. In a new list, it replaces each None.",
     ],
     needs=["selection.column_stats"],
 )

@@ -159,9 +159,7 @@ MACRO_F1: Mistakes = {
     ),
     _macro(combine=sum): "The labels' F1 scores are added up. Divide by the number of labels.",
     _macro(metrics.recall): "This is the mean of the labels' recalls. Take the mean of their F1.",
-    _macro(
-        metrics.precision
-    ): "This is the mean of the precisions. Take the mean of the F1 scores.",
+    _macro(metrics.precision): "This is the mean of the precisions. Take the mean of the F1s.",
     _of_the_means: Slip(
         "This is the F1 of the mean precision and the mean recall. Work out each label's own F1 "
         "first, and then take the mean."

@@ -3,11 +3,10 @@
 from collections import Counter
 from typing import Any
 
+from grader.exercises.shared import Stages
 from grader.exercises.shared.numbers import Matrix, Vector
 from grader.exercises.tables.inputs import safe_rate
 from reference import logistic, metrics
-
-Stages = dict[str, Any]
 
 
 def fill_missing(train: list[float | None], values: list[float | None]) -> Stages:
