@@ -50,8 +50,12 @@ class Table:
     numeric: list[str]  # the names of the columns of numbers
     notes: list[str]
 
+    @property
+    def textual(self):
+        return [name for name in self.rows[0] if name not in self.numeric]
+
     def describe(self):
-        texts = len(self.rows[0]) - len(self.numeric)
+        texts = len(self.textual)
         gaps = sum(not text for row in self.rows for text in row.values())
         counts = ", ".join(f"{name} ({n})" for name, n in sorted(Counter(self.labels).items()))
         print(f"{self.title}.", *self.notes, sep="\n")
