@@ -130,6 +130,7 @@ def fit_logistic(X: list[list[float]], y: list[int]) -> list[float]:
     Fit: any method will do, if every row's score w.x is within 0.01 of its score at the optimum.
     There are at most 16 rows and 1 to 3 independent columns, features lie in [-1, 1], and the
     optimum is finite. 500 steps of gradient descent from zeros at learning rate 1 / n are enough.
+    On larger features that rate makes the loss rise, so standardise real data before you fit it.
 
     >>> X = [[0.0, 1.0]] * 3 + [[1.0, 1.0]] * 4  # one feature, then the bias column
     >>> [round(v, 1) for v in fit_logistic(X, [0, 0, 1, 0, 1, 1, 1])]

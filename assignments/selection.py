@@ -72,7 +72,8 @@ def k_fold(n: int, n_folds: int) -> list[list[int]]:
     """range(n) divided into `n_folds` lists of indices, whose sizes differ by at most 1.
 
     Each index is in exactly one list, and 2 <= n_folds <= n. Any such division is accepted, in any
-    order, and it may be random.
+    order, and it may be random. For use on real tables, deal or shuffle the indices: if the rows
+    are sorted by class, a run of neighbouring rows holds one class, and its score means nothing.
 
     >>> folds = k_fold(7, 3)
     >>> sorted(len(fold) for fold in folds)

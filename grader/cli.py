@@ -58,7 +58,8 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
 
     lab = command(commands, "lab", "run a module's lab on your own functions", only=False)
     lab.add_argument("module", metavar="MODULE")
-    output(lab, "--csv", "a table of your own, for the last lab")
+    output(lab, "--csv", "a table of your own, for the labs `classifiers` and `tables`")
+    lab.add_argument("--label", metavar="COLUMN", help="its column to predict (default: the last)")
 
     if is_full_course:
         from grader.commands.staff.options import add_staff_commands

@@ -188,7 +188,9 @@ def _under_the_header(path, records, notes):
     def width(row):
         return max(j for j, cell in enumerate(row) if cell.strip()) + 1
 
-    usual = max(Counter(width(row) for _, row in records[:200]).most_common(), key=lambda p: p[::-1])
+    usual = max(
+        Counter(width(row) for _, row in records[:200]).most_common(), key=lambda p: p[::-1]
+    )
     start = next(i for i, (_, row) in enumerate(records) if width(row) >= usual[0])
     (line, header), body = records[start], records[start + 1 :]
     names = [_tidy(cell) for cell in header[: width(header)]]
@@ -292,7 +294,9 @@ def _columns(path, cells, delimiter, notes):
         values = _one_spelling(name, list(cells[name].values()), notes)
         if 0 < len(set(values) - {""}) <= min(MAX_CATEGORIES, len(values) / 2):
             # In quotation marks, the "3" beside a "4+" cannot be taken for a number.
-            columns[name] = [value and f'"{value}"' if _is_float(value) else value for value in values]
+            columns[name] = [
+                value and f'"{value}"' if _is_float(value) else value for value in values
+            ]
         else:
             unusable.append(name)
     if unusable:
@@ -324,7 +328,9 @@ def _number(text, marks):
     bare = text.translate(_DECORATION)
     for mark in marks:
         if _NUMBER[mark].fullmatch(bare):
-            plain = bare.replace(",", "") if mark == "." else bare.replace(".", "").replace(",", ".")
+            plain = (
+                bare.replace(",", "") if mark == "." else bare.replace(".", "").replace(",", ".")
+            )
             if _is_float(plain) and abs(float(plain)) < 1e100:
                 return float(plain)
     return None

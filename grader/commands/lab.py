@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from grader.course.course import Course
 from grader.errors import UsageError, did_you_mean
-from grader.notebook.lab_files import find_lab_file, lab_name
+from grader.notebook.lab_files import find_lab_file, lab_name, reads_a_table
 from grader.notebook.labs import run_script
 from grader.workspace import Workspace
 
@@ -19,7 +19,8 @@ def run(arguments: Namespace) -> int:
         )
         raise UsageError(f"There is no lab `{arguments.module}` here.{near}")
     lab = labs[arguments.module]
-    if arguments.csv and b"csv_argument" not in lab.read_bytes():
+    given = {"csv": arguments.csv, "label": arguments.label}
+    sys.argv[1:] = [f"--{option}={value}" for option, value in given.items() if value]
+    if sys.argv[1:] and not reads_a_table(lab):
         raise UsageError(f"The lab `{arguments.module}` reads no CSV file.")
-    sys.argv[1:] = [f"--csv={arguments.csv}"] if arguments.csv else []
     return run_script(lab, course)

@@ -22,7 +22,7 @@ from grader.kit import libraries
 from grader.kit.folder import Edition
 from grader.kit.safety_copies import OPENED
 from grader.kit.work import SUBMISSION
-from grader.notebook.lab_files import FOLDER, TOOLS, find_lab_file, lab_name
+from grader.notebook.lab_files import FOLDER, READER, TOOLS, find_lab_file, lab_name, reads_a_table
 from grader.storage import digest
 from grader.worker.channel import PACKAGE
 from grader.worker.compiler import outline
@@ -120,8 +120,8 @@ def edition_of(files: dict[str, bytes], course: Course, earlier: Edition | None)
 def lab_files(course: Course, modules: list[str]) -> dict[str, bytes]:
     """Only these modules' labs, by path: another lab could give away a later homework."""
     found = [path for module in modules if (path := find_lab_file(course, lab_name(module)))]
-    if found and (tools := find_lab_file(course, TOOLS)):
-        found.append(tools)
+    shared = [TOOLS, READER] if any(map(reads_a_table, found)) else [TOOLS] if found else []
+    found += filter(None, (find_lab_file(course, name) for name in shared))
     return {f"{FOLDER}/{path.name}": path.read_bytes() for path in found}
 
 

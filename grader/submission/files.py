@@ -201,7 +201,9 @@ def _lies_in(file: File, folder: str) -> bool:
 
 
 def _is_lab(file: File) -> bool:
-    return _lies_in(file, "labs") and (file.name.endswith("_lab.py") or file.name == "lab_tools.py")
+    return _lies_in(file, "labs") and file.name.endswith(
+        ("_lab.py", "lab_tools.py", "table_reader.py")
+    )
 
 
 def _is_lesson(file: File) -> bool:
