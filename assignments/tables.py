@@ -112,7 +112,9 @@ class TableClassifier:
 
     It passes if its `macro_f1` on rows that it has not seen is at least 0.8, on every table. You
     get there easily if you fill the gaps, encode the categories, standardise, and then use kNN
-    (k from 3 to 9) or softmax. Without the scaling, or without the categories, you do not.
+    (k from 3 to 9) or softmax. Both the scaling and the categories matter. If you fit weights, mind
+    that the classes are separable, and that a column's 0s and 1s add up to the bias column. Plain
+    descent from zeros, 500 steps at the rate 1 / n, copes with both.
 
     A row is a dict from column name to string, as `csv.DictReader` gives it, without the label.
     Names differ from table to table, and all rows of a table have the same ones. "" is a gap, and

@@ -205,6 +205,17 @@ def draw_bars(panel, groups, series, axes, form="{:.2f}", **options):
     panel.legend(fontsize=8, ncols=len(series), loc="upper center")
 
 
+def draw_folds(panel, folds, labels, title):
+    """A bar for each fold, divided by class."""
+    places, below = [str(number + 1) for number in range(len(folds))], [0] * len(folds)
+    for name, colour in zip(sorted(set(labels)), cycle(COLOURS)):
+        counts = [sum(labels[i] == name for i in fold) for fold in folds]
+        shown = f" {name}".replace("$", r"\$")  # Matplotlib gives $ and a leading _ a meaning
+        panel.bar(places, counts, bottom=below, color=colour, edgecolor="white", label=shown)
+        below = [a + b for a, b in zip(below, counts)]
+    finish(panel, ("fold", "rows"), title=title, ylim=(0, 1.4 * max(below)))
+
+
 def draw_matrix(panel, matrix, names):
     """A confusion matrix, with the positive class first in it and in `names`."""
     panel.imshow([[1, 0], [0, 1]], cmap="Blues", vmax=4)

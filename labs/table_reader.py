@@ -14,6 +14,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
+from statistics import multimode
 
 from grader.errors import UsageError, did_you_mean
 
@@ -74,7 +75,7 @@ class Table:
 
 
 def load_table(file=None, label=None):
-    """The table in `file`, or the penguins. `--csv` and `--label` on the command line come first."""
+    """The table in `file`, or the penguins. The command line's `--csv` and `--label` win."""
     file, label = _chosen(file, label)
     if file:
         return read_table(file, label)
@@ -188,10 +189,8 @@ def _under_the_header(path, records, notes):
     def width(row):
         return max(j for j, cell in enumerate(row) if cell.strip()) + 1
 
-    usual = max(
-        Counter(width(row) for _, row in records[:200]).most_common(), key=lambda p: p[::-1]
-    )
-    start = next(i for i, (_, row) in enumerate(records) if width(row) >= usual[0])
+    usual = max(multimode(width(row) for _, row in records[:200]))
+    start = next(i for i, (_, row) in enumerate(records) if width(row) >= usual)
     (line, header), body = records[start], records[start + 1 :]
     names = [_tidy(cell) for cell in header[: width(header)]]
     # A header says something that its column does not: files joined end to end repeat it whole.
@@ -235,7 +234,7 @@ def _is_id(name, j, records):
 
 
 def _labelled(path, label, j, records, notes):
-    """The rows that can be learned from, at most `MAX_ROWS`, in the file's order; and the labels."""
+    """The rows to learn from, about `MAX_ROWS` at most and in the file's order, and the labels."""
     classes = {}
     for record, name in zip(records, _one_spelling(label, [row[j] for _, row in records], notes)):
         classes.setdefault(name, []).append(record)
@@ -246,8 +245,8 @@ def _labelled(path, label, j, records, notes):
     advice = "Name the column to predict with --label, or with LABEL in a notebook."
     if len(classes) > MAX_CATEGORIES:
         raise UsageError(
-            f"The column {label!r} of {path} has {len(classes):,} different values, and a label may "
-            f"have {MAX_CATEGORIES}. {advice}"
+            f"The column {label!r} of {path} has {len(classes):,} different values, and a label "
+            f"may have {MAX_CATEGORIES}. {advice}"
         )
     if total < FEWEST_ROWS:
         raise UsageError(f"{path} needs at least {FEWEST_ROWS} rows with a label, and has {total}.")
@@ -294,9 +293,7 @@ def _columns(path, cells, delimiter, notes):
         values = _one_spelling(name, list(cells[name].values()), notes)
         if 0 < len(set(values) - {""}) <= min(MAX_CATEGORIES, len(values) / 2):
             # In quotation marks, the "3" beside a "4+" cannot be taken for a number.
-            columns[name] = [
-                value and f'"{value}"' if _is_float(value) else value for value in values
-            ]
+            columns[name] = [f'"{value}"' if _is_float(value) else value for value in values]
         else:
             unusable.append(name)
     if unusable:
@@ -328,9 +325,7 @@ def _number(text, marks):
     bare = text.translate(_DECORATION)
     for mark in marks:
         if _NUMBER[mark].fullmatch(bare):
-            plain = (
-                bare.replace(",", "") if mark == "." else bare.replace(".", "").replace(",", ".")
-            )
+            plain = bare.replace("," if mark == "." else ".", "").replace(",", ".")
             if _is_float(plain) and abs(float(plain)) < 1e100:
                 return float(plain)
     return None

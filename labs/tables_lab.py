@@ -182,7 +182,7 @@ draw_bars(panel, names, {"macro F1": scores.values()}, ("", "macro F1"), "{:.3f}
 # <details><summary>What to see</summary>
 #
 # Your score should be within about 0.03 of the model of your own kind. Most of what a library adds
-# is speed. Where its two models are far apart, the table suits one kind: try that one in your class.
+# is speed. Where its two models are far apart, the table suits one kind, so try that one.
 #
 # </details>
 #

@@ -26,10 +26,6 @@ def find_lab_file(course: Course, name: str) -> Path | None:
     folders = [course.root / FOLDER]
     # An instructor's own module may have the name of one of ours.
     ours = {BUILT_IN, f"{BUILT_IN}.{name.removesuffix(lab_name(''))}"}
-    if (
-        course.is_packed
-        or name in (TOOLS, READER)
-        or ours.intersection(course.settings.definitions)
-    ):
+    if course.is_packed or name in (TOOLS, READER) or ours & {*course.settings.definitions}:
         folders.append(_IN_WHEEL if _IN_WHEEL.is_dir() else _BESIDE_ENGINE / FOLDER)
     return next((folder / name for folder in folders if (folder / name).is_file()), None)

@@ -54,7 +54,9 @@ def test_the_judge_looks_up_the_true_macro_f1():
         score = tables.macro_f1(made.answers, said)
         verdict = expected.judge(said, *expected.detail)
         verdicts.add(verdict is True)
-        assert verdict is True if score >= 0.8 else f"is {min(score, 0.79):.2f};" in verdict
+        assert (
+            verdict is True if round(score, 9) >= 0.8 else f"is {min(score, 0.79):.2f};" in verdict
+        )
     assert verdicts == {True, False}
 
 

@@ -98,8 +98,8 @@ def test_what_is_left_out_or_assumed_is_said(read, data, note):
 
 
 def test_any_column_can_be_the_label(read):
-    table = read(saved(), " Colour")
-    assert set(table.labels) == {"red", "grün"} and table.textual == ["kind"]
+    table = read(saved(changed(2, lambda x: x or "None")), " Colour")
+    assert set(table.labels) == {"red", "grün", "None"} and table.textual == ["kind"]
 
 
 def test_float_reads_all_of_a_column_or_none_of_it(read):
