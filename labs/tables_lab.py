@@ -15,6 +15,7 @@ FILE = None  # such as "my table.csv"
 LABEL = None  # such as "species"; with a file, None means its last column
 
 from collections import Counter
+from random import Random
 
 from assignments.logistic import add_bias, gradient_descent, nll, nll_gradient
 from assignments.selection import column_stats, k_fold, standardize
@@ -100,7 +101,7 @@ penalty = 1.0  # try 0.1, 0.3, 3, 10, 30, 100
 left, right = panels(2, f"A penalty of {penalty}")
 w = fit_penalized(add_bias(scaled), y, penalty)
 draw_boundaries(left, [w], scaled, y, axes=("bill length, standardised", "mass, standardised"))
-draw_bars(right, ["bill length", "mass", "bias"], {"weight": w}, ("column", "weight"), ylim=(-2, 6))
+draw_bars(right, ["bill length", "mass", "bias"], {"weight": w}, ("column", "weight"), ylim=(-1, 5))
 
 # %% [markdown]
 # <details><summary>What to see</summary>
@@ -121,7 +122,8 @@ draw_bars(right, ["bill length", "mass", "bias"], {"weight": w}, ("column", "wei
 seed = 0  # try 1, 2, 3, 4
 
 folds = stratified_folds(labels, 5, seed)
-splits = [(sorted(set(range(n)) - set(fold)), list(fold)) for fold in folds]
+order = Random(seed).sample(range(n), n)  # on sorted rows, every tie would go to one class
+splits = [([i for i in order if i not in fold], list(fold)) for fold in folds]
 
 
 def score_with(columns):
@@ -140,7 +142,7 @@ scores["your TableClassifier"] = yours = score_with(rows[0])
 for name, score in scores.items():
     print(f"{name:22} macro F1 {score:.3f}")
 panel = panels(1, "On rows that the model has not seen")
-draw_bars(panel, list(scores), {"macro F1": scores.values()}, ("", "macro F1"), "{:.3f}")
+draw_bars(panel, list(scores), {"macro F1": scores.values()}, ("model", "macro F1"), "{:.3f}")
 
 # %% [markdown]
 # <details><summary>What to see</summary>
@@ -176,7 +178,7 @@ for name, score in scores.items():
     print(f"{name:22} macro F1 {score:.3f}")
 panel = panels(1, "Your pipeline and scikit-learn's")
 names = [name.replace(" ", "\n") for name in scores]
-draw_bars(panel, names, {"macro F1": scores.values()}, ("", "macro F1"), "{:.3f}")
+draw_bars(panel, names, {"macro F1": scores.values()}, ("model", "macro F1"), "{:.3f}")
 
 # %% [markdown]
 # <details><summary>What to see</summary>
