@@ -15,6 +15,7 @@ from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from statistics import multimode
+from unicodedata import normalize
 
 from grader.errors import UsageError, did_you_mean
 
@@ -340,11 +341,11 @@ def _is_float(text):
 
 
 def _one_spelling(name, cells, notes):
-    """Each cell as its commonest spelling, whatever the case, and "" for a gap."""
+    """Each cell as its commonest spelling, whatever its case or full stop, and "" for a gap."""
     spellings, usual, merged = {}, dict.fromkeys(_GAPS, ""), []
     for cell, _ in Counter(cells).most_common():
         text = _tidy(cell)
-        spellings[cell] = usual.setdefault(text.casefold(), text)
+        spellings[cell] = usual.setdefault(normalize("NFKC", text).casefold().rstrip("."), text)
         if spellings[cell] not in ("", text):
             merged.append(text)
     if merged:

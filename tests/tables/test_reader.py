@@ -71,6 +71,7 @@ SAVED = {
     "in two parts": saved(ROWS[:9]) + saved(ROWS[9:]),
     "with a total": f"{saved()}Total,31812\r\n",
     "with a stray capital": with_cell(3, 3, "Ash"),
+    "with a full stop": with_cell(3, 2, "red."),
     "with a rare class": f"{saved()}2.5,950,red,yew\r\n",
 }
 
