@@ -40,7 +40,8 @@ _NUMBER = {
     mark: re.compile(rf"[+-]?([1-9]\d{{0,2}}([{other}]\d{{3}})+|\d*)([{mark}]\d*)?([eE][+-]?\d+)?")
     for mark, other in (".,", ",.")
 }
-_DECORATION = str.maketrans("−(", "--", "$€£¥% '’)")
+_WHOLE = re.compile(r" *\d+([.,]0)? *")
+_DECORATION = str.maketrans("−–(", "---", "$€£¥% '’)")
 
 
 @dataclass
@@ -227,10 +228,10 @@ def _label_column(path, names, label):
 
 def _is_id(name, j, records):
     """On sorted rows, a row's number would give its label away."""
-    cells = [row[j].strip() for _, row in records if row[j].strip().isdecimal()]
+    cells = [row[j].strip() for _, row in records if _WHOLE.fullmatch(row[j])]
     if not cells or len(cells) < 0.9 * len(records) or len(set(cells)) < 0.9 * len(cells):
         return False
-    numbers = list(map(float, cells))
+    numbers = [float(cell.replace(",", ".")) for cell in cells]
     return bool(_ID_NAME.search(name)) or max(numbers) - min(numbers) < 1.1 * len(numbers)
 
 
@@ -323,7 +324,8 @@ def _require_one_reading(path, name, texts):
 
 def _number(text, marks):
     """What the text says under the first of these decimal marks that fits, or None."""
-    bare = text.translate(_DECORATION)
+    bare = normalize("NFKC", text).translate(_DECORATION)
+    bare = f"-{bare[:-1]}" if bare.endswith("-") else bare  # as accounts are written
     for mark in marks:
         if _NUMBER[mark].fullmatch(bare):
             plain = bare.replace("," if mark == "." else ".", "").replace(",", ".")

@@ -67,7 +67,7 @@ SAVED = {
     "with empty columns": saved().replace("\r\n", ",,\r\n"),
     "with spaces": saved().replace(",", " , "),
     "by R": saved([[i, *r] for i, r in enumerate(changed(2, lambda x: x or "NA"))], ["", *HEADER]),
-    "with ids": saved([[7 * i, f"t{i}", *r] for i, r in enumerate(ROWS)], ["ID", "tag", *HEADER]),
+    "with ids": saved([[7.0 * i, f"t{i}", *r] for i, r in enumerate(ROWS)], ["ID", "tag", *HEADER]),
     "in two parts": saved(ROWS[:9]) + saved(ROWS[9:]),
     "with a total": f"{saved()}Total,31812\r\n",
     "with a stray capital": with_cell(3, 3, "Ash"),
@@ -96,6 +96,11 @@ def test_the_same_table_saved_another_way(read, how):
 )
 def test_what_is_left_out_or_assumed_is_said(read, data, note):
     assert note in "\n".join(read(data).notes)
+
+
+@pytest.mark.parametrize("text", ["-1.5", "−1.5", "–1.5", "1.5-", "($1.50)", "－１．５", "-15E-1"])
+def test_ways_to_write_a_negative_number(read, text):
+    assert read(with_cell(0, 0, text)).rows[0]["größe"] == "-1.5"
 
 
 def test_any_column_can_be_the_label(read):
