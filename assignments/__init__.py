@@ -2,7 +2,7 @@
 
 Replace each `raise NotImplementedError` with your code. Keep the names, the parameters and their
 defaults. The course's order is logistic, linear, multinomial, metrics, imbalance, distances, knn,
-selection, classifiers, claims; each has a lesson in docs/lessons.
+selection, classifiers, claims, tables; each has a lesson in docs/lessons.
 
     grader check --only logistic    grade one module
     grader watch                    grade again whenever you save
@@ -55,8 +55,8 @@ Points
 Time
     By default an exercise has 2 seconds of CPU time, and all its calls share them: 250 to 500
     calls, or 1,000 to the methods of `KNNClassifier`. An exercise that fits a model has 15 seconds
-    for 35 to 55 fits. So aim for under 2 ms a call and 0.25 s a fit. Plain loops need at most a
-    twentieth of the time.
+    for 35 to 55 fits, unless it says otherwise. Aim for under 2 ms a call and 0.25 s a fit.
+    Plain loops need at most a twentieth of the time, or a fifth in `tables`.
 
 Your files
     * Use the standard library and your own files, and nothing else (no numpy).

@@ -33,17 +33,10 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from lab_tools import (
-    csv_argument,
-    draw_bars,
-    draw_curves,
-    load_table,
-    panels,
-    require_both_classes,
-    watch_loss,
-)
+from lab_tools import draw_bars, draw_curves, panels, watch_loss
+from table_reader import require_both_classes, two_class_table
 
-X, y, names = load_table(FILE or csv_argument())
+X, y, names = two_class_table(FILE, LABEL)
 parts = split_indices(len(X), len(X) // 5, len(X) // 5, SEED)
 raw_train, raw_val, raw_test = ([X[i] for i in part] for part in parts)
 y_train, y_val, y_test = ([y[i] for i in part] for part in parts)

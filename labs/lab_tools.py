@@ -1,13 +1,10 @@
-"""What the labs share: starting as scripts, sliders, made-up data, drawing, and reading tables."""
+"""What the labs share: starting as scripts, sliders, made-up data, and drawing."""
 
-import argparse
 import ast
-import csv
 import math
 import random
 import re
 import sys
-from collections import Counter
 from importlib.util import find_spec
 from itertools import cycle, pairwise
 from pathlib import Path
@@ -17,8 +14,6 @@ MARKERS = "o^s"
 FEATURES = ("feature 1", "feature 2")
 # A line such as `k = 3  # try 1, 9, 25` gets a slider.
 _SETTING = re.compile(r"(?m)^(?P<name>\w+) = (?P<value>.+?) +# try (?P<others>.+)$")
-# So that plain loops finish well within a minute.
-MAX_ROWS, MAX_COLUMNS = 1000, 40
 
 # A kit is not installed: its grader lies beside this folder.
 _KIT = Path(__file__).resolve().parent.parent
@@ -268,74 +263,3 @@ def draw_neighbours(panel, query, neighbours, X, y, **options):
 def _grid(values, steps):
     margin = 0.05 * (max(values) - min(values))
     return evenly(min(values) - margin, max(values) + margin, steps)
-
-
-def csv_argument():
-    """The FILE of `--csv FILE` on the command line, if there is one."""
-    parser = argparse.ArgumentParser(add_help=False)
-    parser.add_argument("--csv")
-    return parser.parse_known_args()[0].csv
-
-
-def load_table(path=None):
-    """The rows, their labels and the two classes' names. The rarer class gets the label 1.
-
-    With no path, this is the Breast Cancer Wisconsin (Diagnostic) data of W. H. Wolberg,
-    W. N. Street and O. L. Mangasarian, which comes with scikit-learn: its first ten columns.
-    """
-    if path:
-        X, classes = _read_csv(Path(path))
-    else:
-        from sklearn.datasets import load_breast_cancer
-
-        tumours = load_breast_cancer()
-        X, classes = tumours.data[:, :10].tolist(), tumours.target_names[tumours.target].tolist()
-    names = [name for name, _ in Counter(classes).most_common()]
-    if len(names) != 2:
-        _refuse(f"The last column of {path} must hold two classes, and holds {len(names)}.")
-    return X, [names.index(name) for name in classes], names
-
-
-def require_both_classes(**parts):
-    for name, labels in parts.items():
-        if len(set(labels)) < 2:
-            _refuse(f"The {name} rows lack a class. Try another seed, or a larger table.")
-
-
-def _read_csv(path):
-    try:
-        with path.open(encoding="utf-8-sig", newline="") as file:
-            header, *rows = [row for row in csv.reader(file) if any(row)] or [[]]
-    except (OSError, UnicodeError, csv.Error) as error:
-        _refuse(f"{path} cannot be read as a UTF-8 CSV file: {error}")
-    if len(header) < 2 or not rows:
-        _refuse(f"{path} needs a header and rows, with commas between two or more columns.")
-    if len(rows) > MAX_ROWS:
-        print(f"Using {MAX_ROWS:,} of the {len(rows):,} rows, chosen at random.")
-        rows = random.Random(0).sample(rows, MAX_ROWS)
-    whole = [row for row in rows if len(row) == len(header) and row[-1].strip()]
-    features = range(len(header) - 1)
-    numeric = [j for j in features if 2 * sum(_is_number(row[j]) for row in whole) > len(whole)]
-    if not (used := numeric[:MAX_COLUMNS]):
-        _refuse(f"{path} has no column of numbers before its last column.")
-    if unused := [header[j] for j in features if j not in used]:
-        print(f"Left out, as text or beyond {MAX_COLUMNS} columns: {ascii(unused)[1:-1]}.")
-    whole = [row for row in whole if all(_is_number(row[j]) for j in used)]
-    if len(whole) < len(rows):
-        print(f"Rows left out because a value is missing: {len(rows) - len(whole)}.")
-    if len(whole) < 20:
-        _refuse(f"{path} needs at least 20 complete rows, and has {len(whole)}.")
-    return [[float(row[j]) for j in used] for row in whole], [row[-1].strip() for row in whole]
-
-
-def _is_number(text):
-    try:
-        return math.isfinite(float(text))
-    except ValueError:
-        return False
-
-
-def _refuse(reason):
-    from grader.errors import UsageError
-
-    raise UsageError(reason) from None

@@ -119,6 +119,12 @@ def two_class_table(file=None, label=None):
     return X, [int(name == rarest) for name in classes], names
 
 
+def require_both_classes(**parts):
+    for name, labels in parts.items():
+        if len(set(labels)) < 2:
+            raise UsageError(f"The {name} rows lack a class. Try another seed, or a larger table.")
+
+
 def _chosen(file, label):
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--csv", default=file)
@@ -149,7 +155,7 @@ def read_table(file, label=None, title=None):
 
 def _records(path):
     """The delimiter, and the line and the cells of each row that is not empty."""
-    from charset_normalizer import from_bytes
+    from bs4 import UnicodeDammit
 
     try:
         with path.open("rb") as file:
@@ -158,8 +164,8 @@ def _records(path):
         raise UsageError(f"{path} cannot be read: {error.strerror}.") from None
     if len(data) > MAX_MEGABYTES * 10**6:
         raise UsageError(f"{path} is over {MAX_MEGABYTES} MB. Save a sample of its rows.")
-    decoded = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if decoded is None or "\0" in (text := str(decoded)):
+    text = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise UsageError(f"{path} is not a text file. In a spreadsheet, save it as “CSV UTF-8”.")
 
     def split(text, delimiter):

@@ -2,9 +2,9 @@
 
 The course, in reading order:
     logistic, linear, multinomial, metrics, imbalance, distances, knn, selection, classifiers,
-    claims
+    claims, tables
 What its solutions stand on:
-    checks, linalg, search, and minimizer with its parts objective, solvers and training
+    checks, linalg, search, losses, and minimizer with its parts objective, solvers and training
 Tools built from it:
     splits, tuning, datasets, plots, and the estimators, which are in library/
 """

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from grader.errors import UsageError
 from grader.exercises import MODULES
 from grader.kit.start import python_command
 from grader.notebook.cells import script_cells
@@ -217,25 +216,8 @@ def test_the_pipeline_on_a_csv_file_agrees_with_scikit_learn(lab, tools, monkeyp
     lines = capsys.readouterr().out.splitlines()
     assert any(line.startswith("raw: the loss ROSE") for line in lines)
     assert any(re.fullmatch(r"standardised: the loss goes [^,]*", line) for line in lines)
-    assert "'name'" in lines[0] and lines[1].endswith("missing: 1.")
-    assert lines[3] == "The positive class is 'ill', which is 33% of the rows."
+    assert lines[0] == "my table.csv." and "'name'" in lines[1] and lines[4].endswith("missing: 1.")
+    assert lines[6] == "The positive class is 'ill', which is 33% of the rows."
     for line in lines[-3:]:
         yours, theirs = (float(word.strip(",")) for word in line.split() if word[0].isdigit())
         assert yours == theirs > 0.5
-
-
-@pytest.mark.parametrize(
-    ("data", "message"),
-    [
-        (b"", "needs a header"),
-        (b"a;b\n1;x\n", "commas"),
-        ("a,b\n1,é\n".encode("utf-16"), "UTF-8"),
-        (b"a,b\n" + b"x,y\n" * 30, "no column of numbers"),
-        (b"a,b\n1,x\n2,y\n", "at least 20"),
-        (b"a,b\n" + b"1,x\n2,y\n3,z\n" * 10, "two classes, and holds 3"),
-    ],
-)
-def test_a_table_that_will_not_do_is_refused(tools, tmp_path, data, message):
-    (tmp_path / "table.csv").write_bytes(data)
-    with pytest.raises(UsageError, match=message):
-        tools.load_table(tmp_path / "table.csv")
