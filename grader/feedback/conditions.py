@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import pairwise, permutations
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from grader.bank.judge import WRONG_SHAPE
@@ -85,7 +85,9 @@ def _score(condition: Condition, failing: int, passing: list[Arguments]) -> floa
     included = sum(map(condition.holds, passing))
     # If few of the cases that meet it fail, another seed would soon find a failure outside it.
     least_share = 0.25 if condition.cost <= 1 else 0.5
-    if len(passing) - included < _FEWEST_OTHERS or failing < least_share * (failing + included):
+    # What holds of most inputs only goes along with the cause.
+    is_telling = len(passing) - included >= max(_FEWEST_OTHERS, failing + included)
+    if not is_telling or failing < least_share * (failing + included):
         return -math.inf
     ways = (math.log(math.comb(failing + others, failing)) for others in (len(passing), included))
     return next(ways) - next(ways) - condition.cost
@@ -146,8 +148,6 @@ def _of_collection(values: list[Any], kinds: set[type]) -> Properties:
     if item == "row":
         yield 0.5, "{} has more than one column", lambda rows: len(rows[0]) > 1
         yield 1.5, "a column of {} is constant", lambda X: any(len({*c}) == 1 for c in zip(*X))
-    else:
-        yield 1.5, "{} is not in rising order", lambda xs: any(a > b for a, b in pairwise(xs))
     if item_kinds & {int, float, list}:
         yield 1, "{} holds a 0", lambda xs: 0 in leaves(xs)
         yield 1.5, "{} holds a negative number", lambda xs: min(leaves(xs)) < 0

@@ -92,13 +92,21 @@ class Examination:
         symptoms = dict(bank.symptoms)
         law_sentence = symptoms.pop(self._failing.batch.law, None)
         for symptom, sentence in symptoms.items():
-            seen = [s.case for s in wrong if holds(bank, symptom, s.got, s.want, *s.arguments)]
+            seen = [sample.case for sample in wrong if self._shows(symptom, sample)]
             if len(seen) >= AGREEMENT * len(wrong):
                 return Diagnosis(sentence, seen, symptom, is_listed=True)
         if self._breaks_law and law_sentence:
             broken = [sample.case for sample in wrong if sample.step == LAW]
             return Diagnosis(law_sentence, broken, self._failing.batch.law, is_listed=True)
         return None
+
+    def _shows(self, symptom: str, sample: AnswerPair) -> bool:
+        """Where a law is broken, every call of the case is shown, so each must have it."""
+        batch, case = self._failing.batch, sample.case
+        calls = zip(self._failing.answers(case), batch.expected[case], batch.cases[case])
+        every = ((got, want.example, *call[0]) for got, want, call in calls)
+        shown = every if sample.step == LAW else [(sample.got, sample.want, *sample.arguments)]
+        return all(holds(self._run.bank, symptom, *each) for each in shown)
 
     def _of_values(self) -> Diagnosis | None:
         if not self._answered:

@@ -5,7 +5,7 @@ from typing import Any
 
 from grader.bank.judge import LAW
 from grader.bank.model import Batch
-from grader.failure import Failure, Line, TraceRow
+from grader.failure import Failure, Kind, Line, TraceRow
 from grader.feedback.conditions import only_when
 from grader.feedback.explain import Explainer, Shown
 from grader.feedback.inspector import SHOWN, OutOfWork
@@ -22,8 +22,9 @@ from grader.feedback.render import literal
 from grader.feedback.working import SIGHTINGS, ticked
 from grader.grading.program import Unloadable
 from grader.report import one_line
-from grader.sandbox.worker import Stopped
+from grader.sandbox.worker import LOCATION, Stopped
 from grader.worker.calls import arguments_of
+from grader.worker.location import Location
 from grader.worker.values import Malformed, decode
 
 _TRACE = {"rows": [(int, dict)], "function": int}
@@ -53,6 +54,8 @@ def with_evidence(
         if not checked.passed:
             failure = _traced(failure, finder, case, listings)
         if not is_inherited:
+            if failure.kind is Kind.RAISED:
+                failure = _where_raised(failure, finder)
             fix = finder.fix(SHORT_WORK if failure.mistake and not is_thorough else FULL_WORK)
             trap = None if failure.mistake else fix.trap if fix else finder.trap()
             failure = _marked(failure, fix, trap, listings)
@@ -72,6 +75,15 @@ def _traced(failure: Failure, finder: Finder, case: Batch, listings: list[list[L
     return failure._replace(trace=_trace(traced["rows"]), listing=listing)
 
 
+def _where_raised(failure: Failure, finder: Finder) -> Failure:
+    """The exercise's own line, since another exercise that it calls has not been found at fault."""
+    request = "raised", SHOWN, finder.shown_work + WORK_OF_A_HANG
+    for at, words in finder.inspector.ask({"at": [(LOCATION, str)]}, *request)["at"][:1]:
+        clue = one_line(words) if words and not failure.diagnosis else failure.clue
+        failure = failure._replace(location=Location(*at), clue=clue)
+    return failure
+
+
 def _marked(
     failure: Failure, fix: Fix | None, trap: SprungTrap | None, listings: list[list[Line]]
 ) -> Failure:
@@ -80,7 +92,8 @@ def _marked(
             diagnosis=trap.sentence, clue=None, problem=None, marks=[trap.mark]
         )
     if fix:
-        failure = failure._replace(marks=fix.marks, places=fix.places)
+        places = list(dict.fromkeys(mark.location for mark in fix.marks))
+        failure = failure._replace(marks=fix.marks, places=places)
     marked = {mark.location for mark in failure.marks}
     helpers = [
         lines

@@ -22,6 +22,7 @@ _MEANINGS = {
         "": "A denominator is 0 for this input. Is it the one you mean, and is that case dealt "
         "with before you divide?"
     },
+    "NotImplementedError": {"": "This part is not written yet."},
     "RecursionError": {"": "The recursion never reaches a case that ends it, or goes too deep."},
     "IndexError": {
         "assignment": "A value is stored at a position that the list does not have. Assigning "
@@ -82,7 +83,8 @@ _MEANINGS = {
         "values to unpack": "The number of names does not match the number of values that are "
         "unpacked.",
         "^math domain error|^expected a (pos|nonneg)": "A logarithm or a root is taken of a "
-        "number that is 0 or negative for this input.",
+        "number that is 0 or negative for this input. A tiny probability, or a product of many, "
+        "underflows to exactly 0.0, where a sum of logarithms would not.",
         "empty sequence|argument is empty": "`max` or `min` is taken of nothing: the list is "
         "empty for this input.",
         "not in list": "A value is looked for in a list that does not hold it. Is it a position "
@@ -92,6 +94,7 @@ _MEANINGS = {
         "same number of dimensions|is (shorter|longer) than": "Two lists that must be equally "
         "long are not. Are they the two that belong together?",
         "larger than population": "More items are drawn than there are to draw from.",
+        "shape|dimension": "The shapes of two arrays do not fit together.",
         "must not be zero": "The step of a range is 0 for this input.",
         "": "The docstring allows this input, so it must get an answer. Check why this line turns "
         "it down, or what it passes to the function that does.",

@@ -39,10 +39,10 @@ _WORK_PER_REQUEST = 8000
 _RESTARTS = 2
 _MOST_FUNCTIONS, _MOST_LINES = 30, 80
 
-# The search is bounded by work. These only catch what work does not count, such as sleeping.
-_REQUEST_SECONDS = 1.5
-_ALL_SECONDS = 3.0
-_WALL_SECONDS = 30
+# The search is bounded by work. These catch what never reports any, such as a sleep, and are so
+# far above what the work takes that a slow or busy machine finds the same fix.
+_REQUEST_SECONDS = 6.0
+_WALL_SECONDS = 120
 _OTHER_SECONDS = 0.3  # for the checks that a fix need not pass, and so may hang on
 
 
@@ -94,7 +94,6 @@ class Inspector:
         self._run = run
         self._may_change = may_change
         self._factor = cpu_factor
-        self._seconds_left = _ALL_SECONDS * cpu_factor
         self._restarts = 0
         self._session: Any = session if session and session.worker.is_running else None
         self._is_set_up = False
@@ -161,13 +160,9 @@ class Inspector:
 
     def _request(self, shape: Any, modules: dict[str, bytes], message: Any) -> dict[str, Any]:
         worker: Worker = self._session.worker
-        if self._seconds_left <= 0:
-            raise OutOfWork
         name, *arguments = message
-        worker.allow(min(self._seconds_left, _REQUEST_SECONDS * self._factor))
-        reply = worker.request(shape, "inspect", modules, f"inspection.requests.{name}", *arguments)
-        self._seconds_left -= worker.cpu_spent()
-        return reply
+        worker.allow(_REQUEST_SECONDS * self._factor)
+        return worker.request(shape, "inspect", modules, f"inspection.requests.{name}", *arguments)
 
     def prepare(self, edits: list[int]) -> None:
         """Have these edits compiled, in place of any earlier ones."""
@@ -222,7 +217,6 @@ class Inspector:
         if not (can_recover and 0 <= position < len(candidates)):
             raise stop
         self._restarts += 1
-        self._seconds_left -= stop.seconds if stop.reason == "time" else 0
         self._fatal.add(candidates[position])
         self.close()
 

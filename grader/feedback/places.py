@@ -12,7 +12,7 @@ from grader.bank.model import Batch
 from grader.course.index import ExerciseInfo
 from grader.failure import Mark
 from grader.feedback.inspector import SHOWN, Candidate, Inspector, OutOfWork, Source
-from grader.feedback.search import WORK_TO_VERIFY, Search
+from grader.feedback.search import Search
 from grader.grading.program import Unloadable
 from grader.grading.run import CheckResult, ExerciseRun
 from grader.grading.samples import spread
@@ -26,16 +26,18 @@ from grader.worker.values import Raised
 # Work is counted in nodes of the syntax tree that are run. A million take about 10 ms.
 FULL_WORK = 17_000_000
 SHORT_WORK = 450_000
-WORK_OF_SHOWN = 600_000  # a longer call is traced in part, and no edit of it could be verified
+WORK_OF_SHOWN = 600_000  # a longer call is traced in part
 WORK_OF_A_HANG = 60_000
-MAX_PLACES = 3
-_WORK_FOR_THE_REST = 2_000_000  # once the search is over: other places, and traps
+_WORK_FOR_TRAPS = 2_000_000
 _SURVEYED = 2
-_AS_LIKELY = 0.8  # how much more another place may cost than the best
+# An exercise whose author allows it more time than this fits a model, and gets more work too.
+_USUAL_SECONDS = 2.0
+_TIMES_FOR_A_FIT = 4
+_WORK_OF_A_FIT = 200_000  # a fit that raises at once will need about this much when it is mended
 
 _PIECES = (LOCATION, str, str, str)
 _SUSPECTS = {
-    "edits": [(float, bool, LOCATION)],
+    "edits": [(float, bool)],
     "twins": [(int, int)],
     "traps": [(int, bool, str, _PIECES)],
 }
@@ -53,7 +55,6 @@ class Fix(NamedTuple):
     marks: list[Mark]
     kinds: list[str]  # an id for each edit, from `worker/inspection/costs.py`
     sources: list[Source]
-    places: list[Location]  # those of the marks, and others at which one edit passes too
     trap: SprungTrap | None  # that it repairs
 
 
@@ -91,18 +92,27 @@ class Finder:
         session: ExerciseSession | None = None,
     ) -> None:
         self._checked, self._forbidden = checked, list(exercise.forbid)
-        # While the main check fails, the others may pass by luck, or may not have been run.
-        sound = [each.batch for each in run.practice if each.passed and run.main_passed]
+        sound = [each.batch for each in run.practice if each.passed]
         self._needed = needed = list(dict.fromkeys([checked.batch, *sound]))
         self._others = [each for each in run.bank.batches if not each.secret and each not in needed]
         # A changed argument is another failure's matter.
         self._may_change = not checked.passed and any(each.replies.changed for each in run.practice)
         cpu_factor = run.seconds / exercise.cpu_seconds
-        self.inspector = Inspector(run, [shown, *needed], self._may_change, cpu_factor, session)
+        batches = [shown, *needed, *self._others]
+        self.inspector = Inspector(run, batches, self._may_change, cpu_factor, session)
+        self._is_fit = exercise.cpu_seconds > _USUAL_SECONDS
+        self._times = _TIMES_FOR_A_FIT if self._is_fit else 1
+        self._most_shown = WORK_OF_SHOWN * self._times
         failing = range(needed[0].size) if checked.stop else checked.wrong
         self._failing = [(1, case) for case in sorted(failing or checked.replies.changed)]
         cases = {(n, case) for n, batch in enumerate(needed, 1) for case in range(batch.size)}
         self._passing = sorted(cases.difference(self._failing))
+        wrong = {each.batch: sorted(each.wrong) for each in run.practice}
+        self._also_failing = [
+            (number, case)
+            for number, batch in enumerate(self._others, 1 + len(needed))
+            for case in spread(wrong.get(batch, []), 4)
+        ]
         self.shown_work = 0
         self._is_found = False
         self._withholds_answers = run.bank.withholds_answers
@@ -110,8 +120,8 @@ class Finder:
     def fails_again(self) -> bool:
         """Make the shown call, and note the work that it takes."""
         inspector, has_stopped = self.inspector, bool(self._checked.stop)
-        inspector.work_left = 2 * WORK_OF_SHOWN
-        inspector.try_all([((), [(SHOWN, WORK_OF_A_HANG if has_stopped else WORK_OF_SHOWN)])])
+        inspector.work_left = allowed = WORK_OF_A_HANG if has_stopped else self._most_shown
+        inspector.try_all([((), [(SHOWN, allowed)])])
         trial = inspector.outcome((), SHOWN)
         self.shown_work = 0 if has_stopped and not trial.answers else inspector.last_work
         return not trial.is_right
@@ -121,29 +131,28 @@ class Finder:
             return None
         if self._checked in _SEARCHED:
             return _SEARCHED[self._checked]
-        if self.shown_work * len(self._failing + self._passing) > WORK_TO_VERIFY:
+        if self.shown_work >= self._most_shown:
             return None
         edits, found = self._suspects["edits"], None
-        reached = [number for number, (_, is_reached, _) in enumerate(edits) if is_reached]
-        self.inspector.work_left = work
+        reached = [number for number, (_, is_reached) in enumerate(edits) if is_reached]
+        self.inspector.work_left = work * self._times
         with contextlib.suppress(OutOfWork):
-            costs = [cost for cost, _, _ in edits]
-            found = next(self._search.candidates(costs, reached, self._suspects["twins"]), None)
-        if not found:
-            return None
-        self._is_found, self.inspector.work_left = True, _WORK_FOR_THE_REST
-        fix = self._described(found)
-        with contextlib.suppress(OutOfWork):
-            if len(found) == 1 and work > SHORT_WORK:
-                self._add_other_places(fix.places, found[0], edits)
-        return self._confirmed(fix)
+            costs = [cost for cost, _ in edits]
+            for each in self._search.candidates(costs, reached, self._suspects["twins"]):
+                found = found or each
+                # One that leaves another check failing may only have undone the code meant for it.
+                if self._search.survives(each, self._also_failing[:1], self._also_failing):
+                    found = each
+                    break
+        self._is_found = bool(found)
+        return self._confirmed(self._described(found)) if found else None
 
     def trap(self) -> SprungTrap | None:
         """Where no edit passes: the first trap that the shown call is seen to fall into."""
         if self._is_found:
             return None
         inspector, traps = self.inspector, self._suspects["traps"][:10]
-        inspector.work_left = _WORK_FOR_THE_REST
+        inspector.work_left = _WORK_FOR_TRAPS
         repairs = [trap[0] for trap in traps if trap[0] >= 0]
         before, allowed = repr(inspector.outcome((), SHOWN).answers), self._search.allowed(SHOWN)
         with contextlib.suppress(OutOfWork):
@@ -159,7 +168,8 @@ class Finder:
 
     @cached_property
     def _search(self) -> Search:
-        return Search(self.inspector, self._failing, self._passing, self.shown_work)
+        work = max(self.shown_work, _WORK_OF_A_FIT * self._is_fit)
+        return Search(self.inspector, self._failing, self._passing, work)
 
     @cached_property
     def _suspects(self) -> dict[str, Any]:
@@ -180,17 +190,8 @@ class Finder:
             marks,
             [kind for kind, _, _ in reply["edits"][:2]],
             [tuple(each) for each in reply["sources"][:2]],
-            list(dict.fromkeys(mark.location for mark in marks)),
             next((_trap(each) for each in self._suspects["traps"] if each[0] in candidate), None),
         )
-
-    def _add_other_places(self, places: list[Location], best: int, edits: list[Any]) -> None:
-        """Other lines at which a single edit, about as likely, passes too."""
-        for number, (cost, _, location) in enumerate(edits[best:], best):
-            if len(places) == MAX_PLACES or cost > edits[best][0] + _AS_LIKELY:
-                return
-            if Location(*location) not in places and self._search.passes_too((number,)):
-                places.append(Location(*location))
 
     def _confirmed(self, fix: Fix) -> Fix | None:
         """The fix with notes on its marks, if its cases pass as they would in grading."""

@@ -2,18 +2,18 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
-from grader.answers import is_sequence
+from grader.answers import is_number, is_sequence
 from grader.feedback.inspector import SHOWN, Candidate, Case, CaseResult, Inspector
-from grader.grading.samples import spread
+from grader.grading.samples import leaves, spread
 from grader.worker.values import Raised
 
 # Edits are compiled in lots, so that a likely one is found before the rest are paid for.
 _LOTS = (30, 90, 250, 550, 900)
 _PAIRS = (200, 1500, 5000)
-WORK_TO_VERIFY = 12_000_000  # for edits that pass the shown call, beyond the search's own
+_WORK_TO_VERIFY = 12_000_000  # for edits that pass the shown call, beyond the search's own
 _MOST_STARTS = 80
 _MIXED_CASES = 14
 _ALIKE_STARTS = 3  # of the edits that give one and the same wrong answer
@@ -28,9 +28,12 @@ class Search:
         self._inspector = inspector
         self._outcome = inspector.outcome
         self._failing = set(failing)
+        # Where calls are long, a few cases stand for all until the fix is confirmed.
+        count = max(3, _WORK_TO_VERIFY // max(1, shown_work))
+        failing, passing = spread(failing, count), spread(passing, count)
         self._all = failing + passing
         self._shown_work = shown_work
-        self._reserve = WORK_TO_VERIFY
+        self._reserve = max(_WORK_TO_VERIFY, 60 * shown_work)
         self._allowances: dict[Case, int] = {}
         halves = zip(spread(failing, _MIXED_CASES // 2), spread(passing, _MIXED_CASES // 2))
         mixed = [case for pair in halves for case in pair] + spread(self._all, _MIXED_CASES)
@@ -40,17 +43,21 @@ class Search:
     def candidates(
         self, costs: list[float], reached: list[int], twins: list[list[int]]
     ) -> Iterator[Candidate]:
-        """Those that pass every case. `reached` are the edits that the shown call runs."""
-        yield from self._singles(reached)
-        self._inspector.prepare(sorted({edit for pair in twins for edit in pair}))
-        yield from self._passing([(tuple(pair), SHOWN) for pair in twins])
-        yield from self._pairs(costs, reached)
+        """Those that pass every case. `reached` are the edits that the shown call runs.
 
-    def _singles(self, edits: list[int]) -> Iterator[Candidate]:
+        Pairs are tried only if no single edit passes, and only the first of them is given.
+        """
+        is_found = False
         for start, end in zip((0, *_LOTS), _LOTS):
-            if lot := edits[start:end]:
+            if lot := reached[start:end]:
                 self._inspector.prepare(lot)
-                yield from self._passing([((edit,), SHOWN) for edit in lot])
+                for each in self._passing([((edit,), SHOWN) for edit in lot]):
+                    is_found = True
+                    yield each
+        if not is_found:
+            self._inspector.prepare(sorted({edit for pair in twins for edit in pair}))
+            alike = self._passing([(tuple(pair), SHOWN) for pair in twins])
+            yield from islice(chain(alike, self._pairs(costs, reached)), 1)
 
     def _pairs(self, costs: list[float], tried: list[int]) -> Iterator[Candidate]:
         """One edit of each pair has already done some good alone."""
@@ -99,11 +106,6 @@ class Search:
         self._reserve = max(0, self._inspector.work_left - had)
         self._inspector.work_left -= self._reserve
 
-    def passes_too(self, candidate: Candidate) -> bool:
-        """Whether a candidate of the latest lot, which a likelier one came before, passes all."""
-        is_left = all(self._outcome(candidate, case).is_right for case in self._mixed[:4])
-        return is_left and self.survives(candidate, self._mixed, self._all)
-
     def survives(self, candidate: Candidate, *stages: list[Case]) -> bool:
         """Whether it passes these cases. Each stage is run only if the one before has passed."""
         for cases in stages:
@@ -150,9 +152,10 @@ class Search:
             if wrong:
                 starts.append((costs[edit] - gain, edit, min(wrong, key=self._inspector.size_of)))
         alike: dict[str, int] = {}
+        right = self._inspector.batches[0].expected[0][before.step].example
         for edit in tried:
             after = self._outcome((edit,), SHOWN)
-            if not after.is_right and (progress := _progress(before, after)) is not None:
+            if not after.is_right and (progress := _progress(before, after, right)) is not None:
                 key = repr(after.answers)
                 alike[key] = alike.get(key, 0) + 1
                 if alike[key] <= _ALIKE_STARTS:
@@ -172,7 +175,7 @@ def _exception(outcome: CaseResult) -> Raised | None:
     return answer if type(answer) is Raised and not outcome.is_right else None
 
 
-def _progress(before: CaseResult, after: CaseResult) -> float | None:
+def _progress(before: CaseResult, after: CaseResult, right: Any) -> float | None:
     """How much nearer one wrong answer is than another; None if it is surely no nearer."""
     if not after.answers or repr(after.answers) == repr(before.answers):
         return None
@@ -182,4 +185,13 @@ def _progress(before: CaseResult, after: CaseResult) -> float | None:
     if old or not before.answers:
         return 2.0
     was, now = before.answers[before.step], after.answers[after.step]
-    return 1.5 if was is None or (is_sequence(now) and not is_sequence(was)) else 0.0
+    if was is None or is_sequence(now) == is_sequence(right) != is_sequence(was):
+        return 1.5
+    return 0.7 if _distance(now, right) < _distance(was, right) else 0.0
+
+
+def _distance(answer: Any, right: Any) -> tuple[int, float]:
+    """How many values it has too many or too few, and then how far off its numbers are."""
+    got, wanted = leaves(answer), leaves(right)
+    gaps = (abs(a - b) if is_number(a) and is_number(b) else a != b for a, b in zip(got, wanted))
+    return abs(len(got) - len(wanted)), sum(min(gap, 1e9) for gap in gaps)

@@ -1,4 +1,4 @@
-"""Hints, revealed one at a time: first about the student's own code, then the author's."""
+"""Hints, revealed one at a time: the author's idea, the place in the code, then the change."""
 
 import difflib
 import zlib
@@ -40,6 +40,8 @@ _KINDS = {
     "indentation": "a statement is in the wrong block",
     "order": "statements are in the wrong order",
     "return": "a `return` is missing or wrong",
+    "transpose": "rows and columns have changed places",
+    "axis": "an array is reduced along the wrong axis",
     "guard": "a special case needs a test of its own",
 }
 
@@ -59,9 +61,13 @@ def next_hints(
     name, fixes = exercise.id, list["Fix"]()
     if submission is not None:
         with Runner(Banks(work.course), on_fix=lambda _, fix: fixes.append(fix)) as runner:
-            runner.grade(submission, [exercise], on_building=on_building)
+            [result] = runner.grade(submission, [exercise], on_building=on_building).exercises
+        if result.status == "passed":
+            return [[TextLine(f"{exercise.name} passes, so it needs no hint.")]], False
+        if next(iter(result.checks.values()), False) and hints[1:]:
+            hints, name = hints[1:], f"{name}-edges"  # the first is how to begin
     for fix in fixes[:1]:
-        hints = _about_the_code(fix, work.course.settings.reveal_fix, reader) + hints
+        hints += _about_the_code(fix, work.course.settings.reveal_fix, reader)
         bug = repr(([mark.marked for mark in fix.marks], fix.kinds))
         name += f"-{zlib.crc32(bug.encode()):08x}"
     count = _see_one_more(memory_folder(work.workspace) / "hints" / name, len(hints))
@@ -77,7 +83,7 @@ def _about_the_code(fix: "Fix", may_reveal: bool, reader: Reader) -> list[Hint]:
     places = marks[0].where, marks[-1].where
     words = (_KINDS.get(kind, "something is wrong") for kind in fix.kinds)
     kinds = dict.fromkeys(f"At {where}, {kind}." for where, kind in zip(places, words))
-    hints: list[Hint] = [("Look here.", lines_of(marks)), (" ".join(kinds), [])]
+    hints: list[Hint] = [(" ".join(kinds), lines_of(marks))]
     return hints + ([("This change does it.", change_lines(fix))] if may_reveal else [])
 
 

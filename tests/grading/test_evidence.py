@@ -173,8 +173,7 @@ def test_the_line_that_changes_an_argument(built_in):
 
 def test_an_endless_loop_gets_its_place(own, monkeypatch):
     monkeypatch.setattr("grader.grading.program.Program.seconds_for", lambda *_: 0.3)
-    monkeypatch.setattr(inspector, "_ALL_SECONDS", 8.0)
-    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 4.0)
+    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 30.0)
     code = """
     def search(x, seq):
         i = 0
@@ -190,8 +189,7 @@ def test_an_endless_loop_gets_its_place(own, monkeypatch):
 
 def test_a_loop_is_called_stuck_only_if_a_pass_changes_nothing(own, monkeypatch):
     monkeypatch.setattr("grader.grading.program.Program.seconds_for", lambda *_: 0.2)
-    monkeypatch.setattr(inspector, "_ALL_SECONDS", 10.0)
-    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 5.0)
+    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 30.0)
     monkeypatch.setattr("grader.feedback.evidence.FULL_WORK", 100_000)
     stuck = "def search(x, seq):\n    while len(seq) < 50:\n        n = 3\n    return n * 9 - x\n"
     assert "repeats for ever" in own("search", stuck).diagnosis

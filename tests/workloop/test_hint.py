@@ -6,9 +6,9 @@ from grader.workloop.own_work import OwnWork
 from grader.workspace import Workspace
 
 
-def next_hint(course, project):
+def next_hint(course, project, name="linear_classify"):
     work = OwnWork(Workspace.find(), course, project.assignments)
-    return joined(next_hints(work, work.path, course.find_one("linear_classify"), STAFF)[0][-1])
+    return joined(next_hints(work, work.path, course.find_one(name), STAFF)[0][-1])
 
 
 def test_each_call_shows_one_more_hint_and_each_project_counts_alone(
@@ -32,18 +32,26 @@ def test_a_mistyped_id_gets_the_near_match(cli):
     assert result.returncode == 2 and "Did you mean `sigmoid`?" in result.stderr
 
 
-def test_hints_give_the_place_then_the_kind_of_change_then_the_change(project, course, monkeypatch):
+def test_hints_give_the_idea_then_the_place_then_the_change(project, course, monkeypatch):
     monkeypatch.chdir(project.path)
-    exercise = course.find_one("linear_classify")
+    general = course.find_one("linear_classify").hints
     project.save(project.wrong)
 
-    place, kind, change, general = (next_hint(course, project) for _ in range(4))
-    assert "^^^" in place and "> 0.5" not in place + kind
-    assert "a comparison is wrong" in kind
+    *ideas, place, change = (next_hint(course, project) for _ in range(len(general) + 2))
+    assert [each.partition(": ")[2] for each in ideas] == list(general)
+    assert "^^^" in place and "a comparison is wrong" in place and "> 0.5" not in place
     assert "- " in change and "> 0.5" in change
-    assert general.endswith(exercise.hints[0])
     project.save(project.right.replace("a * b", "a + b"))
     assert next_hint(course, project).startswith("Hint 1 of")
+
+
+def test_hints_skip_what_already_passes(project, course, monkeypatch):
+    monkeypatch.chdir(project.path)
+    project.save(project.right)
+    assert next_hint(course, project) == "linear_classify passes, so it needs no hint."
+    naive = "import math\ndef sigmoid(z):\n    return 1 / (1 + math.exp(-z))\n"
+    (project.assignments / "logistic.py").write_text(naive)
+    assert next_hint(course, project, "sigmoid").endswith(course.find_one("sigmoid").hints[1])
 
 
 def test_a_course_can_withhold_the_change(project, cli, monkeypatch):
@@ -51,8 +59,8 @@ def test_a_course_can_withhold_the_change(project, cli, monkeypatch):
     (project.path / "course.toml").write_text("reveal_fix = false\n")
     project.save(project.wrong)
     course = Course(project.path)
-    for _ in range(2):
+    for _ in range(4):
         next_hint(course, project)
     output = cli("hint", "linear_classify", cwd=project.path).stdout
-    assert "a comparison is wrong" in output and "Hint 3" in output
+    assert "a comparison is wrong" in output and "Hint 4 of 4" in output
     assert "> 0.5" not in output and "This change" not in output

@@ -40,6 +40,11 @@ RULES: dict[str, tuple[float, float, str]] = {
     "call other helper": (3.0, 0, "function"),
     "add key": (2.8, 0, "function"),
     "other slice": (1.8, 0, "index"),
+    "matrix product": (0.9, 0.2, "operator"),
+    "transpose": (1.2, 0.3, "transpose"),
+    "add axis": (1.1, 0.2, "axis"),
+    "total": (2.2, 0.4, "missing_step"),
+    "other size": (2.2, 0.2, "constant"),
     # Another value in its place. These add one of the costs below, for what is replaced.
     "other variable": (0, 0.03, "name"),
     "length instead": (0, 0.3, "name"),
@@ -84,6 +89,7 @@ RULES: dict[str, tuple[float, float, str]] = {
     "drop if": (1.55, 0, "extra"),
     "first value": (1.0, 0, "missing_step"),
     "copy argument": (2.0, 0, "missing_step"),
+    "carry over": (1.4, 0, "missing_step"),
     "keep the best": (2.4, 0, "missing_step"),
     "add guard": (3.0, 0.2, "guard"),
     "return after loop": (0.8, 0.3, "indentation"),
@@ -95,6 +101,7 @@ RULES: dict[str, tuple[float, float, str]] = {
     "move into loop": (3.0, 0, "indentation"),
     "move down": (2.4, 0, "order"),
     "move up": (3.2, 0, "order"),
+    "sibling throughout": (0.5, 0, "name"),
     "respell": (0.1, 0, "name"),
 }
 
@@ -103,15 +110,18 @@ NEVER_MEANT, SELDOM_MEANT, SOMETIMES_MEANT = 0.2, 0.8, 1.0
 
 # What is replaced by another value.
 FOR_UNDEFINED, FOR_VARIABLE, FOR_SIMPLE, FOR_COMPOUND = 0.2, 1.6, 2.6, 4.0
+# If another variable already holds the right value, the use is wrong, and not the definition.
+FOR_SIBLING = 0.3
 # What a step goes around.
 AROUND_RESULT, AROUND_RETURNED, AROUND_PART, AROUND_VARIABLE = 2.6, 2.8, 3.1, 3.4
 
 # What is added for the circumstances.
 UNUSED, SIMILAR_NAME, SIMILAR_SHAPE, OTHER_SHAPE = -0.8, -0.4, 0.6, 1.8  # of the variable put in
+ONLY_USE = 1.5  # of the variable taken out, whose definition would then serve nothing
 LOCAL = 0.5  # the length of a variable, where a parameter's is likelier
 UNKNOWN_SHAPE, WHOLE_NUMBER = 0.8, 0.7  # of what a step goes around
 USUAL_SPOT, ODD_SPOT = 0.2, 1.2  # such as an update outside any loop, or a branch left empty
-IN_HELPER, IN_IDLE_HELPER = 0.2, 1.0
+IN_HELPER, IN_IDLE_HELPER, IN_SHARED_HELPER = 0.2, 1.0, 4.0
 NOT_IN_EVERY_FAILURE, ONLY_IN_FAILURES, WHERE_IT_RAISED = 0.6, -0.5, -0.8  # of the edit's line
 
 

@@ -122,6 +122,13 @@ class Context:
             or node.id in self.visible(node)
         )
 
+    def siblings(self, node: Any) -> list[str]:
+        """For a variable that the function sets itself, the others of the same shape."""
+        given, shapes = {*self.function.parameters, *self.counters}, self.function.shapes
+        shape = self.shape(node)
+        alike = [n for n in self.visible(node) if n not in given and shapes.get(n) == shape]
+        return [name for name in alike if name != node.id] if node.id in alike else []
+
     def is_called(self, node: Any) -> bool:
         return getattr(self.parents[node], "func", None) is node
 

@@ -43,15 +43,54 @@ _ALIKE = [
     ("union", "intersection", "difference"),
     ("argmin", "argmax"),
     ("mean", "sum"),
+    ("std", "var"),
+    ("argsort", "sort"),
+    ("dot", "multiply", "outer"),
+    ("zeros", "ones"),
+    ("minimum", "maximum"),
     ("nsmallest", "nlargest"),
     ("bisect_left", "bisect_right"),
     ("stdev", "pstdev"),
     ("choices", "sample"),
 ]
+_SIMPLE = (ast.Constant, ast.Subscript, ast.Attribute)
+_ALONG_AN_AXIS = ("sum", "mean", "std", "var", "max", "min", "argmax", "argmin", "norm", "delete")
 
 
 def expression_options(node: Any, context: Context) -> Options:
-    return chain(_own_parts(node, context), _other_values(node, context), _steps(node, context))
+    kinds = _own_parts, _of_arrays, _other_values, _steps
+    return chain.from_iterable(each(node, context) for each in kinds)
+
+
+def _of_arrays(node: Any, context: Context) -> Options:
+    """numpy's own slips. Only a variable's shape is known, so other expressions may be tables."""
+    text, atom = context.text, context.atom
+    match node:
+        case _ if not context.function.has_arrays:
+            return
+        case ast.BinOp(left, ast.Mult(), right):
+            if not {context.shape(left), context.shape(right)} & {"i"}:
+                a, b = atom(left), atom(right)
+                products = f"{a} @ {b}", f"{b} @ {a}", f"{a}.T @ {b}", f"{b}.T @ {a}"
+                yield from options("matrix product", *products)
+        case ast.Attribute(table, "T"):
+            yield from options("transpose", text(table))
+        case ast.Call(ast.Attribute(left, "dot"), [right]):
+            yield from options("swap sides", f"{atom(right)}.dot({text(left)})")
+        case ast.Call(ast.Attribute(_, name)) if name in _ALONG_AN_AXIS and "keepdims" not in text(
+            node
+        ):
+            start = text(node)[:-1] + (", " if node.args or node.keywords else "")
+            axes = "axis=0", "axis=1", "axis=1, keepdims=True"
+            added = ["keepdims=True"] if "axis" in start else axes
+            yield from options("add axis", *(f"{start}{each})" for each in added))
+    is_whole = isinstance(context.parents[node], ast.stmt)
+    is_computed = is_whole and isinstance(node, (ast.Call, ast.BinOp))
+    if context.shape(node).startswith("LL") or is_computed:
+        yield from options("transpose", f"{atom(node)}.T", extra=costs.UNKNOWN_SHAPE * is_computed)
+    if is_computed or (is_whole and context.shape(node).startswith("L")):
+        totals = "sum()", "mean()", "sum(axis=0)"
+        yield from options("total", *(f"{atom(node)}.{each}" for each in totals))
 
 
 def _own_parts(node: Any, context: Context) -> Options:
@@ -83,8 +122,8 @@ def _own_parts(node: Any, context: Context) -> Options:
             yield from _subscripts(node, context)
         case ast.Tuple(items) | ast.List(items):
             form = "[{}]" if isinstance(node, ast.List) else "({})"
-            swaps = _swaps(list(map(text, items)))
-            yield from options("swap items", *(form.format(", ".join(each)) for each in swaps))
+            orders = swaps(list(map(text, items)))
+            yield from options("swap items", *(form.format(", ".join(each)) for each in orders))
             if len(items) == 1:
                 yield from options("drop item", text(items[0]), "[]")
         case ast.SetComp():
@@ -108,6 +147,8 @@ def _constants(value: Any, context: Context) -> Options:
     elif value is None:
         others = [0, []]
     yield from options("other constant", *map(repr, others[:6]))
+    if type(value) in (int, float) and (value >= 10 or 0 < value < 0.5):  # steps, or a rate
+        yield from options("other size", repr(value * 10), repr(value * 100), repr(value / 10))
 
 
 def _arithmetic(node: ast.BinOp, context: Context) -> Options:
@@ -161,7 +202,7 @@ def _calls(node: ast.Call, context: Context) -> Options:
         yield from options("call other helper", call(*given, function=other))
     if any(isinstance(each, ast.Starred) for each in node.args):
         return
-    yield from options("swap items", *(call(*each, *keywords) for each in _swaps(arguments)))
+    yield from options("swap items", *(call(*each, *keywords) for each in swaps(arguments)))
     yield from options("drop keyword", *(call(*arguments, *each) for each in _one_less(keywords)))
     # For `x = f(x)`, deleting the statement does that.
     bare = (each for each in arguments[:2] if not _is_assigned_to(each, node, context))
@@ -225,15 +266,21 @@ def _other_values(node: Any, context: Context) -> Options:
     is_returned = isinstance(parent, ast.Return)
     if is_name:
         cost = costs.FOR_UNDEFINED if is_undefined else costs.FOR_VARIABLE
-    elif isinstance(node, (ast.Constant, ast.Subscript, ast.Attribute)) or is_length or is_returned:
+        is_local = text in context.first_bound and context.first_bound[text] > 0
+        cost += costs.ONLY_USE * (
+            is_local and context.reads[text] == 1 and text not in context.counters
+        )
+    elif isinstance(node, _SIMPLE) or is_length or isinstance(parent, (ast.Return, ast.Assign)):
         cost = costs.FOR_SIMPLE
     else:
         cost = costs.FOR_COMPOUND
     attributes = [name for name in shapes if name.startswith("self.")]
+    siblings = context.siblings(node) if is_name else []
     for total, kind, name in options("other variable", *visible[:16], *attributes[:8], extra=cost):
         likeness = costs.SIMILAR_NAME if _are_alike(name, text) else 0
         total += _unlikeness(shape, shapes.get(name, ""))
-        yield total + (likeness if context.reads[name] else costs.UNUSED), kind, name
+        total += likeness if context.reads[name] else costs.UNUSED
+        yield min(total, costs.FOR_SIBLING) if name in siblings else total, kind, name
     is_usual = is_returned or _is_divisor(node, parent)
     if shape in ("i", "") or is_usual:
         cost += costs.USUAL_SPOT if is_usual or is_length else costs.ODD_SPOT
@@ -264,7 +311,7 @@ def _steps(node: Any, context: Context) -> Options:
         cost = costs.AROUND_RETURNED if is_returned else costs.AROUND_RESULT
     else:
         cost = costs.AROUND_VARIABLE if is_name else costs.AROUND_PART
-    if is_numeric(shape):
+    if is_numeric(shape) or (context.function.has_arrays and shape.endswith("f")):
         yield from _numeric_steps(node, cost, is_whole, context)
     if is_sized(shape):
         yield from _collection_steps(node, cost + (0 if shape else costs.UNKNOWN_SHAPE), context)
@@ -363,7 +410,7 @@ def _is_assigned_to(name: str, node: Any, context: Context) -> bool:
     return name in map(context.text, getattr(context.parents[node], "targets", ()))
 
 
-def _swaps(parts: list[str]) -> Iterator[list[str]]:
+def swaps(parts: list[str]) -> Iterator[list[str]]:
     for second in range(len(parts) if len(parts) <= 4 else 0):
         for first in range(second):
             if parts[first] != parts[second]:

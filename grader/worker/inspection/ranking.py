@@ -50,6 +50,7 @@ class Suspects:
             if (room := room - len(function.nodes)) >= 0:
                 extra = costs.IN_HELPER if is_run else costs.IN_IDLE_HELPER
                 extra = 0.0 if function is functions[0] or function.owner else extra
+                extra += costs.IN_SHARED_HELPER * function.is_shared
                 found += [self._ranked(function, each, extra) for each in self._edits(function)]
         for name in forbidden:
             call = f"{name.rpartition('.')[2]}("
@@ -66,6 +67,8 @@ class Suspects:
                 old, new = function.text(change.node), change.new
                 if isinstance(change.node, ast.AugAssign):  # only its operator need be the same
                     old, new = (each.partition("=")[0] for each in (old, new))
+                elif edit.kind == "axis":  # and only the keyword
+                    old, new = "", new.rpartition("axis")[2]
                 alike = numbers.get((function, old, new), []) + numbers.get(
                     (function, new, old), []
                 )
@@ -83,8 +86,6 @@ class Suspects:
             self.traps += [(function, each) for each in raised_traps(raising, error, context)]
         if function is self._functions[0] and not self._raised:
             self.traps += [(function, each) for each in outside_data(context)]
-        if self._failing[0].stuck in function.parents:
-            self.traps.append((function, endless_loop(self._failing[0].stuck)))
         fragile = {
             outer
             for node in function.nodes
@@ -110,6 +111,8 @@ class Suspects:
                 if new not in seen:
                     seen.add(new)
                     yield replacing(cost, kind, node, new)
+        if self._failing[0].stuck in function.parents:
+            self.traps.append((function, endless_loop(self._failing[0].stuck)))
 
     def _ranked(self, function: Routine, edit: Edit, cost: float) -> Ranked:
         node = edit.changes[0].node
@@ -147,16 +150,18 @@ def _misspellings(context: Context) -> Iterator[Edit]:
     """A name that is wrong wherever it stands is one slip."""
     uses: dict[str, list[ast.Name]] = {}
     for node in context.function.nodes:
-        if isinstance(node, ast.Name) and type(node.ctx) is ast.Load and context.is_undefined(node):
+        if isinstance(node, ast.Name) and type(node.ctx) is ast.Load:
             uses.setdefault(node.id, []).append(node)
     namespace = context.function.live.__globals__
-    for wrong, nodes in uses.items():
-        is_called = context.is_called(nodes[0])
-        functions = (name for name in namespace if name[:3] == wrong[:3] or name[-3:] == wrong[-3:])
-        names = list(functions) if is_called else context.visible(nodes[0])
-        if is_called and "math" in namespace:
-            names.append(f"math.{wrong}")
+    for wrong, every in uses.items():
+        nodes = list(filter(context.is_undefined, every))
+        rule, first = "respell" if nodes else "sibling throughout", (nodes or every)[0]
+        names = context.visible(first) if nodes else context.siblings(first)
+        if is_called := nodes and context.is_called(first):
+            names = [name for name in namespace if name[:3] == wrong[:3] or name[-3:] == wrong[-3:]]
+            names += [f"math.{wrong}"] if "math" in namespace else []
+        nodes = nodes or every
         for name in names[:12] if is_called or len(nodes) > 1 else ():
             where = edits.THROUGHOUT if len(nodes) > 1 else edits.REPLACE
             changes = tuple(Change(node, name) for node in nodes)
-            yield Edit(*costs.cost_of("respell"), nodes[0], changes, where)
+            yield Edit(*costs.cost_of(rule), first, changes, where)

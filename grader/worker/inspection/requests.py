@@ -27,12 +27,11 @@ from .watching import Survey, Trace
 # Work is counted in nodes of the syntax tree that were run, so that it repeats on any machine.
 WORK_PER_CALL = 600
 WORK_PER_EDIT = 2500  # to compile it
-_WORK_OF_A_STALL = 5_000_000
 _NUMPY_FACTOR = 10
 _SPARE_MEMORY = 48 << 20
 _WORK_OF_FILLING_IT = 1_500_000
-_STALL_SECONDS = 0.04
-_SECONDS_PER_WORK = 8e-8  # several times what it takes
+_STALL_SECONDS = 0.2
+_SECONDS_PER_WORK = 3e-7  # some thirty times what it takes
 _LONGEST_ANSWER = 100_000
 NO_ANSWER = -1
 
@@ -56,6 +55,8 @@ class _Bench:
         self.prepared: dict[Routine, list[int]] = {}
         self.switches: dict[int, tuple[dict[str, Any], list[str]]] = {}
         self.left = 0
+        self.has_stalled = False  # in the latest run
+        self.stalling: set[int] = set()  # edits that are not tried again
         self._is_seeded = job["seeded"]
         self._batches = batches
         self._resets = _resets(self.functions)
@@ -78,8 +79,8 @@ class _Bench:
         return True
 
     def _stall(self, *_: object) -> None:
-        """One step, such as a huge power, can take any time."""
-        self.left = -_WORK_OF_A_STALL
+        """One step, such as a huge power, can take any time. No clock may add to the work."""
+        self.has_stalled = True
         raise _OutOfWork
 
     def prepare(self, numbers: list[int]) -> None:
@@ -107,7 +108,7 @@ class _Bench:
         for reset in self._resets:
             reset()
         self.left = start = allowed // self._factor
-        result = None
+        result, self.has_stalled = None, False
         with contextlib.suppress(_OutOfWork):
             try:
                 _alarm(_STALL_SECONDS + allowed * _SECONDS_PER_WORK)
@@ -217,6 +218,14 @@ def sightings(server: Any, case: Case, steps: int, allowed: int) -> dict[str, An
     return {"series": series if len(to_json(series)) < 1 << 20 else []}
 
 
+def raised(server: Any, case: Case, allowed: int) -> dict[str, Any]:
+    """The innermost line of the exercise's own that the exception passed, and its misfit arrays."""
+    seen = Survey(_bench.own, partial(_bench.run, case, allowed))
+    is_seen = seen.raised and seen.is_complete
+    function, node, _ = seen.raised or (None, None, None)
+    return {"at": [[function.location(node.lineno), seen.misfit]] if function and is_seen else []}
+
+
 def suspects(
     server: Any,
     failing: list[Case],
@@ -228,16 +237,13 @@ def suspects(
     """List the edits, which are then known by their numbers, and the traps."""
 
     def surveys(cases: list[Case]) -> list[Survey]:
-        return [Survey(_bench.functions, partial(_bench.run, each, allowed)) for each in cases]
+        return [Survey(_bench.own, partial(_bench.run, each, allowed)) for each in cases]
 
     found = Suspects(_bench.own, surveys(failing), surveys(passing), raises, forbidden)
     _bench.edits = found.edits
     numbers = {id(each.edit): number for number, each in enumerate(found.edits)}
     return {
-        "edits": [
-            [float(each.cost), each.is_reached, each.function.location(each.edit.marked.lineno)]
-            for each in found.edits
-        ],
+        "edits": [[float(each.cost), each.is_reached] for each in found.edits],
         "twins": found.twins(),
         "traps": [
             [
@@ -275,7 +281,7 @@ def attempt(
         server.progress[CASE] = position + 1
         outcome: list[int] = []
         outcomes.append(outcome)
-        if len(numbers) > 1 and _clash(numbers):
+        if _bench.stalling.intersection(numbers) or (len(numbers) > 1 and _clash(numbers)):
             outcome.append(NO_ANSWER)
             continue
         _bench.switch(numbers, True)
@@ -285,6 +291,7 @@ def attempt(
             work += spent + (10 * len(text) if len(text) > 600 else 600)
             if not 0 < len(text) < _LONGEST_ANSWER:
                 outcome.append(NO_ANSWER)
+                _bench.stalling.update(numbers if _bench.has_stalled and not numbers[1:] else ())
                 break
             outcome.append(answers.setdefault(text, (len(answers), result[0]))[0])
         _bench.switch(numbers, False)

@@ -33,6 +33,8 @@ class Routine:
         self.lines = lines
         self.owner, _, self.name = self.code.co_qualname.rpartition(".")
         self.shapes: dict[str, str] = {}
+        self.has_arrays = False
+        self.is_shared = False  # a helper that another exercise calls too
         self.parents: dict[ast.AST, Any] = {}
         self.nodes: list[Any] = []  # parents first, and otherwise as written
         for child in node.body if isinstance(node.body, list) else [node.body]:
@@ -104,6 +106,7 @@ def functions_of(
     roots = [each for each in current if _is_part_of(each, target, name)]
     others = [f for f in current if f.__code__.co_qualname.partition(".")[0] in other_exercises]
     own = _named_by(roots, [each for each in current if each not in others])
+    shared = _named_by(others, [each for each in current if each not in roots])
 
     @cache
     def parsed(file: str) -> tuple[list[Any], list[bytes]]:
@@ -115,6 +118,7 @@ def functions_of(
             trees, lines = parsed(live.__code__.co_filename)
             if node := _definition(trees, live):
                 functions.append(Routine(live, node, lines))
+                functions[-1].is_shared = live in shared
     return functions, [each for each in functions if each.live in own]
 
 

@@ -21,7 +21,7 @@ from .edits import (
     options,
     replacing,
 )
-from .expression_edits import MISTAKEN_FOR, SYMBOLS
+from .expression_edits import MISTAKEN_FOR, SYMBOLS, swaps
 from .source import LOOPS
 
 _JUMPS = (ast.Break, ast.Continue)
@@ -42,6 +42,15 @@ def statement_edits(node: Any, context: Context) -> Iterator[Edit]:
                 if isinstance(best, ast.Name) and best.id not in context.counters:
                     kept = options("keep the best", f"{best.id} = ({context.text(value)})")
                     yield from _added(kept, node.body[-1], AFTER, node)
+    if isinstance(node, ast.Assign) and (loop := context.loop_around(node)):
+        # Each pass may start from the first value again, and not from what the last one left.
+        for new in (each for each in ast.walk(node.targets[0]) if isinstance(each, ast.Name)):
+            for old in (each for each in ast.walk(node.value) if isinstance(each, ast.Name)):
+                is_fixed = context.first_bound.get(old.id, loop.lineno) < loop.lineno
+                if is_fixed and new.id != old.id and context.shape(new) == context.shape(old):
+                    yield from _added(
+                        options("carry over", f"{old.id} = {new.id}"), node, AFTER, node
+                    )
     if isinstance(node, _MOVABLE) and not _is_large(node):
         yield from _moves(node, context)
 
@@ -94,8 +103,8 @@ def _other_targets(node: Any, target: Any, context: Context) -> Options:
                     yield from options("stray target" if is_stray else rule, name)
         case ast.Subscript(ast.Subscript(table, row), column):
             yield from options("swap sides", f"{context.atom(table)}[{text(column)}][{text(row)}]")
-        case ast.Tuple([first, second]):
-            yield from options("swap targets", f"{text(second)}, {text(first)}")
+        case ast.Tuple(items):
+            yield from options("swap targets", *map(", ".join, swaps(list(map(text, items)))))
 
 
 def _moves(node: Any, context: Context) -> Iterator[Edit]:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any
 
 from .costs import NEVER_MEANT, SELDOM_MEANT, SOMETIMES_MEANT
-from .edits import Change, Context, Edit, Trap, is_inert, is_numeric, names_in, replacing
+from .edits import AFTER, Change, Context, Edit, Trap, is_inert, is_numeric, names_in, replacing
 from .expression_edits import SYMBOLS
 
 # What the expression really does, the kind of change, and the expression that was meant.
@@ -222,6 +222,13 @@ def statement_traps(node: Any, context: Context) -> Iterator[Trap]:
             yield Trap(
                 looped, sentence, replacing(SELDOM_MEANT, "missing_step", looped, f"{name}[:]")
             )
+        case ast.While(ast.Compare(ast.Name(name) as counter, [operator]) as test, body) if (
+            context.shape(counter) == "i" and not _may_alter(body, names_in([test]))
+        ):
+            sentence = f"`{name}` never changes in this loop, so the loop's test stays true."
+            step = f"{name} {'-' if isinstance(operator, ast.Gt | ast.GtE) else '+'}= 1"
+            changes = (Change(body[-1], step, AFTER),)
+            yield Trap(node, sentence, Edit(0, "missing_step", node, changes, "in this loop"))
         case ast.Assign():
             yield from _overwritten_arguments(node, context)
 
@@ -299,6 +306,12 @@ def _is_backwards(node: Any, context: Context) -> bool:
     """Whether it is written `x =+ 1` or `x =- 1`. But `x=-1` is only written tightly."""
     line, start = context.function.lines[node.value.lineno - 1], node.value.col_offset
     return bool(line[: start + 1].endswith((b"=+", b" =-")))
+
+
+def _may_alter(body: list[ast.stmt], names: list[str]) -> bool:
+    nodes = (each for statement in body for each in ast.walk(statement))
+    stored = {each.id for each in nodes if type(each) is ast.Name and type(each.ctx) is ast.Store}
+    return any(name in stored or _resizes(body, name) for name in names)
 
 
 def _resizes(body: list[ast.stmt], name: str) -> bool:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import contextlib
+import re
 import sys
 from collections.abc import Callable
 from itertools import islice
@@ -12,7 +14,7 @@ from typing import Any
 from ..location import is_students
 from ..values import encode
 from .edits import names_in
-from .source import LOOPS, Routine
+from .source import LOOPS, Routine, children
 
 _MOST_LINES_SURVEYED = 600
 _MOST_LINES_TRACED = 150
@@ -53,6 +55,7 @@ class Survey:
         self.lines: set[Position] = set()
         self.is_complete = True
         self.raised: tuple[Routine, Any, str] | None = None  # with the node and the message
+        self.misfit = ""  # the shapes of that node's arrays, if they are what numpy refused
         self.stuck: Any = None  # a `while` that has made a pass which changed nothing
         self._functions = functions
         self._left = _MOST_LINES_SURVEYED
@@ -102,13 +105,14 @@ class Survey:
     def _note_shapes(self, frame: FrameType) -> None:
         if function := _home(frame, self._functions):
             for name, value in _variables(frame).items():
+                function.has_arrays |= type(value).__name__ == "ndarray"
                 if len(shape := _shape(value)) > len(function.shapes.get(name, "")) or shape == "f":
                     function.shapes[name] = shape
 
     def _note_exception(self, frame: FrameType, error: BaseException, trace: Any) -> None:
-        inner = trace.tb_next if trace else None
-        if inner and is_students(inner.tb_frame.f_code.co_filename):
-            return
+        while trace := trace and trace.tb_next:
+            if _home(trace.tb_frame, self._functions):
+                return
         function = _home(frame, self._functions)
         if function and isinstance(error, Exception) and not isinstance(error, StopIteration):
             span = next(islice(frame.f_code.co_positions(), frame.f_lasti // 2, None))
@@ -116,6 +120,18 @@ class Survey:
             node = next((each for each in reversed(nodes) if _span(each) == span), None)
             message = f"{type(error).__name__}: {error.args}"
             self.raised = (function, node, message) if node else None
+            is_misfit = re.match("ValueError.*(shape|dimension)", message)
+            self.misfit = _misfit(function, node, frame) if is_misfit else ""
+
+
+def _misfit(function: Routine, node: Any, frame: FrameType) -> str:
+    parts = [getattr(node.func, "value", None), *node.args] if type(node) is ast.Call else []
+    shapes = {}
+    for text in map(function.text, filter(None, parts or children(node)) if node else ()):
+        with contextlib.suppress(Exception):
+            shapes[text] = eval(f"({text}).shape + ()", frame.f_globals | dict(frame.f_locals))
+    each = " and ".join(f"`{text}` has shape {shape}" for text, shape in shapes.items() if shape)
+    return each and f"The shapes do not fit here: {each}."
 
 
 def _span(node: Any) -> tuple[int, int, int, int]:
