@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 import textwrap
 
 import pytest
@@ -455,3 +456,171 @@ def test_an_edit_never_brings_in_a_forbidden_function(open_runner, tmp_path):
     settings.write_text('forbid = ["sorted"]\n' + settings.read_text())
     with open_runner(folder) as runner:
         assert not Grader(runner)("top_k", code).places
+
+
+def on_top(built_in, name, code):
+    """The first failure of this code, at the end of a right module, and the module's lines."""
+    others = {path.name: path.read_bytes() for path in (SUBMISSIONS / "plain_loops").glob("*.py")}
+    file = f"{built_in.runner.course.find_one(name).module}.py"
+    code = f"{others[file].decode()}\n{textwrap.dedent(code)}"
+    return built_in(name, code, file, others)
+
+
+def test_an_error_inside_a_function_that_passes_is_shown_at_the_call(built_in):
+    call = "return gradient_descent(lambda w: nll_gradient(w, X, y), 0.0, 1 / len(X), 500)"
+    assert on_top(built_in, "fit_logistic", f"def fit_logistic(X, y):\n    {call}").source == call
+
+
+def test_a_fix_does_not_bring_back_the_overflow(built_in):
+    code = """
+    def nll(w, X, y):
+        total = 0.0
+        for x, t in zip(X, y):
+            z = dot(w, x)
+            if z > 0:
+                total += math.log1p(math.exp(-z)) - t * z
+            else:
+                total += math.log1p(math.exp(z)) - t * z
+        return total
+    """
+    [mark] = on_top(built_in, "nll", code).marks
+    cases = built_in.runner.banks[built_in.runner.course.find_one("nll")].size
+    assert mark.note.endswith(f"all {cases} cases pass")
+    assert "exp(-z)" in built_in.fixes[-1].sources[0][-1]
+
+
+def test_the_logarithm_of_a_long_product_gets_the_word_on_underflow(built_in):
+    code = "def nll(w, X, y):\n    return -math.log(likelihood(w, X, y))"
+    assert "underflows" in text(on_top(built_in, "nll", code))
+
+
+@pytest.mark.parametrize(
+    ("name", "guard", "divisor", "wrong"),
+    [
+        ("recall", "fp", "fn", "fp"),
+        ("precision", "fp", "fn", "fn"),
+        ("precision", "fn", "fn", "fn"),
+    ],
+)
+def test_the_use_is_underlined_and_not_the_definition(built_in, name, guard, divisor, wrong):
+    code = f"""
+    def {name}(y_true, y_pred):
+        tp = fp = fn = 0
+        for t, p in zip(y_true, y_pred):
+            if t == 1 and p == 1:
+                tp += 1
+            elif t == 0 and p == 1:
+                fp += 1
+            elif t == 1 and p == 0:
+                fn += 1
+        if tp + {guard} == 0:
+            return 0.0
+        return tp / (tp + {divisor})
+    """
+    [mark] = built_in(name, code).marks
+    assert mark.marked == wrong and mark.location.line >= 10
+    assert "this check" not in mark.note
+
+
+SHARED = """
+def counts(y_true, y_pred):
+    pairs = list(zip(y_true, y_pred))
+    return pairs.count((1, 1)), pairs.count((0, 1)), pairs.count((1, 0))
+def recall(y_true, y_pred):
+    tp, _, fn = counts(y_true, y_pred)
+    return tp / (tp + fn) if tp else 0.0
+def precision(y_true, y_pred):
+    tp, _, fp = counts(y_true, y_pred)
+    return tp / (tp + fp) if tp else 0.0
+"""
+
+
+def test_a_helper_that_serves_its_other_callers_is_not_underlined(built_in):
+    assert {mark.location.line for mark in built_in("precision", SHARED).marks} <= {8, 9}
+    assert built_in("precision", SHARED).marks
+
+
+def test_a_counter_that_never_changes_is_named(own, monkeypatch):
+    monkeypatch.setattr("grader.grading.program.Program.seconds_for", lambda *_: 0.2)
+    monkeypatch.setattr(inspector, "_REQUEST_SECONDS", 60.0)
+    code = """
+    def top_k(lst, k):
+        ordered, out, i = sorted(lst, reverse=True)[:k], [], 0
+        while i < len(ordered):
+            out.append(ordered[i])
+        return out
+    """
+    failure = own("top_k", code)
+    assert failure.diagnosis.startswith("`i` never changes")
+    assert failure.marks[0].note.startswith("one change in this loop")
+
+
+def test_what_holds_of_most_inputs_is_not_named(built_in):
+    code = """
+    def knn_classify(X, y, query, k, distance):
+        idx = nearest_neighbors(X, query, k, distance)
+        labels = [y[i] for i in idx]
+        return max(labels, key=lambda c: idx.count(c))
+    """
+    failure = on_top(built_in, "knn_classify", code)
+    assert failure.only_when in (None, "It fails only when `k` is above 1.")
+    assert [mark.marked for mark in failure.marks] == ["idx"]
+
+
+@pytest.mark.parametrize(
+    ("shuffle", "is_in_order"),
+    [("pass", True), ("random.Random(0).shuffle(idx)", False), ("idx.reverse()", False)],
+)
+def test_a_split_is_said_to_be_in_order_only_if_it_is(runner, shuffle, is_in_order):
+    code = f"""
+    import random
+    def split_indices(n, n_val, n_test, seed):
+        idx = list(range(n))
+        {shuffle}
+        return idx[n_val + n_test :], idx[:n_val], idx[n_val : n_val + n_test]
+    """
+    assert ("given order" in Grader(runner)("split_indices", code).diagnosis) == is_in_order
+
+
+def test_a_class_with_an_unwritten_method_is_to_do(runner):
+    files = {path.name: path.read_text() for path in (SUBMISSIONS / "plain_loops").glob("*.py")}
+    start = "        labels = []\n        for row in self.prepare"
+    for guard in ("", "if self.scale: "):
+        stub = f"        {guard}raise NotImplementedError\n{start}"
+        code = files["classifiers.py"].replace(start, stub)
+        [result] = runner.check(files | {"classifiers.py": code}, "KNNClassifier").exercises
+        assert (result.status, result.failures) == ("todo", [])
+
+
+@pytest.fixture(scope="module")
+def on_arrays(open_runner, course):
+    with open_runner(course.with_settings(arrays=True)) as runner:
+        yield Grader(runner)
+
+
+FIT = """
+import numpy as np
+def fit_logistic(X, y):
+    w = np.zeros(X.shape[1])
+    for _ in range(500):
+        p = 1 / (1 + np.exp(-(X @ w)))
+        w = w - X.T @ (p - y) / len(y)
+    return w
+"""
+
+
+def test_a_star_for_a_matrix_product_gets_the_shapes_and_the_place(on_arrays):
+    failure = on_arrays("fit_logistic", FIT.replace("X @ w", "X * w"))
+    assert marked(failure) == [("logistic.py:5", "X * w")]
+    assert re.search(r"`p` has shape \(\d+, \d\) and `y` has shape \(\d+,\)", failure.clue)
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("X.T @", "X @"), ("(p - y)", "(y - p)")])
+def test_a_fit_gets_its_place(on_arrays, right, wrong):
+    [mark] = on_arrays("fit_logistic", FIT.replace(right, wrong)).marks
+    assert mark.location.line == 6
+
+
+def test_two_missing_axes_are_one_slip(on_arrays):
+    code = "import numpy as np\ndef column_stats(X):\n    return np.mean(X), np.std(X)\n"
+    assert marked(on_arrays("column_stats", code)) == [("selection.py:3", "np.mean(X), np.std(X)")]

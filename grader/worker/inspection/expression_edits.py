@@ -266,10 +266,8 @@ def _other_values(node: Any, context: Context) -> Options:
     is_returned = isinstance(parent, ast.Return)
     if is_name:
         cost = costs.FOR_UNDEFINED if is_undefined else costs.FOR_VARIABLE
-        is_local = text in context.first_bound and context.first_bound[text] > 0
-        cost += costs.ONLY_USE * (
-            is_local and context.reads[text] == 1 and text not in context.counters
-        )
+        is_set_here = context.first_bound.get(text) and text not in context.counters
+        cost += costs.ONLY_USE if is_set_here and context.reads[text] == 1 else 0
     elif isinstance(node, _SIMPLE) or is_length or isinstance(parent, (ast.Return, ast.Assign)):
         cost = costs.FOR_SIMPLE
     else:
