@@ -41,7 +41,7 @@ def roc_auc(y_true: list[int], scores: Vector) -> Stages:
 
 def best_threshold(y_true: list[int], scores: Vector, candidates: Vector, metric: str) -> Stages:
     f1, accuracy = (_rates(each, y_true, scores, candidates) for each in ("f1_score", "accuracy"))
-    if close(f1, accuracy):  # one would be taken for the other
+    if close(sorted(f1), sorted(accuracy)):  # one would be taken for the other
         return {}
     values = f1 if metric == "f1" else accuracy
     labels = [imbalance.apply_threshold(scores, tau) for tau in candidates]
