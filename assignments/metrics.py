@@ -37,8 +37,8 @@ def accuracy(y_true: list[int], y_pred: list[int]) -> float:
     >>> y_pred = [1] * 3 + [0] * 4 + [1] * 6 + [0] * 37
     >>> round(accuracy(y_true, y_pred), 3)  # 40 / 50
     0.8
-    >>> round(accuracy([0] * 99 + [1], [0] * 100), 3)  # always saying 0, where 1 is rare
-    0.99
+    >>> round(accuracy([0] * 19 + [1], [0] * 20), 3)  # always saying 0, where 1 is rare
+    0.95
     """
     raise NotImplementedError
 

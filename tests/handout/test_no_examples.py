@@ -1,8 +1,8 @@
 """An example is the whole answer to a claim, so a kit must hold none that a judge accepts."""
 
-import ast
 import contextlib
 import re
+import warnings
 
 import pytest
 
@@ -25,22 +25,25 @@ def banks(kit):
     return {bank.id: bank for bank in map(Bank.load, kit.rglob("*.bank"))}
 
 
-def literals_in(text):
+def literals_in(text, with_arguments=False):
     """The value of every bracket, and of the tuple around a bare `a, b`, in prose or in code."""
     opened = []
     for mark in re.finditer(r"[][()]", text):
         if mark[0] in "[(":
             opened.append(mark.start())
-        elif opened and not text[(start := opened.pop()) - 1].isalnum():  # no call or subscript
-            yield from parsed(text[start : mark.end()])
+        elif opened:
+            start = opened.pop()
+            if with_arguments or not text[start - 1].isalnum():
+                yield from parsed(text[start : mark.end()])
     for rest in re.findall(r"(?:return|=) (.*,.*)", text):
         yield from parsed(rest)
 
 
 def parsed(text):
-    if re.fullmatch(r"[][()\d\s.,e+-]+", text):
-        with contextlib.suppress(SyntaxError, ValueError):
-            yield ast.literal_eval(text)
+    """Numbers and brackets, with sums and products such as `[0] * 9 + [1]`."""
+    if re.fullmatch(r"[][()\d\s.,e+*-]+", text) and "**" not in text:
+        with contextlib.suppress(Exception), warnings.catch_warnings(action="ignore"):
+            yield eval(text, {})
 
 
 def proofs_among(values, banks):
@@ -68,6 +71,15 @@ def test_no_text_on_the_claims_holds_an_example(kit, banks, course):
         texts += [*exercise.hints, *bank.data["laws"].values(), repr(bank.symptoms)]
         texts.append(bank.batches[0].expected[0][0].text)
     assert not proofs_among(literals_in("\n".join(texts)), banks)
+
+
+def test_no_other_stub_lesson_or_lab_holds_one(root, banks):
+    """Any two numbers or three points might do for two of the claims, so those are passed over."""
+    files = [*root.glob("assignments/*.py"), *root.glob("docs/lessons/*.md")]
+    text = "\n".join(path.read_text("utf-8") for path in [*files, *root.glob("labs/*.py")])
+    found = proofs_among(literals_in(text, with_arguments=True), banks)
+    by_chance = {"claims.squared_error_is_not_convex", "claims.units_change_the_neighbor"}
+    assert not [each for each in found if each[0] not in by_chance]
 
 
 def test_no_bank_holds_an_answer_to_a_claim(banks, course):

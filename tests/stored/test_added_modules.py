@@ -1,7 +1,9 @@
 """The course has grown, but whatever is under way keeps its exercises and its maximum."""
 
 import re
+import runpy
 import shutil
+from unittest.mock import Mock
 
 import pytest
 
@@ -100,3 +102,15 @@ def test_a_command_goes_by_what_it_wrote_before(command, tmp_path, cli):
     sizes = [re.search(r"(\d) exercise|Out of (\d)0", each).groups("") for each in said]
     assert list(map("".join, sizes)) == ["1", "2", "2"]
     assert "Left out" in said[0] and "Left out" not in said[1] + said[2]
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_an_older_workspace_grows_only_when_asked(root, tmp_path, monkeypatch, capsys, is_asked):
+    dev, calls = runpy.run_path(str(root / "dev.py"))["main"].__globals__, []
+    dev.update(install=lambda: None, LAST_WORKSPACE=tmp_path / "last", signal=Mock())
+    dev.update(run=lambda *words, **_: calls.append(words) or 0)
+    monkeypatch.setattr(
+        "sys.argv", ["dev.py", "learn", str(tmp_path), "--add-modules"][: 3 + is_asked]
+    )
+    assert dev["main"]() == 0 and "--add-modules" in capsys.readouterr().out
+    assert any(each[-3:] == ("--only", *ADDED_MODULES) for each in calls) == is_asked
