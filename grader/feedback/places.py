@@ -108,10 +108,10 @@ class Finder:
         cases = {(n, case) for n, batch in enumerate(needed, 1) for case in range(batch.size)}
         self._passing = sorted(cases.difference(self._failing))
         wrong = {each.batch: sorted(each.wrong) for each in run.practice}
-        self._also_failing = [
+        self._wanted = [  # a few cases of the checks that a fix need not pass
             (number, case)
             for number, batch in enumerate(self._others, 1 + len(needed))
-            for case in spread(wrong.get(batch, []), 4)
+            for case in spread(wrong.get(batch, []), 4) + spread(list(range(batch.size)), 12)
         ]
         self.shown_work = 0
         self._is_found = False
@@ -141,7 +141,7 @@ class Finder:
             for each in self._search.candidates(costs, reached, self._suspects["twins"]):
                 found = found or each
                 # One that leaves another check failing may only have undone the code meant for it.
-                if self._search.survives(each, self._also_failing[:1], self._also_failing):
+                if self._search.survives(each, self._wanted[:1], self._wanted):
                     found = each
                     break
         self._is_found = bool(found)

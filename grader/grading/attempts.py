@@ -246,9 +246,12 @@ class Grading:
         return Attempt(self._result(exercise, status="todo", notes=[note] if note else []))
 
     def _is_unwritten(self, exercise: ExerciseInfo, run: ExerciseRun) -> bool:
-        """Whether every ordinary call ends at a `raise NotImplementedError` of its own."""
+        """Whether every ordinary call ends at a `raise NotImplementedError` of its own.
+
+        A class is unwritten as long as one method is, though some cases do not call it.
+        """
         main = run.main
-        if len(main.wrong) < main.batch.size:
+        if len(main.wrong) < (1 if exercise.is_class else main.batch.size):
             return False
         others = {each.name for each in self.course.exercises.values()} - {exercise.name}
         answers = map(main.wrong_answer, main.wrong)

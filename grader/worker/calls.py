@@ -160,7 +160,7 @@ def encode_error(error: BaseException) -> dict[str, list[Any]]:
     if frames := _frames_of(error):
         frame, line = frames[-1]
         location = list(Location.in_code(frame.f_code.co_filename, line))
-        function = frame.f_code.co_name
+        function = frame.f_code.co_qualname
     try:
         message = str(error)[:300]
     except Exception:

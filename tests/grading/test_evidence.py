@@ -593,8 +593,10 @@ def test_a_class_with_an_unwritten_method_is_to_do(runner):
 
 
 @pytest.fixture(scope="module")
-def on_arrays(open_runner, course):
-    with open_runner(course.with_settings(arrays=True)) as runner:
+def on_arrays(open_runner, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("arrays")
+    (folder / "course.toml").write_text("arrays = true\n")
+    with open_runner(folder) as runner:
         yield Grader(runner)
 
 

@@ -77,7 +77,7 @@ def puts_train_last(answer: Any, right: Any, n: int, *rest: int) -> bool:
 
 
 def is_unshuffled(answer: Any, right: Any, n: int, *rest: int) -> bool:
-    runs = sorted(map(sorted, answer))
+    runs = sorted(map(list, answer))
     in_order = [index for run in runs for index in run] == list(range(n))
     return in_order and _sizes(answer) == _sizes(right) and max(_sizes(answer)) < n
 
