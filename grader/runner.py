@@ -13,9 +13,10 @@ from grader.course.banks import Banks, Progress
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.failure import Failure, Kind, Note
-from grader.grading.attempts import Grading, OnSlow, retried
+from grader.grading.attempts import Credit, Grading, OnSlow, retried
 from grader.grading.best_file import best_of, candidates_for, share_of_time, too_many
 from grader.grading.program import Program
+from grader.grading.run import ExerciseRun
 from grader.grading.substitutes import SolutionProcess
 from grader.grading.time_slices import in_time_slices
 from grader.report import Report, Result, escaped
@@ -41,7 +42,7 @@ class _Chosen(NamedTuple):
 class Runner:
     """Grades any number of submissions, one at a time. Close it, or use it in a `with`.
 
-    `search` looks for the place of each bug, and tells `on_fix` the change.
+    `search` shows the place of each bug, and tells `on_fix` the change. It changes no score.
 
     Reports hold secret failures in full: show students `report.redacted()`.
     """
@@ -149,7 +150,7 @@ class Runner:
             runnable = (e for e in exercises if any(p.may_run(e) for p in candidates[e.module]))
             self.banks.prepare(runnable, on_building)
             deadline += time.monotonic() - started  # that time is not the student's
-            start = cache(lambda program: Grading(program, self.banks, self._solutions, on_slow))
+            start = cache(lambda each: Grading(each, self.banks, self._solutions, _credit, on_slow))
             best = {}
             for module, programs in candidates.items():
                 # On all that counts, so that one exercise scores alone as it does with the rest.
@@ -173,7 +174,7 @@ class Runner:
             except GraderFault as fault:
                 return grading.error(exercise, fault)
 
-        # Under a deadline, the search for places waits until every exercise has its points.
+        # Under a deadline, the evidence waits until every exercise has its points.
         search_later = self.search and math.isfinite(deadline)
         for result in in_time_slices(grading, grading.program, exercises):
             failed.pop(result.id, None)
@@ -225,6 +226,12 @@ class Runner:
         points = self.course.points
         results = [Result(b.id, "failed", points[b.id], failures=failures) for b in exercises]
         return self.report_of(results)._replace(refused=escaped(reason))
+
+
+def _credit(exercise: ExerciseInfo, run: ExerciseRun, search: bool) -> Credit:
+    from grader.feedback.points import credit_for  # a right submission needs none of it
+
+    return credit_for(exercise, run, search)
 
 
 def _once_each(on_slow: OnSlow) -> OnSlow:

@@ -48,6 +48,7 @@ class Exercise:
         match it to within `resemblance`. Where one goes wrong, `always_try` should hold a
         small case that shows it.
     slips: those of `mistakes` and `symptoms` that are near misses, and so earn half of the points.
+    misconceptions: those that take no understanding, and so earn nothing. The rest earn 30%.
     symptoms: for errors that no one implementation stands for, such as a fit that stopped early.
         `symptom(answer, right_answer, *arguments)` lives where judges do, and its sentence is
         given if it is true on the failing cases and no mistake matches. A law may be listed too,
@@ -79,6 +80,7 @@ class Exercise:
     expect: Callable[..., Any] | None = None
     mistakes: Mapping[Callable[..., Any], str] = field(default_factory=dict)
     slips: Sequence[Callable[..., Any]] = ()
+    misconceptions: Sequence[Callable[..., Any]] = ()
     resemblance: float = TOLERANCE
     symptoms: Mapping[Callable[..., bool], str] = field(default_factory=dict)
     working: Callable[..., Any] | None = None

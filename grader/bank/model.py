@@ -114,8 +114,9 @@ class Bank:
         self.key: str = data["key"]
         self.batches = [Batch(batch) for batch in data["batches"]]
         self.checks: list[str] = data["checks"]
-        self.near_misses: list[int] = data.get("near_misses", [])  # mistakes that earn half
-        self.near_symptoms: list[str] = data.get("near_symptoms", [])  # and symptoms that do
+        # Ids of mistakes, and names of symptoms: those that earn half, and those that earn nothing.
+        self.slips: list[str] = data.get("slips", [])
+        self.misconceptions: list[str] = data.get("misconceptions", [])
         self.resemblance: float = data["resemblance"]
         self.symptoms: list[tuple[str, str]] = data["symptoms"]
         # Whether an answer is itself the solution, so that nothing may show one or lead to one.

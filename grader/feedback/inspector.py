@@ -70,6 +70,13 @@ def compiled(*names: str) -> dict[str, bytes]:
     }
 
 
+def rewrite(session: Any, sources: list[Source]) -> bool:
+    """Give a `SandboxedSession`'s functions their new text. Returns whether that was done."""
+    new = [(file, line, name, text) for file, line, name, _, text in sources]
+    request = "inspect", compiled("functions"), "inspection.functions.rewrite", new
+    return bool(session.worker.request({"done": bool}, *request)["done"])
+
+
 class Inspector:
     """`batches` are practice cases; the first holds only the call that is shown.
 
@@ -131,13 +138,11 @@ class Inspector:
         else:
             self.ask({}, "finish")
         run, passed = self._run, list[CheckResult]()
-        new = [(file, line, name, text) for file, line, name, _, text in sources]
         with contextlib.suppress(Stopped, Unloadable):
             self._session = self._session or run.open_session()
             session = self._session
             session.allow(run.seconds)
-            request = "inspect", compiled("functions"), "inspection.functions.rewrite", new
-            is_done = session.worker.request({"done": bool}, *request)["done"]
+            is_done = rewrite(session, sources)
             for batches, seconds in (needed, run.seconds), (others, _OTHER_SECONDS * self._factor):
                 checks = replay(run.bank, batches if is_done else [], session, seconds)
                 passed += takewhile(lambda each: each.passed, checks)

@@ -9,7 +9,6 @@ from grader.answers import close, is_number, is_sequence
 from grader.grading.samples import AnswerPair, leaves, map_numbers, numbers_in
 from grader.grading.slips import (
     ENOUGH_FAILURES,
-    SMALL_ERROR,
     Factor,
     Size,
     Slip,
@@ -81,10 +80,7 @@ def of_value(
 
 def of_slip(wrong: list[AnswerPair], right: list[AnswerPair], names: list[str]) -> Diagnosis | None:
     """One slip only, since two can be fitted to almost any pair of numbers."""
-    slip = find_slip(wrong, names, 1, _MISSES * len(wrong))
-    if slip and not slip.parts:  # the answers are wrong, but perhaps only just
-        is_near = all(close(s.got, s.want, SMALL_ERROR, SMALL_ERROR) for s in wrong)
-        slip = Slip(is_approximate=True) if is_near else None
+    slip = find_slip(wrong, names, _MISSES * len(wrong))
     sentence = slip and _is_borne_out(slip, wrong, right) and _slip_in_words(slip)
     return where(slip.explains, sentence, wrong) if slip and sentence else None
 

@@ -2,13 +2,14 @@
 
 First every exercise is tried in one worker, where only a clean pass counts. Then each of the rest
 is graded afresh: with the student's own code, and with substitutes for broken earlier exercises.
-The better score stands.
+The better score stands, and the run that set it is the one to explain.
 """
 
 import contextlib
+import math
 import time
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
 from grader.bank.model import UNCHANGED_CHECK
@@ -16,8 +17,9 @@ from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, Killed
 from grader.failure import Failure, Kind, Note
+from grader.grading.blame import at_fault
 from grader.grading.program import Program, Unloadable
-from grader.grading.run import ExerciseRun, confirms_pass
+from grader.grading.run import ExerciseRun, confirms_pass, replay
 from grader.grading.session import ExerciseSession
 from grader.grading.substitutes import SolutionProcess
 from grader.report import Result
@@ -25,15 +27,21 @@ from grader.worker.channel import SUBSTITUTES_USED
 from grader.worker.location import Location
 from grader.worker.values import Raised
 
+CLOSE, ON_THE_WAY = 0.5, 0.3  # of the points, for an answer that fails the main check
 _RETRIES = 2
 
 OnSlow = Callable[[str, Location], None]  # an exercise's id, and the line that it is running
 Value = TypeVar("Value")
 
 
+class Credit(NamedTuple):
+    share: float = 0.0
+    note: Note | None = None  # why
+
+
 class Attempt(NamedTuple):
     result: Result  # with no failures yet, if there is a run to explain
-    run: ExerciseRun | None = None  # always of the student's own code
+    run: ExerciseRun | None = None
     on_lists: bool = False  # that run had lists, where the course passes arrays
 
 
@@ -53,12 +61,15 @@ class Grading:
         program: Program,
         banks: Banks,
         solutions: SolutionProcess | None,
+        credit_for: Callable[[ExerciseInfo, ExerciseRun, bool], Credit],
         on_slow: OnSlow | None = None,
     ) -> None:
+        """`credit_for` scores a run that fails the main check, with or without a search."""
         self.program = program
         self.course = banks.course
         self._banks = banks
         self._solutions = solutions
+        self._credit_for = credit_for
         self._on_slow = on_slow
         self._attempts: dict[str, Attempt] = {}
         self._tried: set[str] = set()  # in the first pass
@@ -106,6 +117,15 @@ class Grading:
             raise GraderFault(f"{need}, which this may call, could not be graded")
         return [need for need in statuses if statuses[need] != "passed"]
 
+    @contextlib.contextmanager
+    def running(self) -> Iterator[None]:
+        """Around any use of a run, since one with substitutes starts a worker to answer them."""
+        try:
+            yield
+        finally:
+            if self._solutions:
+                self._solutions.finish()
+
     def forget_unsettled(self) -> None:
         """So that they are graded again, with more time."""
         for exercise in self.unsettled:
@@ -140,41 +160,90 @@ class Grading:
             return self._to_do(exercise)
         attempts: list[Attempt] = []
         for form in self._forms(exercise):
-            attempt = self._best(form)._replace(on_lists=exercise.arrays and not form.arrays)
-            failed = [check for check, passed in attempt.result.checks.items() if not passed]
+            on_lists = exercise.arrays and not form.arrays
+            new = [each._replace(on_lists=on_lists) for each in self._attempts_at(form)]
+            checks = max(new, key=_promise).result.checks
+            failed = [check for check, passed in checks.items() if not passed]
             # numpy code that changes the caller's array is not excused by working on a copy.
             if not failed or (form.arrays and not attempts and failed == [UNCHANGED_CHECK]):
-                return attempt
-            attempts.append(attempt)
-        return max(attempts, key=lambda each: (_merit(each.result), _fit(each), not each.on_lists))
+                attempts = new
+                break
+            attempts += new
+        # A search is dear, so only the most promising run has one.
+        first, *others = sorted(attempts, key=_promise, reverse=True)
+        best = self._scored(exercise, first, search=True)
+        for other in others:
+            if not _checks_passed(best) and best.result.partial_share < CLOSE:
+                other = self._scored(exercise, other, search=False)
+                best = max(best, other, key=lambda each: each.result.partial_share)
+        if best.result.credited:
+            causes = best.result.blocked_by or self.broken_needs(exercise)
+            notes = [Note("credited", tuple(causes))]
+            # A substitute's values can be printed, and some are themselves the solution.
+            if any(self._banks[self.course.exercises[n]].withholds_answers for n in causes):
+                own = next((each for each in attempts if not each.result.credited), best)
+                best = own._replace(result=best.result._replace(failures=own.result.failures))
+            notes += best.result.notes
+            return best._replace(result=best.result._replace(blocked_by=causes, notes=notes))
+        return best
 
-    def _best(self, exercise: ExerciseInfo) -> Attempt:
-        """The better of the student's own run and the run with substitutes."""
-        with_substitutes = cache(partial(self._with_substitutes, exercise))
-        # The own run would most likely fail or hang, and no score is better than a pass.
-        credited = with_substitutes() if self._rests_on_wrong_answers(exercise) else None
-        if credited and credited.status == "passed" and credited.blocked_by:
-            return Attempt(_noted(credited))
-        own = self._own(exercise)
-        credited = with_substitutes() if own.result.status == "failed" else None
-        if not credited or _merit(credited) <= _merit(own.result):
-            return own
-        causes = credited.blocked_by or self.broken_needs(exercise)
-        credited = _noted(credited._replace(blocked_by=causes))
-        if credited.status == "passed":
-            return Attempt(credited)
-        return Attempt(credited._replace(failures=own.result.failures), own.run)
-
-    def _rests_on_wrong_answers(self, exercise: ExerciseInfo) -> bool:
+    def _attempts_at(self, exercise: ExerciseInfo) -> list[Attempt]:
+        """The student's own run, and the run with substitutes where that could do better."""
         known = (self._attempts[need] for need in exercise.needs if need in self._attempts)
-        return any(each.run and not each.run.main_passed for each in known)
+        if any(each.run and not each.run.main_passed for each in known):
+            # The own run would most likely fail or hang, and no score is better than a pass.
+            credited = self._with_substitutes(exercise)
+            is_used = any(each.result.blocked_by for each in credited)
+            if is_used and credited[0].result.status == "passed":
+                return credited
+            own = self._own(exercise, stop_early=is_used)
+        else:
+            own = self._own(exercise)
+            credited = self._with_substitutes(exercise) if own.result.status == "failed" else []
+        return [own, *credited] if own.result.status == "failed" else [own]
 
-    def _own(self, exercise: ExerciseInfo) -> Attempt:
+    def _scored(self, exercise: ExerciseInfo, attempt: Attempt, search: bool) -> Attempt:
+        """With its partial credit, and without substitutes, the earlier exercises at fault."""
+        result, run, on_lists = attempt
+        if not run or result.status != "failed":
+            return attempt
+        exercise = exercise._replace(arrays=False) if on_lists else exercise
+        if not result.credited:
+            self._skip_slow_statements(exercise, run)
+        if not self._solutions:
+            broken = {need: self.attempt_at(need).run for need in self.broken_needs(exercise)}
+            if causes := at_fault(self.program, self.course, exercise, run, broken):
+                note, search = Note("goes_through", tuple(causes)), False
+                result = result._replace(blocked_by=causes, notes=[note])
+        if not run.main_passed and self.course.settings.partial_credit:
+            # This is bounded by work and by CPU time. A slice of the clock must not cut it short.
+            slice_seconds, self.program.slice_seconds = self.program.slice_seconds, math.inf
+            try:
+                with self.running():
+                    share, why = self._credit_for(exercise, run, search)
+            finally:
+                self.program.slice_seconds = slice_seconds
+            result = result._replace(partial_share=share)
+            if why and (result.score or not share):  # a small share can round down to nothing
+                result = result._replace(notes=[*result.notes, why])
+        return attempt._replace(result=result)
+
+    def _skip_slow_statements(self, exercise: ExerciseInfo, run: ExerciseRun) -> None:
+        """The code is loaded several times more, so leave out what changes none of the answers."""
+        if not self.program.can_skip(exercise.module) or any(each.stop for each in run.checked):
+            return
+        open_quickly = partial(self.program.open, exercise, quickly=True)
+        with contextlib.suppress(Unloadable), contextlib.closing(open_quickly()) as session:
+            again = replay(run.bank, [each.batch for each in run.practice], session, run.seconds)
+            if all(a.replies.answers == b.replies.answers for a, b in zip(again, run.practice)):
+                run.open_session = open_quickly
+
+    def _own(self, exercise: ExerciseInfo, stop_early: bool = False) -> Attempt:
         program = self.program
         try:
             if not program.may_run(exercise):  # find out before paying for a bank
                 program.open(exercise).close()
-            run = self._run(exercise, partial(self._open, exercise))
+            run = self._run(exercise, partial(self._open, exercise), stop_early)
         except Unloadable as error:
             failure = error.failure._replace(source=program.source_line(error.failure.location))
             return Attempt(self._result(exercise, failures=[failure]))
@@ -184,11 +253,10 @@ class Grading:
             program.note_debugger_calls(checked.replies.debugger)
         return Attempt(self._judged(exercise, run), run)
 
-    def _with_substitutes(self, exercise: ExerciseInfo) -> Result | None:
-        """Points and nothing else, so that the solutions' answers cannot be carried out."""
+    def _with_substitutes(self, exercise: ExerciseInfo) -> list[Attempt]:
         solutions = self._solutions if self.program.may_run(exercise) else None
         if not (solutions and (broken := self.broken_needs(exercise))):
-            return None
+            return []
         if not self.unsettled.isdisjoint(broken):
             self.unsettled.add(exercise.id)
         program = self.program
@@ -196,16 +264,14 @@ class Grading:
             solutions.start, broken, self._banks[exercise], program.seconds_for(exercise)
         )
         open_session = partial(program.open_with_substitutes, exercise, broken, start)
-        try:
-            run = self._run(exercise, open_session, stop_early=True)
+        with self.running():
+            try:
+                run = self._run(exercise, open_session, stop_early=True)
+            except Unloadable:
+                return []
             marks = program.sandbox.latest.progress() if program.sandbox.latest else []
-            result = self._judged(exercise, run)
-        except Unloadable:
-            return None
-        finally:
-            solutions.finish()
         used = [need for need, slot in zip(broken, SUBSTITUTES_USED) if marks[slot]]
-        return result._replace(blocked_by=used, credited=True)
+        return [Attempt(self._judged(exercise, run)._replace(blocked_by=used, credited=True), run)]
 
     def _open(self, exercise: ExerciseInfo) -> ExerciseSession:
         session = self.program.open(exercise)
@@ -219,7 +285,7 @@ class Grading:
         self,
         exercise: ExerciseInfo,
         open_session: Callable[[], ExerciseSession],
-        stop_early: bool = False,
+        stop_early: bool,
     ) -> ExerciseRun:
         seconds = self.program.seconds_for(exercise)
         run = ExerciseRun(self._banks[exercise], open_session, seconds, stop_early)
@@ -229,15 +295,7 @@ class Grading:
 
     def _judged(self, exercise: ExerciseInfo, run: ExerciseRun) -> Result:
         status = "passed" if all(run.checks.values()) else "failed"
-        result = self._result(exercise, status=status, cases=run.bank.size, checks=run.checks)
-        if run.main_passed or not self.course.settings.partial_credit:
-            return result
-        from grader.grading.points import partial_share
-
-        share, reason = partial_share(exercise, run)
-        result = result._replace(partial_share=share)
-        is_worth_saying = result.score or not share  # a small share can round down to nothing
-        return result._replace(notes=[reason]) if reason and is_worth_saying else result
+        return self._result(exercise, status=status, cases=run.bank.size, checks=run.checks)
 
     def _to_do(self, exercise: ExerciseInfo, run: ExerciseRun | None = None) -> Attempt:
         note = self.program.stub_note(exercise)
@@ -263,8 +321,17 @@ class Grading:
         )
 
 
-def _noted(credited: Result) -> Result:
-    return credited._replace(notes=[Note("credited", tuple(credited.blocked_by))])
+def _promise(attempt: Attempt) -> tuple[Any, ...]:
+    """At equal checks, the failure that is left once substitutes help is the one that costs."""
+    result = attempt.result
+    is_helped = result.status == "failed" and bool(result.blocked_by)
+    return _checks_passed(attempt), is_helped, _fit(attempt), not attempt.on_lists
+
+
+def _checks_passed(attempt: Attempt) -> int:
+    """They count only with the main check."""
+    passed = list(attempt.result.checks.values())
+    return sum(passed) if passed and passed[0] else 0
 
 
 def _fit(attempt: Attempt) -> tuple[int, ...]:
@@ -274,9 +341,3 @@ def _fit(attempt: Attempt) -> tuple[int, ...]:
     main = attempt.run.main
     raised = sum(type(main.wrong_answer(index)) is Raised for index in main.wrong)
     return 1 if raised < main.batch.size / 2 else -1, -len(main.wrong), -raised
-
-
-def _merit(result: Result) -> float:
-    """Independent of the points, so that changing them never calls for a rerun."""
-    passed = list(result.checks.values())
-    return sum(passed) if passed and passed[0] else result.partial_share

@@ -132,12 +132,6 @@ class ExerciseRun:
     def main_passed(self) -> bool:
         return self.checks[self.bank.checks[0]]
 
-    def afresh(self, batch: Batch, trace: bool = False) -> CheckResult | None:
-        """How a batch goes in a new worker; None if the code does not load there."""
-        with contextlib.suppress(Unloadable), contextlib.closing(self.open_session()) as session:
-            return next(replay(self.bank, [batch], session, self.seconds, trace))
-        return None
-
     def _replay(self, waiting: list[Batch]) -> None:
         """After a stop, a new worker takes the batches that are left."""
         while waiting:

@@ -5,11 +5,13 @@ The points and the diagnoses both use this, so they agree on what was found.
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import permutations, product
+from itertools import permutations
 from typing import Any, NamedTuple
 
 from grader.answers import close, is_number
+from grader.bank.judge import LAW
 from grader.grading.samples import AnswerPair, leaves, map_numbers, numbers_in
+from grader.worker.values import Raised
 
 SMALL_ERROR = 1e-3
 ENOUGH_FAILURES = 3  # fewer can fit a numeric pattern by chance
@@ -72,17 +74,12 @@ class Factor(NamedTuple):
 
 
 class Slip(NamedTuple):
-    """What is done to the right answer, in this order. With no part set, nothing is."""
+    """The one thing that is done to the right answer."""
 
     factor: Factor | None = None
     layout: Arrangement | None = None
     digits: int | None = None
     is_approximate: bool = False
-
-    @property
-    def parts(self) -> int:
-        is_inexact = self.digits is not None or self.is_approximate
-        return bool(self.factor) + bool(self.layout) + is_inexact
 
     def explains(self, sample: AnswerPair) -> bool:
         try:
@@ -110,35 +107,39 @@ class Slip(NamedTuple):
         if self.digits is not None:
             return close(got, want, 0.0, 0.5001 * 10.0**-self.digits)
         if self.is_approximate:
-            return close(got, want, SMALL_ERROR, SMALL_ERROR * scale)
+            return close(got, want, SMALL_ERROR, SMALL_ERROR)
         return close(got, want, _EXACT, _EXACT / 10 * scale)
 
 
-def find_slip(
-    wrong: list[AnswerPair], names: list[str], most: int = 2, misses: float = 0
-) -> Slip | None:
-    """The simplest slip, of at most `most` parts, that explains all but `misses` of `wrong`.
+def find_slip(wrong: list[AnswerPair], names: list[str], misses: float = 0) -> Slip | None:
+    """The simplest slip that explains all but `misses` of `wrong`.
 
     `names` are the parameters, whose lengths a factor may be made of.
     """
-    digits = _digits(wrong)
-    factors = [None, *_factors(wrong, names, digits)] if most else [None]
-    layouts = [None, *_LAYOUTS] if isinstance(wrong[-1].want, (list, tuple)) else [None]
-    precisions: list[tuple[int | None, bool]] = [(None, False), (digits, False), (None, True)]
-    slips = [
-        Slip(factor, layout, *precision)
-        for precision, layout, factor in product(dict.fromkeys(precisions), layouts, factors)
-        if _leaves_enough(precision[0], abs(factor.constant) if factor else 1)
-    ]
-    for slip in sorted(slips, key=lambda each: each.parts):
-        if slip.parts <= most and nearly_all(slip.explains, wrong[::-1], misses):
-            return slip
-    return None
+    layouts = _LAYOUTS if isinstance(wrong[-1].want, (list, tuple)) else ()
+    slips = [*map(Slip, _factors(wrong, names)), *(Slip(layout=each) for each in layouts)]
+    if digits := _digits(wrong):  # rounding to none leaves too little of the answer
+        slips.append(Slip(digits=digits))
+    slips.append(Slip(is_approximate=True))
+    return next((each for each in slips if nearly_all(each.explains, wrong[::-1], misses)), None)
 
 
-def _leaves_enough(digits: int | None, constant: float) -> bool:
-    """Whether rounding keeps something of the answer: whole numbers do only for percentages."""
-    return digits is None or (constant == 100 if digits == 0 else constant >= 0.1)
+def slip_behind(wrong: list[AnswerPair], names: list[str]) -> Slip | None:
+    """The slip that earns points: it explains every wrong answer, and is not the task itself."""
+
+    def items(value: Any) -> list[str]:
+        return sorted(map(repr, leaves(value)))
+
+    def is_given(sample: AnswerPair) -> bool:
+        """Whether an argument, or the positions 0, 1, 2 ..., hold the right items, as in a sort."""
+        wanted = items(sample.want)
+        return wanted in map(items, (list(range(len(wanted))), sample.arguments, *sample.arguments))
+
+    if any(each.step == LAW or type(each.got) is Raised for each in wrong):
+        return None
+    slip = find_slip(wrong, names)
+    is_any_order = slip and slip.layout and slip.layout.is_any_order
+    return None if is_any_order and all(map(is_given, wrong[-20:])) else slip
 
 
 def simple_slips(sample: AnswerPair, names: list[str]) -> Iterator[Slip]:
@@ -173,8 +174,8 @@ def _digits(wrong: list[AnswerPair]) -> int | None:
     return digits
 
 
-def _factors(wrong: list[AnswerPair], names: list[str], digits: int | None) -> list[Factor]:
-    """Factors that fit the largest answers, which rounding and small errors blur least."""
+def _factors(wrong: list[AnswerPair], names: list[str]) -> list[Factor]:
+    """Factors that fit the largest answers, which small errors blur least."""
     spread = wrong[:: len(wrong) // 25 + 1]
     alike = (s for s in spread if type(s.got) is dict or len(leaves(s.got)) == len(leaves(s.want)))
     measured = [(_magnitude(s.got), _magnitude(s.want), s) for s in alike]
@@ -182,8 +183,6 @@ def _factors(wrong: list[AnswerPair], names: list[str], digits: int | None) -> l
     probes = sorted(usable, key=lambda each: each[0])[-_PROBES:]
     # A constant can be fitted to any one answer, so an unusual one needs several.
     may_fit = len({want for _, want, _ in usable}) >= ENOUGH_FAILURES
-    blur = 0.0 if digits is None else 10.0**-digits
-    slack = [0.02 + blur * len(numbers_in(sample.got)) / got for got, _, sample in probes]
     fitted = []
     for shape in _shapes(spread, names) if probes else ():
         try:
@@ -193,7 +192,7 @@ def _factors(wrong: list[AnswerPair], names: list[str], digits: int | None) -> l
         middle = sorted(ratios)[len(ratios) // 2]
         is_unusual = may_fit and all(abs(middle / c - 1) > SMALL_ERROR for c in _USUAL_CONSTANTS)
         for constant in (*_USUAL_CONSTANTS, middle) if is_unusual else _USUAL_CONSTANTS:
-            fits = [abs(ratio - constant) <= room * constant for ratio, room in zip(ratios, slack)]
+            fits = [abs(ratio - constant) <= 0.02 * constant for ratio in ratios]
             if constant and 2 * sum(fits) > len(fits):
                 fitted += [shape._replace(constant=sign * constant) for sign in (1, -1)]
     return sorted((each for each in fitted if each != Factor()), key=_oddness)

@@ -35,7 +35,7 @@ from .forbidden import Tripwires
 from .loader import Loader
 from .location import Location, innermost, is_students, student_stack
 from .probes import breaches
-from .substitutes import Peer, noting, substitute_for
+from .substitutes import Peer, substitute_for, unanswered
 from .values import TOO_LARGE
 
 _DEEPEST_TRACE = 300
@@ -92,9 +92,8 @@ class Server:
             self.target = taking_arrays(target)
         self.console.take()
         self.page[POSITION.start] = 0  # a position noted earlier is not this exercise's
-        for slot, calls in zip(SUBSTITUTES_USED, self.calls_noted):
+        for slot, _ in zip(SUBSTITUTES_USED, job["substitutes"]):
             self.progress[slot] = 0  # top-level calls are no exercise's
-            calls.clear()
         code = _code_of(target)
         own = code if code and is_students(code.co_filename) else None
         self.channel.reply(
@@ -139,9 +138,6 @@ class Server:
             text = to_json(reply)
         self.channel.send(REPLY, text.encode())
 
-    def calls_made(self) -> None:
-        self.channel.reply({"calls": self.calls_noted})
-
     def inspect(self, modules: dict[str, bytes], function: str, *arguments: Any) -> None:
         """Call `module.function` of `inspection`, sent along so that no start pays for it."""
         for name, code in modules.items():
@@ -172,10 +168,9 @@ class Server:
 
     def _add_substitutes(self, loader: Loader, exercises: list[str], has_solutions: bool) -> None:
         peer = Peer(self.partner, []) if has_solutions else None
-        self.calls_noted: list[list[Any]] = [[] for _ in exercises]
         for number, (exercise, slot) in enumerate(zip(exercises, SUBSTITUTES_USED)):
             module, name = exercise.split(".")
-            ask = partial(peer.call, number) if peer else partial(noting, self.calls_noted[number])
+            ask = partial(peer.call, number) if peer else unanswered
             file = loader.job["aliases"].get(module, module)
             make = partial(substitute_for, name, ask, self.progress, slot)
             loader.substitutes.setdefault(file, {})[name] = make

@@ -19,7 +19,6 @@ from .channel import ENTERED, MAX_FRAME, RELAY, RETURNED, Channel, to_json
 from .values import decode, encode
 
 _MAX_REMEMBERED = 16 << 20
-_MOST_CALLS_NOTED = 100
 
 # A fit asks for one float after another, and writing those as text would triple the cost.
 _FLOAT_CALL, _FLOAT_ANSWER = Struct("=cHd"), Struct("=cd")
@@ -134,10 +133,8 @@ def _by_rows(function: Any, values: list[Any], keywords: list[str], axes: list[i
     return [_by_rows(function, list(row), keywords, inner) for row in zip(*columns, strict=True)]
 
 
-def noting(calls: list[Any], /, *args: Any, **kwargs: Any) -> NoReturn:
-    """Stands where the solution process would, to keep the first calls' arguments instead."""
-    if len(calls) < _MOST_CALLS_NOTED and not kwargs:
-        calls.append([encode(each) for each in args])
+def unanswered(*args: Any, **kwargs: Any) -> NoReturn:
+    """Stands where the solution process would, so that calls are only marked."""
     raise NoAnswer
 
 

@@ -3,8 +3,8 @@
 import textwrap
 
 import pytest
-
 from grader.grading.points import partial_share
+
 from grader.verify.local import run_locally
 from tests.submissions.samples import diagnoses, graded
 

@@ -7,11 +7,11 @@ from functools import cache
 from random import Random
 
 import pytest
+from grader.grading.points import MEMORISED, partial_share
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.grading.points import MEMORISED, partial_share
 from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
 from grader.storage import freeze, thaw

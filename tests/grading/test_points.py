@@ -1,8 +1,8 @@
 """Partial credit, from the sandbox to the score."""
 
 import pytest
-
 from grader.grading.points import MEMORISED
+
 from tests.submissions.samples import diagnoses, entries, graded, title
 
 NEAR_MISSES = entries("near_misses")

@@ -94,8 +94,8 @@ class Builder:
                 "checks": [],
                 "mistakes": [],
                 "listed_mistakes": len(exercise.mistakes),
-                "near_misses": [n for n, f in enumerate(exercise.mistakes) if f in exercise.slips],
-                "near_symptoms": [self._name(f) for f in exercise.symptoms if f in exercise.slips],
+                "slips": self._ids(exercise.slips),
+                "misconceptions": self._ids(exercise.misconceptions),
                 "resemblance": exercise.resemblance,
                 "symptoms": [(self._name(f), text) for f, text in exercise.symptoms.items()],
                 "laws": self.laws,
@@ -209,7 +209,7 @@ class Builder:
             first = self._try(mistake, batches[0])
             # A mistake that is plain on ordinary inputs is diagnosed there.
             is_plain = len(first[0]) >= _PLAIN_FAILURES
-            tried = batches if not is_plain else ordinary if mistake in self.exercise.slips else []
+            tried = ordinary if is_plain else batches
             trials.append([first, *on_the_rest(mistake, tried)])
         # These are made from the solution, so their answers are a step away from right ones.
         general = _general_mistakes(self.exercise, siblings, batches[0])
@@ -245,6 +245,10 @@ class Builder:
                 "mistake_ids": ids,
             }
         )
+
+    def _ids(self, marked: Sequence[Callable[..., Any]]) -> list[str]:
+        ids = dict(zip(self.exercise.mistakes, _ids_of(self.exercise.mistakes)))
+        return [ids.get(each) or self._name(each) for each in marked]
 
     def _try(self, mistake: Callable[..., Any], batch: Batch) -> tuple[dict[int, Any], bool]:
         """The mistake's wrong answers by case, and whether it ever changes an argument."""

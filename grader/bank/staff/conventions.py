@@ -43,6 +43,7 @@ def called_with_lists(exercise: Exercise) -> Exercise:
         ],
         mistakes={mistakes[each]: sentence for each, sentence in exercise.mistakes.items()},
         slips=[mistakes.get(each, each) for each in exercise.slips],
+        misconceptions=[mistakes.get(each, each) for each in exercise.misconceptions],
     )
 
 

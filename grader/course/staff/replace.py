@@ -42,6 +42,7 @@ def replaced(old: Exercise, new: Replacement) -> Replaced:
         "mistakes": {},
         "symptoms": {},
         "slips": [],
+        "misconceptions": [],
     }
     exercise = dataclasses.replace(old, **kept | new.fields)
     try:
@@ -59,7 +60,11 @@ def replaced(old: Exercise, new: Replacement) -> Replaced:
         law=None if main in comparison.lawless and "law" not in new.fields else exercise.law,
         checks=new.fields.get("checks", fitting_checks),
         mistakes={**exercise.mistakes, **usual, **sentences},
-        slips=[*exercise.slips, *(fitting[each] for each in old.slips if each in fitting)],
+        slips=[*exercise.slips, *filter(None, map(fitting.get, old.slips))],
+        misconceptions=[
+            *exercise.misconceptions,
+            *filter(None, map(fitting.get, old.misconceptions)),
+        ],
     )
     names = [check.name for check in exercise.checks]
     dropped = [check.name for check in old.checks if check.name not in names]

@@ -50,6 +50,7 @@ _EXERCISE = _CHECK | {
     "hints": ('a list of sentences, such as ["First...", "Then..."]', _list_of(str)),
     "needs": ('a list of ids, such as ["module.name"]', _list_of(str)),
     "slips": ("a list of functions from `mistakes` or `symptoms`", _list_of(Callable)),
+    "misconceptions": ("a list of functions from `mistakes` or `symptoms`", _list_of(Callable)),
     "may_change_arguments": _SWITCH,
     "exact_types": _SWITCH,
     "arrays": _SWITCH,
@@ -104,6 +105,12 @@ def _own_rules(exercise: Exercise) -> dict[str, Rule]:
         "slips": (
             "a list of functions from `mistakes` or `symptoms`",
             lambda slips: all(each in {*exercise.mistakes, *exercise.symptoms} for each in slips),
+        ),
+        "misconceptions": (
+            "a list of functions from `mistakes` or `symptoms` that are not in `slips`",
+            lambda marked: (
+                set(marked) <= {*exercise.mistakes, *exercise.symptoms} - {*exercise.slips}
+            ),
         ),
     }
 

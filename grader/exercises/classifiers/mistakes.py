@@ -8,7 +8,7 @@ from grader.exercises.classifiers.inputs import best_cuts
 from grader.exercises.distances.mistakes import CANCELS, expanded_square
 from grader.exercises.knn.inputs import Distance
 from grader.exercises.knn.mistakes import majority, nearest
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.distances import l1_distance
 from reference.linalg import dot
@@ -347,5 +347,5 @@ TUNED_LOGISTIC_CLASSIFIER: Mistakes = {
     "column too.",
     _TunesWithoutBias: "Tau is chosen among scores that lack the bias. The validation rows need "
     "the bias column too.",
-    _ReturnsScores: "These are the scores. Compare each with tau to get its label.",
+    _ReturnsScores: Misconception("These are the scores. Compare each with tau to get its label."),
 }

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.numbers import Vector
 from reference import distances
 
@@ -47,7 +47,7 @@ def _on_every_pair(solution: Callable[..., float]) -> Mistakes:
 def _slips_of(solution: Callable[..., float]) -> Mistakes:
     """Wrong ways to pair the entries of two vectors, under any norm."""
     return _on_every_pair(solution) | {
-        lambda a, b, *rest: solution(a, [-y for y in b], *rest): (
+        lambda a, b, *rest: solution(a, [-y for y in b], *rest): Misconception(
             "The entries are added. A distance is made of their differences."
         ),
         lambda a, b, *rest: solution([*map(abs, a)], [*map(abs, b)], *rest): _SIZES_FIRST,
@@ -108,7 +108,7 @@ L2_DISTANCE: Mistakes = {
         "Only the entry of b is squared. The square belongs on the whole difference."
     ),
     lambda a, b: math.sqrt(2 * sum(_gaps(a, b))): "The differences are doubled, not squared.",
-    lambda a, b: abs(math.hypot(*a) - math.hypot(*b)): (
+    lambda a, b: abs(math.hypot(*a) - math.hypot(*b)): Misconception(
         "This is the difference of the vectors' lengths. You need the length of their difference."
     ),
 }
@@ -128,7 +128,7 @@ LINF_DISTANCE: Mistakes = {
         "negative."
     ),
     lambda a, b: min(_sizes(a, b)): "This is the smallest difference. You need the largest.",
-    lambda a, b: abs(max(a) - max(b)): (
+    lambda a, b: abs(max(a) - max(b)): Misconception(
         "This compares the largest entry of each vector. Take the differences coordinate by "
         "coordinate, and then the largest of those."
     ),

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import zip_longest
 from typing import Any
 
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from reference import distances
 
 
@@ -106,22 +106,22 @@ EDIT_DISTANCE: Mistakes = {
     partial(_edits, replace=0, keep=1): (
         "Equal characters cost 1 here, and different ones nothing. It is the other way round."
     ),
-    lambda s, t: abs(len(s) - len(t)): (
+    lambda s, t: abs(len(s) - len(t)): Misconception(
         "This is the difference of the lengths, as if replacing a character were free. It costs 1."
     ),
-    lambda s, t: sum(x != y for x, y in zip(s, t)): (
-        "This compares the strings position by position, as far as the shorter one goes. Inserts "
-        "and deletes are edits too."
+    lambda s, t: sum(x != y for x, y in zip(s, t)): Misconception(
+        "This compares the strings position by position, as far as the shorter one goes. "
+        "Inserts and deletes are edits too."
     ),
     partial(_edits, swap=1): Slip(
         "Swapping two neighbours counts as one edit here. Only inserts, deletes and "
         "replacements are allowed."
     ),
-    lambda s, t: max(len(s), len(t)): (
-        "This is the length of the longer string. Keeping a character that already matches costs "
-        "nothing."
+    lambda s, t: max(len(s), len(t)): Misconception(
+        "This is the length of the longer string. Keeping a character that already matches "
+        "costs nothing."
     ),
-    _differing: (
+    _differing: Misconception(
         "This compares the strings position by position. One insert or delete shifts all that "
         "follows, which can save many edits."
     ),
@@ -260,7 +260,7 @@ _BAD_SIMILARITIES: Mistakes = {
     _on_sets(lambda a, b: len(a and b) / len(a or b) if a or b else 1.0): (
         "`and` and `or` just pick one of the two sets. Intersection and union are other operators."
     ),
-    _on_sets(_shared_fraction, lambda text, n: set(text)): (
+    _on_sets(_shared_fraction, lambda text, n: set(text)): Misconception(
         "This compares the strings' sets of characters. Compare their sets of n-grams."
     ),
     _on_sets(lambda a, b: _shared_fraction(a, b) if a and b else 1.0): (

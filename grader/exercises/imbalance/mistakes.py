@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import Any
 
 from grader.exercises.imbalance import laws
-from grader.exercises.shared import Mistakes, Slip, Symptoms
+from grader.exercises.shared import Misconception, Mistakes, Slip, Symptoms
 from grader.exercises.shared.choice_mistakes import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.shared.numbers import Vector
 from reference import imbalance, logistic
@@ -39,7 +39,7 @@ APPLY_THRESHOLD: Mistakes = {
     lambda scores, tau: [int(logistic.sigmoid(z) >= tau) for z in scores]: (
         "The scores go through the sigmoid first. tau is on the scale of the scores themselves."
     ),
-    lambda scores, tau: [z for z in scores if z >= tau]: (
+    lambda scores, tau: [z for z in scores if z >= tau]: Misconception(
         "These are the scores that reach tau. The answer has a label, 0 or 1, for every score."
     ),
     lambda scores, tau: [int(z <= tau) for z in scores]: _REVERSED,
@@ -52,7 +52,7 @@ APPLY_THRESHOLD: Mistakes = {
     lambda scores, tau: [int(abs(z) >= tau) for z in scores]: (
         "The scores lose their signs before they meet tau."
     ),
-    lambda scores, tau: [int(i >= tau) for i in range(len(scores))]: (
+    lambda scores, tau: [int(i >= tau) for i in range(len(scores))]: Misconception(
         "Each position is compared with tau. Compare the score at that position."
     ),
 }
@@ -332,7 +332,7 @@ BEST_THRESHOLD: Mistakes = {
     lambda y_true, scores, candidates, metric: imbalance.best_threshold(
         y_true, scores, candidates, "f1" if metric == "accuracy" else "accuracy"
     ): 'The two metrics have changed places: F1 is used for "accuracy", and accuracy for "f1".',
-    _choosing(lambda taus, values: max(taus)): (
+    _choosing(lambda taus, values: max(taus)): Misconception(
         "This is simply the largest candidate. Compare the candidates by their metric."
     ),
     _choosing(last_rise): AGAINST_THE_PREVIOUS,

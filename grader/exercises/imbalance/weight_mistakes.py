@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import UNMOVED, gradient_slips, sigmoids
 from grader.exercises.shared.numbers import Vector
@@ -32,7 +32,7 @@ BALANCED_CLASS_WEIGHTS: Mistakes = {
         "n / 2 is multiplied by the count, not divided by it. The whole product belongs in the "
         "denominator."
     ),
-    _per_class(lambda n, count: count / n): (
+    _per_class(lambda n, count: count / n): Misconception(
         "These are the classes' shares of the rows. A rare class needs a large weight."
     ),
     _per_class(lambda n, count: 1 - count / n): Slip(
@@ -64,7 +64,7 @@ def _reweighted(solution: Callable[..., Any], change: Callable[[Vector], Vector]
 
 def _wrong_weights(solution: Callable[..., Any]) -> Mistakes:
     return {
-        _reweighted(solution, lambda weights: [1.0, 1.0]): (
+        _reweighted(solution, lambda weights: [1.0, 1.0]): Misconception(
             "The class weights have no effect. Each row's term is multiplied by the weight of "
             "that row's label."
         ),

@@ -8,7 +8,7 @@ from statistics import fmean, median
 from typing import Any
 
 from grader.exercises.knn.inputs import Distance, by_distance
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 
 Search = Callable[[list[Any], Any, int, Distance], list[int]]
 # What to make of the neighbours' labels, their distances, and all the labels.
@@ -99,16 +99,19 @@ _WRONG_SEARCHES: dict[Search, str] = {
     _skips_the_nearest: "The very nearest point is skipped. The query is not one of the training "
     "points, so the nearest counts like any other.",
     _one_too_many: "This uses k + 1 neighbours. Check where you cut the sorted list.",
-    _first_rows: "This takes the first k rows, wherever they lie. Is the sorted result kept, and "
-    "does each distance stay with its own index?",
-    _sorted_by_point: "The points are sorted by their own values. Sort them by their distance "
-    "from the query.",
+    _first_rows: Misconception(
+        "This takes the first k rows, wherever they lie. Is the sorted result kept, and does each "
+        "distance stay with its own index?"
+    ),
+    _sorted_by_point: Misconception(
+        "The points are sorted by their own values. Sort them by their distance from the query."
+    ),
     _popping: "Removing a chosen point shifts the positions of all that follow it. "
     "Keep each point's original index.",
     _first_equal_point: "Looking a point up by its value finds the first of its copies every "
     "time. Keep each index together with its distance.",
     _without_exact_matches: "Points at distance 0 are skipped. They are the nearest of all.",
-    _all_rows: "This uses all the training points. Only the k nearest count.",
+    _all_rows: Misconception("This uses all the training points. Only the k nearest count."),
     _without_the_first_row: "The first point of X is never a neighbour. Indices start at 0.",
 }
 
@@ -251,8 +254,9 @@ KNN_CLASSIFY = _mistakes(
         lambda votes, gaps, y: Counter(votes).most_common(1)[0]: Slip(
             "This is a (label, count) pair. Return the label alone."
         ),
-        lambda votes, gaps, y: majority(y): "This is the most frequent label in all of y. "
-        "Only the k nearest points vote.",
+        lambda votes, gaps, y: majority(y): Misconception(
+            "This is the most frequent label in all of y. Only the k nearest points vote."
+        ),
         _weighted_winner: "Nearer neighbours count for more here. In this exercise each of the k "
         "has one vote.",
         lambda votes, gaps, y: min(votes, key=votes.count): "This is the least frequent label "
@@ -281,10 +285,12 @@ KNN_REGRESS = _mistakes(
         "points. How many values did you add up?",
         lambda values, gaps, y: sum(values) // len(values): "The mean is rounded down, as `//` "
         "does. Keep its fraction.",
-        lambda values, gaps, y: sum(gaps) / len(gaps): "This is the mean of the neighbours' "
-        "distances. Average their values in y.",
-        lambda values, gaps, y: sum(y) / len(y): "This is the mean of all of y. "
-        "Only the k nearest points count.",
+        lambda values, gaps, y: sum(gaps) / len(gaps): Misconception(
+            "This is the mean of the neighbours' distances. Average their values in y."
+        ),
+        lambda values, gaps, y: sum(y) / len(y): Misconception(
+            "This is the mean of all of y. Only the k nearest points count."
+        ),
         _weighted_mean: "This weights each value by 1 / distance. "
         "Here all k neighbours count equally.",
         lambda values, gaps, y: median(values): "This is the median of the neighbours' values, "

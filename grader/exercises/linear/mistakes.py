@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from operator import mul
 
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
     EXTRA_BIAS,
@@ -66,7 +66,7 @@ FIT_LEAST_SQUARES: Mistakes = {
         "Each column is fitted as if it were the only one. Columns overlap, so their weights must "
         "be found together."
     ),
-    lambda X, y: [dot(column, y) for column in zip(*X)]: (
+    lambda X, y: [dot(column, y) for column in zip(*X)]: Misconception(
         "This is Xᵀy, the right-hand side of the normal equations. They have yet to be solved."
     ),
     lambda X, y: [0.0] * len(X[0]): UNMOVED,
@@ -91,7 +91,7 @@ LINEAR_CLASSIFY: Mistakes = {
     ),
     of_score(round): "Rounding the score can give any whole number. The label is 0 or 1.",
     of_score(lambda z: 1 if z > 0.5 else -1): Slip("The labels are 0 and 1, not −1 and 1."),
-    dot: "This is the score w·x. It has yet to be turned into a label.",
+    dot: Misconception("This is the score w·x. It has yet to be turned into a label."),
     **wrong_scores(lambda z: int(z > 0.5)),
     of_score(lambda z: int(z <= 0.5)): _REVERSED,
     of_score(lambda z: int(z < 0.5)): _REVERSED,
@@ -124,7 +124,7 @@ FIT_ONE_VS_REST: Mistakes = {
     _per_class(lambda label, c: label != c): (
         "The targets are the wrong way round. Row c aims at 1 on class c, and 0 on the rest."
     ),
-    _per_class(lambda label, c: label): (
+    _per_class(lambda label, c: label): Misconception(
         "Every row is fitted to the labels themselves. Each class needs its own targets of 0 and 1."
     ),
     _per_class(lambda label, c: label == c + 1): Slip(

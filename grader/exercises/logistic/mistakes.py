@@ -6,7 +6,7 @@ from functools import reduce
 from operator import mul, sub
 
 from grader.exercises.logistic.descent_mistakes import GRADIENT_DESCENT as GRADIENT_DESCENT
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
     EXTRA_BIAS,
@@ -127,7 +127,9 @@ ADD_BIAS: Mistakes = {
     lambda X: [None for _ in X]: (
         "Every row came out as None, which is what a list's `append` returns. Build new rows."
     ),
-    lambda X: [[v + 1 for v in x] for x in X]: "1 is added to every value. Append it as a new one.",
+    lambda X: [[v + 1 for v in x] for x in X]: Misconception(
+        "1 is added to every value. Append it as a new one."
+    ),
     lambda X: [[x, 1.0] for x in X]: (
         "Each old row sits inside the new one as a single item. Its values belong there one by one."
     ),
@@ -139,14 +141,14 @@ ADD_BIAS: Mistakes = {
 
 PREDICT_PROBA: Mistakes = {
     **{of_score(form): sentence for form, sentence in _OVERFLOWS.items()},
-    dot: "This is the score w·x. It has yet to be turned into a probability.",
+    dot: Misconception("This is the score w·x. It has yet to be turned into a probability."),
     of_score(lambda z: sigmoid(-z)): Slip("This is the probability of class 0, not of class 1."),
     of_score(lambda z: int(z >= 0)): "This is the predicted label. Return the probability of 1.",
     lambda w, x: sum(sigmoids(list(map(mul, w, x)))): (
         "The sigmoid is applied to each product. Add the products up first, then apply it once."
     ),
     **wrong_scores(sigmoid),
-    lambda w, x: dot(w, sigmoids(x)): (
+    lambda w, x: dot(w, sigmoids(x)): Misconception(
         "The sigmoid is applied to each feature. It is applied once, to the finished score."
     ),
 }
@@ -180,7 +182,9 @@ PREDICT: Mistakes = {
     of_score(
         lambda z, tau=0.0: int(abs(z) >= tau)
     ): "The score loses its sign before it meets tau.",
-    of_score(lambda z, tau=0.0: z): "This is the score w·x. It has yet to be turned into a label.",
+    of_score(lambda z, tau=0.0: z): Misconception(
+        "This is the score w·x. It has yet to be turned into a label."
+    ),
 }
 
 

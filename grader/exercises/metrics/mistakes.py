@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import compress
 from typing import Any
 
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 
 
 def _from_counts(formula: Callable[[int, int, int, int], Any]) -> Callable[..., Any]:
@@ -46,6 +46,7 @@ _COUNTS = {
     "FN + FP": "the wrong predictions",
     _ALL: "all the examples",
 }
+_OF_ONE_LIST = ("TP + FN", "FP + TN", "TP + FP", "FN + TN")  # the lists are never compared
 
 
 def _quotient(top: str, bottom: str) -> Callable[[int, int, int, int], float]:
@@ -69,8 +70,11 @@ def _of_ratio(
     """These mistakes, and those with another count in place of `top` or of `bottom`."""
     probe = (2, 3, 7, 19)  # no two different quotients agree here
     taken = {1.0, _quotient(top, bottom)(*probe), *(formula(*probe) for formula in sentences)}
+    marks = dict.fromkeys(_OF_ONE_LIST if bottom == _ALL else (), Misconception)
     others = {
-        _quotient(cells, bottom): f"The numerator counts {words}. It should count {_COUNTS[top]}."
+        _quotient(cells, bottom): marks.get(cells, str)(
+            f"The numerator counts {words}. It should count {_COUNTS[top]}."
+        )
         for cells, words in _COUNTS.items()
         if cells != _ALL
     } | {
@@ -159,7 +163,7 @@ ACCURACY = _of_ratio(
         lambda tp, fn, fp, tn: (fp + fn) / (tp + fn + fp + tn): (
             "This is the error rate. Accuracy counts the examples where the two labels agree."
         ),
-        lambda tp, fn, fp, tn: (fn + fp == 0) / (tp + fn + fp + tn): (
+        lambda tp, fn, fp, tn: (fn + fp == 0) / (tp + fn + fp + tn): Misconception(
             "The two lists are compared as wholes. Compare them position by position."
         ),
     },
@@ -331,7 +335,7 @@ F1_SCORE = _formulas(
             "With no 1 in either list you return 1. Precision and recall are both 0.0 there, and "
             "so is F1."
         ),
-        lambda tp, fn, fp, tn: 2 * _ratio(tp, tp + fp) * _ratio(tp, tp + fn): (
+        lambda tp, fn, fp, tn: 2 * _ratio(tp, tp + fp) * _ratio(tp, tp + fn): Misconception(
             "The product is never divided by the sum of precision and recall."
         ),
         lambda tp, fn, fp, tn: _ratio(2 * tp, tp + fp + fn): (

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from grader.exercises.shared import Mistakes, Slip
+from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.choice_mistakes import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
@@ -118,7 +118,7 @@ SOFTMAX: Mistakes = {
         "When all the scores are very negative, every exponential vanishes. Shift by the largest "
         "score even if it is below 0."
     ),
-    _shares: "The scores themselves are normalised. Exponentiate them first.",
+    _shares: Misconception("The scores themselves are normalised. Exponentiate them first."),
     lambda scores: [math.exp(s - max(scores)) for s in scores]: (
         "The shifted exponentials are not divided by their sum, so they do not add up to 1."
     ),
@@ -160,7 +160,9 @@ NORMALIZED_SIGMOIDS: Mistakes = {
         "You shift the scores first. That is harmless in the softmax, but it changes this function."
     ),
     **_wrong_shares(sigmoids),
-    _shares: "The scores themselves are normalised. Put each through the sigmoid first.",
+    _shares: Misconception(
+        "The scores themselves are normalised. Put each through the sigmoid first."
+    ),
     lambda scores: sigmoids(_shares(scores)): (
         "The scores are normalised before the sigmoid. It comes first, and the division last."
     ),
@@ -171,8 +173,12 @@ NORMALIZED_SIGMOIDS: Mistakes = {
 
 CLASS_PROBABILITIES: Mistakes = {
     **{_of_scores(squash): sentence for squash, sentence in _WRONG_SOFTMAXES.items()},
-    _of_scores(list): "These are the scores. They have yet to be turned into probabilities.",
-    _of_scores(_shares): "The scores themselves are normalised. Exponentiate them first.",
+    _of_scores(list): Misconception(
+        "These are the scores. They have yet to be turned into probabilities."
+    ),
+    _of_scores(_shares): Misconception(
+        "The scores themselves are normalised. Exponentiate them first."
+    ),
     lambda W, x: softmax([dot(column, x) for column in zip(*W)]): (
         "You take a class's weights from a column of W. Each class has a row."
     ),
@@ -185,7 +191,9 @@ CLASS_PROBABILITIES: Mistakes = {
     _of_scores(lambda scores: [1.0] * len(scores)): (
         "Each score gets a softmax of its own, which is always 1. It takes all the scores together."
     ),
-    lambda W, x: softmax(x): "This is the softmax of x itself. It takes the classes' scores.",
+    lambda W, x: softmax(x): Misconception(
+        "This is the softmax of x itself. It takes the classes' scores."
+    ),
 }
 
 PREDICT_CLASS: Mistakes = {
@@ -217,7 +225,9 @@ PREDICT_CLASS: Mistakes = {
     _of_scores(lambda scores: max(c for c, s in enumerate(scores) if s > scores[0] or not c)): (
         "Each class is compared with class 0. When a class does better, remember its score too."
     ),
-    lambda W, x: argmax(x): "This is the position of the largest feature. Compare the scores.",
+    lambda W, x: argmax(x): Misconception(
+        "This is the position of the largest feature. Compare the scores."
+    ),
 }
 
 

@@ -11,7 +11,7 @@ from grader.exercises.knn.inputs import Distance
 from grader.exercises.knn.mistakes import EPSILONS, majority, nearest
 from grader.exercises.selection import laws
 from grader.exercises.selection.inputs import Folds
-from grader.exercises.shared import Mistakes, Slip, Symptoms
+from grader.exercises.shared import Misconception, Mistakes, Slip, Symptoms
 from grader.exercises.shared.choice_mistakes import AGAINST_THE_PREVIOUS, last_rise
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.selection import column_stats, standardize
@@ -151,8 +151,10 @@ _FROM_ONE = Slip("Your indices run from 1 to n. They must run from 0 to n - 1.")
 
 SPLIT_SYMPTOMS: Symptoms = {
     laws.counts_from_one: _FROM_ONE,
-    laws.is_unshuffled: "This cuts the indices in their given order, whatever the seed. "
-    "Rows often come sorted, so shuffle before you cut.",
+    laws.is_unshuffled: Misconception(
+        "This cuts the indices in their given order, whatever the seed. Rows often come sorted, so "
+        "shuffle before you cut."
+    ),
     laws.slices_from_minus_zero: "A list that should be empty holds every index. "
     "That is what a slice from -0 gives, since -0 is 0.",
     laws.shares_indices: "The sizes are right, but some index appears twice and another not "
@@ -174,8 +176,10 @@ SPLIT_SYMPTOMS: Symptoms = {
     "the indices that the first has left.",
     laws.repeats_an_index: "Some index appears more than once. Check where each slice "
     "starts and stops, and that nothing is drawn twice.",
-    laws.has_wrong_sizes: "The lists have the wrong sizes. "
-    "A slice ends at a position, not after a count: check where each one starts and stops.",
+    laws.has_wrong_sizes: Misconception(
+        "The lists have the wrong sizes. A slice ends at a position, not after a count: check where"
+        " each one starts and stops."
+    ),
 }
 
 FOLD_SYMPTOMS: Symptoms = {
@@ -314,8 +318,9 @@ CHOOSE_K: Mistakes = {
     "Return the k that reached it.",
     _choosing(_RIGHT, lambda ks, scores: scores.index(max(scores))): "This is the best "
     "candidate's position in the list. Return the candidate itself.",
-    lambda X, y, candidates, folds, distance: max(candidates): "This is simply the largest "
-    "candidate. Compare the candidates by their accuracies.",
+    lambda X, y, candidates, folds, distance: max(candidates): Misconception(
+        "This is simply the largest candidate. Compare the candidates by their accuracies."
+    ),
     lambda X, y, candidates, folds, distance: candidates[-1]: "This is always the last candidate. "
     "When a k does better, remember its accuracy as well as the k.",
     _choosing(_POOLED, _first_best): Slip(
@@ -329,6 +334,7 @@ CHOOSE_K: Mistakes = {
     "candidate's position, counted from 1. The candidates can be any ks: return the one itself.",
     lambda X, y, candidates, folds, distance: candidates[0]: "This is always the first candidate. "
     "Is the `return` inside the loop, or does every candidate get the same accuracy?",
-    lambda X, y, candidates, folds, distance: min(candidates): "This is simply the smallest "
-    "candidate. Compare the candidates by their accuracies.",
+    lambda X, y, candidates, folds, distance: min(candidates): Misconception(
+        "This is simply the smallest candidate. Compare the candidates by their accuracies."
+    ),
 }

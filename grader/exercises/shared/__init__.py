@@ -15,13 +15,19 @@ class Slip(str):
     """
 
 
+class Misconception(str):
+    """The sentence of a mistake that takes no understanding of the exercise, and so earns 0."""
+
+
 def diagnosed_by(
     mistakes: Mapping[Callable[..., Any], str], symptoms: Symptoms | None = None
 ) -> dict[str, Any]:
-    """An `Exercise`'s `mistakes` and `symptoms`, and as its `slips`, those marked `Slip`."""
+    """An `Exercise`'s `mistakes` and `symptoms`, with those that are marked listed again."""
     symptoms = symptoms or {}
+    every = {**mistakes, **symptoms}.items()
     return {
         "mistakes": {mistake: str(sentence) for mistake, sentence in mistakes.items()},
         "symptoms": {symptom: str(sentence) for symptom, sentence in symptoms.items()},
-        "slips": [each for each, text in {**mistakes, **symptoms}.items() if type(text) is Slip],
+        "slips": [each for each, text in every if type(text) is Slip],
+        "misconceptions": [each for each, text in every if type(text) is Misconception],
     }

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from grader.exercises.shared import Mistakes, Slip, Symptoms
+from grader.exercises.shared import Misconception, Mistakes, Slip, Symptoms
 from grader.exercises.shared.model_laws import loss_is_capped
 from grader.exercises.shared.numbers import Matrix, Vector
 from reference.linalg import dot
@@ -121,7 +121,9 @@ WRONG_SCORES: dict[Score, str] = {
     lambda w, x: dot(w[:-1], x) + w[-1]: _INTERCEPT,
     lambda w, x: dot(w, x) + w[-1]: _INTERCEPT,
     lambda w, x: w[0] + dot(w[1:], x): _INTERCEPT,
-    lambda w, x: sum(w) + sum(x): "The weights are added to the features, not multiplied by them.",
+    lambda w, x: sum(w) + sum(x): Misconception(
+        "The weights are added to the features, not multiplied by them."
+    ),
     lambda w, x: sum(w) * sum(x): (
         "Every weight is multiplied by every feature. A weight goes with the one at its own "
         "position."
