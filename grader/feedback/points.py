@@ -98,7 +98,8 @@ def _by_fix(exercise: ExerciseInfo, run: ExerciseRun, most_edits: int = 2) -> Re
         return None
     old = Counter(token for *_, before, _ in fix.sources for token in _tokens(before))
     new = Counter(token for *_, after in fix.sources for token in _tokens(after))
-    is_small = old.total() >= min(_TOKENS_PER_ADDED * (new - old).total(), _MORE_THAN_A_LINE)
+    added = max((new - old).total(), len(fix.kinds))
+    is_small = old.total() >= min(_TOKENS_PER_ADDED * added, _MORE_THAN_A_LINE)
     return Reason(CLOSE, Note("small_fix"), fix=fix.sources) if is_small else None
 
 

@@ -9,22 +9,21 @@ from typing import Any
 from grader.answers import close, is_sequence
 from grader.bank.model import ANOTHER_EXERCISE, Bank, Batch
 from grader.grading.run import CheckResult
-from grader.grading.samples import AnswerPair, against_mistake, leaves, map_numbers, sample_of
+from grader.grading.samples import AnswerPair, against_mistake, leaves, map_numbers
 
 
 def is_free(bank: Bank, checked: CheckResult) -> bool:
     """Whether the answers are all made of one constant, or are all the same pick of an argument."""
-    answers = checked.replies.answers
-    last = sample_of(bank, checked, len(answers) - 1)
-    constant = leaves(last.got)[:1]
-    picks = {how for how, value in _picks(last.arguments).items() if close(last.got, value)}
-    for case in reversed(range(len(answers))):
-        sample = sample_of(bank, checked, case)
-        values = _picks(sample.arguments) if picks else {}
-        picks = {how for how in picks if how in values and close(sample.got, values[how])}
-        constant = constant if all([each] == constant for each in leaves(sample.got)) else []
+    answers, cases = checked.replies.answers, checked.batch.cases
+    if all(each[-1] == answers[0][-1] for each in answers):
+        return True
+    constant, picks = leaves(checked.answers(-1)[-1])[:1], set(_picks(cases[-1][-1][0]))
+    for case in reversed(range(len(cases))):
+        got, values = checked.answers(case)[-1], _picks(cases[case][-1][0])
+        picks = {how for how in picks if how in values and close(got, values[how])}
+        constant = constant if all([each] == constant for each in leaves(got)) else []
         if not (picks or constant):
-            return all(each[-1] == answers[0][-1] for each in answers)
+            return False
     return True
 
 

@@ -3,8 +3,8 @@
 import textwrap
 
 import pytest
-from grader.grading.points import partial_share
 
+from grader.feedback.points import credit_for
 from grader.verify.local import run_locally
 from tests.submissions.samples import diagnoses, graded
 
@@ -212,7 +212,7 @@ def test_every_mistake_marked_as_a_slip_earns_half_or_passes_the_main_check(runn
         info = course.exercises[exercise.id]
         for slip in (each for each in exercise.slips if each in exercise.mistakes):
             run = run_locally(runner.banks[info], slip)
-            if not run.main.passed and partial_share(info, run)[0] != 0.5:
+            if not run.main.passed and credit_for(info, run, search=False).share != 0.5:
                 short.append((exercise.id, exercise.mistakes[slip]))
     assert short == []
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from grader.classroom.groups import memberships
 from grader.failure import Note
 from grader.views.text import report_text, result_text
 
@@ -91,6 +92,7 @@ def test_with_credit_turned_off_the_root_cause_is_still_named(open_runner, grade
     assert (report.prerequisite_credit, result.score, result.credited) == (False, 0, False)
     assert result.blocked_by == ["logistic.sigmoid"]
     assert result.notes == [Note("goes_through", ("logistic.sigmoid",))] and result.failures[0].call
+    assert not result.failures[0].diagnosis
 
 
 def test_a_broken_exercise_that_is_not_called_is_not_blamed(grade):
@@ -164,7 +166,7 @@ def test_only_root_causes_get_substitutes(grade):
     report = grade(
         "nearest_neighbors", "knn_proba", "KNNClassifier", knn=knn, classifiers=classifiers
     )
-    assert lost(report) == {"knn.nearest_neighbors": 10}
+    assert lost(report) == {"knn.nearest_neighbors": 5}
 
 
 def test_where_a_substitute_cannot_take_the_arguments_the_students_function_does(grade):
@@ -175,7 +177,7 @@ def test_where_a_substitute_cannot_take_the_arguments_the_students_function_does
     """
     assert grade("predict_proba", logistic=code + "    SLIP = 0").score == 10
     report = grade("predict_proba", logistic="SLIP = 7")
-    assert report.score == 0 and "keyword" not in report_text(report)
+    assert report.score == 5 and "keyword" not in report_text(report)
 
 
 def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(open_runner, grade, tmp_path):
@@ -189,23 +191,37 @@ def test_a_helper_that_takes_arrays_shows_no_exception_of_ours(open_runner, grad
     """
     with open_runner(tmp_path) as runner:
         [result] = grade("nll_gradient", using=runner, logistic=code).exercises
-    assert result.score == 0 and result.failures[0].got.startswith("[")
+    assert result.score == 5 and result.failures[0].got.startswith("[")
 
 
-def test_no_text_from_a_run_with_substitutes_is_shown(grade):
+def test_the_failure_that_is_shown_and_grouped_is_the_one_that_cost_the_points(grade):
+    f1 = """
+        def f1_score(y_true, y_pred):
+            p, r = precision(y_true, y_pred), recall(y_true, y_pred)
+            return 2 * p * r / (p + r)
+    """
+    alone = grade("f1_score", metrics=f1)
+    helped = grade("f1_score", metrics="def precision(*lists): return sensitivity(*lists)")
+    assert helped.exercises[0].blocked_by == ["metrics.precision"]
+    assert 6 <= helped.score == alone.score < 10
+    assert helped.exercises[0].failures == alone.exercises[0].failures
+    assert len({each.group for r in (alone, helped) for each in memberships(r, {}, ())}) == 1
+
+
+def test_the_search_runs_with_the_substitutes_and_on_practice_cases(open_runner, grade, tmp_path):
     code = f"""
         {WRONG_SIGMOID}
-        if sigmoid(0.0) == 0.5: raise ValueError("leak".upper())
         def predict_proba(w, x):
-            if sigmoid(0.0) == 0.5:
-                print("leak".upper()); breakpoint(); w.append("leak".upper())
-            return sigmoid(sum(a * b for a, b in zip(w, x)))
+            score = 0
+            for weight, value in zip(w, x):
+                score = weight * value
+            return sigmoid(score)
     """
-    report = grade("predict_proba", logistic=code)
-    [result] = report.exercises
-    assert result.credited and 6 <= result.score < 10
-    assert result.failures[0].got == "0.25"
-    assert "LEAK" not in report.to_json() and not report.problems and not report.notes
+    with open_runner(tmp_path, only=["predict_proba"], official=True) as runner:
+        [result] = grade("predict_proba", using=runner, logistic=code).exercises
+    [failure] = result.failures
+    assert (result.score, result.credited, failure.secret) == (5, True, False)
+    assert failure.got != "0.25" and "weight * value" in "".join(failure.marks[0][1:4])
 
 
 @pytest.mark.parametrize("names", [["predict_proba"], ["sigmoid", "predict_proba"]])
@@ -219,4 +235,4 @@ def test_a_definition_that_a_broken_exercise_spoils_gets_credit_alone_too(
     """
     result = grade(*names, logistic=code).exercises[-1]
     assert (result.score, result.blocked_by) == (score, ["logistic.sigmoid"])
-    assert [each.kind for each in result.failures] == ([] if score == 10 else ["undefined"])
+    assert [each.kind for each in result.failures] == ([] if score == 10 else ["wrong"])

@@ -7,11 +7,11 @@ from functools import cache
 from random import Random
 
 import pytest
-from grader.grading.points import MEMORISED, partial_share
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks
 from grader.course.course import Course
+from grader.feedback.points import credit_for
 from grader.grading.run import ExerciseRun
 from grader.grading.session import Replies
 from grader.storage import freeze, thaw
@@ -68,7 +68,7 @@ def earned(exercise, answer, with_secrets=False):
     bank = main_check(exercise.id, with_secrets)
     run = ExerciseRun(bank, lambda: Scripted(bank, answer), 0.0)
     assert not run.main_passed
-    return partial_share(exercise, run)
+    return credit_for(exercise, run, search=False)
 
 
 def right(batch, case):
@@ -136,7 +136,7 @@ def test_the_answer_to_another_exercise_earns_nothing(exercise):
             solution = COURSE.definitions()[other.id].solution
             run = run_locally(bank, lambda *args, f=solution, n=count, **_: f(*args[:n]))
             # `recall` is a right answer to `sensitivity`.
-            assert run.main_passed or partial_share(exercise, run)[0] == 0, other.id
+            assert run.main_passed or credit_for(exercise, run, search=False)[0] == 0, other.id
 
 
 @on_every_exercise
@@ -154,4 +154,4 @@ def test_a_table_of_the_practice_cases_earns_nothing(exercise):
 
             share, reason = earned(exercise, table, with_secrets=True)
             assert share == 0
-            assert kept < 1 or fallback is not fallbacks[0] or reason == MEMORISED
+            assert kept < 1 or fallback is not fallbacks[0] or reason.kind == "memorised"

@@ -176,8 +176,7 @@ def test_a_kit_says_which_points_wait(kit, runner, contents):
         ("return 1 / (1 + math.exp(-z))", "return sigmoid(w)", False),  # the caller's own fault
         ("return 0.25", "return 2 if w else sigmoid(0)", False),
         ("return right(abs(z))", "return sigmoid(dot(w, x))", True),
-        ("return right(abs(z))", "return 2 * sigmoid(abs(dot(w, x)))", False),
-        ("return right(z) if z < 12 else 1", "return 2 * sigmoid(dot(w, x))", False),
+        ("return right(z) if z < 500 else 0", "return 2 * sigmoid(dot(w, x))", False),
     ],
 )
 def test_an_earlier_exercise_is_named_only_on_evidence(

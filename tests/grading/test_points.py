@@ -1,7 +1,6 @@
 """Partial credit, from the sandbox to the score."""
 
 import pytest
-from grader.grading.points import MEMORISED
 
 from tests.submissions.samples import diagnoses, entries, graded, title
 
@@ -31,14 +30,60 @@ def official(open_runner, tmp_path_factory):
         yield runner
 
 
-def test_most_near_misses_earn_4_or_more_and_none_earns_everything(near_misses):
-    scores = [result.score for result in near_misses.values()]
-    assert len(scores) >= 50 and max(scores) < 10
-    assert sum(score >= 4 for score in scores) >= 0.8 * len(scores)
+def test_near_misses_earn_points_and_none_earns_everything(near_misses):
+    single = [near_misses[title(each)].score for each in NEAR_MISSES if each["kind"] != "two slips"]
+    assert len(single) >= 35 and max(result.score for result in near_misses.values()) < 10
+    assert sum(score >= 5 for score in single) >= 0.9 * len(single)
 
 
-def test_two_slips_earn_points(near_misses):
-    assert min(near_misses[title(each)].score for each in entries("near_misses", "two slips")) >= 4
+def test_lazy_lines_earn_nothing_or_next_to_nothing(runner):
+    """`python -m benchmarks.scores lazy` grades them all."""
+    lazy = entries("lazy")
+    assert len(lazy) >= 100 and len({each["exercise"] for each in lazy}) >= 60
+    scores = [graded(runner, each).score for each in lazy[::10]]
+    assert max(scores) <= 3 and scores.count(0) >= 0.8 * len(scores)
+
+
+VOTE = """
+def knn_classify(X, y, query, k, distance):
+    labels = [y[i] for i in nearest_neighbors(X, query, k, distance)]
+    return {}
+"""
+
+
+@pytest.mark.parametrize(
+    ("exercise", "code", "score"),
+    [
+        ("knn_classify", VOTE.format("max(labels, key=lables.count)"), 5),
+        ("knn_classify", VOTE.format("max(labels, key=labels.count)").replace("return", ""), 5),
+        ("knn_classify", "def knn_classify(X, y, *rest): return max(y, key=y.count)", 0),
+        ("predict_proba", "def predict_proba(w, x): return sigmod(dot(w, x))", 5),
+        ("predict_proba", "def predict_proba(w, x): return dot(w, x)", 0),
+        ("apply_threshold", "def apply_threshold(s, tau): return [int(tau > 0) for z in s]", 0),
+        ("l1_distance", "def l1_distance(a, b): return abs(sum(a) - sum(b))", 3),
+        (
+            "balanced_class_weights",
+            "def balanced_class_weights(y): return [y.count(c) / len(y) for c in (0, 1)]",
+            0,
+        ),
+    ],
+)
+def test_a_small_change_earns_half_only_in_real_work(runner, exercise, code, score):
+    assert result_of(runner, exercise, code).score == score
+
+
+def test_the_search_sets_points_under_a_deadline_too(open_runner, tmp_path):
+    with runner_for(open_runner, tmp_path, "[limits]\nsubmission_seconds = 600") as runner:
+        code = "def predict_proba(w, x): return sigmod(dot(w, x))"
+        assert result_of(runner, "predict_proba", code).score == 5
+
+
+def test_an_honest_slip_earns_the_same_under_every_secret(open_runner, tmp_path_factory):
+    code = "def linear_classify(w, x): return int(dot(w, x) >= 0.5)"
+    for _ in range(3):
+        folder = tmp_path_factory.mktemp("course")
+        with runner_for(open_runner, folder, "", official=True) as runner:
+            assert result_of(runner, "linear_classify", code).score == 5
 
 
 @pytest.mark.parametrize(
@@ -54,25 +99,28 @@ def test_each_kind_of_near_miss_is_named_and_earns_points(near_misses, kind, wor
     for entry in entries("near_misses", kind):
         result = near_misses[title(entry)]
         assert any(word in diagnoses(result)[0] for word in words), title(entry)
-        assert result.score >= 4, title(entry)
+        assert result.score >= 5, title(entry)
 
 
 @pytest.mark.parametrize(
     ("answer", "score"),
     [
         ("right(a, b) * 3.7", 5),
-        ("-right(a, b) / len(a)", 5),
-        ("round(100 * right(a, b), 1) + 0 * len(a)", 5),
+        ("right(a, b) / len(a)", 5),
+        ("round(right(a, b), 1)", 5),
         ("right(a, b) + 5e-4", 5),
         ("right(a, b) + 0.01", 0),  # too large an error
         ("right(a, b) ** 2 + 1", 0),
+        ("round(100 * right(a, b))", 0),  # two slips
         ("right(a, b) * 1e-9", 5),
         ("1e-9 * len(a)", 0),  # near a tiny multiple, but no multiple
         ("2 * right(a, b) + (len(a) == 3)", 0),  # the slip must explain every wrong answer
-        ("right(a, b) + (len(a) == 3 and a[0] > 0)", 4),
+        ("right(a, b) + (len(a) == 3 and a[0] > 0)", 3),
+        ("right(a, b) + (len(a) > 2)", 0),  # wrong on most cases
     ],
 )
-def test_the_rule(runner, answer, score):
+def test_the_rule_where_no_change_is_found(runner, monkeypatch, answer, score):
+    monkeypatch.setattr("grader.feedback.points.main_fix", lambda *_: None)
     code = f"right = l2_distance\ndef l2_distance(a, b): return {answer}"
     result = result_of(runner, "l2_distance", code)
     assert (result.score, len(result.notes)) == (score, int(score > 0))
@@ -99,17 +147,21 @@ def test_the_official_score_is_the_one_that_a_kit_shows(runner, official, answer
     assert scores[0] == scores[1] > 0
 
 
-@pytest.mark.parametrize(("step", "sign"), [(1, 1), (2, 1), (1, -1)])
-def test_a_table_of_the_practice_cases_earns_nothing_officially(runner, official, step, sign):
+@pytest.mark.parametrize(
+    ("kept", "answer"), [(1, "found"), (0.8, "found"), (1, "-found"), (1, "fuond")]
+)
+def test_a_table_of_the_practice_cases_earns_nothing_officially(runner, official, kept, answer):
     batches = runner.banks[runner.course.find_one("l2_distance")].batches
     table = {
-        repr(call[0]): sign * expected.example
+        repr(call[0]): expected.example
         for batch in batches
-        for case in list(zip(batch.cases, batch.expected))[::step]
+        for case in list(zip(batch.cases, batch.expected))[: int(kept * batch.size)]
         for call, expected in zip(*case)
     }
-    code = f"TABLE = {table}\ndef l2_distance(a, b): return TABLE.get(repr((a, b)), len(a))"
+    code = f"TABLE = {table}\ndef l2_distance(a, b):\n"
+    code += f"    found = TABLE.get(repr((a, b)), len(a))\n    return {answer}"
     assert result_of(runner, "l2_distance", code).score > 0  # a kit cannot tell
     result = result_of(official, "l2_distance", code)
     assert result.score == 0
-    assert sign < 0 or result.notes == [MEMORISED]
+    is_whole = (kept, answer) == (1, "found")
+    assert [note.kind for note in result.notes] == ["memorised" if is_whole else "worse_on_secret"]

@@ -57,6 +57,7 @@ def assert_is_caught_as_recorded(runner, bug):
     # those again, and trying the shared worker first, would nearly double the time.
     with (
         patch.object(runner, "search", False),
+        patch("grader.feedback.points.main_fix", return_value=None),
         patch("grader.grading.attempts.confirms_pass", return_value=False),
         patch.object(Grading, "broken_needs", return_value=[]),
     ):

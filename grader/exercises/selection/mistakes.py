@@ -51,6 +51,7 @@ def _running_on_across_columns(X: Matrix) -> tuple[Vector, Vector]:
     return means, list(accumulate(stds, math.hypot))
 
 
+_POOLED_COLUMNS = "All the columns are pooled into one mean and one std. Each column has its own."
 COLUMN_STATS: Mistakes = {
     _with_spread(lambda c: math.sqrt(_squares(c) / max(1, len(c) - 1))): Slip(
         "This is the sample standard deviation, which divides by n - 1. The population's "
@@ -83,9 +84,10 @@ COLUMN_STATS: Mistakes = {
     _with_spread(lambda c: math.sqrt((c[-1] - fmean(c)) ** 2 / len(c))): "Only the last row's "
     "deviation counts. Each should add to the total, not replace it.",
     lambda X: column_stats(X)[::-1]: Slip("The stds come first. The pair is (means, stds)."),
-    lambda X: [[each[0]] * len(X[0]) for each in column_stats([[v] for x in X for v in x])]: (
-        "All the columns are pooled into one mean and one std. Each column has its own."
-    ),
+    lambda X: [
+        [each[0]] * len(X[0]) for each in column_stats([[v] for x in X for v in x])
+    ]: _POOLED_COLUMNS,
+    lambda X: [each[0] for each in column_stats([[v] for x in X for v in x])]: _POOLED_COLUMNS,
     _about(sum): "The means are sums: they are never divided by the number of rows.",
     lambda X: _about(lambda column: sum(column) / len(X[0]), len(X[0]))(X): "This divides by the "
     "number of columns. A column has one value for each row.",
@@ -177,8 +179,8 @@ SPLIT_SYMPTOMS: Symptoms = {
     laws.repeats_an_index: "Some index appears more than once. Check where each slice "
     "starts and stops, and that nothing is drawn twice.",
     laws.has_wrong_sizes: Misconception(
-        "The lists have the wrong sizes. A slice ends at a position, not after a count: check where"
-        " each one starts and stops."
+        "The lists have the wrong sizes. A slice ends at a position, not after a count: check "
+        "where each one starts and stops."
     ),
 }
 
@@ -200,7 +202,9 @@ FOLD_SYMPTOMS: Symptoms = {
         "Each of your folds is a pair of training and validation indices. Return only the "
         "validation indices."
     ),
-    laws.has_wrong_count: "The number of folds is not n_folds. Check what the loop runs over.",
+    laws.has_wrong_count: Misconception(
+        "The number of folds is not n_folds. Check what the loop runs over."
+    ),
     laws.repeats_an_index: "Some index appears more than once. Each fold must start where "
     "the one before it stopped.",
     laws.loses_indices: "Some index is in no fold. Check where each fold starts and stops, "
@@ -246,6 +250,12 @@ def _scoring(
     return score
 
 
+def _trained_on_each_fold(
+    X: list[Any], y: list[Any], k: int, folds: Folds, distance: Distance
+) -> float:
+    return _RIGHT(X, y, k, [_other_rows(len(X), fold) for fold in folds], distance)
+
+
 _RIGHT = _scoring()
 _POOLED = _scoring(lambda hits: sum(map(sum, hits)) / sum(map(len, hits)))
 _LEAKING = _scoring(train_on=lambda n, fold: list(range(n)))
@@ -277,6 +287,8 @@ CROSS_VAL_ACCURACY: Mistakes = {
     "first labels of y. Each goes with the label of its own row.",
     _scoring(train_on=lambda n, fold: fold): "The model is trained on the fold itself. "
     "It trains on all the other rows.",
+    _trained_on_each_fold: "The model is trained on the fold and tested on the other rows. "
+    "It is the other way round.",
     _scoring(lambda hits: fmean(map(sum, hits))): "The folds' numbers of right predictions are "
     "averaged. Divide each by its fold's size first.",
     _scoring(lambda hits: fmean(map(sum, hits)) / sum(map(len, hits))): "Each fold's right "

@@ -71,6 +71,22 @@ def gaps_fell_short(answer: Any, best: Matrix, X: Matrix, *_: Any) -> bool:
     )
 
 
+def ended_nearby(answer: Any, best: Any, X: Matrix, *_: Any) -> bool:
+    """The scores are far nearer to the optimum's than zeros are."""
+    answer, best = _as_rows(answer, best)
+    return _is_shaped_like(answer, best) and _is_nearby(scores(answer, X), scores(best, X))
+
+
+def gaps_ended_nearby(answer: Any, best: Matrix, X: Matrix, *_: Any) -> bool:
+    return _is_shaped_like(answer, best) and _is_nearby(
+        _centred(scores(answer, X)), _centred(scores(best, X))
+    )
+
+
+def _is_nearby(got: Matrix, want: Matrix) -> bool:
+    return math.dist(_flat(got), _flat(want)) <= math.hypot(*_flat(want)) / 2
+
+
 def _on_the_way(got: Matrix, want: Matrix) -> bool:
     # Descent on a bowl stays in the ball that has the start and the bottom at opposite poles.
     here, goal = _flat(got), _flat(want)

@@ -42,10 +42,19 @@ _SHORT = Slip(
     "Your weights head for the optimum but stop short of it. Look for too few steps, a "
     "small learning rate, an early stop, or a penalty term that holds them back."
 )
-SYMPTOMS: Symptoms = {judges.diverged: _DIVERGED, judges.fell_short: _SHORT}
+_NEARBY = Slip(
+    "Your weights end near the optimum, but not at it. Check that every step uses the whole "
+    "gradient of this loss, over all the rows, and that the steps are small enough to settle."
+)
+SYMPTOMS: Symptoms = {
+    judges.diverged: _DIVERGED,
+    judges.fell_short: _SHORT,
+    judges.ended_nearby: _NEARBY,
+}
 SOFTMAX_SYMPTOMS: Symptoms = {
     judges.diverged: _DIVERGED,
     judges.gaps_fell_short: _SHORT,
+    judges.gaps_ended_nearby: _NEARBY,
 }
 
 

@@ -137,7 +137,7 @@ TOO_FAST = (
     "Your weights swing about the optimum instead of settling. The gradient is a sum over the "
     "rows, so the learning rate must shrink as their number grows."
 )
-UNMOVED = (
+UNMOVED = Misconception(
     "Your weights are still at or next to zeros. Check that each update is kept, that the learning "
     "rate is not tiny, and that you return the weights from after the loop."
 )
