@@ -55,7 +55,7 @@ def knn_classify(X, y, query, k, distance):
     ("exercise", "code", "score"),
     [
         ("knn_classify", VOTE.format("max(labels, key=lables.count)"), 5),
-        ("knn_classify", VOTE.format("max(labels, key=labels.count)").replace("return", ""), 5),
+        ("knn_classify", VOTE.format("max(labels, key=labels.count)").replace("return ", ""), 5),
         ("knn_classify", "def knn_classify(X, y, *rest): return max(y, key=y.count)", 0),
         ("predict_proba", "def predict_proba(w, x): return sigmod(dot(w, x))", 5),
         ("predict_proba", "def predict_proba(w, x): return dot(w, x)", 0),

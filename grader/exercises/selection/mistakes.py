@@ -151,6 +151,7 @@ STANDARDIZE: Mistakes = {
 
 _FROM_ONE = Slip("Your indices run from 1 to n. They must run from 0 to n - 1.")
 
+# A symptom that any junk has is marked as a misconception, so that junk earns nothing.
 SPLIT_SYMPTOMS: Symptoms = {
     laws.counts_from_one: _FROM_ONE,
     laws.is_unshuffled: Misconception(
@@ -168,16 +169,21 @@ SPLIT_SYMPTOMS: Symptoms = {
     laws.puts_train_last: Slip("The training indices come last. The order is (train, val, test)."),
     laws.keeps_held_out_rows: "Some held-out indices are in train as well, so a model would "
     "be tested on rows that it has seen.",
-    laws.loses_indices: "Some index is in none of the three lists. "
-    "Check where each slice starts and stops.",
+    laws.loses_indices: Misconception(
+        "Some index is in none of the three lists. Check where each slice starts and stops."
+    ),
     laws.repeats_for_the_same_arguments: "The same seed gives different splits. All the "
     "randomness must come from `seed`, and 0 is a seed like any other.",
     laws.varies_with_the_seed: "A held-out list has the same members whatever the seed. "
     "Shuffle all the indices, with a generator that starts from `seed`.",
-    laws.has_held_out_overlap: "Some index is in both val and test. Take the second from "
-    "the indices that the first has left.",
-    laws.repeats_an_index: "Some index appears more than once. Check where each slice "
-    "starts and stops, and that nothing is drawn twice.",
+    laws.has_held_out_overlap: Misconception(
+        "Some index is in both val and test. Take the second from the indices that the first has "
+        "left."
+    ),
+    laws.repeats_an_index: Misconception(
+        "Some index appears more than once. Check where each slice starts and stops, and that "
+        "nothing is drawn twice."
+    ),
     laws.has_wrong_sizes: Misconception(
         "The lists have the wrong sizes. A slice ends at a position, not after a count: check "
         "where each one starts and stops."
@@ -205,12 +211,16 @@ FOLD_SYMPTOMS: Symptoms = {
     laws.has_wrong_count: Misconception(
         "The number of folds is not n_folds. Check what the loop runs over."
     ),
-    laws.repeats_an_index: "Some index appears more than once. Each fold must start where "
-    "the one before it stopped.",
-    laws.loses_indices: "Some index is in no fold. Check where each fold starts and stops, "
-    "and where the leftover indices go.",
-    laws.goes_out_of_range: "Some item is not an index from 0 to n - 1. Check where the "
-    "folds start and stop.",
+    laws.repeats_an_index: Misconception(
+        "Some index appears more than once. Each fold must start where the one before it stopped."
+    ),
+    laws.loses_indices: Misconception(
+        "Some index is in no fold. Check where each fold starts and stops, and where the leftover"
+        " indices go."
+    ),
+    laws.goes_out_of_range: Misconception(
+        "Some item is not an index from 0 to n - 1. Check where the folds start and stop."
+    ),
     laws.is_uneven: "Every index is there once, but the sizes differ by more than 1. Spread "
     "the leftover indices out, at most one to a fold.",
 }
