@@ -18,7 +18,7 @@ from grader.exercises.tables import inputs, laws, mistakes, table_inputs, workin
 from reference import tables
 
 _RELATED = "is right on similar calls in a row"
-_ROW_STEPS = 30_000  # rows times steps of plain descent, which keeps it far inside the time limit
+_ROW_STEPS = 100_000  # rows times steps of plain descent, which keeps it far inside the time limit
 
 
 def _fair_filling(train: list[float | None], values: list[float | None]) -> Vector:
@@ -182,7 +182,6 @@ _STRATIFIED_FOLDS = Exercise(
     ],
     expect=_any_folds,
     **diagnosed_by({}, mistakes.FOLD_SYMPTOMS),
-    working=working.stratified_folds,
     hints=[
         "Try three cats and three dogs in two folds on paper. Where must the odd dog go?",
         "Collect each class's indices, and shuffle them with one `random.Random(seed)`.",
@@ -285,7 +284,7 @@ _FIT_PENALIZED = Exercise(
         _on_a_line([-1, 0, 1, 2], [1, 0, 1, 0], 0.5),
         # The first is slow to settle, and a rate that is safe for the second is hopeless on it.
         _on_a_line([0, 1, 2, 3], [0, 0, 0, 1], 0.2),
-        _on_a_line([-5, -4, 4, 5] * 50, [0, 1, 1, 0, 0, 0, 1, 1] * 24 + [1] * 8, 1.0),
+        _on_a_line([-5, -4, 4, 5] * 50, [0, 1, 1, 0, 0, 0, 1, 1] * 21 + [1] * 32, 1.0),
     ],
     cases=10,
     checks=[

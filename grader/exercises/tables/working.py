@@ -1,6 +1,5 @@
 """The stages on the way to each answer, as a student would write them down."""
 
-from collections import Counter
 from typing import Any
 
 from grader.exercises.shared import Stages
@@ -23,16 +22,6 @@ def fill_missing(train: list[float | None], values: list[float | None]) -> Stage
 def one_hot(train: list[str | None], values: list[str | None]) -> Stages:
     categories = sorted({text for text in train if text is not None})
     return {"the categories, sorted": categories, "the number of columns": len(categories)}
-
-
-def stratified_folds(y: list[Any], n_folds: int, seed: int) -> Stages:
-    counts = Counter(y)
-    return {
-        "the classes": list(counts),
-        "the rows of each": list(counts.values()),
-        "how many of them every fold gets": [count // n_folds for count in counts.values()],
-        "how many are left over": [count % n_folds for count in counts.values()],
-    }
 
 
 def macro_f1(y_true: list[Any], y_pred: list[Any]) -> Stages:
