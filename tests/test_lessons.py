@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from grader.exercises import MODULES
+from grader.handout.lessons import lessons_for
 from tests.submissions.samples import answered
 
 ROOT = Path(__file__).parent.parent
@@ -191,6 +192,20 @@ def test_formulas_are_typeset_in_the_form_that_github_and_jupyter_share(page):
 )
 def test_a_formula_that_github_would_spoil_is_found(text):
     assert math_faults(text)
+
+
+def test_each_claim_is_pointed_to_from_one_earlier_lesson():
+    earlier = "".join(map(lesson, MODULES[: MODULES.index("claims")]))
+    pointers = re.findall(r"> \*\*Prove it.*\n(?:> .*\n)*", earlier)
+    assert all("(claims.md)" in pointer for pointer in pointers)
+    assert sorted(re.findall(r"`(\w+)`", "".join(pointers))) == sorted(exercises("claims"))
+
+
+def test_a_kit_of_one_module_has_no_dead_link_and_nothing_for_instructors(course):
+    files = lessons_for(course, ["linear"]).files
+    text = "".join(data.decode() for name, data in files.items() if name.endswith(".md"))
+    assert "least_squares_is_fooled" in text and "instructor" not in text.lower()
+    assert {f"docs/lessons/{link}" for link in re.findall(r"\]\((.*?)\)", text)} <= set(files)
 
 
 def test_the_tuned_classifiers_task_comes_before_its_tolerances():
