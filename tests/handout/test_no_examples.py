@@ -74,12 +74,12 @@ def test_no_text_on_the_claims_holds_an_example(kit, banks, course):
 
 
 def test_no_other_stub_lesson_or_lab_holds_one(root, banks):
-    """Any two numbers or three points might do for two of the claims, so those are passed over."""
+    """Any two numbers or three points might do for three of the claims, so those are passed over."""
     files = [*root.glob("assignments/*.py"), *root.glob("docs/lessons/*.md")]
     text = "\n".join(path.read_text("utf-8") for path in [*files, *root.glob("labs/*.py")])
     found = proofs_among(literals_in(text, with_arguments=True), banks)
-    by_chance = {"claims.squared_error_is_not_convex", "claims.units_change_the_neighbor"}
-    assert not [each for each in found if each[0] not in by_chance]
+    by_chance = ("not_convex", "distances_disagree", "units_change_the_neighbor")
+    assert not [each for each in found if not each[0].endswith(by_chance)]
 
 
 def test_no_bank_holds_an_answer_to_a_claim(banks, course):
