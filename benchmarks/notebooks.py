@@ -27,6 +27,8 @@ from tests.notebooks.filling import PLAIN_LOOPS, client_for, fill, pictures, rea
 from tests.submissions.samples import entries, graded
 
 ROOT = Path(__file__).parent.parent
+SOLUTIONS = {module: PLAIN_LOOPS / f"{module}.py" for module in MODULES}
+SOLUTIONS["tables"] = ROOT / "tests" / "tables" / "plain_tables.py"
 
 
 def grader(*words, folder):
@@ -58,7 +60,7 @@ def run_untouched(path):
 
 def run_filled(path):
     """Save it so, and return the cells of its exercises' checks, and those of its lab."""
-    notebook = run(fill(read(path), PLAIN_LOOPS / f"{path.stem}.py"), path.parent)
+    notebook = run(fill(read(path), SOLUTIONS[path.stem]), path.parent)
     nbformat.write(notebook, path)
     *checks, whole = starting(notebook, "check(")
     assert all("10 of 10 points, passed" in shown(cell) for cell in checks), path
