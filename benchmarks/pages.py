@@ -186,6 +186,10 @@ def slowest_save(out):
         assert client.post(f"{site.address}edit", json=asked | {"save": True}).json["saved"]
         times.append(time.process_time() - started)
         print(f"{label}: {times[-1]:.2f} s.")
+    path, started = out / "overrides.toml", time.process_time()
+    path.write_text(path.read_text("utf-8").replace("Good.", "Fine."), "utf-8")
+    desk.refresh()
+    print(f"A hand edit that reaches everybody: {time.process_time() - started:.2f} s.")
     return max(times)
 
 

@@ -105,13 +105,13 @@ class Desk:
         ]
         return effects, outcome, contents
 
-    def save(self, edit: Edit, outcome: Outcome, contents: bytes) -> None:
+    def save(self, edit: Edit, outcome: Outcome, contents: bytes, is_undo: bool = False) -> None:
         """Call this under the lock. The record comes first, and all else can be made from it."""
         if self._contents() != self._file_read:
             raise UsageError("overrides.toml was edited just now. Try again.")
         mode = self._file.stat().st_mode & 0o777 if self._file.exists() else 0o666
         write_atomically(self._file.resolve(), contents, mode)
-        if edit.undone in self.history:
+        if is_undo and edit.undone in self.history:
             self.history.remove(edit.undone)
         else:
             self.history.append(edit)
@@ -146,6 +146,7 @@ class Desk:
         if book := results.facts.get("gradebook"):
             path, total = results.private / book["file"], sum(run.points.values())
             self.book = Gradebook(path, total, book["column"], None, book["scale"])
+        self.work_version = digest(ascii([work.digest for work in self._works]))
         self._published: dict[int, tuple[Case, Published]] = {}
         self._run_read, self._file_read = self._run_version(), None
 

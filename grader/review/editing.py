@@ -28,7 +28,7 @@ class Edit(NamedTuple):
         return Edit(self.kind, self.new, self.old)
 
     def applied_to(self, data: bytes) -> bytes:
-        text = data.decode("utf-8-sig").replace("\r\n", "\n")
+        text = re.sub("\r\n?", "\n", data.decode("utf-8-sig"))
         parts = list(_parts(text if text.endswith("\n") or not text else f"{text}\n"))
         text = self._replaced(parts, self.old) if self.old else self._added(parts, self.new or {})
         text = text.replace("\n", "\r\n") if b"\r\n" in data else text

@@ -33,6 +33,7 @@ _FOR_PAGES = (
 _FOR_FILES = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 _PLACE = re.compile(r"^.*overrides\.toml: (override|group) \d+: ")  # the form shows which entry
 _STALE = " Decisions have changed since this page was loaded. Reload it: what you typed stays."
+_NEW_WORK = "New work was graded since this page was loaded. Reload it: what you typed stays."
 _TROUBLE = (UsageError, GraderFault, OSError)
 
 
@@ -105,12 +106,14 @@ class Site:
             try:
                 edit = _edit_in(asked)
                 with desk.locked():
+                    if asked.get("work", desk.work_version) != desk.work_version:
+                        raise UsageError(_NEW_WORK)  # a score must not pass to work that nobody saw
                     effects, outcome, contents = desk.effects(edit)
                     facts = [(e.student, e.before[:3], e.after[:3], e.rows) for e in effects]
                     seen = digest(ascii(facts))
                     is_plain = len(effects) <= 1 and not any(each.lowers for each in effects)
                     if saved := bool(asked.get("save")) and (is_plain or asked.get("seen") == seen):
-                        desk.save(edit, outcome, contents)
+                        desk.save(edit, outcome, contents, bool(asked.get("undo")))
             except _TROUBLE as error:
                 is_stale = asked.get("version", desk.version) != desk.version
                 return {"error": _PLACE.sub("", str(error)) + _STALE * is_stale}, 409

@@ -38,9 +38,9 @@ class Browser:
         edit = {"kind": kind, "old": old, "new": new, **more}
         return self.client.post(f"{self.address}edit", json=edit).json
 
-    def save(self, *edit):
+    def save(self, *edit, **more):
         answer = self.ask(*edit)
-        return answer if "error" in answer else self.ask(*edit, save=True, seen=answer["seen"])
+        return answer if "error" in answer else self.ask(*edit, save=True, **answer, **more)
 
 
 def words(answer):
@@ -101,7 +101,7 @@ def test_a_change_is_shown_before_it_is_saved(room):
     assert room.scores["a"] == "24" and "✓ answered" in room.published()["index.html"]
     assert "✓ answered" in room.staff("exercises/sums.double.html")
     for edit in browser.desk.history[::-1]:
-        assert browser.save(*edit.undone)["saved"]
+        assert browser.save(*edit.undone, undo=True)["saved"]
     assert not browser.desk.history
     assert room.published() | {"overrides.toml": ""} == before | {"overrides.toml": ""}
     for new, message in [
@@ -169,7 +169,9 @@ def test_an_editor_a_grade_and_a_crash_beside_it_lose_nothing(room, monkeypatch)
     browser.save("override", None, BONUS)
     assert room.scores == {"a": "26"}
     room.hand_in("b")
+    seen = browser.desk.work_version
     room.grade()
+    assert "New work" in browser.save("override", BONUS, None, work=seen)["error"]
     assert "students/b.html" in browser.get("index.html")
     with monkeypatch.context() as patch:
         patch.setattr(Publisher, "publish_class", lambda *_: open(room.out / "absent").close())
@@ -276,7 +278,7 @@ a = "1"
 
 
 def decisions(data):
-    table = tomllib.loads(data.decode("utf-8-sig"))
+    table = tomllib.loads(re.sub("\r\n?", "\n", data.decode("utf-8-sig")))
     entries = [(kind, each) for kind in ("override", "group") for each in table.get(kind, [])]
     lines = [
         (kind, {key: value})
@@ -292,9 +294,10 @@ def decisions(data):
     [
         HAND_WRITTEN.encode(),
         HAND_WRITTEN.replace("\n", "\r\n").encode("utf-8-sig"),
+        HAND_WRITTEN.replace("\n", "\r").encode(),
         OTHER_FORMS.encode(),
     ],
-    ids=["plain", "windows", "other forms"],
+    ids=["plain", "windows", "old mac", "other forms"],
 )
 @pytest.mark.parametrize(
     "edit",
@@ -319,6 +322,6 @@ def test_an_edit_leaves_the_rest_of_the_file_alone(data, edit):
     expected += [(edit.kind, edit.new)] if edit.new else []
     edited = edit.applied_to(data)
     assert decisions(edited) == sorted(expected, key=str)
-    assert re.findall(rb"#.*", edited) == re.findall(rb"#.*", data)
+    assert re.findall(rb"#[^\r\n]*", edited) == re.findall(rb"#[^\r\n]*", data)
     assert edited.count(b"\r\n") in (0, edited.count(b"\n"))
     assert len(decisions(edit.undone.applied_to(edited))) == len(decisions(data))

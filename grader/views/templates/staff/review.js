@@ -20,13 +20,13 @@ async function send(form, edit, save) {
   const turn = form.turn = (form.turn ?? 0) + 1, box = $(".effect", form);
   const answer = await fetch($("nav").dataset.edit, {
     method: "POST", headers: {"Content-Type": "application/json"}, referrerPolicy: "same-origin",
-    body: JSON.stringify({...edit, save, seen: form.seen, version: $("nav").dataset.version}),
+    body: JSON.stringify({...edit, save, seen: form.seen, undo: "undo" in form.dataset, ...$("nav").dataset}),
   }).then(response => response.json()).catch(() => ({error: "`grader review` does not answer. What you typed is still here."}));
   if (turn !== form.turn && !answer.saved) return false;
   form.seen = answer.seen;
   box.innerHTML = answer.html ?? "";  // the server has escaped it
   const note = answer.error ?? (save && !answer.saved ? "Nothing is saved yet. Press again to go ahead." : "");
-  if (note) box.append(Object.assign(document.createElement("p"), {textContent: note, className: answer.error ? "refused" : "again"}));
+  if (note) box.append(Object.assign(document.createElement("p"), {textContent: note.replaceAll("`", ""), className: answer.error ? "refused" : "banner warning"}));
   return answer.saved;
 }
 
@@ -39,7 +39,8 @@ function preview(form) {
 }
 
 // What is typed and not saved outlives a reload, and the saving of another form.
-const draftKey = form => `${form.dataset.kind} ${form.dataset.fixed}${$("select[name=exercise]", form) ? " any" : ""}`;
+// Only the total can have several decisions, which their old fields tell apart.
+const draftKey = ({dataset, exercise}) => JSON.stringify([dataset.kind, dataset.fixed, !exercise, dataset.fixed?.includes('"exercise": ""') && dataset.old]);
 const typed = form => all("textarea, select, [type=number]", form);
 function showPoints(form) {
   const how = $("[name=how]", form);
@@ -95,6 +96,8 @@ addEventListener("keydown", event => {
   else if (key !== "Enter" || target.type !== "search") return;
   event.preventDefault();
 });
-if ($("#stage")) $("[data-advance] input:enabled:not([type=search])")?.focus({preventScroll: true});
+const first = $("#stage") && $("[data-advance] input:enabled:not([type=search])");
+first?.focus({preventScroll: true});
+first?.select();
 // Back must not show a form as it was before it was saved.
 addEventListener("pageshow", event => event.persisted && location.reload());
