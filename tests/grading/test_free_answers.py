@@ -8,7 +8,8 @@ from random import Random
 
 import pytest
 
-from grader.bank.model import Bank
+from grader.bank.model import Bank, Batch
+from grader.bank.staff.build import right_answers
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.feedback.points import credit_for
@@ -28,6 +29,9 @@ def main_check(exercise_id, with_secrets=False):
     """A bank of the ordinary cases alone. With secrets, every third case is one."""
     bank = Banks(COURSE)[COURSE.exercises[exercise_id]]
     whole = bank.batches[0]
+    if bank.withholds_answers:
+        examples = right_answers(COURSE.definitions()[exercise_id], whole)
+        whole = Batch(whole.data | {"examples": freeze(examples)})
 
     def part(cases, secret):
         rows = {key: thaw(whole.data[key]) for key in ("calls", "examples", "expected")}
@@ -143,7 +147,7 @@ def test_the_answer_to_another_exercise_earns_nothing(exercise):
 def test_a_table_of_the_practice_cases_earns_nothing(exercise):
     rng = Random(exercise.id)
     practice = main_check(exercise.id, True).batches[0]
-    usual = commonest(practice)
+    usual, has_no_examples = commonest(practice), main_check(exercise.id).withholds_answers
     fallbacks = [lambda: None, lambda: usual, lambda: right(practice, rng.randrange(practice.size))]
     for kept in (1, 0.8, 0.4):
         for fallback in fallbacks:
@@ -154,4 +158,6 @@ def test_a_table_of_the_practice_cases_earns_nothing(exercise):
 
             share, reason = earned(exercise, table, with_secrets=True)
             assert share == 0
-            assert kept < 1 or fallback is not fallbacks[0] or reason.kind == "memorised"
+            # Without examples there is no partial credit, so none is lost and no reason given.
+            if kept == 1 and fallback is fallbacks[0] and not has_no_examples:
+                assert reason.kind == "memorised"

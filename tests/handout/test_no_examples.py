@@ -74,7 +74,7 @@ def test_no_text_on_the_claims_holds_an_example(kit, banks, course):
 
 
 def test_no_other_stub_lesson_or_lab_holds_one(root, banks):
-    """Any two numbers or three points might do for three of the claims, so those are passed over."""
+    """Any two numbers or three points might do for three of the claims, which are passed over."""
     files = [*root.glob("assignments/*.py"), *root.glob("docs/lessons/*.md")]
     text = "\n".join(path.read_text("utf-8") for path in [*files, *root.glob("labs/*.py")])
     found = proofs_among(literals_in(text, with_arguments=True), banks)

@@ -3,10 +3,12 @@
 import re
 import runpy
 import shutil
+import sys
 from unittest.mock import Mock
 
 import pytest
 
+from grader import cli
 from grader.course.course import Course
 from grader.course.settings import ADDED_MODULES
 from grader.errors import UsageError
@@ -87,17 +89,18 @@ def test_a_course_keeps_a_module_of_its_own_with_such_a_name(written, tmp_path, 
         "grade class --out results --unsafe-no-isolation",
     ],
 )
-def test_a_command_goes_by_what_it_wrote_before(command, tmp_path, cli):
+def test_a_command_goes_by_what_it_wrote_before(command, tmp_path, monkeypatch, capsys):
     """The course file is silent, then asks for the module, and then is silent again."""
     (tmp_path / "class/ada").mkdir(parents=True)
     shutil.copy(SUBMISSIONS / "plain_loops/claims.py", tmp_path / "class/ada")
     (tmp_path / "two.py").write_text(TWO)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("sys.path", sys.path[:])
     said = []
     for text in (SMALL, SMALL + ASKED, SMALL):
         (tmp_path / "course.toml").write_text(text)
-        done = cli(*command.split(), cwd=tmp_path)
-        assert done.returncode == 0, done.stderr
-        said.append(done.stdout)
+        assert cli.main(command.split()) == 0
+        said.append(capsys.readouterr().out)
         shutil.rmtree(tmp_path / "practice-cases", ignore_errors=True)
     sizes = [re.search(r"(\d) exercise|Out of (\d)0", each).groups("") for each in said]
     assert list(map("".join, sizes)) == ["1", "2", "2"]
@@ -109,8 +112,7 @@ def test_an_older_workspace_grows_only_when_asked(root, tmp_path, monkeypatch, c
     dev, calls = runpy.run_path(str(root / "dev.py"))["main"].__globals__, []
     dev.update(install=lambda: None, LAST_WORKSPACE=tmp_path / "last", signal=Mock())
     dev.update(run=lambda *words, **_: calls.append(words) or 0)
-    monkeypatch.setattr(
-        "sys.argv", ["dev.py", "learn", str(tmp_path), "--add-modules"][: 3 + is_asked]
-    )
+    options = ["--add-modules"] if is_asked else []
+    monkeypatch.setattr("sys.argv", ["dev.py", "learn", str(tmp_path), *options])
     assert dev["main"]() == 0 and "--add-modules" in capsys.readouterr().out
     assert any(each[-3:] == ("--only", *ADDED_MODULES) for each in calls) == is_asked

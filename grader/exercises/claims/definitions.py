@@ -17,14 +17,19 @@ _CPU_SECONDS = 10.0
 
 
 def _claim(
-    solution: Callable[..., Any], judge: Callable[..., bool | str], text: str, **fields: Any
+    solution: Callable[..., Any],
+    judge: Callable[..., bool | str],
+    text: str,
+    cases: int = _CASES,
+    **fields: Any,
 ) -> Exercise:
     """The expectation has no example, since an example is the whole solution."""
     return Exercise(
         solution,
         expect=lambda *arguments: satisfying(judge, *arguments, text=text),
         cpu_seconds=_CPU_SECONDS,
-        **{"cases": _CASES} | fields,
+        cases=cases,
+        **fields,
     )
 
 

@@ -15,6 +15,7 @@ from grader.answers import close, is_number, is_sequence
 
 _GOOD = Fraction(99, 100)
 _BULGE = 0.01
+_FAR = Fraction(100)  # a score beyond which the loss is flat
 _ROUNDING = Decimal("2e-15")  # of a float, after a few operations
 _ORDINALS = ("first", "second", "third")
 
@@ -42,7 +43,7 @@ def bulges(answer: Any, x: float, label: int) -> None:
     a, b = map(_exact, _numbers(answer, "The answer, (a, b),", 2))
 
     def loss(weight: Fraction) -> float:
-        margin = max(-99, min(99, weight * _exact(x) * (1 if label else -1)))
+        margin = max(-_FAR, min(_FAR, weight * _exact(x) * (1 if label else -1)))
         return (1 - math.tanh(margin / 2)) ** 2 / 4
 
     halfway, mean = loss((a + b) / 2), (loss(a) + loss(b)) / 2
@@ -218,7 +219,8 @@ def _count(value: Any, name: str) -> int:
     is_whole = is_number(value) and close(value, float(round(value)), relative=1e-12)
     if type(value) is bool or not is_whole or round(value) < 0:
         raise _Unmet(f"{name} must be a whole number from 0 up, not {value!r:.40}.")
-    return round(value)
+    count: int = round(value)
+    return count
 
 
 def _point(value: Any, name: str) -> Point:
