@@ -169,23 +169,26 @@ class Grading:
                 attempts = new
                 break
             attempts += new
-        # A search is dear, so only the most promising run has one.
+        return self._best(exercise, attempts)
+
+    def _best(self, exercise: ExerciseInfo, attempts: list[Attempt]) -> Attempt:
+        """A search is dear, so only the most promising run has one."""
         first, *others = sorted(attempts, key=_promise, reverse=True)
         best = self._scored(exercise, first, search=True)
         for other in others:
             if not _checks_passed(best) and best.result.partial_share < CLOSE:
                 other = self._scored(exercise, other, search=False)
                 best = max(best, other, key=lambda each: each.result.partial_share)
-        if best.result.credited:
-            causes = best.result.blocked_by or self.broken_needs(exercise)
-            notes = [Note("credited", tuple(causes))]
-            # A substitute's values can be printed, and some are themselves the solution.
-            if any(self._banks[self.course.exercises[n]].withholds_answers for n in causes):
-                own = next((each for each in attempts if not each.result.credited), best)
-                best = own._replace(result=best.result._replace(failures=own.result.failures))
-            notes += best.result.notes
-            return best._replace(result=best.result._replace(blocked_by=causes, notes=notes))
-        return best
+        if not (result := best.result).credited:
+            return best
+        causes = result.blocked_by or self.broken_needs(exercise)
+        result = result._replace(
+            blocked_by=causes, notes=[Note("credited", tuple(causes)), *result.notes]
+        )
+        # A substitute's answers can be printed, and some are themselves the solution.
+        if any(self._banks[self.course.exercises[each]].withholds_answers for each in causes):
+            best = next((each for each in attempts if not each.result.credited), best)
+        return best._replace(result=result._replace(failures=best.result.failures))
 
     def _attempts_at(self, exercise: ExerciseInfo) -> list[Attempt]:
         """The student's own run, and the run with substitutes where that could do better."""

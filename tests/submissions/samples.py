@@ -44,7 +44,8 @@ def graded(runner, entry):
     """The result of the entry's exercise, with the entry's code added to a right solution."""
     files = {path.name: path.read_bytes() for path in (SUBMISSIONS / RIGHT[0]).glob("*.py")}
     exercise = runner.course.exercises[entry["exercise"]]
-    files[f"{exercise.module}.py"] += b"\n\n" + entry["code"].encode()
+    name = f"{exercise.module}.py"
+    files[name] = files.get(name, b"") + b"\n\n" + entry["code"].encode()
     return runner.grade(Files.of(files), [exercise]).exercises[0]
 
 
