@@ -1,6 +1,7 @@
 """Add to a failure what the student's own code shows: the place, the kind of input, a trace."""
 
 import contextlib
+from collections.abc import Callable
 from typing import Any
 
 from grader.bank.judge import LAW
@@ -34,9 +35,9 @@ _LONGEST_VALUE = 40
 
 
 def with_evidence(
-    shown: Shown, explainer: Explainer, is_thorough: bool, is_inherited: bool
+    shown: Shown, explainer: Explainer, is_thorough: bool, spoils: Callable[[Fix], bool]
 ) -> tuple[Failure, Fix | None]:
-    """With `is_inherited`, an earlier exercise is to blame, so no place is looked for in this one.
+    """`spoils` tells whether a fix breaks another exercise, and so is in a helper that is right.
 
     Unless `is_thorough`, the search is brief where a listed mistake is named already.
     """
@@ -53,12 +54,12 @@ def with_evidence(
         failure = failure._replace(listing=listings[:1])
         if not checked.passed:
             failure = _traced(failure, finder, case, listings)
-        if not is_inherited:
-            if failure.kind is Kind.RAISED:
-                failure = _where_raised(failure, finder)
-            fix = finder.fix(SHORT_WORK if failure.mistake and not is_thorough else FULL_WORK)
-            trap = None if failure.mistake else fix.trap if fix else finder.trap()
-            failure = _marked(failure, fix, trap, listings)
+        if failure.kind is Kind.RAISED:
+            failure = _where_raised(failure, finder)
+        fix = finder.fix(SHORT_WORK if failure.mistake and not is_thorough else FULL_WORK)
+        fix = None if fix and fix.is_shared and spoils(fix) else fix
+        trap = None if failure.mistake else fix.trap if fix else finder.trap()
+        failure = _marked(failure, fix, trap, listings)
     return failure, fix
 
 

@@ -36,12 +36,13 @@ _TIMES_FOR_A_FIT = 4
 _WORK_OF_A_FIT = 200_000  # a fit that raises at once will need about this much when it is mended
 
 _PIECES = (LOCATION, str, str, str)
+_SOURCE = (str, int, str, str, str)
 _SUSPECTS = {
     "edits": [(float, bool)],
     "twins": [(int, int)],
     "traps": [(int, bool, str, _PIECES)],
 }
-_DESCRIPTION = {"edits": [(str, str, _PIECES)], "sources": [(str, int, str, str, str)]}
+_DESCRIPTION = {"edits": [(str, str, _PIECES)], "sources": [_SOURCE], "is_shared": bool}
 
 
 class SprungTrap(NamedTuple):
@@ -56,6 +57,7 @@ class Fix(NamedTuple):
     kinds: list[str]  # an id for each edit, from `worker/inspection/costs.py`
     sources: list[Source]
     trap: SprungTrap | None  # that it repairs
+    is_shared: bool  # whether it changes a helper that another exercise calls too
 
 
 _SEARCHED: WeakKeyDictionary[CheckResult, Fix | None] = WeakKeyDictionary()
@@ -191,6 +193,7 @@ class Finder:
             [kind for kind, _, _ in reply["edits"][:2]],
             [tuple(each) for each in reply["sources"][:2]],
             next((_trap(each) for each in self._suspects["traps"] if each[0] in candidate), None),
+            reply["is_shared"],
         )
 
     def _confirmed(self, fix: Fix) -> Fix | None:

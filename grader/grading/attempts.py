@@ -67,7 +67,7 @@ class Grading:
         """`credit_for` scores a run that fails the main check, with or without a search."""
         self.program = program
         self.course = banks.course
-        self._banks = banks
+        self.banks = banks
         self._solutions = solutions
         self._credit_for = credit_for
         self._on_slow = on_slow
@@ -86,7 +86,7 @@ class Grading:
         is_suspect = False
         for exercise in forms:
             if self._passes_at_once(exercise, is_suspect):
-                bank = self._banks[exercise]
+                bank = self.banks[exercise]
                 checks = dict.fromkeys(bank.checks, True)
                 result = self._result(exercise, status="passed", cases=bank.size, checks=checks)
                 self._attempts[exercise.id] = Attempt(result)
@@ -149,7 +149,7 @@ class Grading:
 
     def _passes_at_once(self, exercise: ExerciseInfo, is_suspect: bool) -> bool:
         with contextlib.suppress(GraderFault):
-            bank, on_slow = self._banks[exercise], self._slow_notice(exercise)
+            bank, on_slow = self.banks[exercise], self._slow_notice(exercise)
             return time.monotonic() <= self.program.deadline and retried(
                 partial(confirms_pass, self.program, exercise, bank, is_suspect, on_slow)
             )
@@ -186,7 +186,7 @@ class Grading:
             blocked_by=causes, notes=[Note("credited", tuple(causes)), *result.notes]
         )
         # A substitute's answers can be printed, and some are themselves the solution.
-        if any(self._banks[self.course.exercises[each]].withholds_answers for each in causes):
+        if any(self.banks[self.course.exercises[each]].withholds_answers for each in causes):
             best = next((each for each in attempts if not each.result.credited), best)
         return best._replace(result=result._replace(failures=best.result.failures))
 
@@ -264,7 +264,7 @@ class Grading:
             self.unsettled.add(exercise.id)
         program = self.program
         start = partial(
-            solutions.start, broken, self._banks[exercise], program.seconds_for(exercise)
+            solutions.start, broken, self.banks[exercise], program.seconds_for(exercise)
         )
         open_session = partial(program.open_with_substitutes, exercise, broken, start)
         with self.running():
@@ -291,7 +291,7 @@ class Grading:
         stop_early: bool,
     ) -> ExerciseRun:
         seconds = self.program.seconds_for(exercise)
-        run = ExerciseRun(self._banks[exercise], open_session, seconds, stop_early)
+        run = ExerciseRun(self.banks[exercise], open_session, seconds, stop_early)
         if any(each.stop and each.stop.reason == "deadline" for each in run.checked):
             self.unsettled.add(exercise.id)
         return run

@@ -31,6 +31,8 @@ class NoAnswer(Exception):
 class Peer:
     """`offered` are the functions that the other end may call, by position."""
 
+    traffic = 0  # bytes sent, with a share for each message, to count as work
+
     def __init__(
         self, channel: Channel, offered: list[Any], sources: Collection[bytes] = ()
     ) -> None:
@@ -60,6 +62,7 @@ class Peer:
     def _ask(self, question: bytes, is_pure: bool) -> Any:
         reply = self._remembered.get(question)
         if reply is None:
+            Peer.traffic += 50 + len(question)
             self._channel.send(RELAY, question)
             reply = self.serve()
             if is_pure and self._remembered_size < _MAX_REMEMBERED:
@@ -83,6 +86,7 @@ class Peer:
                     reply = to_json({"answer": encode(answer)}).encode()
             except Exception:
                 reply = b""
+            Peer.traffic += 50 + len(reply)
             send(RELAY, reply if len(reply) <= MAX_FRAME[RELAY] else b"")
         return message
 

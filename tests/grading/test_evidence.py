@@ -536,8 +536,14 @@ def precision(y_true, y_pred):
 
 
 def test_a_helper_that_serves_its_other_callers_is_not_underlined(built_in):
-    assert {mark.location.line for mark in built_in("precision", SHARED).marks} <= {8, 9}
-    assert built_in("precision", SHARED).marks
+    assert [mark.location.line for mark in built_in("precision", SHARED).marks] == [8]
+    hidden = SHARED.partition("    tp, _, fp")[0] + (  # so that only the helper can be changed
+        "    match counts(y_true, y_pred):\n        case 0, _, _:\n            return 0.0\n"
+        "        case tp, _, fp:\n            return tp / (tp + fp)\n"
+    )
+    assert all(mark.location.line > 7 for mark in built_in("precision", hidden).marks)
+    wrong_for_one = SHARED.replace("tp, _, fp", "tp, fp, _").replace("(0, 1)", "(0, 0)")
+    assert [mark.location.line for mark in built_in("precision", wrong_for_one).marks] == [3]
 
 
 def test_a_counter_that_never_changes_is_named(own, monkeypatch):

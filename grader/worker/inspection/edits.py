@@ -110,7 +110,7 @@ class Context:
             elif isinstance(outer, ast.For) and node is not outer.iter:
                 names += names_in([outer.target])
         names += [name for name, line in self.first_bound.items() if line < until]
-        return [name for name in dict.fromkeys(names) if name != "self"]
+        return [name for name in dict.fromkeys(names) if name not in ("self", "_")]
 
     def is_undefined(self, node: ast.Name) -> bool:
         live = self.function.live

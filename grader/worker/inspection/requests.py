@@ -15,6 +15,7 @@ from ..batches import replay
 from ..calls import SEEDS_PER_CASE
 from ..channel import CASE, to_json
 from ..console import MAX_PRINTED
+from ..substitutes import Peer
 from ..syntax import names_in_code
 from .edits import REPLACE
 from .functions import address, install
@@ -28,6 +29,7 @@ from .watching import Survey, Trace
 WORK_PER_CALL = 600
 WORK_PER_EDIT = 2500  # to compile it
 _NUMPY_FACTOR = 10
+_WORK_PER_BYTE_RELAYED = 15  # to a substitute for an earlier exercise
 _SPARE_MEMORY = 48 << 20
 _WORK_OF_FILLING_IT = 1_500_000
 _STALL_SECONDS = 0.2
@@ -62,7 +64,7 @@ class _Bench:
         self._resets = _resets(self.functions)
         names = {name for each in self.functions for name in names_in_code(each.code)}
         values = (each.live.__globals__.get(name) for each in self.functions for name in names)
-        is_numpy = any(value is sys.modules.get("numpy", self) for value in values)
+        is_numpy = job["arrays"] or any(map(_is_from_numpy, values))
         self._factor = _NUMPY_FACTOR if is_numpy else 1
         self.ballast = _ballast()
         server.console.write(" " * MAX_PRINTED)  # so that no print is even formatted
@@ -108,7 +110,7 @@ class _Bench:
         for reset in self._resets:
             reset()
         self.left = start = allowed // self._factor
-        result, self.has_stalled = None, False
+        result, self.has_stalled, Peer.traffic = None, False, 0
         with contextlib.suppress(_OutOfWork):
             try:
                 _alarm(_STALL_SECONDS + allowed * _SECONDS_PER_WORK)
@@ -120,9 +122,15 @@ class _Bench:
         work = (
             WORK_PER_CALL * (3 if self._is_seeded else 1)
             + 3 * len(one)
+            + _WORK_PER_BYTE_RELAYED * Peer.traffic
             + (start - max(0, self.left)) * self._factor
         )
         return (result, work) if self.left >= 0 else (None, work - self.left)
+
+
+def _is_from_numpy(value: Any) -> bool:
+    homes = (getattr(value, each, type(value).__module__) for each in ("__package__", "__module__"))
+    return any(str(each).startswith("numpy") for each in homes)
 
 
 def _ballast() -> list[mmap.mmap]:
@@ -310,6 +318,7 @@ def describe(server: Any, numbers: list[int]) -> dict[str, Any]:
     chosen = [_bench.edits[number] for number in numbers]
     chosen.sort(key=lambda each: (_bench.own.index(each.function), each.edit.marked.lineno))
     return {
+        "is_shared": any(each.function.is_shared for each in chosen),
         "edits": [
             [each.edit.kind, each.edit.where, each.function.pieces(each.edit.marked)]
             for each in chosen
