@@ -68,7 +68,8 @@ show(f"A gap of {gap} gives an AUC of {roc_auc(y, scores):.3f}", scores, y, {})
 # %% [markdown]
 # <details><summary>What to see</summary>
 #
-# About 0.5, which is guessing. At -2 it is near 0.1: the model ranks well, but backwards.
+# On average 0.5, which is guessing. With only 40 defaults, luck moves it, here to 0.39. At -2 it is
+# below 0.1: the model ranks well, but backwards.
 #
 # </details>
 #

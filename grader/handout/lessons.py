@@ -86,11 +86,11 @@ def _pictures_in(name: str, data: bytes) -> list[str]:
             text = "\n\n".join(source for _, source in read_cells(data))
     targets = [link.target for link, _ in links_in(text) if link.is_picture]
     targets += SOURCE_ATTRIBUTE.findall(text)
-    paths = (_resolved(name, target) for target in targets)
+    paths = (resolved(name, target) for target in targets)
     return [path for path in paths if path.lower().endswith((*PICTURES, ".svg"))]
 
 
-def _resolved(page: str, target: str) -> str:
+def resolved(page: str, target: str) -> str:
     path = unquote(target.partition("#")[0])
     return posixpath.normpath(posixpath.join(posixpath.dirname(page), path))
 
@@ -101,7 +101,7 @@ def _unlinked(name: str, data: bytes, left_behind: list[str]) -> bytes:
         return data
 
     def shown(link: Hyperlink) -> str:
-        is_gone = not link.is_picture and _resolved(name, link.target) in left_behind
+        is_gone = not link.is_picture and resolved(name, link.target) in left_behind
         return link.label if is_gone else link.written
 
     return relinked(data.decode(errors="surrogateescape"), shown).encode(errors="surrogateescape")

@@ -4,18 +4,16 @@ import ast
 import base64
 import json
 import mimetypes
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 from importlib.util import decode_source
 from pathlib import Path
 from string import Template
-from urllib.parse import unquote
 
 from grader.course.course import Course
 from grader.course.staff.stubs import DOCSTRING, sections_of
 from grader.errors import UsageError, did_you_mean
-from grader.handout.lessons import LESSONS
+from grader.handout.lessons import LESSONS, resolved
 from grader.handout.markdown import SOURCE_ATTRIBUTE, Hyperlink, blocks_of, relinked
 from grader.notebook.cells import Cell, notebook_bytes, script_cells
 from grader.notebook.lab_files import FOLDER as LABS
@@ -75,22 +73,17 @@ class _Notebook:
         return Cell("code", code, is_folded=True)
 
     def _opening(self) -> Iterator[Cell]:
+        due = {each.name for each in self.course.selected if each.module == self.module}
+        package = ast.parse(self.kit.get(f"{PACKAGE}/__init__.py", b""))
         yield _text(
             "Run the set-up cell at the top. Then replace each `raise NotImplementedError` with "
             "your code, run its cell, and run the check below it. Cells that begin with "
             "`%%example` or `%%lab` are not graded.",
-            "Only the exercises with a `# Due` comment are set." if self._is_partly_set() else "",
+            "Only the exercises with a `# Due` comment are set." if self.stubs.keys() - due else "",
             _folded("The rules for this module", ast.get_docstring(ast.parse(self.stub))),
-            _folded("The rules for all modules", self._package_docstring()),
+            _folded("The rules for all modules", ast.get_docstring(package)),
         )
         yield Cell("code", "\n".join(filter(None, [*self._earlier_work(), self.preamble])))
-
-    def _is_partly_set(self) -> bool:
-        selected = {each.name for each in self.course.selected if each.module == self.module}
-        return not selected.issuperset(self.stubs)
-
-    def _package_docstring(self) -> str | None:
-        return ast.get_docstring(ast.parse(self.kit.get(f"{PACKAGE}/__init__.py", b"")))
 
     def _earlier_work(self) -> Iterator[str]:
         yield "# Put your imports and helper functions here."
@@ -149,7 +142,7 @@ class _Notebook:
         return f"{'!' * link.is_picture}[{link.label}]({self._target(path)}{mark}{anchor})"
 
     def _target(self, link: str) -> str:
-        path = posixpath.normpath(posixpath.join(LESSONS, unquote(link)))
+        path = resolved(f"{LESSONS}/", link)
         if path not in self.kit:
             return link
         kind = mimetypes.guess_type(path)[0] or ""

@@ -58,7 +58,7 @@ class Lab:
                 self._lent = {name: self._names[name] for name in self._names.keys() - taken}
                 theirs.update(self._lent)
 
-        # An instructor's own lab_tools need not offer sliders.
+        # Only a lab that has imported lab_tools has sliders.
         getattr(sys.modules.get("lab_tools"), "with_sliders", lambda *_: run(code))(code, run)
 
     def run(self, code: str, first_line: int = 1) -> str:
