@@ -3,7 +3,7 @@
 Lesson: docs/lessons/claims.md
 
 Any example that meets the conditions will do, typed out or computed. The argument changes from
-call to call, so that no one example serves every call. You are never shown a right example: a
+call to call, and your example must suit it. You are never shown a right example: a
 failure says which condition yours does not meet. There is no partial credit in this module.
 
 Your numbers may be ints or floats of any size, but not nan or inf. Labels are 0 and 1. A point is
@@ -58,8 +58,8 @@ def good_test_false_alarms(limit: float) -> list[list[int]]:
     """The confusion matrix [[TP, FN], [FP, TN]] of a good test whose alarms are mostly false.
 
     The counts are whole numbers from 0 up, not bools. Sensitivity and specificity must both be at
-    least 0.99. Precision must be below `limit`, but at least limit / 100, so that one matrix cannot
-    serve every call. A ratio whose denominator is 0 is 0. 0.001 <= limit <= 0.5.
+    least 0.99. Precision must be below `limit`. A ratio whose denominator is 0 is 0.
+    0.001 <= limit <= 0.5.
 
     >>> [len(row) for row in good_test_false_alarms(0.25)]
     [2, 2]

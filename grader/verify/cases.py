@@ -87,6 +87,8 @@ def passing_constants(exercise: Exercise, bank: Bank) -> Iterator[Flaw]:
         {step[3]: decode(answer) for step, answer in zip(case, example)}
         for case, example in zip(main.cases, right_answers(exercise, main))
     ]
+    if bank.withholds_answers and not isinstance(exercise.solution, type):
+        tables = []  # finding an example is the task, and one that serves every call is right
     for table in [*tables, *({"": constant} for constant in _COMMON_CONSTANTS)]:
         if _always_right(bank, main, table):
             shown = literal(list(table.values())[-1])

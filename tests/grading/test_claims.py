@@ -88,6 +88,7 @@ def test_a_judge_agrees_with_the_courses_own_functions(trial):
         (laws.fools_the_line, ([0.1] * 5 + [0.2] * 4 + [0.9], [0] * 5 + [1] * 5), (10,)),
         (laws.misses_every_positive, ((1, 1) + (0,) * 198, [0.0] * 200), (200,)),
         (laws.raises_false_alarms, ((99.0, 1), (9900 * 0.01 * 10, 99 * 990)), (0.1,)),
+        (laws.raises_false_alarms, [[1, 0], [2000, 10**6]], (0.5,)),
         (laws.raises_false_alarms, [[10**200, 0], [10**201, 10**300]], (0.1,)),
         (laws.only_ranks_well, ([0, 0, 1, 1], [-0.0, 0, 5e-324, 10**300]), (4,)),
         (laws.each_wins_once, [[x * 1e-300, y * 1e-300] for x, y in STEPS], (ORIGIN,)),
@@ -147,7 +148,6 @@ def test_another_right_answer_gets_full_marks(runner):
 @pytest.mark.parametrize(
     ("code", "said"),
     [
-        ("def good_test_false_alarms(limit): return [[1, 0], [2000, 10**6]]", "a hundredth"),
         ("def good_test_false_alarms(limit): return [[1, 0], [99, 10**6]]", "must be below"),
         ("def squared_error_is_not_convex(x, label): return 0, 100", "below their mean"),
         ("def units_change_the_neighbor(factor): return (0, 0), (2, 0), (0, 3)", "1 / factor"),

@@ -95,14 +95,8 @@ def raises_false_alarms(answer: Any, limit: float) -> None:
     tp, fn, fp, tn = map(_count, cells, ("TP", "FN", "FP", "TN"))
     _require_good("sensitivity", tp, fn)
     _require_good("specificity", tn, fp)
-    share, high = Fraction(tp, tp + fp), _exact(limit)
-    if share >= high:
+    if (share := Fraction(tp, tp + fp)) >= (high := _exact(limit)):
         raise _Unmet(f"Your precision is {_beside(share, high)}; it must be below {limit}.")
-    if share < (low := high / 100):
-        raise _Unmet(
-            f"Your precision is {_beside(share, low)}; it must be below {limit}, but at least a "
-            f"hundredth of that, {float(low):g}."
-        )
 
 
 @_judge
