@@ -50,7 +50,10 @@ def test_a_built_in_notebook_has_its_exercises_in_the_lesson_and_ends_with_its_l
     assert all(re.search(rf"(def|class) {n}\b", cells[i - 1]) for i, n in zip(checks, names))
     assert cells[checks[-1] + 1].startswith("## Lab") and cells[-2].startswith("%%lab\n")
     text = "\n".join(cells)
-    assert "<!--" not in text and "](pictures/" not in text and "](data:image/png" in text
+    assert "<!--" not in text and "](pictures/" not in text
+    assert text.count("](data:image/png") == files[f"docs/lessons/{module}.md"].count(
+        b"](pictures/"
+    )
     marks = re.findall(r"<!-- exercises: (.*) -->", files[f"docs/lessons/{module}.md"].decode())
     marked = ", ".join(marks).split(", ")
     assert marked == [name for name in names if name in marked]
