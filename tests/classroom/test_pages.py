@@ -152,9 +152,9 @@ def class_to_review(room):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
-@pytest.mark.parametrize("width", [1280, 390])
-def test_a_class_is_reviewed_by_clicking(browser, room, width):
+def test_a_class_is_reviewed_by_clicking(browser, room):
     class_to_review(room)
+    width = 390  # benchmarks/pages.py takes the same tour at 1,280 too
     page, surprises = browser.new_page(viewport={"width": width, "height": 800}), []
     for event in ("dialog", "pageerror"):
         page.on(event, lambda what: surprises.append(what))
