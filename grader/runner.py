@@ -61,7 +61,9 @@ class Runner:
         self.search = search
         self.on_fix = on_fix
         self.gives_credit = settings.prerequisite_credit and bool(course.solutions)
-        self.sandbox = sandbox or Sandbox(settings.allow_imports, settings.limits.memory_mb)
+        self.sandbox = sandbox or Sandbox(
+            settings.allow_imports, settings.limits.memory_mb, course.data
+        )
         self._solutions = SolutionProcess(course, self.sandbox.forks) if self.gives_credit else None
         try:
             self.isolation = self.sandbox.test(banks.private_paths())

@@ -126,9 +126,10 @@ class Originals:
             own = {n: text for n in ours if (text := code.answer(n)) not in ("", ours[n][0])}
             same = [name for name, text in own.items() if text == ours[name][1]]
             is_most = 2 * len(same) > len(own)
-            if is_most and sum(len(own[name]) for name in same) >= LIKE_THE_SOLUTION:
+            added = {name: len(own[name]) - len(ours[name][0]) for name in own}  # to starter code
+            if is_most and sum(added[name] for name in same) >= LIKE_THE_SOLUTION:
                 notes.append(Note("solutions_code", (module, *same)))
-            elif sum(map(len, own.values())) >= LIKE_ANOTHER:
+            elif sum(added.values()) >= LIKE_ANOTHER:
                 digests[module] = digest(ascii(own))
         return notes, digests
 

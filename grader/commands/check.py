@@ -28,6 +28,8 @@ def own_work(arguments: Namespace, may_be_absent: bool = False) -> OwnWork:
     workspace = Workspace.find()
     course = Course(arguments.course or workspace.course, arguments.homework, arguments.only)
     path: Path | None = arguments.path
+    if (path or workspace.work).resolve().is_relative_to(course.root / course.settings.stubs):
+        course = course.with_starters(())  # the stubs are the work here
     if path is None:
         if not (may_be_absent or workspace.work.exists()):
             advice = "Run this in the course's folder, or name a submission."

@@ -21,6 +21,7 @@ from grader.storage import freeze, write_atomically
 from grader.submission.files import Files
 from grader.views.terminal import building_progress, paint_for, show_slow
 from grader.views.text import result_text
+from grader.worker.fork_server import link_data
 from grader.workloop.own_work import OwnWork, handed_out, memory_folder
 from grader.workspace import ENGINE
 
@@ -51,8 +52,8 @@ def run(arguments: Namespace) -> int:
             print(f"{exercise.name} {state}: nothing to debug.")
             return runner.report_of([result]).exit_code
         plan = _plan(runner.best_program(files, exercise), files, exercise, work.path)
-    _confirm_ownership(work)
-    _open_debugger(plan | {"call": call})
+        _confirm_ownership(work)
+        _open_debugger(plan | {"call": call}, runner.sandbox.data)
     return 0
 
 
@@ -88,10 +89,11 @@ def _plan(program: Program, own: Files, exercise: ExerciseInfo, path: Path) -> d
     return {"job": job, "module": exercise.module, "sources": sources}
 
 
-def _open_debugger(plan: dict[str, Any]) -> None:
+def _open_debugger(plan: dict[str, Any], data: list[str]) -> None:
     sys.stdout.flush()
     # A scratch folder, as in grading: top-level code that writes files must not hit the project.
     with tempfile.TemporaryDirectory(prefix="grader-") as scratch, contextlib.ExitStack() as stack:
+        link_data(data, scratch)
         file = Path(scratch, ".plan")
         file.write_bytes(freeze(plan))
         before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the debugger's

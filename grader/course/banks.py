@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import json
 import os
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -9,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.bank.model import Bank
-from grader.course.course import Course
+from grader.course.course import STARTERS_FILE, Course
 from grader.course.index import ExerciseInfo
 from grader.errors import GraderFault, UsageError
 from grader.storage import cache_folder, digest, write_atomically, write_cached
@@ -160,15 +161,16 @@ class Banks:
             stored = (revealed[-1] if revealed else Banks(self.course)[exercise]).practice
         given = self._handed_out(exercise)
         try:
-            bank = build_bank(
-                definitions[exercise.id],
-                self.seed,
-                siblings=list(definitions.values()),
-                secret=f"{self.secret} {draw}" if draw else self.secret,
-                revealed=revealed,
-                stored=[*stored, *(given.practice if given else ())],
-                key=exercise.key,
-            )
+            with self.course.at_home():
+                bank = build_bank(
+                    definitions[exercise.id],
+                    self.seed,
+                    siblings=list(definitions.values()),
+                    secret=f"{self.secret} {draw}" if draw else self.secret,
+                    revealed=revealed,
+                    stored=[*stored, *(given.practice if given else ())],
+                    key=exercise.key,
+                )
         except Exception as error:
             why = f"its cases could not be drawn: {type(error).__name__}: {error}"
             text = str(error) if isinstance(error, GraderFault) else why
@@ -235,6 +237,8 @@ class NextKit(Banks):
                 changed.append(exercise.id)
             if not old or old.data != new.data:
                 write_atomically(self._kept / f"{exercise.id}.bank", new.to_bytes())
+        if self.course.starters:  # students keep a stub after the course has changed it
+            write_atomically(self.course.root / STARTERS_FILE, json.dumps(self.course.starters))
         write_atomically(self._kept / ".gitattributes", "*.bank binary\n")
         return changed
 

@@ -1,5 +1,6 @@
 """A course, and the exercises and points that one command is about."""
 
+import contextlib
 import json
 import math
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
@@ -12,7 +13,7 @@ from grader.course.index import CourseIndex, ExerciseInfo, index_of
 from grader.course.rules import Rules
 from grader.course.settings import ADDED_MODULES, Settings, read_table, settings_from
 from grader.errors import UsageError
-from grader.storage import require_format
+from grader.storage import digest, require_format
 from grader.submission.files import Files
 from grader.workspace import COURSE_FILE, ENGINE, Workspace
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 PACKED_FILE = "course.json"
 PACKED_FORMAT = 1
+PACKED_DATA = "data"
+STARTERS_FILE = "practice-cases/starters.json"  # the starter code that has been handed out
 
 
 class Course:
@@ -53,6 +56,10 @@ class Course:
             )
         homework = homework or packed.get("homework")
         settings = settings_from(table, homework)
+        if settings.data and not packed:
+            from grader.course.data import digests_of
+
+            settings = settings._replace(data=digests_of(settings.data, root))
         index = CourseIndex.from_json(packed) if packed else index_of(root, settings.definitions)
         solutions = {key: root / file for key, file in index.solutions.items()}
         _require_importable(settings.allow_imports, solutions.values())
@@ -86,6 +93,44 @@ class Course:
         )
         if table and self._is_whole:
             vars(self).update(_selected=self._whole_with(()))
+        own = {key.partition(".")[0] for key in solutions if not self.is_built_in(key)}
+        exercises = dict(self.with_starters(own).exercises)
+        for key, each in exercises.items() if settings.data and not packed else ():
+            if each.module in own:  # its answers may come from the data
+                exercises[key] = each._replace(key=each.key + digest(ascii(settings.data), 8))
+        vars(self).update(exercises=exercises)
+
+    def with_starters(self, modules: Collection[str]) -> "Course":
+        """With the starter code that was handed out, and that which these modules' stubs hold."""
+        record = self.root / STARTERS_FILE
+        if self.is_packed or not (modules or record.exists() or self.starters):
+            return self
+        from grader.worker.starter import starters_in
+
+        found: dict[str, list[str]] = json.loads(record.read_bytes()) if record.exists() else {}
+        for module in modules:
+            with contextlib.suppress(UsageError):  # grading needs no stub
+                for name, text in starters_in(self.stub_file(module).read_bytes()).items():
+                    found.setdefault(f"{module}.{name}", []).append(text)
+        exercises = {
+            key: each._replace(starters=sorted({*found.get(key, ())}))
+            for key, each in self.exercises.items()
+        }
+        return self._with(exercises=exercises)
+
+    @property
+    def starters(self) -> dict[str, Sequence[str]]:
+        return {key: each.starters for key, each in self.exercises.items() if each.starters}
+
+    @property
+    def data(self) -> dict[str, Path]:
+        """The data files, by the path at which graded code reads them."""
+        folder = self.root / PACKED_DATA if self.is_packed else self.root
+        return {name: folder / name for name in self.settings.data}
+
+    def at_home(self) -> contextlib.AbstractContextManager[None]:
+        """Around the course's own code in this process, so that it finds the data files."""
+        return contextlib.chdir(self.root) if self.data else contextlib.nullcontext()
 
     def _whole_with(self, modules: Iterable[str]) -> set[str]:
         """With the added modules that the course file lists, or if it has no list, with these."""

@@ -27,6 +27,7 @@ class ExerciseInfo(NamedTuple):
     always_arrays: bool = False
     forbid: Sequence[str] = ()  # and these two hold in this run, with the course file laid over
     arrays: bool = False
+    starters: Sequence[str] = ()  # each version of its stub that holds code
 
     @property
     def names(self) -> tuple[str, str, str]:

@@ -22,6 +22,7 @@ from grader.grading.run import CheckResult, ExerciseRun, replay
 from grader.grading.samples import wrong_samples
 from grader.grading.slips import Slip, slip_behind
 from grader.sandbox.worker import Stopped
+from grader.worker.starter import TOKEN
 
 # Of the cases that the best free answer gets wrong, the share that a reason must account for.
 _WELL_BEYOND = 1 / 2
@@ -29,7 +30,6 @@ _ON_SECRET_CASES = {CLOSE: 2 / 3, ON_THE_WAY: 1 / 3}  # less, to leave room for 
 
 # A change is small if the function has this many tokens for each that it adds, or is no mere line.
 _TOKENS_PER_ADDED, _MORE_THAN_A_LINE = 8, 30
-_TOKEN = re.compile(r"\d[\d.]*|\w+|\S")
 _NO_CODE = re.compile(r"(?m)^ *(def|class) .*|(?s:\"\"\".*?\"\"\")")  # as `ast.unparse` writes
 
 
@@ -96,16 +96,18 @@ def _by_fix(exercise: ExerciseInfo, run: ExerciseRun, most_edits: int = 2) -> Re
     """`return sum(y)` can be one edit from right, but then the search has done the work."""
     if not (fix := main_fix(exercise, run)) or len(fix.kinds) > most_edits:
         return None
-    old = Counter(token for *_, before, _ in fix.sources for token in _tokens(before))
-    new = Counter(token for *_, after in fix.sources for token in _tokens(after))
+    old = Counter(token for *_, before, _ in fix.sources for token in _tokens(before, exercise))
+    new = Counter(token for *_, after in fix.sources for token in _tokens(after, exercise))
     added = max((new - old).total(), len(fix.kinds))
     is_small = old.total() >= min(_TOKENS_PER_ADDED * added, _MORE_THAN_A_LINE)
     return Reason(CLOSE, Note("small_fix"), fix=fix.sources) if is_small else None
 
 
-def _tokens(function: str) -> list[str]:
-    """Those of its body. It is a student's text, so it is not parsed in this process."""
-    return _TOKEN.findall(_NO_CODE.sub("", function[:5000]))
+def _tokens(function: str, exercise: ExerciseInfo) -> list[str]:
+    """Those of the student's own lines, which are not parsed in this process."""
+    given = {line.strip() for each in exercise.starters for line in each.split("\n")}
+    lines = _NO_CODE.sub("", function[:5000]).split("\n")
+    return TOKEN.findall("\n".join(line for line in lines if line.strip() not in given))
 
 
 def _like_slip(run: ExerciseRun, slip: Slip, checked: CheckResult) -> int:

@@ -218,7 +218,8 @@ class Grading:
             if causes := at_fault(self.program, self.course, exercise, run, broken):
                 note, search = Note("goes_through", tuple(causes)), False
                 result = result._replace(blocked_by=causes, notes=[note])
-        if not run.main_passed and self.course.settings.partial_credit:
+        is_begun = not self.program.is_barely_begun(exercise)
+        if not run.main_passed and is_begun and self.course.settings.partial_credit:
             # This is bounded by work and by CPU time. A slice of the clock must not cut it short.
             slice_seconds, self.program.slice_seconds = self.program.slice_seconds, math.inf
             try:

@@ -3,6 +3,8 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from grader.course.course import Course
+from grader.course.forbid import methods_among
 from grader.grading.stops import what_happened
 from grader.report import one_line
 from grader.sandbox.launcher import LONG_LIFE, Sandbox
@@ -21,6 +23,7 @@ _REPLY = {
     "outline": [(str, LOCATION, int, [int], bool)],
     "bound": [str],
     "stubs": [str],
+    "barely_begun": [str],
     "misplaced": [(str, str, LOCATION)],
     "imports": [str],
     "writes": [str],
@@ -45,12 +48,11 @@ _kept: dict[tuple[Any, ...], Compiled] = {}
 class Compilation:
     """All of a submission's candidates share it, and its worker, which goes on to grade."""
 
-    def __init__(
-        self, files: Files, methods: tuple[str, ...], sandbox: Sandbox, deadline: float
-    ) -> None:
-        """`methods` are the names of those that the course forbids anywhere."""
+    def __init__(self, files: Files, course: Course, sandbox: Sandbox, deadline: float) -> None:
+        exercises = course.exercises.values()
         self.deadline = deadline
-        self._methods = methods
+        self._methods = methods_among(name for each in exercises for name in each.forbid)
+        self._starters = tuple((each.name, text) for each in exercises for text in each.starters)
         self._sandbox = sandbox
         self._compiled: dict[File, Compiled] = {}
         self._numbers: dict[File, int] = {}
@@ -89,7 +91,7 @@ class Compilation:
         try:
             if self._seconds >= ALL_COMPILE_SECONDS:
                 raise Unreadable(f"Other files took {ALL_COMPILE_SECONDS} s to compile.")
-            request = self.shown(file), file.data, self._methods, file.written
+            request = self.shown(file), file.data, self._methods, file.written, self._starters
             compiled = _kept.pop(request, None) or self._ask(request)
         except Unreadable as error:
             return Compiled(FileSummary(unreadable=error.why))
@@ -122,5 +124,6 @@ class Compilation:
             tuple(reply["problems"]),
             tuple((name, Location(*where), why) for name, where, why in reply["doubts"]),
             *(reply[each] for each in ("unreadable", "acts", "reaches_out")),
+            frozenset(reply["barely_begun"]),
         )
         return Compiled(summary, worker.receive(CODE), worker.cpu_spent())

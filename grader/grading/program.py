@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import Any
 
 from grader.course.course import Course
-from grader.course.forbid import methods_among
 from grader.course.index import ExerciseInfo
 from grader.course.solutions import given_helpers
 from grader.errors import nearest
@@ -80,8 +79,7 @@ class Program:
         self.problems: dict[Problem, dict[str, str]] = {}  # the names left undefined, and where
         self.debugger_calls: set[Location] = set()
         self._files, self._course = files, course
-        methods = methods_among(name for e in course.exercises.values() for name in e.forbid)
-        self._compilation = Compilation(files, methods, sandbox, deadline)
+        self._compilation = Compilation(files, course, sandbox, deadline)
         self._reached: dict[str, dict[File, FileSummary]] = {}  # by module
         self._fatal: dict[int, str] = {}  # statements that ended a worker, and how
         self._limits_hit: dict[str, _LimitsHit] = {}  # by file
@@ -149,9 +147,12 @@ class Program:
         return None
 
     def may_run(self, exercise: ExerciseInfo) -> bool:
-        return bool({exercise.name, "*"} & self._summary(exercise).bound) and not self.is_stub(
-            exercise
-        )
+        """Starter code is tried too, in case the course has left a right answer in a stub."""
+        is_blank = self.is_stub(exercise) and not exercise.starters
+        return bool({exercise.name, "*"} & self._summary(exercise).bound) and not is_blank
+
+    def is_barely_begun(self, exercise: ExerciseInfo) -> bool:
+        return exercise.name in self._summary(exercise).barely_begun
 
     def imports_numpy(self, exercise: ExerciseInfo) -> bool:
         return "numpy" in self._imports(exercise.module)
@@ -342,7 +343,7 @@ class Program:
         return job | {
             "module": exercise.module,
             "imports": imports,
-            "seeded": not {"random", "numpy"}.isdisjoint(self._imports(exercise.module)),
+            "seeded": not self._imports(exercise.module).isdisjoint(["random", *job["allowed"]]),
             # A kernel's cells are checked again and again, so their experiments are not waited for.
             "skip_long": quickly or job["skip_long"] or bool(self._files.preferred),
             "substitutes": [],

@@ -34,7 +34,12 @@ class SolutionProcess:
         self.finish()
         if not self._program:
             settings = self._course.settings
-            sandbox = Sandbox(settings.allow_imports, settings.limits.memory_mb, fork=self._fork)
+            sandbox = Sandbox(
+                settings.allow_imports,
+                settings.limits.memory_mb,
+                self._course.data,
+                fork=self._fork,
+            )
             self._program = Program(self._course.solution_files(), self._course, sandbox)
         job, imports = self._program.job([each.partition(".")[0] for each in exercises])
         job["arrays"] = [each for each in exercises if self._course.exercises[each].always_arrays]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader import __version__
 from grader.course.banks import Banks, Progress
-from grader.course.course import Course
+from grader.course.course import PACKED_DATA, Course
 from grader.course.index import ExerciseInfo
 from grader.course.settings import settings_from
 from grader.course.solutions import with_imported
@@ -39,6 +39,7 @@ _KIT_FOLDERS = {
     *(package.replace(".", "/") for package in KIT_PACKAGES),
     *("grader/packed", "grader/packed/banks", "grader/views/templates"),
 }
+_PACKED_DATA = f"grader/packed/{PACKED_DATA}/"
 _WORKFLOW = ENGINE / "platforms" / "templates" / "handout-workflow.yml"
 _IGNORED = (
     *("__pycache__/", ".venv/", ".pytest_cache/", ".ipynb_checkpoints/", "labs/pictures/"),
@@ -89,6 +90,12 @@ def kit_files(
     engine = pack(banks, with_solutions=False, progress=progress)
     files = {
         **{path: data for path, data in engine.items() if dirname(path) in _KIT_FOLDERS},
+        # The student's copy is to work with. Grading reads the other.
+        **{
+            place + name: engine[_PACKED_DATA + name]
+            for name in course.data
+            for place in ("", _PACKED_DATA)
+        },
         **stubs,
         **lessons.files,
         **labs,

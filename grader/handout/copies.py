@@ -48,8 +48,8 @@ class CopyFinder:
             if len(tokens) >= _DISTINCTIVE_TOKENS or (passage.name and tokens)
         ]
 
-    def copies_in(self, text: str) -> Iterator[str]:
-        """The description of each passage that `text` holds, as code or commented out."""
+    def copies_in(self, text: str) -> Iterator[Passage]:
+        """Each passage that `text` holds, as code or commented out."""
         text = text.replace("\\n", "\n")  # as in a notebook, or a string
         tokens = _tokens(text) + _tokens(_MARGIN.sub("", text))
         shape = _shape(tokens)
@@ -63,7 +63,7 @@ class CopyFinder:
                         and not passage.name.startswith("__")
                     )
                 ):
-                    yield passage.description
+                    yield passage
                     break
 
 

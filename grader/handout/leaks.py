@@ -11,9 +11,8 @@ from pathlib import PurePosixPath
 
 from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
-from grader.course.course import Course
+from grader.course.course import PACKED_DATA, Course
 from grader.course.settings import BUILT_IN
-from grader.course.staff.stubs import filled_in, is_blank
 from grader.handout.copies import CopyFinder, private_passages
 from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
 from grader.storage import thaw
@@ -22,7 +21,8 @@ from grader.worker.channel import PACKAGE
 from grader.worker.notebooks import CannotRead, read_cells
 from grader.worker.parsing import parses
 from grader.worker.reach import imports_of
-from grader.worker.syntax import IMPORTS
+from grader.worker.starter import is_unchanged, starters_in
+from grader.worker.syntax import IMPORTS, bound_names
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 
@@ -40,10 +40,15 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
     given |= {str(course.root / course.settings.stubs / PurePosixPath(p).name) for p in stubs}
     handed_out = (course.definitions()[each.id] for each in course.with_needs(course.selected))
     given |= {str(helper.__file__) for each in handed_out for helper in each.helpers}
-    finder = CopyFinder(private_passages(course.definitions().values(), given))
     names = {exercise.name for exercise in course.exercises.values()}
+    starters = [text for each in course.starters.values() for text in each]
+    passages = private_passages(course.definitions().values(), given)
+    # Starter code may give a whole method, or be a known mistake, but it is never a solution.
+    parts = (each for each in passages if each.name not in names)
+    in_starters = set(CopyFinder(parts).copies_in(_as_it_runs(starters)))
+    finder = CopyFinder(each for each in passages if each not in in_starters)
 
-    leaks = [leak for path, data in stubs.items() for leak in filled_in(path, data, course)]
+    leaks = [leak for path, data in stubs.items() for leak in _ways_round(path, data, course)]
     texts = {f"{name}, which the banks embed for its laws,": text for name, text in laws.items()}
     leaks += [leak for name, text in texts.items() for leak in _absent_imports(name, text, course)]
     for path, data in kit.items():
@@ -60,16 +65,45 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
                 leaks.append(f"{error} Move it out of the lessons.")
     secret = _secret_of(course)
     for path, text in texts.items():
-        found = list(finder.copies_in(text))
+        is_data = path.removeprefix(f"grader/packed/{PACKED_DATA}/") in course.data
+        if is_data and not re.search(f"return|lambda|{secret or 'def '}", text):
+            continue  # the search would take long on a large table
+        found = [each.description for each in finder.copies_in(text)]
         if not found and not path.startswith(("grader/", f"{PACKAGE}/")):
-            found = [f"code for `{name}`" for name in _answered_in(path, text, names)]
+            found = [f"code for `{name}`" for name in _answered_in(path, text, names, starters)]
         if secret and secret in text:
             found.append("the course's secret")
         leaks += [f"{path} holds {what}." for what in found]
     return list(dict.fromkeys(leaks))
 
 
-def _answered_in(path: str, text: str, names: set[str]) -> Iterator[str]:
+def _as_it_runs(starters: list[str]) -> str:
+    """Less what stands below a `raise NotImplementedError`, which no trial of the stub reaches."""
+    return re.sub(r"(?m)^( +)raise NotImplementedError.*(\n\1.*)*", "", "\n".join(starters))
+
+
+def _ways_round(path: str, data: bytes, course: Course) -> Iterator[str]:
+    """How a file of stubs could hold an answer outside the exercises' own definitions."""
+    exercises = set(course.modules.get(PurePosixPath(path).stem, []))
+    private = {file.parent.name for file in course.solutions.values()}
+    try:
+        tree = ast.parse(data)
+    except (SyntaxError, ValueError) as error:
+        yield f"{path} cannot be searched, because it is not valid Python: {error}."
+        return
+    defined = set()
+    for node in tree.body:
+        if private.intersection(name.lstrip(".").partition(".")[0] for name in imports_of(node)):
+            yield f"{path}:{node.lineno} imports from the solutions."
+        named = {*bound_names(node), *(getattr(each, "name", "") for each in ast.walk(node))}
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
+            named = {node.name} & defined
+            defined.add(node.name)
+        for name in sorted(named & exercises):
+            yield f"{path}:{node.lineno}: the stub of `{name}` is replaced."
+
+
+def _answered_in(path: str, text: str, names: set[str], starters: list[str]) -> Iterator[str]:
     """The exercises that have an answer here, which need not be like the course's own."""
     parts = [("code" if path.endswith(".py") else "prose", text)]
     if path.lower().endswith(".ipynb"):
@@ -81,7 +115,8 @@ def _answered_in(path: str, text: str, names: set[str]) -> Iterator[str]:
             source = part
             for node in ast.parse(source).body:
                 if isinstance(node, (ast.FunctionDef, ast.ClassDef)) and node.name in names:
-                    if not is_blank(node):
+                    code = starters_in(source).get(node.name)
+                    if code and not is_unchanged(code, starters):
                         yield node.name
                     # A stub's docstring may show a `return`.
                     part = part.replace(ast.get_source_segment(source, node) or "", "")

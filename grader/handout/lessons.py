@@ -26,12 +26,13 @@ DOCUMENTS = (".pdf",)
 
 _INDEX = ("readme", "index")
 _PAGES = (".md", ".markdown", ".html", ".htm", ".ipynb")
-_INSTALLED = ENGINE.parent
+_IN_WHEEL = ENGINE.parent / "classification_lab_lessons"
+_BUILT_IN = _IN_WHEEL if _IN_WHEEL.is_dir() else ENGINE.parent / LESSONS
 
 
 class Lessons(NamedTuple):
     files: dict[str, bytes]  # by path in the kit
-    left_behind: list[str]  # by path among the lessons
+    left_behind: list[str]  # the instructor's own, by path among the lessons
 
 
 def lessons_for(course: Course, modules: Collection[str]) -> Lessons:
@@ -49,19 +50,18 @@ def lessons_for(course: Course, modules: Collection[str]) -> Lessons:
             if picture in available and picture not in chosen:
                 chosen.append(picture)
     left = [name for name in available if name not in files]
-    return Lessons({f"{LESSONS}/{n}": _unlinked(n, data, left) for n, data in files.items()}, left)
+    own = [name for name in left if not available[name].is_relative_to(_BUILT_IN)]
+    return Lessons({f"{LESSONS}/{n}": _unlinked(n, data, left) for n, data in files.items()}, own)
 
 
 def _available(course: Course, modules: Collection[str]) -> dict[str, Path]:
     """The built-in lessons, if the kit needs one, and the instructor's own laid over them."""
     folders = [course.root / LESSONS, course.root / "lessons"]
     if any(entry.startswith(BUILT_IN) for entry in course.settings.definitions):
-        in_wheel = _INSTALLED / "classification_lab_lessons"
-        built_in = in_wheel if in_wheel.is_dir() else _INSTALLED / LESSONS
-        if not built_in.is_dir():
+        if not _BUILT_IN.is_dir():
             raise UsageError("This installation lacks the course's lessons. Install it again.")
-        if any((built_in / f"{module}.md").exists() for module in modules):
-            folders.insert(0, built_in)
+        if any((_BUILT_IN / f"{module}.md").exists() for module in modules):
+            folders.insert(0, _BUILT_IN)
     return {
         path.relative_to(folder).as_posix(): path
         for folder in folders

@@ -1,6 +1,7 @@
 """`check(nll)` and `hint(nll)`: grade what a kernel's cells define."""
 
 import contextlib
+import os
 import sys
 from collections.abc import Iterator
 from functools import cache
@@ -95,6 +96,8 @@ class Kernel:
             return
         if not Path.cwd().is_relative_to(desk.root):
             desk.extra_folders.append(Path.cwd())  # on Colab, uploads land outside the kit
+        if desk.course.data:  # so that the cells read it at the same path as in grading
+            os.chdir(desk.root)
         finder, lab = WorkFinder(desk), Lab(desk, self.files)
         shell.user_ns["__package__"] = PACKAGE  # for `from .logistic import sigmoid`
         shell.events.register("pre_run_cell", lambda _: finder.forget_if_changed())

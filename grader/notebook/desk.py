@@ -26,7 +26,7 @@ class Desk:
         self.root = workspace.root
         if workspace.is_kit and workspace.packed_course:
             open_kit(self.root)
-        self.course = course or Course(workspace.course)
+        self.course = course or Course(workspace.course).with_starters(())  # stubs are work here
         # Beside the workspace's work, these are searched, but not to the bottom.
         others = [self.root / "notebooks", self.root, Path.cwd()]
         self.extra_folders = [] if workspace.is_kit else others

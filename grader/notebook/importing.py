@@ -23,6 +23,7 @@ from grader.worker.channel import PACKAGE, PROGRESS_SIZE
 from grader.worker.compiler import ACTION
 from grader.worker.console import Silent
 from grader.worker.dependencies import Dependencies
+from grader.worker.fork_server import link_data
 from grader.worker.loader import STATEMENTS_PER_FILE, Loader
 
 # By the thread that is loading: the kernel's other threads must go on writing and sending.
@@ -74,7 +75,7 @@ class StudentModule(ModuleType):
     def _load(self, job: dict[str, Any]) -> ModuleType:
         finders, modules = sys.meta_path[:], _take_modules()
         try:
-            with _in_scratch_folder(), redirect_stdout(io.StringIO()):
+            with _in_scratch_folder(self._desk.runner.sandbox.data), redirect_stdout(io.StringIO()):
                 loader = Loader(job, self._builtins, [0] * (PROGRESS_SIZE // 8))
                 loaded = loader.load(self._module)
         finally:
@@ -87,10 +88,11 @@ class StudentModule(ModuleType):
 
 
 @contextmanager
-def _in_scratch_folder() -> Iterator[None]:
+def _in_scratch_folder(data: list[str]) -> Iterator[None]:
     """As in grading, even a statement that is needed can change nothing outside it."""
     _listen()
     with tempfile.TemporaryDirectory(prefix="grader-") as scratch, chdir(scratch):
+        link_data(data, scratch)
         _guards[get_ident()] = refusing_hook(scratch, [Path(p).absolute().anchor for p in sys.path])
         try:
             yield

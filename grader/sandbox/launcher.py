@@ -5,7 +5,7 @@ import contextlib
 import math
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -53,6 +53,7 @@ class Sandbox:
         self,
         allowed: Sequence[str] = (),
         memory_mb: int = 512,
+        data: Mapping[str, Path] = {},
         *,
         confine: bool = True,
         landlock: bool = True,
@@ -61,13 +62,18 @@ class Sandbox:
         for name in allowed:
             if name not in sys.stdlib_module_names and not PathFinder.find_spec(name):
                 raise UsageError(f"The course allows `{name}`, but it is not installed here.")
+        for path in data.values():
+            if not path.is_file():
+                raise UsageError(f"The data file {path} is missing. Download the kit again.")
         self.folder = _private_folder()
+        self.data = _copied(data, os.path.join(self.folder, "data"))
         self._memory = memory_mb << 20
         self._settings = {
             "folder": self.folder,
             "allowed": list(allowed),
             "site": [os.path.abspath(path) for path in sys.path if path] if allowed else [],
             "memory": self._memory,
+            "data": self.data,
             "confine": confine,
             "landlock": landlock,
         }
@@ -203,6 +209,18 @@ def _environment() -> dict[str, str]:
     return _ENVIRONMENT | {
         name: os.environ[name] for name in _NEEDED_TO_START if name in os.environ
     }
+
+
+def _copied(data: Mapping[str, Path], folder: str) -> list[str]:
+    """The folder, if there is data for it. No worker is let near the course's own files."""
+    for name, source in data.items():
+        import shutil
+
+        (copy := Path(folder, name)).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, copy)
+        for each in (copy, *copy.parents[: name.count("/") + 1]):
+            each.chmod(0o755)  # a jail's user must read it, whatever the umask
+    return [folder] if data else []
 
 
 def _private_folder() -> str:

@@ -23,6 +23,7 @@ class FileSummary(NamedTuple):
     unreadable: str = ""  # why, if it is
     acts: bool = True  # whether its top level does more than import and define
     reaches_out: bool = True  # whether it looks able to change anything that is not its own
+    barely_begun: frozenset[str] = frozenset()  # starter code with next to nothing added
 
     @property
     def worked_on(self) -> set[str]:

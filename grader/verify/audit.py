@@ -9,16 +9,17 @@ from functools import partial
 from grader.course.banks import Banks, Progress, Undrawable
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
-from grader.course.staff.stubs import filled_in, is_blank
 from grader.errors import UsageError
 from grader.parallel import in_parallel
 from grader.report import Result
 from grader.runner import Runner
-from grader.submission.files import Files, on_disk
 from grader.verify import branches, cases, stubs
 from grader.verify.findings import Claim, Flaw
+from grader.verify.solved import solved_stubs
 from grader.views import sentences
 from grader.views.reader import STAFF
+from grader.worker.batches import replay
+from grader.worker.syntax import is_stub
 
 
 @dataclass
@@ -26,6 +27,8 @@ class Audit:
     flaws: list[Flaw] = field(default_factory=list)
     cases: dict[str, int] = field(default_factory=dict)  # distinct ones, per exercise with a bank
     examples: int = 0
+    without_stub: set[str] = field(default_factory=set)
+    mistakes: dict[str, str] = field(default_factory=dict)  # by exercise, what each would score
     arcs: set[branches.Arc] = field(default_factory=set)
 
     @property
@@ -43,6 +46,8 @@ def audit(banks: Banks, progress: Progress | None = None, is_quick: bool = False
         whole.flaws += part.flaws
         whole.cases |= part.cases
         whole.examples += part.examples
+        whole.without_stub |= part.without_stub
+        whole.mistakes |= part.mistakes
         whole.arcs |= part.arcs
         if progress:
             progress(done, len(parts))
@@ -76,11 +81,11 @@ def _audit_part(banks: Banks, is_quick: bool, info: ExerciseInfo | None) -> Audi
         return Audit(list(_in_the_sandbox(banks, is_quick)))
     course, definitions = banks.course, banks.course.definitions()
     exercise = definitions[info.id]
-    with contextlib.redirect_stdout(io.StringIO()):
+    with contextlib.redirect_stdout(io.StringIO()), course.at_home():
         part = _audit_stub(course, info, is_quick)
         if not any(hint.strip() for hint in info.hints):
             text = "It has no hints, so `grader hint` has nothing to say. Set `hints`."
-            part.flaws.append(Flaw(Claim.HINTS, info.id, text))
+            part.flaws.append(Flaw(Claim.HINTS, info.id, text, is_warning=True))
         try:
             bank = banks[info]
         except Undrawable as fault:
@@ -97,6 +102,8 @@ def _audit_part(banks: Banks, is_quick: bool, info: ExerciseInfo | None) -> Audi
         ]
         if not is_quick:
             part.flaws += cases.unnamed_mistakes(exercise, info, bank)
+            if exercise.mistakes:
+                part.mistakes[info.id] = cases.scores_of_mistakes(exercise, course, bank)
             part.arcs = branches.arcs_taken(exercise, bank, course.solutions.values())
     return part
 
@@ -107,12 +114,27 @@ def _audit_stub(course: Course, info: ExerciseInfo, is_quick: bool) -> Audit:
         stub = stubs.stub_of(exercise, course.stub_file(info.module))
     except UsageError as error:
         # Grading needs no stub, and `handout` stops by itself where a file is missing.
-        return Audit([Flaw(Claim.SIGNATURES, info.id, str(error), is_warning=is_quick)])
-    if is_quick and course.is_built_in(info.module) and not is_blank(stub):
+        flaw = Flaw(Claim.SIGNATURES, info.id, str(error), is_warning=is_quick)
+        return Audit([flaw], without_stub={info.id})
+    if is_quick and course.is_built_in(info.module) and not (is_stub(stub) or info.starters):
         return Audit()  # somebody's work on the built-in course: only `handout` minds
     siblings = [each for each in course.definitions().values() if each.module == info.module]
     examples, contradicted = stubs.run_examples(exercise, stub, siblings)
     return Audit([*stubs.mismatched_signatures(exercise, stub), *contradicted], examples=examples)
+
+
+def _why(result: Result, banks: Banks) -> str:
+    """What makes a solution fail against its own answers, where that can be told."""
+    course = banks.course
+    with contextlib.suppress(Undrawable), course.at_home(), contextlib.redirect_stdout(None):
+        solution = course.definitions()[result.id].solution
+        for batch in banks[course.exercises[result.id]].batches if result.failures else ():
+            if list(replay(solution, batch.calls, 0)) != list(replay(solution, batch.calls, 1)):
+                return (
+                    ". Its answer depends on chance, so no one answer is right. Give it a seed as "
+                    "an argument, or have `expect` return `satisfying(...)`."
+                )
+    return ""
 
 
 def _in_the_sandbox(banks: Banks, is_quick: bool) -> Iterator[Flaw]:
@@ -124,22 +146,6 @@ def _in_the_sandbox(banks: Banks, is_quick: bool) -> Iterator[Flaw]:
             yield Flaw(Claim.SOLUTIONS, STAFF.where(problem.location), text, is_warning=is_quick)
         for result in report.exercises:
             if result.status != "passed":
-                yield Flaw(Claim.SOLUTIONS, result.id, first_failure(result))
-        if not is_quick:
-            yield from _try_stubs(runner, banks.course)
-
-
-def _try_stubs(runner: Runner, course: Course) -> Iterator[Flaw]:
-    files = []
-    for module in dict.fromkeys(exercise.module for exercise in course.selected):
-        with contextlib.suppress(UsageError):  # reported with the signatures
-            files.append(on_disk(f"{module}.py", course.stub_file(module)))
-    for file in files:
-        yield from (Flaw(Claim.STUBS, "", text) for text in filled_in(file.name, file.data, course))
-    for result in runner.grade(Files(files)).exercises:
-        if result.status == "passed" or result.score:
-            text = f"The stub earns {result.score} points. Is the solution still in it?"
-            yield Flaw(Claim.STUBS, result.id, text)
-        elif result.status == "failed" and result.checks:
-            text = "It shows as failed, not as to do. End it with `raise NotImplementedError`."
-            yield Flaw(Claim.STUBS, result.id, text, is_warning=True)
+                yield Flaw(Claim.SOLUTIONS, result.id, first_failure(result) + _why(result, banks))
+    if not is_quick:
+        yield from solved_stubs(banks)

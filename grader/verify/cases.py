@@ -9,11 +9,14 @@ from grader.authoring import Exercise
 from grader.bank.judge import wrong_step
 from grader.bank.model import STATELESS_CHECK, Bank, Batch
 from grader.bank.staff.build import right_answers, withholds_answers
+from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.failure import Kind
 from grader.feedback.explain import Explainer
+from grader.feedback.points import credit_for
 from grader.feedback.render import literal
 from grader.grading.run import CheckResult, replay
+from grader.report import Result
 from grader.storage import freeze
 from grader.verify.findings import Claim, Flaw
 from grader.verify.local import LocalSession, run_locally
@@ -52,7 +55,7 @@ def unvaried_inputs(exercise: Exercise, bank: Bank, parameters: list[str]) -> It
                 f"The check “{check.name}” asks for {check.cases} cases, but has only {size} that "
                 "are distinct and fair. Widen its `inputs`, or lower its `cases`."
             )
-            yield Flaw(Claim.VARIED, exercise.id, text)
+            yield Flaw(Claim.VARIED, exercise.id, text, is_warning=True)
     if isinstance(exercise.solution, type):
         parameters = []
     for name, values in _values_by_argument(bank, parameters).items():
@@ -170,7 +173,20 @@ def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iter
             trouble = "gets no diagnosis."
             if said:
                 trouble = f"is told “{said[0]}” Add a case to `always_try` that tells them apart."
-        yield Flaw(Claim.MISTAKES, info.id, f"{_name_of(mistake)}, “{sentence}”, {trouble}")
+        text = f"{_name_of(mistake)}, “{sentence}”, {trouble}"
+        yield Flaw(Claim.MISTAKES, info.id, text, is_warning=not all(run.checks.values()))
+
+
+def scores_of_mistakes(exercise: Exercise, course: Course, bank: Bank) -> str:
+    info, points, scores = course.exercises[bank.id], course.points[bank.id], []
+    for mistake in exercise.mistakes:
+        run = run_locally(bank, mistake)
+        may_earn = course.settings.partial_credit and not run.main_passed
+        share = credit_for(info, run, search=False).share if may_earn else 0.0
+        status: Any = "passed" if all(run.checks.values()) else "failed"
+        result = Result(bank.id, status, points, checks=run.checks, partial_share=share)
+        scores.append(f"{getattr(mistake, '__name__', 'mistake')} {result.score}")
+    return f"{', '.join(scores)} (of {points})"
 
 
 def _constant_error(main: CheckResult) -> Raised | None:

@@ -22,16 +22,34 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
         style, mark = ("note", "warn") if found else ("good", "ok")
         if not all(each.is_warning for each in found):
             style, mark = "bad", "FAIL"
+        if skipped := _skipped(claim, audit, course):
+            style, mark = ("note", "skip") if mark != "FAIL" else (style, mark)
+            figures[claim] = f"not checked for {', '.join(skipped)}"
         figure = paint("dim", f" ({figures[claim]})") if figures.get(claim) else ""
         lines.append(f"{paint(style, f'{mark:<4}')}  {claim.value}{figure}")
         for _, subject, text, _ in found:
             lines.append(f"      {subject and paint('bold', subject) + ': '}{escaped(text)}")
     lines += _replacement_lines(course, paint)
-    lines += ["", *_branch_lines(unreached(audit.arcs, course), paint), ""]
+    if audit.mistakes:
+        lines += [
+            "",
+            paint("bold", "What known mistakes score, unless a small fix earns more"),
+        ]
+        lines += (f"      {key}: {scores}" for key, scores in sorted(audit.mistakes.items()))
+    if len(audit.cases) == len(course.selected):
+        lines += ["", *_branch_lines(unreached(audit.arcs, course), paint)]
     problems, warnings = len(audit.problems), len(audit.flaws) - len(audit.problems)
     verdict = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
     verdict += f" in {counted(len(course.selected), 'exercise')}."
-    return [*lines, paint("bad" if problems else "good", verdict)]
+    return [*lines, "", paint("bad" if problems else "good", verdict)]
+
+
+def _skipped(claim: Claim, audit: Audit, course: Course) -> list[str]:
+    """The exercises that lack the stub or the cases which this audit needs."""
+    lacking = set(audit.without_stub) if claim in (Claim.STUBS, Claim.EXAMPLES) else set()
+    if claim not in (Claim.BANKS, Claim.SIGNATURES, Claim.EXAMPLES, Claim.HINTS):
+        lacking |= {each.id for each in course.selected} - audit.cases.keys()
+    return [each.id for each in course.selected if each.id in lacking]
 
 
 def _figures(audit: Audit, course: Course) -> dict[Claim, str]:

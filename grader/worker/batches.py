@@ -20,10 +20,10 @@ _can_wait = False
 def replay(
     target: Callable[..., Any], calls: bytes, seed: int | None
 ) -> Iterator[tuple[list[Any], tuple[int, int] | None]]:
-    """What `perform` gives for each case. With a seed, `random` is reseeded before each call."""
+    """What `perform` gives for each case. With a seed, every run repeats."""
     cases = zip(marshal.loads(calls), marshal.loads(calls))
     for index, (steps, pristine) in enumerate(cases):
-        reseed = None if seed is None else _reseeder(seed + index * SEEDS_PER_CASE)
+        reseed = None if seed is None else reseeder(seed + index * SEEDS_PER_CASE)
         yield perform(target, steps, pristine, reseed)
 
 
@@ -63,7 +63,8 @@ def _wrap_random() -> None:
     _can_wait = True
 
 
-def _reseeder(first: int) -> Callable[[], None]:
+def reseeder(first: int) -> Callable[[], None]:
+    """To call before each step. It seeds `random` and numpy."""
     seeds = itertools.count(first)
     return lambda: _seed(next(seeds))
 
@@ -73,12 +74,18 @@ def _seed(seed: int) -> None:
     if _can_wait:
         _waiting_seed = seed
     elif "random" in sys.modules:
-        _seed_function("random")(seed)
-    if "numpy.random" in sys.modules:
-        _seed_function("numpy.random")(seed % 2**32)
+        sys.modules["random"].seed(seed)
+    if "numpy" in sys.modules:
+        _numpy_seed_function()(seed % 2**32)
 
 
 @cache
-def _seed_function(module: str) -> Any:
-    """Kept from before any student code ran, since `random.seed = seed` overwrites it."""
-    return sys.modules[module].seed
+def _numpy_seed_function() -> Any:
+    """Kept from before any student code ran, since `np.random.seed = seed` overwrites it."""
+    import random
+
+    import numpy.random
+
+    # `default_rng()` and `RandomState()` would ask the operating system for a seed here.
+    vars(numpy.random.bit_generator)["randbits"] = lambda bits: random.getrandbits(bits)
+    return numpy.random.seed

@@ -7,13 +7,14 @@ import ast
 import builtins
 import marshal
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import nullcontext
 from itertools import pairwise
 from types import CodeType
 from typing import Any
 
-from . import magics, notebooks, syntax
+from . import magics, notebooks, starter, syntax
 from .channel import DYNAMIC_IMPORTS
 from .forbidden import marked
 from .keeper import attributes_wanted
@@ -25,7 +26,9 @@ GRADER = "grader"  # a notebook imports `check` from it, which does nothing whil
 
 # (code, or None if it does not compile; kind; the names that it binds; location)
 Statement = tuple[CodeType | None, int, tuple[str, ...], tuple[Any, ...]]
+Starters = tuple[tuple[str, str], ...]  # an exercise's name, and starter code for it
 
+_LEAST_WORK = 6  # words and signs of a student's own, as in `np.sum(w)`
 _IMMUTABLE = (ast.Constant, ast.BinOp, ast.UnaryOp, ast.operator, ast.unaryop, ast.Tuple, ast.Load)
 _MOST_DEFINITIONS, _MOST_WRITTEN = 20_000, 50
 _AS_IT_IS = nullcontext()
@@ -35,13 +38,17 @@ _FLAGS = __future__.annotations.compiler_flag
 
 
 def compile_file(
-    name: str, data: bytes, methods: tuple[str, ...] = (), written: str = ""
+    name: str,
+    data: bytes,
+    methods: tuple[str, ...] = (),
+    written: str = "",
+    starters: Starters = (),
 ) -> tuple[dict[str, Any], bytes]:
     """The fields of the file's `FileSummary`, and what the loader needs, marshalled.
 
     `methods` are marked. With `written`, only the cells that write that module are taken.
     """
-    unit = _Unit(name, methods)
+    unit = _Unit(name, methods, starters)
     try:
         if notebooks.is_notebook(name):
             _add_notebook(unit, name, data)
@@ -51,7 +58,7 @@ def compile_file(
         unit = _Unit(name)
         unit.unreadable = str(error)
     if written:
-        cells, unit = unit.writes[written], _Unit(name, methods)
+        cells, unit = unit.writes[written], _Unit(name, methods, starters)
         for part, text in cells:
             unit.add(part, text)
         unit.add_guarded_imports()
@@ -104,8 +111,9 @@ def _add_notebook(unit: _Unit, name: str, data: bytes) -> None:
 
 
 class _Unit:
-    def __init__(self, name: str, methods: tuple[str, ...] = ()) -> None:
-        self._name, self._methods = name, methods
+    def __init__(self, name: str, methods: tuple[str, ...] = (), starters: Starters = ()) -> None:
+        self._name, self._methods, self._starters = name, methods, starters
+        self._added: dict[str, Counter[str]] = {}  # to the starter code, by exercise
         self.statements: list[Statement] = []
         self.nodes: list[ast.stmt] = []
         self.sources: dict[str, str] = {}
@@ -133,6 +141,12 @@ class _Unit:
             "outline": self.outline[-_MOST_DEFINITIONS:],
             "bound": sorted(self.bindings),
             "stubs": sorted(self.stubs),
+            # The work may lie in a helper that the added code calls.
+            "barely_begun": [
+                name
+                for name, added in self._added.items()
+                if added.total() < _LEAST_WORK and self.defined.isdisjoint(added)
+            ],
             "misplaced": [(name, *why) for name, why in (self.misplaced | self.hidden).items()],
             "imports": sorted(self.imports | (self.names_used & DYNAMIC_IMPORTS)),
             "writes": list(self.writes)[:_MOST_WRITTEN],
@@ -196,6 +210,7 @@ class _Unit:
                     ast.Module([node], []), part.code_name, "exec", _FLAGS, dont_inherit=True
                 )
             names = tuple(syntax.bound_names(node))
+            is_starter = bool(self._starters) and self._is_starter(node, names)
         except UNREADABLE as error:
             broken = Broken(f"def {getattr(node, 'name', '')}", node.lineno, error)
             self._add_broken(part, broken)
@@ -217,15 +232,24 @@ class _Unit:
         self.acts |= kind == ACTION
         self.statements.append((code, kind, names, location))
         self.nodes.append(node)
-        is_stub = syntax.is_stub(node)
+        is_stub = is_starter or syntax.is_stub(node)
         if kind == DEFINITION or syntax.aliased(node) in self.defined:
             start, last = part.at(syntax.first_line(node)), node.end_lineno or node.lineno
             docstring = syntax.docstring_lines(node)
             self.outline += (Definition(name, start, last, docstring, is_stub) for name in names)
         if is_stub:
-            self._note_stub(part, node, names[0])
+            self._note_stub(part, names[0], None if is_starter else syntax.hidden_answer(node))
         else:
             self._note_bindings(node, kind, names)
+
+    def _is_starter(self, node: ast.stmt, names: tuple[str, ...]) -> bool:
+        given = [text for name, text in self._starters if (name,) == names]
+        if not given or _kind_of(node) != DEFINITION:
+            return False
+        if starter.is_unchanged(code := ast.unparse(node), given):
+            return True
+        self._added[names[0]] = starter.own_tokens(code, given)
+        return False
 
     def _only_calls_grader(self, node: ast.stmt, kind: int, names: tuple[str, ...]) -> bool:
         if kind == IMPORT and syntax.package_of(node) == GRADER:
@@ -240,13 +264,13 @@ class _Unit:
         self._from_grader.difference_update(names)
         return False
 
-    def _note_stub(self, part: Location, node: ast.stmt, name: str) -> None:
+    def _note_stub(self, part: Location, name: str, hidden: tuple[int, str] | None) -> None:
         self.stub_positions.add(len(self.statements) - 1)
         if name in self.bindings and name not in self.stubs:
             return  # the work above it stands
         self.stubs.add(name)
         self.bindings.add(name)
-        if hidden := syntax.hidden_answer(node):
+        if hidden:
             line, why = hidden
             self.hidden[name] = why, part.at(line)
             self.defined.add(name)

@@ -48,6 +48,7 @@ def main() -> None:
                 control.send(status.to_bytes(2, signed=True))
             elif request["kind"] == "start":
                 _preload(request["imports"], guards)
+                link_data(settings["data"], scratch)
                 progress[:] = bytes(PROGRESS_SIZE)
                 worker = os.fork()
                 if not worker:
@@ -69,7 +70,7 @@ def _prepare(settings: dict[str, Any], scratch: str) -> tuple[Guards | None, mma
     os.closerange(3, 4096)  # whatever the grader's own parent left open
     os.chdir(scratch)
     guards = None
-    packages = settings["packages"] = import_allowed(settings)
+    packages = settings["packages"] = import_allowed(settings) + settings["data"]
     if sys.platform == "linux" and settings["confine"]:
         from .confine import Guards
 
@@ -119,6 +120,20 @@ def empty(folder: str) -> None:
                 os.unlink(entry.path)
         if current != folder:
             os.rmdir(current)
+
+
+def link_data(folders: list[str], scratch: str) -> None:
+    """Show the sandbox's data files in an empty scratch folder. The guards keep them read-only."""
+    for top in folders:
+        for folder, _, names in os.walk(top):
+            os.makedirs(home := scratch + folder.removeprefix(top), exist_ok=True)
+            for name in names:
+                try:
+                    os.symlink(os.path.join(folder, name), os.path.join(home, name))
+                except OSError:  # Windows allows few users to
+                    import shutil
+
+                    shutil.copy(os.path.join(folder, name), home)
 
 
 def _become_worker(

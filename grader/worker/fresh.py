@@ -9,7 +9,14 @@ import sys
 import threading
 
 from .channel import HEADER_SIZE, WHERE_ARE_YOU_FRAME, Channel
-from .fork_server import empty, open_progress, set_limits, settle_in, silence_standard_streams
+from .fork_server import (
+    empty,
+    link_data,
+    open_progress,
+    set_limits,
+    settle_in,
+    silence_standard_streams,
+)
 from .packages import import_allowed
 from .serve import Server
 
@@ -27,8 +34,9 @@ def main() -> None:
     threading.Thread(target=_listen, args=(incoming, parts, servers), daemon=True).start()
     channel = Channel(lambda size: parts.get(), outgoing)
     settings = marshal.loads(channel.receive())
-    settings["packages"] = import_allowed(settings)
-    empty(os.path.join(settings["folder"], "jail", "scratch"))
+    settings["packages"] = import_allowed(settings) + settings["data"]
+    empty(scratch := os.path.join(settings["folder"], "jail", "scratch"))
+    link_data(settings["data"], scratch)
     if sys.platform != "win32":
         set_limits(settings["cpu_seconds"], settings["memory"])
     server = Server(channel, open_progress(settings))

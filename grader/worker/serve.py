@@ -73,8 +73,8 @@ class Server:
     def probe(self, readable: list[str], writable: str) -> None:
         self.channel.reply({"breaches": breaches(readable, writable)})
 
-    def compile(self, name: str, data: bytes, methods: tuple[str, ...], written: str) -> None:
-        summary, compiled = compile_file(name, data, methods, written)
+    def compile(self, *request: Any) -> None:
+        summary, compiled = compile_file(*request)
         self.channel.reply(summary)
         self.channel.send(CODE, compiled)
 

@@ -4,7 +4,6 @@ import io
 import linecache
 import math
 import pdb
-import random
 import sys
 import traceback
 from pathlib import Path
@@ -12,6 +11,7 @@ from types import FrameType
 from typing import Any
 
 from grader.storage import thaw
+from grader.worker.batches import take_over_chance
 from grader.worker.channel import PROGRESS_SIZE
 from grader.worker.console import Console
 from grader.worker.loader import Loader
@@ -61,7 +61,7 @@ def _load(job: dict[str, Any], module: str) -> Any:
     console = Console()
     loader = Loader(job, console.install(), [0] * (PROGRESS_SIZE // 8))
     loader.skip_debugger = console.skip_debugger
-    random.seed(0)
+    take_over_chance()
     try:
         return loader.load(module)
     finally:

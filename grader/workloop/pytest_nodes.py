@@ -29,6 +29,7 @@ class WorkFolder(pytest.Directory):
         self.reader = Reader(workspace.command)
         try:
             self.course = Course(workspace.packed_course or self.path.parent, homework)
+            self.course = self.course.with_starters(())  # the stubs are the work here
             self.files = Files.at(self.path)
         except (UsageError, Unreadable) as error:
             raise self.CollectError(str(error)) from None

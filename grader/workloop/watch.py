@@ -45,7 +45,9 @@ class InterruptibleRunner(Runner):
 
 class _Sandbox(Sandbox):
     def __init__(self, course: Course, is_called_off: threading.Event) -> None:
-        super().__init__(course.settings.allow_imports, course.settings.limits.memory_mb)
+        super().__init__(
+            course.settings.allow_imports, course.settings.limits.memory_mb, course.data
+        )
         self._is_called_off = is_called_off
 
     def worker(self, *arguments: Any, **options: Any) -> Worker:

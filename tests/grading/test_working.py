@@ -188,4 +188,4 @@ def test_every_working_has_clear_cases_and_only_in_the_main_check(course):
 def test_the_leak_search_knows_the_workings_code(course):
     finder = CopyFinder(private_passages([course.definitions()["imbalance.roc_auc"]], ()))
     copy = inspect.getsource(imbalance_working.roc_auc).replace("points", "corners")
-    assert "the working of imbalance.roc_auc" in finder.copies_in(copy)
+    assert "the working of imbalance.roc_auc" in [p.description for p in finder.copies_in(copy)]

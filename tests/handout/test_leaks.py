@@ -37,11 +37,11 @@ def test_every_solution_and_mistake_is_recognised_in_its_own_file(course):
     exercises = course.definitions().values()
     finder = CopyFinder(private_passages(exercises, ()))
     texts = (path.read_text(encoding="utf-8") for path in course.solutions.values())
-    found = {description for text in texts for description in finder.copies_in(text)}
+    found = {each.description for text in texts for each in finder.copies_in(text)}
     missed = [e.id for e in exercises if not any(d.endswith(f"of {e.id}") for d in found)]
     assert missed == []
     assert "mistake for metrics.precision" in " ".join(
-        finder.copies_in(inspect.getsource(mistakes))
+        each.description for each in finder.copies_in(inspect.getsource(mistakes))
     )
 
 
@@ -57,7 +57,7 @@ class Holder:
 def test_a_helper_is_private_however_it_is_held(course, held):
     exercise = replace(course.definitions()["metrics.recall"], mistakes={lambda a, b: held: "No."})
     (found,) = CopyFinder(private_passages([exercise], ())).copies_in(DISGUISED)
-    assert found == "`edit_distance`, part of a known mistake for metrics.recall"
+    assert found.description == "`edit_distance`, part of a known mistake for metrics.recall"
 
 
 def test_each_form_is_found_and_named(course):
@@ -140,7 +140,7 @@ def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, mo
     notes.write_text((own_course / ".grader/secret").read_text())
     result = cli("handout", tmp_path / "kit", cwd=own_course)
     assert result.returncode == 2 and not (tmp_path / "kit").exists()
-    assert "assignments/tiny.py:1: the stub of `double` is filled in." in result.stderr
+    assert "The stub of tiny.double earns 10 points." in result.stderr
     assert "docs/lessons/README.md holds the course's secret." in result.stderr
 
     stub.write_text(blank)

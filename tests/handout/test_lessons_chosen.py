@@ -28,7 +28,7 @@ def test_only_a_modules_lessons_and_their_pictures_are_chosen(tmp_path):
         (tmp_path / "lessons" / name).write_text(text)
     lessons = lessons_for(Course(tmp_path, "hw2"), ["metrics"])
     assert lessons.files.keys() == {f"docs/lessons/{name}" for name in shipped}
-    assert {*left, "knn.md"} < {*lessons.left_behind}
+    assert {*left} == {*lessons.left_behind}  # and no built-in lesson
     assert lessons.files["docs/lessons/README.md"] == b"[Metrics](metrics.md) Answers ![](logo.png)"
 
 

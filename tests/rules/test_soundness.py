@@ -73,10 +73,10 @@ def test_an_unchanged_course_is_not_even_imported(own_course):
     assert subprocess.check_output([sys.executable, "-c", script], cwd=folder).strip() == b"False"
 
 
-def test_verify_refuses_the_part_filled_stub_that_handout_would(own_course, command):
-    stub = STUB.format(4).replace("    raise", "    twice = x + x\n    raise")
+def test_verify_refuses_the_solved_stub_that_handout_would(own_course, command):
+    stub = STUB.format(4).replace("    raise", "    return x + x\n    raise")
     code, printed = command("verify", "--course", own_course(DOUBLE, listed(), stub))
-    assert (code, "toy.py:1: the stub of `double` is filled in" in printed) == (1, True)
+    assert (code, "The stub of toy.double earns 10 points" in printed) == (1, True)
 
 
 def test_revealed_cases_are_kept_for_their_own_results_and_used_for_no_others(own_course):

@@ -160,10 +160,7 @@ PLANTED = {
     ],
     Claim.SOLUTIONS: [r"toy.py:3: .*`from \.module import name`", "toy.unconfined: .*wrong"],
     Claim.STUBS: [
-        "toy.py:17: the stub of `leaked` is filled in",
-        "toy.py:18: the stub of `silent`",
-        "toy.leaked: The stub earns 10 points",
-        "toy.silent: It shows as failed",
+        "The stub of toy.leaked earns 10 points",
     ],
     Claim.SIGNATURES: [
         r"toy.renamed: .*`renamed\(z\)`.*`renamed\(x\)`",
@@ -197,7 +194,7 @@ def test_every_planted_flaw_is_found_and_nothing_else(flawed):
     for claim, patterns in PLANTED.items():
         mark, lines = found[claim]
         lines = [line for line in lines if "has no `>>>` example" not in line]
-        assert mark == "FAIL"
+        assert mark == ("warn" if claim is Claim.HINTS else "FAIL")
         assert len(lines) == len(patterns), lines
         assert all(map(re.match, patterns, lines)), lines
     mark, lines = found[Claim.ENOUGH]

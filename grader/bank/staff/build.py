@@ -28,7 +28,7 @@ from grader.bank.staff.draw import explore
 from grader.bank.staff.worked import worked_cases
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
-from grader.worker.batches import replay
+from grader.worker.batches import replay, reseeder
 from grader.worker.calls import EXACT_TYPES, IN_PLACE, Step, perform
 from grader.worker.values import ITSELF, decode, encode, with_types
 
@@ -129,7 +129,7 @@ class Builder:
         if self.exercise.in_place:
             expect = conventions.answering_in_place(expect, self.exercise, self.flags)
             steps = [(*step[:4], step[4] % IN_PLACE) for step in steps]
-        answers, _ = perform(expect, steps, thaw(frozen), record=_as_expectation)
+        answers, _ = perform(expect, steps, thaw(frozen), reseeder(0), _as_expectation)
         for answer in answers:
             if not isinstance(answer, Expectation):
                 raise GraderFault(

@@ -12,6 +12,7 @@ from grader.handout.leaks import find_leaks
 from grader.handout.lessons import DOCUMENTS, PICTURES, PUBLIC
 from grader.kit.folder import Edition
 from grader.verify.quick import require_sound
+from grader.verify.solved import solved_stubs
 from grader.views.terminal import building_progress
 from grader.wording import counted
 
@@ -28,13 +29,14 @@ def run(arguments: Namespace) -> int:
     latest = course.continuing(folder.exercises).selected
     wanted = {*folder.exercises, *(exercise.id for exercise in latest)}
     course = course.select(each for each in course.exercises.values() if each.id in wanted)
+    course = course.with_starters({each.module for each in course.with_needs(course.selected)})
     # What a plain `check` in the kit grades.
     homework = course.find(course.homework) if course.homework else course.selected
     due = [exercise for exercise in course.selected if exercise in homework]
     require_sound(course, building_progress(), is_exported=True)
     banks = NextKit(course, folder.path)
     files, left_behind = kit_files(banks, due, options, building_progress())
-    if leaks := find_leaks(files, course):
+    if leaks := find_leaks(files, course) + [each.text for each in solved_stubs(banks)]:
         if len(leaks) > _MAX_LISTED:
             leaks[_MAX_LISTED:] = [f"... and {len(leaks) - _MAX_LISTED} more."]
         heading = "The kit would give answers away, so nothing was written."

@@ -1,6 +1,7 @@
 """Import a course's exercise definitions, check how they fit together, and index them."""
 
 import ast
+import contextlib
 import dataclasses
 import importlib
 import inspect
@@ -126,13 +127,15 @@ def _helper(module: ModuleType, exercise: Exercise, modules: Collection[str]) ->
 def _defined(root: Path, entries: tuple[str, ...]) -> dict[str, Defined]:
     if str(root) not in sys.path and not all(entry.startswith("grader.") for entry in entries):
         sys.path.append(str(root))
-    homes = _without_displaced([home for entry in entries for home in _modules_of(entry)])
+    with contextlib.chdir(root):  # a module may read a data file as it is imported
+        homes = _without_displaced([home for entry in entries for home in _modules_of(entry)])
     require_well_formed(homes)
     defined: dict[str, Defined] = {}
     for home in homes:
         for listed in home.EXERCISES:
             if isinstance(listed, Replacement):
-                one = _replacing(listed, home, defined)
+                with contextlib.chdir(root):
+                    one = _replacing(listed, home, defined)
             elif listed.id in defined:
                 raise UsageError(f"{listed.id} is defined twice. To replace it, use Replacement.")
             else:

@@ -3,9 +3,10 @@
 import json
 import sys
 from collections.abc import Iterable
+from typing import Any
 
 from grader.course.banks import Banks, Progress
-from grader.course.course import PACKED_FILE, PACKED_FORMAT
+from grader.course.course import PACKED_DATA, PACKED_FILE, PACKED_FORMAT
 from grader.course.index import CourseIndex
 from grader.errors import UsageError
 from grader.workspace import ENGINE, PACKED
@@ -23,13 +24,15 @@ def pack(
     exercises = course.with_needs(course.selected)
     banks.prepare(exercises, progress)
     packed = {f"banks/{exercise.id}.bank": banks[exercise].to_bytes() for exercise in exercises}
+    packed |= {f"{PACKED_DATA}/{name}": path.read_bytes() for name, path in course.data.items()}
     solutions = {}
     if with_solutions:
         packed |= {f"solutions/{file.path}": file.data for file in course.solution_files().sources}
         solutions = {module: f"solutions/{path.name}" for module, path in course.solutions.items()}
-    # The index lists the whole course, but a later homework's hints and helpers can wait.
+    # The index lists the whole course, but a later homework's hints and code can wait.
+    bare: dict[str, Any] = {"hints": [], "helpers": {}, "starters": []}
     listed = {
-        key: each if with_solutions or each in exercises else each._replace(hints=[], helpers={})
+        key: each if with_solutions or each in exercises else each._replace(**bare)
         for key, each in course.exercises.items()
     }
     description = CourseIndex(listed, solutions).to_json() | {

@@ -36,6 +36,7 @@ _COURSE_ONLY = {
         'a list of added modules, such as ["claims", "tables"]',
         items=value("string", '"claims" or "tables"', enum=list(ADDED_MODULES)),
     ),
+    "data": value("array", 'a list of files, such as ["data/t.csv"]', items=_NAME),
     "stubs": value("string", "a folder's name"),
 }
 # In TOML, a line that is added at the end of the file falls under the last heading.

@@ -1,54 +1,13 @@
-"""A course's stubs: whether they are still blank, and how a replaced exercise's is laid in."""
+"""A course's stubs: their parts, and how a replaced exercise's is laid in."""
 
 import ast
-import re
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
-from grader.course.course import Course
 from grader.errors import UsageError
 from grader.storage import cache_folder, digest, write_atomically
-from grader.worker.parsing import parses
-from grader.worker.reach import imports_of
-from grader.worker.syntax import bound_names
 
 DOCSTRING = "__doc__"
-
-
-def filled_in(path: str, data: bytes, course: Course) -> Iterator[str]:
-    """Any code at all in an exercise counts, because no search finds a solution written anew."""
-    exercises = set(course.modules.get(PurePosixPath(path).stem, []))
-    private = {file.parent.name for file in course.solutions.values()}
-    try:
-        tree = ast.parse(data)
-    except (SyntaxError, ValueError) as error:
-        yield f"{path} cannot be searched, because it is not valid Python: {error}."
-        return
-    for number, line in enumerate(data.splitlines() if exercises else (), 1):
-        commented = re.match(rb"\s*#[#\s]*(return\b.+)", line)
-        if commented and parses(commented[1].decode(errors="replace")):
-            yield f"{path}:{number} holds an answer that is commented out."
-    for node in tree.body:
-        if private.intersection(name.lstrip(".").partition(".")[0] for name in imports_of(node)):
-            yield f"{path}:{node.lineno} imports from the solutions."
-        if not isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-            named = {*bound_names(node), *(getattr(each, "name", "") for each in ast.walk(node))}
-            for name in sorted(named & exercises):
-                yield f"{path}:{node.lineno}: the stub of `{name}` is replaced."
-        elif node.name in exercises and not is_blank(node):
-            yield (
-                f"{path}:{node.lineno}: the stub of `{node.name}` is filled in. To give "
-                "students code, put it in a file of its own, and list that in `helpers`."
-            )
-
-
-def is_blank(node: ast.stmt) -> bool:
-    """Unlike the outline's `is_stub`, this counts the code below a `raise`: students read it."""
-    if isinstance(node, (ast.FunctionDef, ast.ClassDef)):
-        return all(map(is_blank, node.body))
-    if isinstance(node, (ast.Expr, ast.Return, ast.AnnAssign)):
-        return node.value is None or isinstance(node.value, ast.Constant)
-    return isinstance(node, (ast.Raise, ast.Pass))
 
 
 def sections_of(stub: str) -> Iterator[tuple[str, str]]:
