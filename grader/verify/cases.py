@@ -1,6 +1,9 @@
 """Is a bank so large and varied that only a real solution passes it, and each mistake is named?"""
 
+import ast
+import inspect
 import sys
+import textwrap
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -21,6 +24,7 @@ from grader.storage import freeze
 from grader.verify.findings import Claim, Flaw
 from grader.verify.local import LocalSession, run_locally
 from grader.worker.reach import imports_of
+from grader.worker.syntax import names_read
 from grader.worker.values import Raised, decode
 
 FEWEST_CASES = 200
@@ -58,8 +62,10 @@ def unvaried_inputs(exercise: Exercise, bank: Bank, parameters: list[str]) -> It
             yield Flaw(Claim.VARIED, exercise.id, text, is_warning=True)
     if isinstance(exercise.solution, type):
         parameters = []
+    source = textwrap.dedent(inspect.getsource(exercise.solution))
+    unread = {f"`{name}`" for name in {*parameters} - names_read(ast.parse(source))}
     for name, values in _values_by_argument(bank, parameters).items():
-        if len(values) == 1:
+        if len(values) == 1 and name not in unread:
             text = f"No case varies {name}, so an answer that ignores it passes."
             yield Flaw(Claim.VARIED, exercise.id, text)
 

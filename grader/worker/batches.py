@@ -71,12 +71,12 @@ def reseeder(first: int) -> Callable[[], None]:
 
 def _seed(seed: int) -> None:
     global _waiting_seed
+    if "numpy" in sys.modules:  # first, since this may import `random`
+        _numpy_seed_function()(seed % 2**32)
     if _can_wait:
         _waiting_seed = seed
     elif "random" in sys.modules:
         sys.modules["random"].seed(seed)
-    if "numpy" in sys.modules:
-        _numpy_seed_function()(seed % 2**32)
 
 
 @cache

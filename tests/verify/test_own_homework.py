@@ -85,8 +85,8 @@ def test_a_students_own_copy_of_the_data_changes_nothing(kit, flowers, right, tm
     assert (mine / DATA).read_bytes() == (flowers / DATA).read_bytes()
     (mine / DATA).write_text("spoilt")
     (mine / "assignments/centroids.py").write_text(right)
-    command = [sys.executable, "grade.py", "check", "--json"]
-    assert json.loads(subprocess.check_output(command, cwd=mine))["score"] == 20
+    command = [sys.executable, "grade.py", "check"]
+    assert b"20 of 20" in subprocess.check_output(command, cwd=mine)
 
 
 @pytest.mark.parametrize("options", [{}, {"landlock": False}, {"fork": False}])

@@ -36,6 +36,6 @@ def name_species(flowers):
     [0, 2]
     """
     table = np.loadtxt("data/flowers.csv", delimiter=",", skiprows=1)
-    X, y = table[:, :2], table[:, 2].astype(int)
-    # Your code goes here. The two columns have very different scales.
-    return np.full(len(flowers), y[0])
+    species = table[:, 2].astype(int)
+    # Your code goes here. The first two columns have very different scales.
+    return np.full(len(flowers), species[0])
