@@ -123,7 +123,7 @@ class Compilation:
             tuple(reply["writes"]),
             tuple(reply["problems"]),
             tuple((name, Location(*where), why) for name, where, why in reply["doubts"]),
-            *(reply[each] for each in ("unreadable", "acts", "reaches_out")),
             frozenset(reply["barely_begun"]),
+            *(reply[each] for each in ("unreadable", "acts", "reaches_out")),
         )
         return Compiled(summary, worker.receive(CODE), worker.cpu_spent())

@@ -91,7 +91,7 @@ def _ways_round(path: str, data: bytes, course: Course) -> Iterator[str]:
     except (SyntaxError, ValueError) as error:
         yield f"{path} cannot be searched, because it is not valid Python: {error}."
         return
-    defined = set()
+    defined: set[str] = set()
     for node in tree.body:
         if private.intersection(name.lstrip(".").partition(".")[0] for name in imports_of(node)):
             yield f"{path}:{node.lineno} imports from the solutions."

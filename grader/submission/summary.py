@@ -20,10 +20,10 @@ class FileSummary(NamedTuple):
     problems: tuple[Any, ...] = ()  # see `worker.compiler.problem`
     # What may be right on another Python: the name that it spoils, where, and why.
     doubts: tuple[tuple[str, Location, str], ...] = ()
+    barely_begun: frozenset[str] = frozenset()  # starter code with next to nothing added
     unreadable: str = ""  # why, if it is
     acts: bool = True  # whether its top level does more than import and define
     reaches_out: bool = True  # whether it looks able to change anything that is not its own
-    barely_begun: frozenset[str] = frozenset()  # starter code with next to nothing added
 
     @property
     def worked_on(self) -> set[str]:

@@ -62,7 +62,9 @@ def statuses(report):
 
 
 def test_starter_code_is_to_do_whatever_its_comments_and_layout(kit, packed, grade, stub):
-    relaid = stub.replace("# Your code goes here.", "pass").replace(", ", ",").replace("Keep", "Go")
+    relaid = (
+        stub.replace("# Your code goes here.", "pass  #").replace(", ", ",").replace("Keep", "Go")
+    )
     assert statuses(grade(centroids=relaid)) == ["todo", "todo"]
     with Runner(Banks(packed)) as runner:
         assert statuses(runner.grade(kit / "notebooks")) == ["todo", "todo"]
