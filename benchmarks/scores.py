@@ -1,7 +1,7 @@
 """What do lazy answers earn, and does a wrong answer always earn the same?
 
     python -m benchmarks.scores lazy
-    python -m benchmarks.scores repeat [--runs 10] [--every 20]
+    python -m benchmarks.scores repeat [--runs 10] [--every 20] [--only NAME ...]
 
 `repeat` grades a sample of the bugs and near misses in a kit, and then officially, each run under a
 new secret. Run it beside other work to see that load changes nothing. All are model-written.
@@ -36,9 +36,10 @@ def scores_of(sample, course, official, search):
         return [graded(runner, entry).score for entry in sample]
 
 
-def repeat(runs, every):
+def repeat(runs, every, names):
     sample = [each for each in entries("bugs") + entries("near_misses") if "numpy" not in str(each)]
-    sample = sample[::every]
+    chosen = {each.id for each in Course(SUBMISSIONS, only=names).selected}
+    sample = [each for each in sample if each["exercise"] in chosen][::every]
     only = sorted({entry["exercise"] for entry in sample})
     with tempfile.TemporaryDirectory() as kit:
         for name, data in pack(Banks(Course(SUBMISSIONS, only=only)), with_solutions=False).items():
@@ -61,8 +62,9 @@ def main():
     parser.add_argument("what", choices=["lazy", "repeat"])
     parser.add_argument("--runs", type=int, default=10)
     parser.add_argument("--every", type=int, default=20, help="take one answer in this many")
+    parser.add_argument("--only", nargs="+", default=[], help="the exercises to sample")
     options = parser.parse_args()
-    holds = lazy() if options.what == "lazy" else repeat(options.runs, options.every)
+    holds = lazy() if options.what == "lazy" else repeat(options.runs, options.every, options.only)
     raise SystemExit(not holds)
 
 

@@ -98,7 +98,7 @@ def test_an_unlisted_bug_is_shown_on_one_of_the_small_cases(grade, course):
 def test_a_bug_with_no_pattern_gets_no_diagnosis(grade, course):
     body = "return right(a, b) + abs(a[0]) ** 0.3 + len(a) % 3"
     [result] = grade("l1_distance", **redefined(course, "l1_distance", body)).exercises
-    assert (result.score, result.failures[0].diagnosis) == (0, None)
+    assert (result.score, result.failures[0].diagnosis) == (5, None)  # its extras can be dropped
 
 
 @pytest.mark.parametrize(

@@ -408,7 +408,7 @@ def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(
     with open_runner(tmp_path, official=True) as runner:
         assert Grader(runner)("tag", code).places
         batches = runner.banks[runner.course.selected[0]].batches
-    searching = {worker for worker, message in sent if message[0] == "inspect"}
+    searching = {worker for worker, message in sent if "inspection.requests" in repr(message[2:3])}
     # A pickle holds each string and bytes object letter for letter, however deep it lies.
     everything = pickle.dumps([message for worker, message in sent if worker in searching], 3)
     assert batches[0].calls in everything
@@ -418,8 +418,10 @@ def test_the_worker_that_searches_gets_no_expected_answer_and_no_secret_case(
         assert not any(each.encode() in everything for case in batch.examples for each in case)
 
 
-@pytest.mark.parametrize(("above", "workers"), [("", 1), ("seen = []\n", 3)])
-def test_one_worker_explains_unless_the_code_can_keep_state(own, monkeypatch, above, workers):
+@pytest.mark.parametrize(("above", "workers"), [("", 2), ("seen = []\n", 4)])
+def test_one_worker_searches_and_one_explains_unless_the_code_can_keep_state(
+    own, monkeypatch, above, workers
+):
     used, request = [], Worker.request
 
     def noting(worker, shape, *message):
