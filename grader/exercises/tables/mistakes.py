@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from statistics import fmean, median
 from typing import Any, Self
 
-from grader.exercises.shared import Mistakes, Slip, Symptoms
+from grader.exercises.shared import Misconception, Mistakes, Slip, Symptoms
 from grader.exercises.shared.model_mistakes import UNMOVED
 from grader.exercises.shared.numbers import Matrix, Vector
 from grader.exercises.tables import laws, table_inputs
@@ -39,7 +39,9 @@ FILL_MISSING: Mistakes = {
         "The mean is taken over both lists. It must come from `train` alone."
     ),
     lambda train, values: tables.fill_missing(train, train): (
-        "This is `train` with its gaps filled. `train` only gives the mean; fill `values`."
+        Misconception(
+            "This is `train` with its gaps filled. `train` only gives the mean; fill `values`."
+        )
     ),
     _filled_with(lambda train, values: sum(_known(train)) / len(train)): Slip(
         "The sum is divided by the length of `train`, gaps included. Divide by how many numbers "
@@ -49,7 +51,9 @@ FILL_MISSING: Mistakes = {
         "The gaps get the median. This exercise asks for the mean."
     ),
     _filled_with(lambda train, values: 0.0): (
-        "Every gap gets 0.0. That is only for a `train` with no number; otherwise use its mean."
+        Misconception(
+            "Every gap gets 0.0. That is only for a `train` with no number; otherwise use its mean."
+        )
     ),
     _filled_with(lambda train, values: _mean([x for x in train if x])): Slip(
         "A 0.0 in `train` is left out of the mean, as if it were a gap. Test with `is None`."
@@ -57,7 +61,9 @@ FILL_MISSING: Mistakes = {
     lambda train, values: [x or _mean(_known(train)) for x in values]: Slip(
         "A 0.0 in `values` is replaced, as if it were a gap. Test with `is None`."
     ),
-    lambda train, values: _known(values): "The gaps are dropped. Each must get the mean instead.",
+    lambda train, values: _known(values): Misconception(
+        "The gaps are dropped. Each must get the mean instead."
+    ),
     _filled_with(lambda train, values: sum(_known(train)) / len(_known(train))): (
         "With no number in `train` there is no mean to take. The gaps then get 0.0."
     ),
@@ -96,7 +102,9 @@ ONE_HOT: Mistakes = {
         "The columns are sorted without regard to case. Use the order that plain `sorted` gives."
     ),
     lambda train, values: tables.one_hot(train, train): (
-        "These are the rows for `train`. `train` only gives the columns; encode `values`."
+        Misconception(
+            "These are the rows for `train`. `train` only gives the columns; encode `values`."
+        )
     ),
     lambda train, values: [row for row in tables.one_hot(train, values) if any(row)]: (
         "A gap or an unseen string gets no row. It needs one, of zeros, to keep the rows in step."
@@ -110,13 +118,19 @@ FOLD_SYMPTOMS: Symptoms = {
         "which the last one stopped."
     ),
     laws.has_uneven_classes: (
-        "Every index is there once, but some class has at least two more rows in one fold than in "
-        "another. Share out each class's rows in turn."
+        Misconception(
+            "Every index is there once, but some class has at least two more rows in one fold than in "
+            "another. Share out each class's rows in turn."
+        )
     ),
-    laws.holds_labels: "The folds hold labels. They must hold the rows' indices.",
-    laws.loses_indices: "Some indices are in no fold. Leftover rows need a place too.",
-    laws.repeats_an_index: "Some index occurs more than once. Each is in exactly one fold.",
-    laws.has_wrong_count: "The number of lists is not `n_folds`.",
+    laws.holds_labels: Misconception("The folds hold labels. They must hold the rows' indices."),
+    laws.loses_indices: Misconception(
+        "Some indices are in no fold. Leftover rows need a place too."
+    ),
+    laws.repeats_an_index: Misconception(
+        "Some index occurs more than once. Each is in exactly one fold."
+    ),
+    laws.has_wrong_count: Misconception("The number of lists is not `n_folds`."),
     laws.follows_the_seed: (
         "The folds do not follow `seed`. The same seed must give the same folds, and other seeds "
         "must give others. Shuffle with a generator that starts from `seed`."
@@ -165,8 +179,10 @@ MACRO_F1: Mistakes = {
         "first, and then take the mean."
     ),
     lambda t, p: metrics.accuracy(t, p): (
-        "This is the accuracy, which is also what you get by pooling all the labels' counts. Work "
-        "out an F1 for each label."
+        Misconception(
+            "This is the accuracy, which is also what you get by pooling all the labels' counts. Work "
+            "out an F1 for each label."
+        )
     ),
 }
 
@@ -202,7 +218,7 @@ PENALIZED_NLL: Mistakes = {
     _plus(lambda w: math.hypot(*w[:-1]) / 2): (
         "This takes the root of the sum of the squares. The penalty uses the sum itself."
     ),
-    _plus(lambda w: 0.0): "This is `nll` alone. The penalty has no effect.",
+    _plus(lambda w: 0.0): Misconception("This is `nll` alone. The penalty has no effect."),
     lambda w, X, y, penalty: tables.penalized_nll(w, X, y, penalty * len(X)): (
         "The penalty is added once for each row. Add it once, after the loop."
     ),
@@ -277,5 +293,5 @@ _NO_TEXT = (
 TABLE_CLASSIFIER: Mistakes = {
     **{_knn(k, numbers="raw", texts="raw"): _UNSCALED for k in (3, 5)},
     **{_knn(k, texts="dropped"): _NO_TEXT for k in (3, 5)},
-    _Commonest: "Every row gets the commonest label. That is the baseline to beat.",
+    _Commonest: Misconception("Every row gets the commonest label. That is the baseline to beat."),
 }
