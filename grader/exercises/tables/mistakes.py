@@ -38,10 +38,8 @@ FILL_MISSING: Mistakes = {
     lambda train, values: tables.fill_missing(train + values, values): (
         "The mean is taken over both lists. It must come from `train` alone."
     ),
-    lambda train, values: tables.fill_missing(train, train): (
-        Misconception(
-            "This is `train` with its gaps filled. `train` only gives the mean; fill `values`."
-        )
+    lambda train, values: tables.fill_missing(train, train): Misconception(
+        "This is `train` with its gaps filled. `train` only gives the mean; fill `values`."
     ),
     _filled_with(lambda train, values: sum(_known(train)) / len(train)): Slip(
         "The sum is divided by the length of `train`, gaps included. Divide by how many numbers "
@@ -50,10 +48,8 @@ FILL_MISSING: Mistakes = {
     _filled_with(lambda train, values: median(_known(train) or [0.0])): Slip(
         "The gaps get the median. This exercise asks for the mean."
     ),
-    _filled_with(lambda train, values: 0.0): (
-        Misconception(
-            "Every gap gets 0.0. That is only for a `train` with no number; otherwise use its mean."
-        )
+    _filled_with(lambda train, values: 0.0): Misconception(
+        "Every gap gets 0.0. That is only for a `train` with no number; otherwise use its mean."
     ),
     _filled_with(lambda train, values: _mean([x for x in train if x])): Slip(
         "A 0.0 in `train` is left out of the mean, as if it were a gap. Test with `is None`."
@@ -101,10 +97,8 @@ ONE_HOT: Mistakes = {
     _with_columns(lambda train, values: sorted(_categories(train), key=str.lower)): (
         "The columns are sorted without regard to case. Use the order that plain `sorted` gives."
     ),
-    lambda train, values: tables.one_hot(train, train): (
-        Misconception(
-            "These are the rows for `train`. `train` only gives the columns; encode `values`."
-        )
+    lambda train, values: tables.one_hot(train, train): Misconception(
+        "These are the rows for `train`. `train` only gives the columns; encode `values`."
     ),
     lambda train, values: [row for row in tables.one_hot(train, values) if any(row)]: (
         "A gap or an unseen string gets no row. It needs one, of zeros, to keep the rows in step."
@@ -117,11 +111,9 @@ FOLD_SYMPTOMS: Symptoms = {
         "rows of several classes land in the same folds. Let each class go on from the fold at "
         "which the last one stopped."
     ),
-    laws.has_uneven_classes: (
-        Misconception(
-            "Every index is there once, but some class has at least two more rows in one fold than in "
-            "another. Share out each class's rows in turn."
-        )
+    laws.has_uneven_classes: Misconception(
+        "Every index is there once, but some class has at least two more rows in one fold than in "
+        "another. Share out each class's rows in turn."
     ),
     laws.holds_labels: Misconception("The folds hold labels. They must hold the rows' indices."),
     laws.loses_indices: Misconception(
@@ -178,11 +170,9 @@ MACRO_F1: Mistakes = {
         "This is the F1 of the mean precision and the mean recall. Work out each label's own F1 "
         "first, and then take the mean."
     ),
-    lambda t, p: metrics.accuracy(t, p): (
-        Misconception(
-            "This is the accuracy, which is also what you get by pooling all the labels' counts. Work "
-            "out an F1 for each label."
-        )
+    lambda t, p: metrics.accuracy(t, p): Misconception(
+        "This is the accuracy, which is also what you get by pooling all the labels' counts. Work "
+        "out an F1 for each label."
     ),
 }
 
@@ -263,11 +253,12 @@ FIT_PENALIZED: Mistakes = {
 def _knn(k: int, **treatment: str) -> type:
     class Careless:
         def fit(self, rows: list[Row], labels: list[str]) -> Self:
-            self.seen = rows, labels
+            self.rows, self.labels = rows, labels
             return self
 
         def predict(self, rows: list[Row]) -> list[str]:
-            return table_inputs.votes(table_inputs.neighbors(*self.seen, rows, **treatment), k)
+            ranked = table_inputs.neighbors(self.rows, self.labels, rows, **treatment)
+            return table_inputs.votes(ranked, k)
 
     return Careless
 

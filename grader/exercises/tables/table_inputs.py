@@ -135,7 +135,7 @@ def _knn_scores(made: Table, **treatment: str) -> list[float]:
 
 def is_fair(made: Table) -> bool:
     """kNN is far above the bar with the 0s and 1s scaled or not, and far below it if careless."""
-    sound = ({}, {"texts": "raw"})
+    sound = ({"texts": "scaled"}, {"texts": "raw"})
     careless = ({"texts": "dropped"}, {"numbers": "raw", "texts": "raw"})
     if _group_labels(made.rows, made.labels, made.unseen) != made.answers:
         return False
