@@ -37,6 +37,10 @@ def with_sliders(code, run):
     from IPython.display import display
     from ipywidgets import SelectionSlider
 
+    class Slider(SelectionSlider):
+        def __repr__(self):  # what a saved notebook shows in the slider's place
+            return f"{self.description} has a slider once this cell is run."
+
     def rerun(_):
         chosen = {name: slider.value for name, slider in sliders.items()}
         for place, output in zip(places, _outputs(run, with_settings(code, chosen))):
@@ -44,9 +48,7 @@ def with_sliders(code, run):
 
     look = {"style": {"description_width": "8em"}, "layout": {"width": "36em"}}
     sliders = {
-        name: SelectionSlider(
-            description=name, value=value, options=stops, continuous_update=False, **look
-        )
+        name: Slider(description=name, value=value, options=stops, continuous_update=False, **look)
         for name, (value, stops) in settings.items()
     }
     for slider in sliders.values():

@@ -135,6 +135,7 @@ def test_moving_a_slider_replaces_the_steps_text_and_picture(kit):
     notebook = nbformat.v4.new_notebook(cells=[first, *map(nbformat.v4.new_code_cell, code)])
     _, _, moved, _, untouched = run(notebook, kit / "notebooks").cells
     assert "10\n<Figure" in shown(moved) and "20\n<Figure" in shown(untouched)
+    assert shown(moved).startswith("k has a slider")
     assert len(pictures(moved)) == 1 and pictures(moved) != pictures(untouched)
 
 
