@@ -211,7 +211,7 @@ class Course:
     def for_solutions(self) -> "Course":
         """A copy without the rules that bind students alone."""
         lifted = {
-            key: exercise._replace(forbid=[], arrays=exercise.always_arrays)
+            key: exercise._replace(forbid=[], arrays=exercise.always_arrays, starters=())
             for key, exercise in self.exercises.items()
         }
         limits = self.settings.limits._replace(submission_seconds=math.inf)

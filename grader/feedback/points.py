@@ -22,7 +22,7 @@ from grader.grading.run import CheckResult, ExerciseRun, replay
 from grader.grading.samples import wrong_samples
 from grader.grading.slips import Slip, slip_behind
 from grader.sandbox.worker import Stopped
-from grader.worker.starter import TOKEN
+from grader.worker.starter import TOKEN, bare
 
 # Of the cases that the best free answer gets wrong, the share that a reason must account for.
 _WELL_BEYOND = 1 / 2
@@ -96,18 +96,20 @@ def _by_fix(exercise: ExerciseInfo, run: ExerciseRun, most_edits: int = 2) -> Re
     """`return sum(y)` can be one edit from right, but then the search has done the work."""
     if not (fix := main_fix(exercise, run)) or len(fix.kinds) > most_edits:
         return None
-    old = Counter(token for *_, before, _ in fix.sources for token in _tokens(before, exercise))
-    new = Counter(token for *_, after in fix.sources for token in _tokens(after, exercise))
+    old = Counter(token for *_, before, _ in fix.sources for token in _tokens(before))
+    new = Counter(token for *_, after in fix.sources for token in _tokens(after))
     added = max((new - old).total(), len(fix.kinds))
-    is_small = old.total() >= min(_TOKENS_PER_ADDED * added, _MORE_THAN_A_LINE)
+    given = {line.strip() for each in exercise.starters for line in each.split("\n")}
+    lines = (line for *_, before, _ in fix.sources for line in bare(before[:5000]).split("\n"))
+    own = sum(len(_tokens(line)) for line in lines if line.strip() not in given)
+    size = min(old.total(), 2 * own)  # starter code counts for no more than the student's own
+    is_small = size >= min(_TOKENS_PER_ADDED * added, _MORE_THAN_A_LINE)
     return Reason(CLOSE, Note("small_fix"), fix=fix.sources) if is_small else None
 
 
-def _tokens(function: str, exercise: ExerciseInfo) -> list[str]:
-    """Those of the student's own lines, which are not parsed in this process."""
-    given = {line.strip() for each in exercise.starters for line in each.split("\n")}
-    lines = _NO_CODE.sub("", function[:5000]).split("\n")
-    return TOKEN.findall("\n".join(line for line in lines if line.strip() not in given))
+def _tokens(function: str) -> list[str]:
+    """Those of its body. It is a student's text, so it is not parsed in this process."""
+    return TOKEN.findall(_NO_CODE.sub("", function[:5000]))
 
 
 def _like_slip(run: ExerciseRun, slip: Slip, checked: CheckResult) -> int:

@@ -157,7 +157,8 @@ class Grading:
 
     def _second_pass(self, exercise: ExerciseInfo) -> Attempt:
         if self.program.is_stub(exercise):
-            return self._to_do(exercise)
+            own = self._own(exercise, stop_early=True) if exercise.starters else None
+            return own if own and _checks_passed(own) else self._to_do(exercise)
         attempts: list[Attempt] = []
         for form in self._forms(exercise):
             on_lists = exercise.arrays and not form.arrays

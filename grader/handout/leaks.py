@@ -91,6 +91,10 @@ def _ways_round(path: str, data: bytes, course: Course) -> Iterator[str]:
     except (SyntaxError, ValueError) as error:
         yield f"{path} cannot be searched, because it is not valid Python: {error}."
         return
+    for number, line in enumerate(data.splitlines() if exercises else (), 1):
+        commented = re.match(rb"\s*#[#\s]*(return\b(?![\w\s,]*$).+)", line)  # not `return g`
+        if commented and parses(commented[1].decode(errors="replace")):
+            yield f"{path}:{number} holds an answer that is commented out."
     defined: set[str] = set()
     for node in tree.body:
         if private.intersection(name.lstrip(".").partition(".")[0] for name in imports_of(node)):

@@ -28,7 +28,7 @@ class Audit:
     cases: dict[str, int] = field(default_factory=dict)  # distinct ones, per exercise with a bank
     examples: int = 0
     without_stub: set[str] = field(default_factory=set)
-    mistakes: dict[str, str] = field(default_factory=dict)  # by exercise, what each would score
+    mistakes: set[str] = field(default_factory=set)  # a line on what each would score
     arcs: set[branches.Arc] = field(default_factory=set)
 
     @property
@@ -102,8 +102,9 @@ def _audit_part(banks: Banks, is_quick: bool, info: ExerciseInfo | None) -> Audi
         ]
         if not is_quick:
             part.flaws += cases.unnamed_mistakes(exercise, info, bank)
-            if exercise.mistakes:
-                part.mistakes[info.id] = cases.scores_of_mistakes(exercise, course, bank)
+            is_own = info.id in course.solutions or not course.is_built_in(info.module)
+            if is_own or len({each.module for each in course.selected}) == 1:  # or they are many
+                part.mistakes = set(cases.scores_of_mistakes(exercise, course, bank))
             part.arcs = branches.arcs_taken(exercise, bank, course.solutions.values())
     return part
 

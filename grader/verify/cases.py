@@ -183,16 +183,15 @@ def unnamed_mistakes(exercise: Exercise, info: ExerciseInfo, bank: Bank) -> Iter
         yield Flaw(Claim.MISTAKES, info.id, text, is_warning=not all(run.checks.values()))
 
 
-def scores_of_mistakes(exercise: Exercise, course: Course, bank: Bank) -> str:
-    info, points, scores = course.exercises[bank.id], course.points[bank.id], []
-    for mistake in exercise.mistakes:
+def scores_of_mistakes(exercise: Exercise, course: Course, bank: Bank) -> Iterator[str]:
+    info, points = course.exercises[bank.id], course.points[bank.id]
+    for mistake, sentence in exercise.mistakes.items():
         run = run_locally(bank, mistake)
         may_earn = course.settings.partial_credit and not run.main_passed
         share = credit_for(info, run, search=False).share if may_earn else 0.0
         status: Any = "passed" if all(run.checks.values()) else "failed"
         result = Result(bank.id, status, points, checks=run.checks, partial_share=share)
-        scores.append(f"{getattr(mistake, '__name__', 'mistake')} {result.score}")
-    return f"{', '.join(scores)} (of {points})"
+        yield f"{bank.id}: {result.score} of {points} for “{sentence}”"
 
 
 def _constant_error(main: CheckResult) -> Raised | None:

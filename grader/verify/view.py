@@ -35,7 +35,7 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
             "",
             paint("bold", "What known mistakes score, unless a small fix earns more"),
         ]
-        lines += (f"      {key}: {scores}" for key, scores in sorted(audit.mistakes.items()))
+        lines += (f"      {escaped(line)}" for line in sorted(audit.mistakes))
     if len(audit.cases) == len(course.selected):
         lines += ["", *_branch_lines(unreached(audit.arcs, course), paint)]
     problems, warnings = len(audit.problems), len(audit.flaws) - len(audit.problems)

@@ -81,7 +81,7 @@ def test_each_form_is_found_and_named(course):
         "docs/lessons/slides.pptx": zipped(DISGUISED),
         "docs/lessons/compiled.pyc": b"\xa7\r\r\n\0\0",
         "assignments/helpers.py": DISGUISED,
-        "assignments/logistic.py": stub.replace(blank, f"{blank}\n    return 0.5 + z / 4", 1),
+        "assignments/logistic.py": stub.replace(blank, f"{blank}\n    # return 0.5 + z / 4", 1),
         "assignments/linear.py": "linear_classify = lambda w, x: 1",
         "assignments/knn.py": "from reference.knn import *",
         "assignments/metrics.py": f"def recall(a, b):\n    # return tp / (tp + fn)\n{blank}",

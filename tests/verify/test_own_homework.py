@@ -180,7 +180,7 @@ def toy(write_course):
 
 def test_verify_scores_mistakes_explains_chance_and_reports_only_what_ran(toy, cli):
     printed = cli("verify", "--only", "penalty", "noisy", cwd=toy).stdout
-    assert "toy.penalty: doubled 5 (of 10)" in printed
+    assert "toy.penalty: 5 of 10 for “Twice.”" in printed
     assert "Its answer depends on chance" in printed
     assert (
         "ok    The stubs score nothing" in printed and "warn  Every exercise has hints" in printed
@@ -193,7 +193,8 @@ def test_verify_scores_mistakes_explains_chance_and_reports_only_what_ran(toy, c
 def test_grading_follows_the_data_and_gives_nothing_for_starter_code(toy, cli, tmp_path):
     scaled = "def scaled(x):\n    return x * 2\n"
     touched = STARTER.replace("# Square it.", "print(w, weight, total, strength)")
-    for name, text in {"a": STARTER + scaled, "b": touched.replace("= 0.0", "= 0")}.items():
+    slipped = STARTER.replace("weight + weight", "float(weight) * float(weight + 1)")
+    for name, text in zip("abc", [STARTER + scaled, touched.replace("= 0.0", "= 0"), slipped]):
         (tmp_path / "class" / name).mkdir(parents=True)
         (tmp_path / "class" / name / "toy.py").write_text(text)
 
@@ -202,13 +203,17 @@ def test_grading_follows_the_data_and_gives_nothing_for_starter_code(toy, cli, t
         assert (run := cli("grade", tmp_path / "class", *options, cwd=toy)).returncode == 0, (
             run.stderr
         )
-        reports = (tmp_path / f"out/students/{name}.json" for name in "ab")
+        reports = (tmp_path / f"out/students/{name}.json" for name in "abc")
         return [
             [(e["status"], e["score"]) for e in json.loads(p.read_bytes())["exercises"]]
             for p in reports
         ]
 
-    assert graded() == [[("todo", 0), ("passed", 10)], [("failed", 0), ("failed", 0)]]
+    assert graded() == [
+        [("todo", 0), ("passed", 10)],
+        [("failed", 0), ("failed", 0)],
+        [("failed", 5), ("failed", 0)],
+    ]
     (toy / "factor.txt").write_text("3")
     assert graded()[0][1][0] == "failed"
 
