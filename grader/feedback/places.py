@@ -30,6 +30,7 @@ WORK_OF_SHOWN = 600_000  # a longer call is traced in part
 WORK_OF_A_HANG = 60_000
 _WORK_FOR_TRAPS = 2_000_000
 _SURVEYED = 2
+_CASES_TO_START_FROM = 12
 # An exercise whose author allows it more time than this fits a model, and gets more work too.
 _USUAL_SECONDS = 2.0
 _TIMES_FOR_A_FIT = 4
@@ -66,7 +67,11 @@ _SEARCHED: WeakKeyDictionary[CheckResult, Fix | None] = WeakKeyDictionary()
 def main_fix(exercise: ExerciseInfo, run: ExerciseRun) -> Fix | None:
     """A confirmed fix of one or two edits that makes the main check's practice cases pass."""
     main = run.main
-    case = main.stop.progress[CASE] if main.stop else min(main.wrong, default=-1)
+    # Of the small failing cases, the one whose answer an edit is least likely to hit by luck.
+    count = 1 if exercise.cpu_seconds > _USUAL_SECONDS else _CASES_TO_START_FROM
+    examples, few = main.batch.examples, sorted(main.wrong)[:count]
+    telling = min(few, key=lambda each: examples.count(examples[each]), default=-1)
+    case = main.stop.progress[CASE] if main.stop else telling
     if main not in _SEARCHED and 0 <= case < main.batch.size:
         _SEARCHED[main] = _fix_from(Finder(exercise, run, main, main.batch.whole_case(case)))
     return _SEARCHED.get(main)

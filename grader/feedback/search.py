@@ -149,7 +149,8 @@ class Search:
             )
             share = mended / max(1, len(self._failing.intersection(self._mixed)))
             gain = 3 * share + (0 if self._spoils((edit,)) else 1.5)
-            if wrong:
+            is_constant = len({repr(self._outcome((edit,), c).answers) for c in self._mixed}) == 1
+            if wrong and not is_constant:
                 starts.append((costs[edit] - gain, edit, min(wrong, key=self._inspector.size_of)))
         alike: dict[str, int] = {}
         right = self._inspector.batches[0].expected[0][before.step].example
@@ -181,6 +182,8 @@ def _progress(before: CaseResult, after: CaseResult, right: Any) -> float | None
         return None
     old, new = _exception(before), _exception(after)
     if new:
+        if old and old.location and new.location:  # has it come any further?
+            return 1.5 if new.location.line > old.location.line else -0.5
         return 1.0 if old or not before.answers else None
     if old or not before.answers:
         return 2.0

@@ -73,6 +73,8 @@ def _of_arrays(node: Any, context: Context) -> Options:
                 a, b = atom(left), atom(right)
                 products = f"{a} @ {b}", f"{b} @ {a}", f"{a}.T @ {b}", f"{b}.T @ {a}"
                 yield from options("matrix product", *products)
+        case ast.Attribute(_, "shape") | ast.Call(ast.Attribute(_, "shape")):
+            yield from options("other slice", f"{text(node)}[0]", f"{text(node)}[1]")
         case ast.Attribute(table, "T"):
             yield from options("transpose", text(table))
         case ast.Call(ast.Attribute(left, "dot"), [right]):

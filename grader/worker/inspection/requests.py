@@ -229,9 +229,8 @@ def sightings(server: Any, case: Case, steps: int, allowed: int) -> dict[str, An
 def raised(server: Any, case: Case, allowed: int) -> dict[str, Any]:
     """The innermost line of the exercise's own that the exception passed, and its misfit arrays."""
     seen = Survey(_bench.own, partial(_bench.run, case, allowed))
-    is_seen = seen.raised and seen.is_complete
-    function, node, _ = seen.raised or (None, None, None)
-    return {"at": [[function.location(node.lineno), seen.misfit]] if function and is_seen else []}
+    raising = [seen.raised] if seen.raised and seen.is_complete else []
+    return {"at": [[function.location(node.lineno), seen.misfit] for function, node, _ in raising]}
 
 
 def suspects(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 from . import costs, edits
@@ -44,13 +45,11 @@ def statement_edits(node: Any, context: Context) -> Iterator[Edit]:
                     yield from _added(kept, node.body[-1], AFTER, node)
     if isinstance(node, ast.Assign) and (loop := context.loop_around(node)):
         # Each pass may start from the first value again, and not from what the last one left.
-        for new in (each for each in ast.walk(node.targets[0]) if isinstance(each, ast.Name)):
-            for old in (each for each in ast.walk(node.value) if isinstance(each, ast.Name)):
-                is_fixed = context.first_bound.get(old.id, loop.lineno) < loop.lineno
-                if is_fixed and new.id != old.id and context.shape(new) == context.shape(old):
-                    yield from _added(
-                        options("carry over", f"{old.id} = {new.id}"), node, AFTER, node
-                    )
+        shapes = context.function.shapes
+        for new, old in product(names_in(node.targets), dict.fromkeys(names_in([node.value]))):
+            is_fixed = context.first_bound.get(old, loop.lineno) < loop.lineno
+            if is_fixed and new != old and shapes.get(new) == shapes.get(old):
+                yield from _added(options("carry over", f"{old} = {new}"), node, AFTER, node)
     if isinstance(node, _MOVABLE) and not _is_large(node):
         yield from _moves(node, context)
 
