@@ -10,6 +10,7 @@ from importlib.util import decode_source
 
 from grader.course.banks import Banks
 from grader.course.index import ExerciseInfo
+from grader.course.staff.stubs import sections_of
 from grader.errors import UsageError
 from grader.runner import Runner
 from grader.submission.files import Files
@@ -17,7 +18,7 @@ from grader.verify.findings import Claim, Flaw
 from grader.worker.parsing import parses
 from grader.worker.starter import bare, starters_in
 
-_UNCOMMENTED = "Without its comment signs and its `raise`, the"
+_EARLY_EXIT = re.compile(r"(?m)^( +)(raise NotImplementedError(\(.*\))?$|return\b.*(?=\n+\1\w))")
 
 
 def solved_stubs(banks: Banks) -> Iterator[Flaw]:
@@ -35,7 +36,7 @@ def solved_stubs(banks: Banks) -> Iterator[Flaw]:
     stubs = {m: _uncommented(text) for m, text in stubs.items()}
     differ = {m: starters_in(text).items() - given[m].items() for m, text in stubs.items()}
     if tried := [each for each in exercises if each.name in dict(differ[each.module])]:
-        yield from _earning(banks, stubs, tried, _UNCOMMENTED)
+        yield from _earning(banks, stubs, tried, "With its disabled code, the")
 
 
 def _earning(
@@ -56,7 +57,7 @@ def _earning(
 
 
 def _uncommented(stub: str) -> str:
-    """With each comment in a function that is a line of code, other than a mere word."""
+    """With the comments that are lines of code, and with the code below an early exit."""
 
     def code(comment: re.Match[str]) -> str:
         line = comment[1] + comment[2]
@@ -64,7 +65,7 @@ def _uncommented(stub: str) -> str:
         is_code = re.match(r"\s+(.*([=(]|:$)|(return|break|continue)\b)", line)
         return line if is_code and any(map(parses, trials)) else comment[0]
 
-    going_on = re.sub(r"(?m)^( +)raise NotImplementedError(\(.*\))?$", r"\1pass", stub)
+    going_on = _EARLY_EXIT.sub(r"\1pass", stub)
     text = re.sub(r"(?m)^([ \t]*)#+ ?(.+)", code, going_on)
     return text if parses(text) else going_on
 
@@ -76,7 +77,8 @@ def _is_spelt_out(solution: object, exercise: ExerciseInfo, stub: str) -> bool:
     given = _squeezed(bare(starters_in(stub).get(exercise.name, "")))
     lacking = {_squeezed(line) for line in lines if not re.match(r" *(def |class |@)", line)}
     lacking = {line for line in lacking if line not in given}
-    return bool(lacking) and all(line in _squeezed(stub) for line in lacking)
+    section = dict(sections_of(stub) if parses(stub) else ()).get(exercise.name, "")
+    return bool(lacking) and all(line in _squeezed(section) for line in lacking)
 
 
 def _squeezed(code: str) -> str:

@@ -23,7 +23,7 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
         if not all(each.is_warning for each in found):
             style, mark = "bad", "FAIL"
         if skipped := _skipped(claim, audit, course):
-            style, mark = ("note", "skip") if mark != "FAIL" else (style, mark)
+            style, mark = (style, mark) if found else ("note", "skip")
             figures[claim] = f"not checked for {', '.join(skipped)}"
         figure = paint("dim", f" ({figures[claim]})") if figures.get(claim) else ""
         lines.append(f"{paint(style, f'{mark:<4}')}  {claim.value}{figure}")

@@ -222,7 +222,7 @@ def test_grading_follows_the_data_and_gives_nothing_for_starter_code(toy, cli, t
     "body",
     [
         "    return strength * sum(x**2 for x in w)",
-        "    raise NotImplementedError\n    return strength * sum(x**2 for x in w)",
+        "    raise NotImplementedError\n    return 0\n    return strength * sum(x**2 for x in w)",
         "    g = 0\n    # Go\n    # for x in w:\n    #   g += strength * x**2\n    return g",
         STARTER.partition(":\n")[2].replace("weight + weight", "0  # total += weight * weight"),
     ],
