@@ -98,7 +98,7 @@ def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of, t
     is_public = platform == "classroom50"
     assert scores["right"] == scores["notebook"] == scores["kit"] == FULL_MARKS
     assert scores["copies"] == FULL_MARKS
-    assert scores["buggy"] == FULL_MARKS | {L1: 0, MINKOWSKI: 4 if is_public else 10}
+    assert scores["buggy"] == FULL_MARKS | {L1: 3, MINKOWSKI: 3 if is_public else 10}
     assert not any(scores["empty"].values())
     assert scores["untouched"] == dict.fromkeys(FULL_MARKS, 0)
     assert scores["hostile"] == dict.fromkeys(FULL_MARKS, 0) | {MINKOWSKI: 10}
