@@ -19,7 +19,13 @@ from random import Random
 
 from assignments.logistic import add_bias, gradient_descent, nll, nll_gradient
 from assignments.selection import column_stats, k_fold, standardize
-from assignments.tables import TableClassifier, fit_penalized, macro_f1, stratified_folds
+from assignments.tables import (
+    TableClassifier,
+    fit_penalized,
+    macro_f1,
+    penalized_nll,
+    stratified_folds,
+)
 
 from lab_tools import blobs, draw_bars, draw_boundaries, draw_curves, draw_folds, panels, watch_loss
 from table_reader import load_table
@@ -99,7 +105,9 @@ for panel, (view, X) in zip(panels(2, "The same descent on the same birds"), vie
 penalty = 1.0  # try 0.1, 0.3, 3, 10, 30, 100
 
 left, right = panels(2, f"A penalty of {penalty}")
-w = fit_penalized(add_bias(scaled), y, penalty)
+X = add_bias(scaled)
+w = fit_penalized(X, y, penalty)
+watch_loss("penalised", [penalized_nll(each, X, y, penalty) for each in ([0.0, 0.0, 0.0], w)])
 draw_boundaries(left, [w], scaled, y, axes=("bill length, standardised", "mass, standardised"))
 draw_bars(right, ["bill length", "mass", "bias"], {"weight": w}, ("column", "weight"), ylim=(-1, 5))
 

@@ -3,6 +3,7 @@
 A table's rows fall in three or four groups. Two columns of numbers tell low groups from high ones,
 a column of text tells the rest apart, and a useless column of huge numbers drowns both unless the
 columns are scaled. Straight lines separate the labels, so softmax does as well as kNN.
+`python -m benchmarks.tables` measures the room on each side of the bar.
 """
 
 import math
