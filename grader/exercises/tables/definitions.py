@@ -282,6 +282,13 @@ _FIT_PENALIZED = Exercise(
         _on_a_line([0, 1, 2, 3], [0, 0, 1, 1], 2.0),
         _on_a_line([-1, 0, 0, 1], [0, 1, 1, 1], 1.0),
         _on_a_line([-1, 0, 1, 2], [1, 0, 1, 0], 0.5),
+        # Columns that nearly coincide, which Newton's method must untangle.
+        (
+            [[a, b, a, 1.0] for a, b in [(0.0, 0.5), (1.0, 1.5), (-1.0, -0.5), (-2.0, -2.0)]],
+            [0, 1, 1, 1],
+            0.1,
+        ),
+        inputs.fit_task(Random(4), 30),
         # The first is slow to settle, and a rate that is safe for the second is hopeless on it.
         _on_a_line([0, 1, 2, 3], [0, 0, 0, 1], 0.2),
         _on_a_line([-5, -4, 4, 5] * 50, [0, 1, 1, 0, 0, 0, 1, 1] * 21 + [1] * 32, 1.0),
@@ -324,7 +331,11 @@ _FIT_PENALIZED = Exercise(
 _TABLE_CLASSIFIER = Exercise(
     tables.TableClassifier,
     inputs=seeded(table_inputs.ordinary),
-    always_try=[table_inputs.used_once(Random(n_labels), n_labels) for n_labels in (2, 3, 4)],
+    always_try=[
+        table_inputs.used_once(Random(2), 2),
+        table_inputs.used_once(Random(3), 3, scales=table_inputs.FAR_FROM_ZERO),
+        table_inputs.used_once(Random(4), 4, scales=table_inputs.FAR_FROM_ZERO),
+    ],
     cases=5,
     checks=[
         Check(

@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from random import Random
-from typing import Self
+from typing import Any, Self
 
 from grader.authoring import Expectation, Method, New, Script, require, satisfying
 from grader.exercises.tables import laws
@@ -20,6 +20,7 @@ from reference.selection import column_stats, standardize
 from reference.tables import encode_column, macro_f1
 
 Row = dict[str, str]
+Scales = list[tuple[float, float]]
 
 BAR = 0.8
 SOUND, CARELESS = 0.93, 0.72  # what each kind of pipeline must stay above, and below
@@ -42,6 +43,7 @@ _TEXTS = {
 }
 # (middle, unit). With the first a gap is far from 0, and the last is written with an exponent.
 _SCALES = [(170.0, 4.0), (0.0, 1.0), (-20.0, 5.0), (0.5, 0.02), (5e-5, 1e-5)]
+FAR_FROM_ZERO = [(170.0, 4.0), (0.5, 0.02)]  # dividing these by their size is not enough
 
 
 @dataclass
@@ -53,12 +55,12 @@ class Table:
     typical: list[tuple[Row, str]]  # the middle of each group
 
 
-def table(rng: Random, n_labels: int, untidy: bool = False) -> Table:
+def table(rng: Random, n_labels: int, untidy: bool = False, scales: Scales = _SCALES) -> Table:
     """With `untidy`, there is a constant column of each kind, and one of nothing but gaps."""
     groups, labels = _GROUPS[n_labels], rng.sample(rng.choice(_LABELS), n_labels)
     (first, second), useless = rng.sample(_NUMBER_NAMES, 2), rng.choice(_USELESS_NAMES)
     text, categories = rng.choice(list(_TEXTS.items()))
-    categories, scales = rng.sample(categories, 3), rng.sample(_SCALES, 2)
+    categories, scales = rng.sample(categories, 3), rng.sample(scales, 2)
     constants = {"year": "2020", "lab": "main", "note": ""} if untidy else {}
     names = [first, second, useless, text, *constants]
     rng.shuffle(names)
@@ -145,8 +147,8 @@ def is_fair(made: Table) -> bool:
     )
 
 
-def fair_table(rng: Random, n_labels: int, untidy: bool = False) -> Table:
-    while not is_fair(made := table(rng, n_labels, untidy)):
+def fair_table(rng: Random, n_labels: int, **options: Any) -> Table:
+    while not is_fair(made := table(rng, n_labels, **options)):
         pass
     return made
 
@@ -159,8 +161,8 @@ def _predict(variable: str, made: Table) -> Method:
     return Method(f"{variable}.predict", made.unseen)
 
 
-def used_once(rng: Random, n_labels: int, untidy: bool = False) -> Script:
-    made = fair_table(rng, n_labels, untidy)
+def used_once(rng: Random, n_labels: int, **options: Any) -> Script:
+    made = fair_table(rng, n_labels, **options)
     return Script(New("model"), _fit("model", made), _predict("model", made))
 
 
