@@ -36,8 +36,8 @@ def audit_lines(audit: Audit, course: Course, paint: Paint) -> list[str]:
             paint("bold", "What known mistakes score, unless a small fix earns more"),
         ]
         lines += (f"      {escaped(line)}" for line in sorted(audit.mistakes))
-    if len(audit.cases) == len(course.selected):
-        lines += ["", *_branch_lines(unreached(audit.arcs, course), paint)]
+    if drawn := [each for each in course.selected if each.id in audit.cases]:
+        lines += ["", *_branch_lines(unreached(audit.arcs, course.select(drawn)), paint)]
     problems, warnings = len(audit.problems), len(audit.flaws) - len(audit.problems)
     verdict = f"{counted(problems, 'problem')}, {counted(warnings, 'warning')}"
     verdict += f" in {counted(len(course.selected), 'exercise')}."
