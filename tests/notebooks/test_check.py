@@ -42,8 +42,10 @@ def test_the_latest_version_of_a_cell_counts(kernel):
     shown = kernel.run("check(accuracy)")
     assert "failed" in shown and f"cell [{number}] " in shown and "line 2" not in shown
     assert "<mark>" in kernel.html and "this notebook.ipynb" not in kernel.html
-    first, code, underline = kernel.run("hint(accuracy)").splitlines()[:3]
-    assert "Hint 1" in first and code[underline.index("^") :].startswith("a != b")
+    lines = [kernel.run("hint(accuracy)") for _ in range(4)][-1].splitlines()
+    at = next(number for number, line in enumerate(lines) if "^^^" in line)
+    code, underline = lines[at - 1 : at + 1]
+    assert "Hint 1" in lines[0] and code[underline.index("^") :].startswith("a != b")
 
 
 def test_a_second_name_for_a_function_is_checked_under_that_name(kernel):
