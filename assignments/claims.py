@@ -6,8 +6,9 @@ Any example that meets the conditions will do, typed out or computed. The argume
 call to call, and your example must suit it. You are never shown a right example: a
 failure says which condition yours does not meet. There is no partial credit in this module.
 
-Your numbers may be ints or floats of any size, but not nan or inf. Labels are 0 and 1. A point is
-a pair of numbers. "At least" and "at most" allow equality; "above", "below" and "strictly" do not.
+Your numbers may be any floats but nan and inf, or ints of up to 307 digits. Labels are 0 and 1.
+A point is a pair of numbers.
+"At least" and "at most" allow equality; "above", "below" and "strictly" do not.
 Two distances in the plane that differ only by rounding, in the 15th digit of the coordinates, are
 equal. Each exercise has 10 seconds of CPU time for up to 110 calls.
 

@@ -28,7 +28,6 @@ from tests.submissions.samples import entries, graded
 
 ROOT = Path(__file__).parent.parent
 SOLUTIONS = {module: PLAIN_LOOPS / f"{module}.py" for module in MODULES}
-SOLUTIONS["tables"] = ROOT / "tests" / "tables" / "plain_tables.py"
 
 
 def grader(*words, folder):

@@ -41,13 +41,12 @@ def only_text_is_useful():
 def test_the_students_pipeline_is_close_to_scikit_learn(
     lines, said, root, course, runner, tmp_path, monkeypatch, capsys
 ):
-    work = shutil.copytree(SUBMISSIONS / "plain_loops", tmp_path / "assignments")
-    shutil.copy(Path(__file__).parent / "plain_tables.py", work / "tables.py")
+    shutil.copytree(SUBMISSIONS / "plain_loops", tmp_path / "assignments")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path[:])
     monkeypatch.setattr(sys, "argv", ["lab"])
     monkeypatch.setattr(Desk, "runner", runner)
-    # Grading is what would take the time, and test_module.py shows that these answers pass.
+    # Grading is what would take the time, and test_fixtures.py shows that these answers pass.
     monkeypatch.setattr(Lab, "_missing", lambda *_: [])
     if lines:
         Path("table.csv").write_text("\n".join(lines()))

@@ -1,6 +1,5 @@
 """The solutions of `tables` against scikit-learn, and its exercises against plain answers."""
 
-from pathlib import Path
 from random import Random
 
 import pytest
@@ -12,7 +11,7 @@ from grader.submission.files import Files
 from reference import tables
 from tests.submissions.samples import SUBMISSIONS
 
-PLAIN = (Path(__file__).parent / "plain_tables.py").read_text()
+PLAIN = (SUBMISSIONS / "plain_loops/tables.py").read_text("utf-8")
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -66,16 +65,11 @@ def graded(runner, code, *names):
     return runner.grade(Files.of(files | {"tables.py": code.encode()}), exercises)
 
 
-def test_plain_answers_get_full_marks(runner):
-    report = graded(runner, PLAIN, "tables")
-    assert {result.status for result in report.exercises} == {"passed"}
-
-
 @pytest.mark.parametrize(
     ("right", "wrong", "cause"),
     [
-        ("KNNClassifier(K)", "KNNClassifier(K, scale=False)", "on raw columns"),
-        ("parts = one_hot(train, values)", "continue", "without the column of text"),
+        ("(v - mean) / spread", "v", "on raw columns"),
+        ("return one_hot(", "return [[]] * len(rows) or one_hot(", "without the column of text"),
     ],
 )
 def test_a_careless_pipeline_is_told_its_figure_and_the_bar(runner, right, wrong, cause):

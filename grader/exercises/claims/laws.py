@@ -61,13 +61,10 @@ def fools_the_line(answer: Any, n: int) -> None:
     given, y = _numbers(given, "`xs`", n), _labels(y, "`y`", n)
     if overlap := _overlap(given, y, "`y`"):
         raise _Unmet(f"Every x of class 1 must be above every x of class 0, but {overlap}.")
-    xs = list(map(_exact, given))
-    centre = Fraction(sum(xs), n)
-    offsets = [x - centre for x in xs]
-    slope = Fraction(sum(d for d, label in zip(offsets, y) if label), sum(d * d for d in offsets))
-    heights = [Fraction(sum(y), n) + slope * d for d in offsets]
+    # A tie counts whether it holds for the floats as they are written, or as they are stored.
+    heights, stored = (_line(list(map(read, given)), y) for read in (_exact, Fraction))
     half = Fraction(1, 2)
-    if all((height > half) == label for height, label in zip(heights, y)):
+    if [h > half for h in heights] == [h > half for h in stored] == y:
         i = min(range(n), key=lambda i: abs(heights[i] - half))
         raise _Unmet(
             f"The line labels all {n} numbers rightly. It comes nearest to a mistake at "
@@ -189,7 +186,7 @@ def suits_the_inverse(answer: Any, _: None, factor: float) -> bool:
 def _items(value: Any, name: str, count: int) -> list[Any]:
     if not is_sequence(value):
         advice = " Is a `return` missing?" if value is None else ""
-        raise _Unmet(f"{name} must be a list or a tuple, not {value!r:.40}.{advice}")
+        raise _Unmet(f"{name} must be a list or a tuple, not {value!r:.60}.{advice}")
     if len(value) != count:
         raise _Unmet(f"{name} must have length {count}, not {len(value)}.")
     return value
@@ -224,6 +221,14 @@ def _point(value: Any, name: str) -> Point:
 def _exact(number: float) -> Fraction:
     """A float as it is written, so that 0.1 is one tenth."""
     return Fraction(repr(number) if type(number) is float else number)
+
+
+def _line(xs: list[Fraction], y: list[int]) -> list[Fraction]:
+    """The height of the least-squares line at each x."""
+    centre = Fraction(sum(xs), len(xs))
+    offsets = [x - centre for x in xs]
+    slope = Fraction(sum(d for d, label in zip(offsets, y) if label), sum(d * d for d in offsets))
+    return [Fraction(sum(y), len(y)) + slope * d for d in offsets]
 
 
 def _beside(value: Fraction | float, bound: Fraction | float) -> str:

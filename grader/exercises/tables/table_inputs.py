@@ -3,6 +3,7 @@
 A table's rows fall in three or four groups. Two columns of numbers tell low groups from high ones,
 a column of text tells the rest apart, and a useless column of huge numbers drowns both unless the
 columns are scaled. Straight lines separate the labels, so softmax does as well as kNN.
+Within a label the columns are independent, so naive Bayes does too.
 `python -m benchmarks.tables` measures the room on each side of the bar.
 """
 
@@ -28,7 +29,7 @@ TRAINING_ROWS, UNSEEN_ROWS = 12, 10  # in each group
 
 # For each number of labels, the groups as (level, category, label).
 _GROUPS = {
-    2: [(-1, 0, 0), (1, 0, 1), (1, 1, 0)],
+    2: [(-1, 0, 0), (1, 0, 0), (-1, 1, 1), (1, 1, 1)],
     3: [(-1, 0, 0), (1, 0, 1), (1, 1, 2)],
     4: [(-1, 0, 0), (1, 0, 1), (1, 1, 2), (-1, 2, 3)],
 }
