@@ -1,6 +1,6 @@
 """The autograder. `grader.exercises` is the course; the rest knows no machine learning."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False  # importing `typing` would cost more than all the rest of this file
 if TYPE_CHECKING:

@@ -1,1 +1,1 @@
-"""Explain a failure, from the student's own code. Nothing here can change points."""
+"""Explain a failure, and say what it earns if it fails the main check."""

@@ -1,1 +1,1 @@
-"""Decide points: load a submission, replay the banks, and judge the answers."""
+"""Load a submission, replay the banks, and judge the answers."""
