@@ -1,7 +1,16 @@
 """Run a kit on a Windows Python under Wine, beside this one: `python -m benchmarks.wine PYTHON`.
 
-PYTHON is a Windows python.exe. docs/handout.md says how to get one and set Wine up. Each command
-runs in a folder named `my kit é`, on Python alone. Exits 1 at the first thing that is not right.
+PYTHON is a Windows python.exe. Each command runs in a folder named `my kit é`, on Python alone.
+Exits 1 at the first thing that is not right. To get such a Python and set Wine up, on Debian:
+
+    apt-get install --no-install-recommends wine wine64
+    micromamba create -y -p "$PWD/win311" --platform win-64 -c conda-forge python=3.11
+    mv win311/lib/python3.11/site-packages/* win311/Lib/site-packages/ && rm -r win311/lib
+    export WINEPREFIX="$PWD/prefix" WINEARCH=win64 WINEDLLOVERRIDES="mscoree=;mshtml="
+    wine wineboot -i && wine winecfg -v win10
+
+Wine reports neither another process's CPU time nor a stack overflow as Windows does, so the CPU
+limit and that message go untested.
 """
 
 import argparse
