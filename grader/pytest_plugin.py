@@ -10,6 +10,7 @@ from typing import Any
 import pytest
 
 _FOLDER = "assignments"
+_STUBS = ("logistic.py", "multinomial.py", "imbalance.py")  # enough to tell it from another's
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,18 +41,11 @@ def pytest_collect_directory(path: Path, parent: pytest.Collector) -> pytest.Col
 
 
 def _submission_holding(path: Path, config: pytest.Config) -> Path | None:
-    if _FOLDER not in path.parts:
-        return None
     folders = (each for each in (path, *path.parents) if each.name == _FOLDER)
     return next((folder for folder in folders if _is_ours(folder, config)), None)
 
 
 def _is_ours(folder: Path, config: pytest.Config) -> bool:
-    """Whether it was asked for, lies beside this engine, or has the course's rules in it."""
-    if config.getini("grader") or (folder.parent / "grader" / "pytest_plugin.py").is_file():
-        return True
-    try:
-        with open(folder / "__init__.py", "rb") as rules:
-            return b"grader hint " in rules.read(4096)
-    except OSError:
-        return False
+    """Whether it was asked for, lies beside this engine, or holds the built-in course."""
+    is_beside = (folder.parent / "grader" / "pytest_plugin.py").is_file()
+    return config.getini("grader") or is_beside or all((folder / n).is_file() for n in _STUBS)

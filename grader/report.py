@@ -54,6 +54,11 @@ class Result(NamedTuple):
         return min(for_main + for_others, self.max_score - 1)
 
     @property
+    def is_usable(self) -> bool:
+        """Whether it is right on ordinary inputs."""
+        return self.status == "passed" or next(iter(self.checks.values()), False)
+
+    @property
     def module(self) -> str:
         return self.id.partition(".")[0]
 

@@ -64,7 +64,7 @@ def next_hints(
             [result] = runner.grade(submission, [exercise], on_building=on_building).exercises
         if result.status == "passed":
             return [[TextLine(f"{exercise.name} passes, so it needs no hint.")]], False
-        if next(iter(result.checks.values()), False) and hints[1:]:
+        if result.is_usable and hints[1:]:
             hints, name = hints[1:], f"{name}-edges"  # the first is how to begin
     for fix in fixes[:1]:
         hints += _about_the_code(fix, work.course.settings.reveal_fix, reader)
@@ -79,7 +79,7 @@ def next_hints(
 
 
 def _about_the_code(fix: "Fix", may_reveal: bool, reader: Reader) -> list[Hint]:
-    marks = [Underlined(reader.where(mark.location), mark) for mark in fix.marks]
+    marks = [Underlined(reader.beside_code(mark.location), mark) for mark in fix.marks]
     places = marks[0].where, marks[-1].where
     words = (_KINDS.get(kind, "something is wrong") for kind in fix.kinds)
     kinds = dict.fromkeys(f"At {where}, {kind}." for where, kind in zip(places, words))

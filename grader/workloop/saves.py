@@ -11,7 +11,6 @@ from grader.workloop.own_work import OwnWork, definitions, source_of
 
 _PAUSE = 0.01  # seconds between looks, at the least
 _IDLE_SHARE = 20  # in a large folder, the pause is this many times as long as a look
-_QUIET = 0.005  # an editor saves in several steps; this long without one ends it
 _READ_ANYWAY = 0.5  # some drives keep a file's time only to the nearest 2 s
 
 
@@ -33,11 +32,12 @@ class Snapshot:
 
     def edited_since(self, earlier: "Snapshot") -> Collection[str]:
         """The names of the top-level definitions whose text is new."""
-        edited = set()
-        for path, text in self.contents.items():
-            if text != (before := earlier.contents.get(path, b"")):
-                edited |= {name for name, _ in _texts(path, text) - _texts(path, before)}
-        return edited
+        return {
+            name
+            for path, text in self.contents.items()
+            if text != (before := earlier.contents.get(path, b""))
+            for name, _ in _texts(path, text) - _texts(path, before)
+        }
 
 
 def _texts(name: str, data: bytes) -> set[tuple[str, str]]:
@@ -53,8 +53,8 @@ def follow(path: Path, stop: threading.Event, look: Callable[[], None]) -> None:
         state = _state_of(path)
         quickest = min(time.perf_counter() - started, 2 * quickest)  # one slow look is chance
         pause = max(_PAUSE, _IDLE_SHARE * quickest)
-        if state != known:
-            known, last_read, pause = state, 0.0, _QUIET
+        if state != known:  # an editor saves in several steps, so wait until two looks agree
+            known, last_read = state, 0.0
         elif time.monotonic() - last_read > _READ_ANYWAY:
             last_read = time.monotonic()
             look()

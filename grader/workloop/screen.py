@@ -1,10 +1,10 @@
 """What is known about one save, redrawn in place on a terminal or appended to a log."""
 
-import os
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
 from itertools import chain, groupby
+from shutil import get_terminal_size
 
 from grader.course.index import ExerciseInfo
 from grader.report import Result, escaped
@@ -36,7 +36,7 @@ class Board:
     def __init__(
         self, exercises: Sequence[ExerciseInfo], reader: Reader, edited: ExerciseInfo | None = None
     ) -> None:
-        self.exercises, self.edited, self._reader = exercises, edited, reader
+        self.exercises, self.edited, self.reader = exercises, edited, reader
         start = exercises.index(edited) if edited else 0
         self.order = [*exercises[start:], *exercises[:start]]
         self.results: dict[str, Result] = {}
@@ -65,14 +65,14 @@ class Board:
         current = self.current
         blocks = self._on_edited() if self.edited != current else []
         if not current:
-            blocks.append(Said("good", sentences.done(self._reader)))
+            blocks.append(Said("good", sentences.done(self.reader)))
         elif (result := self.results.get(current.id)) and result.status == "todo":
             to_do = f"{result.name} is still to do. Write it in {self._file(result)}, and save."
-            notes = note_blocks(result, self._reader)
+            notes = note_blocks(result, self.reader)
             blocks.append(Section([result.id], "", [Said("plain", to_do), *notes]))
         elif result:
             points = "" if result.score is None else f"{result.score} of {result.max_score}"
-            blocks.append(Section([result.id], points, result_blocks(result, self._reader)))
+            blocks.append(Section([result.id], points, result_blocks(result, self.reader)))
         for key, location in self.slow.items():
             blocks += [] if key in self.results else [Said("warning", slow_text(key, location))]
         return lines_of([*blocks, *self.remarks])
@@ -82,7 +82,7 @@ class Board:
         if not (result := self.results.get(self.edited.id) if self.edited else None):
             return []
         if result.status == "passed":
-            return [Said("good", f"{result.name} passes."), *note_blocks(result, self._reader)]
+            return [Said("good", f"{result.name} passes."), *note_blocks(result, self.reader)]
         if lacks_only_edges(result):
             later = "Its edge cases come back at the end of the module."
             return [Said("good", f"{result.name} passes on ordinary inputs. {later}")]
@@ -96,7 +96,7 @@ class Board:
         return lines + [TextLine(f"After this: {r.name} in {self._file(r)}") for r in others[:1]]
 
     def _file(self, result: Result) -> str:
-        return self._reader.file(result.where)
+        return self.reader.file(result.where)
 
     def _status(self, exercise: ExerciseInfo) -> str:
         result = self.results.get(exercise.id)
@@ -113,21 +113,14 @@ class Screen:
     def __init__(self, paint: Paint, watched: str) -> None:
         self._paint, self._footer = paint, f"{_KEYS}   watching {escaped(watched)}"
         self._drawn: object = None
-        _write("\n" * self._size()[1])  # what the terminal held moves into its scrollback
+        _write("\n" * get_terminal_size().lines)  # what the terminal held moves into its scrollback
 
     def show(self, board: Board, hints: Hints) -> None:
-        size = self._size()
-        rows = screenful(board, hints, self._paint, *size, self._footer)
+        width, height = size = get_terminal_size()  # terminals disagree about the last column
+        rows = screenful(board, hints, self._paint, max(width - 1, 1), height, self._footer)
         if self._drawn != (size, rows):
             self._drawn = size, rows
             _write("\x1b[H" + "\x1b[K\n".join(rows) + "\x1b[J")
-
-    def close(self) -> None:
-        _write("\r\x1b[K")
-
-    def _size(self) -> tuple[int, int]:
-        width, height = os.get_terminal_size(sys.stdout.fileno())
-        return max((width or 80) - 1, 1), height or 24  # terminals disagree about the last column
 
 
 class Log:
@@ -152,9 +145,6 @@ class Log:
             if text not in self._said:
                 self._said.add(text)
                 _write(text + "\n\n")
-
-    def close(self) -> None:
-        """Every line is already finished."""
 
 
 def screenful(
