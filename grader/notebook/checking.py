@@ -91,7 +91,7 @@ class Kernel:
         self.desk, self.shell = desk, shell
         self.history = History(shell) if shell else None
         self._saved = Saved(desk, self.history) if self.history else None
-        self._verdicts: list[Checked] = []
+        self._last: Checked | None = None
         if not shell:
             return
         if not Path.cwd().is_relative_to(desk.root):
@@ -132,8 +132,8 @@ class Kernel:
         said += () if waiting else (Said("plain", x) for x in self._notes(report, not warning))
         reader = self.reader()
         reader.wants_all = full
-        self._verdicts = [Checked(title, report, reader, said, waiting)]
-        return self._verdicts[0]
+        self._last = Checked(title, report, reader, said, waiting)
+        return self._last
 
     def find(self, target: object) -> list[ExerciseInfo]:
         name, course = self._name_of(target), self.desk.course
@@ -182,9 +182,9 @@ class Kernel:
 
     def _show_unseen(self) -> None:
         """A check that is not its cell's last line shows its report too."""
-        while self.shell and self._verdicts:
-            if not (verdict := self._verdicts.pop()).is_seen:
-                import_module("IPython.display").display(verdict)
+        if self.shell and self._last is not None and not self._last.is_seen:
+            import_module("IPython.display").display(self._last)
+        self._last = None
 
 
 def _todo_if_absent(result: Result) -> Result:

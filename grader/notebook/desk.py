@@ -1,9 +1,10 @@
 """The course and the student's files, with a runner that stays warm from one cell to the next."""
 
 import atexit
+import contextlib
 import io
 from collections.abc import Sequence
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from grader.course.banks import Banks
@@ -30,27 +31,21 @@ class Desk:
         # Beside the workspace's work, these are searched, but not to the bottom.
         others = [self.root / "notebooks", self.root, Path.cwd()]
         self.extra_folders = [] if workspace.is_kit else others
-        self._runner: Runner | None = None
         atexit.register(self.close)
 
-    @property
+    @cached_property
     def runner(self) -> Runner:
-        self._runner = self._runner or Runner(Banks(self.course))
-        return self._runner
+        return Runner(Banks(self.course))
 
     def close(self) -> None:
-        runner, self._runner = self._runner, None
-        if runner:
+        if runner := vars(self).pop("runner", None):
             runner.close()
 
     def grade(self, files: Files, exercises: Sequence[ExerciseInfo]) -> Report:
         try:
-            try:
-                report = self.runner.grade(files, exercises)
-            except GraderFault:
-                report = None
-            if report and report.score is not None:
-                return report.redacted()
+            with contextlib.suppress(GraderFault):
+                if (report := self.runner.grade(files, exercises)).score is not None:
+                    return report.redacted()
             self.close()  # its processes may have been killed while the kernel was idle
             return self.runner.grade(files, exercises).redacted()
         except BaseException:

@@ -5,7 +5,8 @@ import json
 import re
 import symtable
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -19,6 +20,9 @@ from grader.worker.notebooks import is_notebook, parts_of
 from grader.workloop.own_work import definitions
 
 _RUN_ALL = "restart the kernel, and run all the cells from the top"
+_IDLE_LINE = re.compile(r"((check|hint)\([\w\"', =]*\))?\s*(#.*)?")
+
+Cells = tuple[str, ...]
 
 
 class CellRun(NamedTuple):
@@ -79,21 +83,22 @@ class Saved:
         """A warning if the scores differ, and the ids of the exercises that wait on unrun cells."""
         if not (files := self._files()):
             return f"Colab did not send the notebook. To be sure of this score, {_RUN_ALL}.", []
-        cells = {file.path: _code(file) for file in files.sources}
-        # Saving new outputs changes no score.
-        contents = ((f.path, cells[f.path] or f.data_or_nothing()) for f in files.sources)
-        key = hash((*(each.id for each in due), *contents))
+        code = {file: _code(file.name, file.data_or_nothing()) for file in files.sources}
+        if ran.exit_code == 0 and self._is_what_ran(code, due):
+            return "", []
+        key = hash((*(each.id for each in due), *((f.path, text) for f, text in code.items())))
         if key not in self._reports or self._reports[key].score is None:
             self._reports[key] = self._desk.grade(files, due)
-        saved = self._reports[key]
+        saved, by_path = self._reports[key], {file.path: cells for file, cells in code.items()}
         differing, waiting = [], []
         for here, there in zip(ran.exercises, saved.exercises):
             if here.score != there.score:
                 differing.append(there)
             if here.status != "passed" and there.status != "todo":
                 missed = {here.name, *(failure.missing for failure in here.failures)}
-                texts = cells.get(saved.files.get(there.file, ""), ())
-                bound = {name for _, text in texts for name in bound_in(text)}
+                path = saved.files.get(there.file, "")
+                cells = by_path.get(path, ()) if is_notebook(path) else ()
+                bound = {name for text in cells for name in bound_in(text)}
                 waiting += [here.id] if (missed & bound) - self._history.ever_bound else []
         if not (differing or waiting) or None in (ran.score, saved.score):
             return "", []
@@ -105,6 +110,15 @@ class Saved:
             f"{said} They differ in {names} ({differing[0].where}) from the cells that you ran. "
             f"Save the notebook, and check again. If this stays, {_RUN_ALL}."
         ), []
+
+    def _is_what_ran(self, code: dict[File, Cells], due: Sequence[ExerciseInfo]) -> bool:
+        """Whether one file has work on these modules, and it is the cells that ran, in order."""
+        names = {name for each in due for name in self._desk.course.modules[each.module]}
+        held = [file for file in code if file.may_hold(sorted(names))]
+        outlines = {file: definitions(file.name, file.data_or_nothing()) for file in held}
+        worked = [f for f in held if any(d.name in names and not d.is_stub for d in outlines[f])]
+        ran = [run.text for run in self._history.runs]
+        return len(worked) == 1 and _work_in(code[worked[0]]) == _work_in(ran)
 
     def _files(self) -> Files | None:
         """On Colab the notebook is on no disk, and the front end is asked for it."""
@@ -118,9 +132,23 @@ class Saved:
         return self._desk.files(sent, is_preferred=False)
 
 
-def _code(file: File) -> tuple[tuple[object, str], ...]:
-    cells = parts_of(file.name, file.data_or_nothing()) if is_notebook(file.name) else {}
-    return tuple(cells.items())
+@lru_cache(maxsize=64)
+def _code(name: str, data: bytes) -> Cells:
+    """Without a notebook's outputs, which change no score."""
+    return tuple(parts_of(name, data).values())
+
+
+def _work_in(cells: Iterable[str]) -> list[str]:
+    return [cell.strip() for cell in cells if not _is_idle(cell.strip())]
+
+
+@lru_cache(maxsize=1024)
+def _is_idle(cell: str) -> bool:
+    """Whether grading takes nothing from it. A stub does not undo the work above it."""
+    stubs = [each for each in definitions("cell.py", cell.encode(errors="replace")) if each.is_stub]
+    lines = enumerate(cell.split("\n"), 1)
+    rest = (text for n, text in lines if not any(s.holds(s.location.at(n)) for s in stubs))
+    return cell.startswith(("%%lab", "%%example")) or all(map(_IDLE_LINE.fullmatch, rest))
 
 
 def bound_in(cell: str) -> frozenset[str]:

@@ -96,11 +96,10 @@ class Lab:
         course = self.desk.course
         graded = [exercise for exercise in needed if exercise.id in course.with_banks]
         results = self.desk.grade(files, graded).exercises
-        missing = [result for result in results if not _is_usable(result)]
         causes = {cause for result in results for cause in result.blocked_by}
-        earlier = [e for e in course.exercises.values() if e.id in causes and e not in graded]
-        results = self.desk.grade(files, earlier).exercises if earlier else []
-        return [result for result in results if not _is_usable(result)] + missing
+        if earlier := [e for e in course.exercises.values() if e.id in causes and e not in graded]:
+            results = self.desk.grade(files, earlier).exercises + results
+        return [result for result in results if not result.is_usable]
 
     def _import(self, name: str, *where: Any, **options: Any) -> Any:
         top, _, module = name.partition(".")
@@ -150,11 +149,6 @@ def _exercises_used(tree: ast.AST, course: Course) -> list[ExerciseInfo]:
     return [e for e in course.exercises.values() if e.module in modules and e.name in words]
 
 
-def _is_usable(result: Result) -> bool:
-    """Right on ordinary inputs is enough."""
-    return result.status == "passed" or next(iter(result.checks.values()), False)
-
-
 def _listed(results: Sequence[Result]) -> str:
     groups = {
         "to do": [result.name for result in results if result.status == "todo"],
@@ -191,5 +185,4 @@ def run_script(path: Path, course: Course | None = None) -> int:
             if is_watched and pyplot.gcf().canvas.required_interactive_framework:
                 pyplot.show()
             pyplot.close("all")
-    desk.close()
     return 0

@@ -58,15 +58,14 @@ class Checked:
             return [Said("plain", f"{self._title}: not part of this handout")]
         explained = [r for r in self.report.exercises if states[r.id] != "waiting"]
         sections = layout.sections(explained, self._reader, heading)
+        blocks: list[Block]
         if len(states) == 1:
-            blocks: list[Block] = [Total(heading, f"points, {sentences.STATES[self._state]}")]
+            blocks = [Total(heading, f"points, {sentences.STATES[self._state]}")]
             told = [block for each in sections for block in each.blocks]
         else:
             counts = ", ".join(sentences.counts(Counter(states.values())).values())
-            blocks, told = (
-                [Total(heading, f"points, {counts}"), layout.tally(heading, states)],
-                [*sections],
-            )
+            blocks = [Total(heading, f"points, {counts}"), layout.tally(heading, states)]
+            told = [*sections]
         # A warning that the saved files differ must not lie below a long failure.
         warnings = [each for each in self._said if each.role == "warning"]
         return [*blocks, *warnings, *told, *(each for each in self._said if each not in warnings)]

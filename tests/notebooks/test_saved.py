@@ -59,6 +59,20 @@ def test_a_saved_notebook_that_scores_less_is_told(kernel, runner, cells):
     assert kernel.run("check(accuracy)") == PASSED
 
 
+def test_saved_cells_that_are_those_which_ran_are_graded_once(kit, kernel_in):
+    kernel = opened(kit, kernel_in)
+    first = read(kernel.path).cells[0].source
+    count = "from grader.notebook.checking import _kernel\nlen(_kernel()._saved._reports)"
+    kernel.run(HELPER, "a")
+    kernel.run(ACCURACY, "b")
+    stub = "# Due.\ndef recall(y, p):\n    raise NotImplementedError"
+    save(kernel, first, HELPER, ACCURACY, "check(accuracy)", stub, "check(recall)")
+    assert kernel.run("check(accuracy)") == PASSED
+    assert kernel.run(count, "c") == "0"
+    save(kernel, first, HELPER, ACCURACY, f"{stub}\nsame = max")
+    assert "you hand in, score 0 of 10" in kernel.run("check(accuracy)", deleted=["c"])
+
+
 def test_a_slip_in_saved_work_is_still_explained(kernel):
     save(kernel, HELPER, ACCURACY)
     kernel.run(HELPER, "a")
