@@ -12,7 +12,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from grader import __version__
-from grader.commands.options import command, output, submission
+from grader.commands.options import (
+    bare_command,
+    command,
+    exercise_command,
+    flag,
+    output,
+    submission,
+)
 from grader.errors import GraderFault, UsageError
 from grader.submission.files import Unreadable
 from grader.worker import ALLOCATIONS_PER_COLLECTION
@@ -36,7 +43,7 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
     submission(check)
     if is_full_course:
         check.add_argument("--seed", type=int, default=0, metavar="N", help="draw fresh cases")
-    check.add_argument("--full", action="store_true", help="print long calls whole")
+    flag(check, "--full", "print long calls whole")
     output(check, "--json", "write the report as JSON")
     output(check, "--html", "write the report as one web page")
     output(check, "--junit", "write the report as JUnit XML")
@@ -44,17 +51,9 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
         return main
 
     submission(command(commands, "watch", "recheck on every save"))
-
     command(commands, "list", "name the exercises, with their points and rules")
-
-    hint = command(commands, "hint", "show one more hint for an exercise", only=False)
-    hint.add_argument("id", metavar="ID")
-    submission(hint)
-
-    purpose = "step through a failing call of your own code in pdb"
-    debug = command(commands, "debug", purpose, only=False)
-    debug.add_argument("id", metavar="ID")
-    submission(debug)
+    exercise_command(commands, "hint", "show one more hint for an exercise")
+    exercise_command(commands, "debug", "step through a failing call of your own code in pdb")
 
     lab = command(commands, "lab", "run a module's lab on your own functions", only=False)
     lab.add_argument("module", metavar="MODULE")
@@ -66,9 +65,12 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
 
         add_staff_commands(commands)
     else:
-        from grader.commands.kit_options import add_kit_commands
-
-        add_kit_commands(commands)
+        command(commands, "submit", "write submission.zip, and grade that zip", only=False)
+        update = bare_command(commands, "update", "take a newer kit, and keep your work")
+        update.add_argument("kit", type=Path, metavar="KIT", help="its folder or zip")
+        # grade.py runs these two itself. They are listed for the help.
+        commands.add_parser("pytest", help="show each exercise as a test; takes pytest's options")
+        commands.add_parser("setup", help="make .venv, with pytest and a `grader` command")
     return main
 
 
@@ -94,9 +96,8 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
     try:
         if kit:
             _move_to(kit, arguments)
-        code: int = importlib.import_module(f"{arguments.package}.{arguments.command}").run(
-            arguments
-        )
+        module = importlib.import_module(f"{arguments.package}.{arguments.command}")
+        code: int = module.run(arguments)
         sys.stdout.flush()
         return code
     except KeyboardInterrupt:

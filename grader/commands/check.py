@@ -3,12 +3,10 @@
 import os
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
 from pathlib import Path
 
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.notebook.lab_files import find_lab_file, lab_name
 from grader.report import Report, Result
@@ -58,38 +56,37 @@ def _last_lab(course: Course) -> str:
 def run(arguments: Namespace) -> int:
     work = own_work(arguments)
     report = graded(work.course, work.submission(), arguments.seed)
+    _write_files(report, work, arguments)
+    reader = work.reader
+    reader.wants_all = arguments.full
+    text = report_text(report, reader, paint_for(sys.stdout))
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from grader.views import github
 
-        with github.commands_paused():
-            _show(report, work, arguments)
-        github.publish(report, work.reader, work.path)
+        github.publish(text, report, work.reader, work.path)
     else:
-        _show(report, work, arguments)
+        sys.stdout.write(text)
     return report.exit_code
 
 
-def graded(
-    course: Course, submission: Path | Files, seed: int = 0, exercises: Sequence[ExerciseInfo] = ()
-) -> Report:
+def graded(course: Course, submission: Path | Files, seed: int = 0) -> Report:
     """The student's report, with progress on the terminal meanwhile."""
-    exercises, progress, done = exercises or course.selected, ProgressLine("Checking"), set[str]()
+    progress, done = ProgressLine("Checking"), set[str]()
 
     def tick(result: Result) -> None:
         done.add(result.id)
-        progress(len(done), len(exercises))
+        progress(len(done), len(course.selected))
 
     with Runner(Banks(course, seed)) as runner:
         return runner.grade(
             submission,
-            exercises,
             on_building=building_progress(),
             on_result=tick if is_terminal(sys.stderr) else None,
             on_slow=show_slow,
         ).redacted()
 
 
-def _show(report: Report, work: OwnWork, arguments: Namespace) -> None:
+def _write_files(report: Report, work: OwnWork, arguments: Namespace) -> None:
     if arguments.json:
         from grader.views.json import report_json
 
@@ -103,6 +100,3 @@ def _show(report: Report, work: OwnWork, arguments: Namespace) -> None:
         from grader.views.junit import junit_xml
 
         write_atomically(arguments.junit, junit_xml(report))
-    reader = work.reader
-    reader.wants_all = arguments.full
-    sys.stdout.write(report_text(report, reader, paint_for(sys.stdout)))

@@ -1,6 +1,5 @@
 """`grader debug`: open a failing call in pdb. This alone runs a submission unconfined."""
 
-import contextlib
 import os
 import signal
 import subprocess
@@ -50,7 +49,7 @@ def run(arguments: Namespace) -> int:
         if call is None:
             state = "passes" if result.status == "passed" else "has no failing call"
             print(f"{exercise.name} {state}: nothing to debug.")
-            return runner.report_of([result]).exit_code
+            return report.exit_code
         plan = _plan(runner.best_program(files, exercise), files, exercise, work.path)
         _confirm_ownership(work)
         _open_debugger(plan | {"call": call}, runner.sandbox.data)
@@ -92,11 +91,9 @@ def _plan(program: Program, own: Files, exercise: ExerciseInfo, path: Path) -> d
 def _open_debugger(plan: dict[str, Any], data: list[str]) -> None:
     sys.stdout.flush()
     # A scratch folder, as in grading: top-level code that writes files must not hit the project.
-    with tempfile.TemporaryDirectory(prefix="grader-") as scratch, contextlib.ExitStack() as stack:
+    with tempfile.TemporaryDirectory(prefix="grader-") as scratch:
         link_data(data, scratch)
-        file = Path(scratch, ".plan")
-        file.write_bytes(freeze(plan))
-        before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the debugger's
-        stack.callback(signal.signal, signal.SIGINT, before)
+        (file := Path(scratch, ".plan")).write_bytes(freeze(plan))
+        signal.signal(signal.SIGINT, lambda *_: None)  # from here on, Ctrl-C is the debugger's
         command = [sys.executable, "-P", "-c", _START, str(file), str(ENGINE.parent)]
         subprocess.run(command, cwd=scratch, env=os.environ | {"PYTHONHASHSEED": "0"})

@@ -50,25 +50,13 @@ class Gradescope(Platform):
 def results_of(report: Report, is_final: bool, preface: str = "") -> dict[str, Any]:
     tests: list[dict[str, Any]] = []
     for result in report.exercises:
-        tests.append(
-            {
-                "name": result.id,
-                "score": result.score,
-                "max_score": result.max_score,
-                "status": "passed" if result.status == "passed" else "failed",
-                "output": feedback(result.redacted(), report),
-                "visibility": "visible",
-            }
-        )
+        status = "passed" if result.status == "passed" else "failed"
+        shown = _test(result.id, status, feedback(result.redacted(), report), "visible")
+        tests.append(shown | {"score": result.score, "max_score": result.max_score})
         if secret := [failure for failure in result.failures if failure.secret]:
-            tests.append(
-                {
-                    "name": f"{result.id}: secret cases",
-                    "status": "failed",
-                    "output": feedback(result._replace(failures=secret, notes=[]), report),
-                    "visibility": "after_published" if is_final else "hidden",
-                }
-            )
+            output = feedback(result._replace(failures=secret, notes=[]), report)
+            visibility = "after_published" if is_final else "hidden"
+            tests.append(_test(f"{result.id}: secret cases", "failed", output, visibility))
     return {
         "score": report.score,
         # It repeats the score, which Gradescope withholds while any test is hidden.
@@ -79,3 +67,7 @@ def results_of(report: Report, is_final: bool, preface: str = "") -> dict[str, A
         "stdout_visibility": "hidden",
         "tests": tests,
     }
+
+
+def _test(name: str, status: str, output: str, visibility: str) -> dict[str, Any]:
+    return {"name": name, "status": status, "output": output, "visibility": visibility}

@@ -21,11 +21,7 @@ from grader.submission.files import Files, Unreadable
 from grader.views.text import score_text
 from grader.workspace import PACKED
 
-PLATFORMS: dict[str, type[Platform]] = {
-    "gradescope": Gradescope,
-    "prairielearn": PrairieLearn,
-    "classroom50": Classroom50,
-}
+PLATFORMS = {each.name: each for each in (Gradescope, PrairieLearn, Classroom50)}
 
 _GRACE_SECONDS = SPARE_SECONDS / 3
 _NOT_REACHED = "Grading ended before this was reached."

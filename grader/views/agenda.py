@@ -26,7 +26,7 @@ def agenda(results: Sequence[Result], errors_first: bool = True) -> list[Result]
     modules, root_of = [each.module for each in results], roots(results)
 
     def turn(result: Result) -> tuple[int, bool, bool]:
-        can_wait = lacks_only_edges(root_of[result.id]) and _is_usable(result)
+        can_wait = lacks_only_edges(root_of[result.id]) and result.is_usable
         is_error = errors_first and isinstance(_cause(result), Problem)
         return modules.index(result.module), can_wait, not is_error
 
@@ -35,12 +35,7 @@ def agenda(results: Sequence[Result], errors_first: bool = True) -> list[Result]
 
 
 def lacks_only_edges(result: Result) -> bool:
-    return result.status == "failed" and _is_usable(result)
-
-
-def _is_usable(result: Result) -> bool:
-    """Whether it is right on ordinary inputs."""
-    return result.status == "passed" or next(iter(result.checks.values()), False)
+    return result.status == "failed" and result.is_usable
 
 
 def _cause(result: Result) -> Hashable:

@@ -1,7 +1,7 @@
 """A report for GitHub Actions: a job summary, and annotations on the student's lines."""
 
-import contextlib
 import os
+import textwrap
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -9,30 +9,21 @@ from pathlib import Path
 from grader.report import Report
 from grader.storage import naming
 from grader.views import sentences
-from grader.views.layout import Said, Section, Tally, Total, report_blocks
+from grader.views.layout import Block, Section, Tally, Total, report_blocks
 from grader.views.reader import Reader
 from grader.views.text import blocks_text, failure_lines, fitted
 from grader.worker.location import Location
 
 _MAX_SUMMARY_BYTES = 1_000_000
 _MAX_MESSAGE_BYTES = 4000
+_TITLE_BYTES = 200  # of each block's share of a summary
 _MAX_ANNOTATIONS = 10  # of each level; GitHub drops the rest
 
 
-@contextlib.contextmanager
-def commands_paused() -> Iterator[None]:
-    """Nothing printed in here can act as a workflow command."""
-    token = os.urandom(16).hex()
-    print(f"::stop-commands::{token}", flush=True)
-    try:
-        yield
-    finally:
-        print(f"\n::{token}::", flush=True)
-
-
-def publish(report: Report, reader: Reader, submission: Path) -> None:
-    for line in annotations(report, reader, submission):
-        print(line)
+def publish(text: str, report: Report, reader: Reader, submission: Path) -> None:
+    token = os.urandom(16).hex()  # until it is printed again, no line acts as a workflow command
+    print(f"::stop-commands::{token}", text, f"::{token}::", sep="\n")
+    print(*annotations(report, reader, submission), sep="\n")
     if summary := os.environ.get("GITHUB_STEP_SUMMARY"):
         with naming(Path(summary)), open(summary, "ab") as file:
             file.write(markdown(report, reader, _MAX_SUMMARY_BYTES - file.tell()).encode())
@@ -40,8 +31,9 @@ def publish(report: Report, reader: Reader, submission: Path) -> None:
 
 def markdown(report: Report, reader: Reader, max_bytes: int) -> str:
     """Students' text stands in code blocks only, where GitHub renders nothing and tags nobody."""
-    parts, sections = [], dict[str, str]()
-    for block in report_blocks(report, reader):
+    blocks, parts = report_blocks(report, reader), []
+    share = max_bytes // len(blocks) - _TITLE_BYTES
+    for block in blocks:
         match block:
             case Total():
                 parts.append(f"## {blocks_text([block])}")
@@ -51,31 +43,24 @@ def markdown(report: Report, reader: Reader, max_bytes: int) -> str:
                     passed = f"{list(states.values()).count('passed')} of {len(states)}"
                     table.append(f"| `{module}` | {heading.out_of(list(states))} | {passed} |")
                 parts.append("\n".join(table))
-            case Section(ids, _, blocks):
-                sections[", ".join(f"`{each}`" for each in ids)] = blocks_text(blocks)
-            case Said("remark", text):
-                sections["Notes"] = f"{sections.get('Notes', '')}\n{text}".lstrip("\n")
-            case Said(_, text):  # the next step names a file of the student's
-                parts.append(_code_block(text, _MAX_MESSAGE_BYTES))
-    room = max_bytes - sum(len(each.encode()) + 8 for each in (*parts, *sections))
-    for title, text in sections.items():
-        parts.append(f"### {title}\n\n{_code_block(text, room // len(sections))}")
+            case Section(_, _, told):
+                parts.append(f"### `{block.title}`\n\n{_code_block(told, share)}")
+            case _:
+                parts.append(_code_block([block], share))
     return "\n\n".join(parts) + "\n"
 
 
-def _code_block(text: str, max_bytes: int) -> str:
+def _code_block(blocks: list[Block], max_bytes: int) -> str:
     # An indented block has no closing fence for the text to forge.
-    return fitted("\n".join(f"    {line}" for line in text.split("\n")), max_bytes)
+    return fitted(textwrap.indent(blocks_text(blocks), "    "), max_bytes)
 
 
 def annotations(report: Report, reader: Reader, submission: Path) -> Iterator[str]:
     # Each exercise's first failure goes first, and one cause is marked once.
+    ranked = [(n, r.id, f) for r in report.exercises for n, f in enumerate(r.failures)]
     failures: dict[str, tuple[str, Location | None]] = {}
-    for rank in range(max((len(result.failures) for result in report.exercises), default=0)):
-        for result in report.exercises:
-            for failure in result.failures[rank : rank + 1]:
-                message = "\n".join(failure_lines(failure, reader))
-                failures.setdefault(message, (result.id, failure.location))
+    for _, title, failure in sorted(ranked, key=lambda each: each[0]):
+        failures.setdefault("\n".join(failure_lines(failure, reader)), (title, failure.location))
     for message, (title, location) in islice(failures.items(), _MAX_ANNOTATIONS):
         yield _command("error", message, title=title, **_place(location, report, submission))
     for problem in report.problems[:_MAX_ANNOTATIONS]:

@@ -1,6 +1,5 @@
 """Self-contained web pages, whose text is all escaped. `parts.html` draws the layout's blocks."""
 
-import contextlib
 import math
 from collections.abc import Collection, Mapping
 from functools import cache
@@ -12,7 +11,6 @@ from markupsafe import Markup, escape
 
 from grader import __version__
 from grader.report import Report, escaped
-from grader.storage import cache_folder, write_cached
 from grader.views import layout, sentences
 from grader.views.reader import STAFF, Reader
 from grader.wording import counted, number
@@ -79,20 +77,6 @@ def _with_code(text: str) -> list[tuple[bool, str]]:
     return [(index % 2 == 1, piece) for index, piece in enumerate(pieces)]
 
 
-class _Compiled(jinja2.BytecodeCache):
-    """Compiling the templates takes longer than grading a student. Jinja notices an edited one."""
-
-    def _path(self, key: str) -> Path:
-        return cache_folder() / "templates" / f"{__version__}-{key}"
-
-    def load_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        with contextlib.suppress(Exception):  # one that is absent or damaged is compiled again
-            bucket.bytecode_from_string(self._path(bucket.key).read_bytes())
-
-    def dump_bytecode(self, bucket: jinja2.bccache.Bucket) -> None:
-        write_cached(self._path(bucket.key), bucket.bytecode_to_string())
-
-
 @cache
 def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -102,7 +86,8 @@ def _environment() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=_Compiled(),
+        # Compiling the templates takes longer than grading a student.
+        bytecode_cache=jinja2.FileSystemBytecodeCache(pattern=f"grader-{__version__}-%s"),
     )
     environment.filters |= {"number": number, "counted": counted, "numbered": _numbered}
     environment.filters |= {"plot": _plot, "with_code": _with_code}

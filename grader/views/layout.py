@@ -248,9 +248,7 @@ def working(failure: Failure, reader: Reader) -> Working:
             text = "[" + ",\n ".join(map(_figures, values)) + "]"
         yours = f"your `{variable}`" if variable else "yours"
         yours += f" of shape {tuple(shape)}" if shape else ""
-        is_near = found and failure.location and found[:2] == failure.location[:2]
-        where = found and (f"line {found.line}" if is_near else reader.where(found))
-        rows.append((name, text, f"{yours}, {where}" if where else ""))
+        rows.append((name, text, yours + reader.aside(found, failure.location) if found else ""))
     return Working(rows)
 
 

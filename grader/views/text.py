@@ -151,8 +151,6 @@ def _underlined(block: Underlined) -> Iterator[TextLine]:
     indent = " " * len(lead + before)
     if len(f"{indent}{underline} {note}") <= _WIDTH or not note:
         yield TextLine(f"{indent}{underline} {note}".rstrip(), "bad")
-    elif len(note) + 3 <= len(indent):
-        yield TextLine(f"{note} ".rjust(len(indent)) + underline, "bad")
     else:
         yield TextLine(indent + underline, "bad")
         yield TextLine(" " * max(4, min(len(indent), _WIDTH - len(note))) + note, "bad")

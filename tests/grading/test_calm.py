@@ -6,7 +6,7 @@ import re
 import pytest
 
 from grader.commands.check import _last_lab
-from grader.failure import Failure, Kind, Mark, Note, Problem
+from grader.failure import Failure, Kind, Mark, Note, Problem, Stage
 from grader.notebook.verdict import Checked
 from grader.report import Report, Result
 from grader.submission.files import Files
@@ -116,6 +116,13 @@ def test_a_cell_names_one_place_and_no_line_number(kind):
     checked = Checked("f", Report([result]), NotebookUser([7]), [], [])
     for said in repr(checked), checked._repr_html_():
         assert said.count("cell [7]") == 1 and "line 1" not in said
+
+
+def test_the_working_under_a_cell_names_the_cell_and_no_line_number():
+    stages = [Stage("scores", [0.5], Location(UNSAVED, 1, 4), "z")]
+    result = wrong("m.f", location=Location(UNSAVED, 1, 6), working=stages)
+    said = repr(Checked("f", Report([result]), NotebookUser([7]), [], []))
+    assert "your `z`, cell [7]" in said and "line" not in said
 
 
 def test_no_row_praises_and_none_accuses_a_return():

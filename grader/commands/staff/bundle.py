@@ -1,21 +1,24 @@
 """`grader bundle`: write a platform's autograder."""
 
 import json
+import math
 import shutil
 import tempfile
 import zipfile
 from argparse import Namespace
+from importlib import metadata
 from pathlib import Path
+from typing import Any
 
 from grader.classroom.migration import retire_unrecorded
 from grader.classroom.regrading import STILL_IN_BUNDLES
 from grader.course.banks import Banks, handed_out
 from grader.course.course import PACKED_FILE, Course
+from grader.course.staff.pack import distributions_of, pack
 from grader.errors import UsageError
-from grader.platforms.contents import engine_files, plan_for
 from grader.platforms.gradescope import Gradescope
 from grader.platforms.job import PLATFORMS
-from grader.platforms.platform import PLAN_FILE, Platform
+from grader.platforms.platform import PLAN_FILE, SPARE_SECONDS, Plan, Platform
 from grader.storage import write_atomically, zipped
 from grader.verify.quick import require_sound
 from grader.views.terminal import building_progress
@@ -27,7 +30,7 @@ MAX_PUBLIC_BYTES = 10 << 20  # Classroom 50's limit on the compressed download
 
 def run(arguments: Namespace) -> int:
     out: Path = arguments.out
-    platform = PLATFORMS[arguments.platform]()
+    platform = PLATFORMS[arguments.platform](is_final=arguments.final)
     is_zip = isinstance(platform, Gradescope)
     if arguments.final and not is_zip:
         raise UsageError(f"--final is for Gradescope: {platform.name} never shows a secret case.")
@@ -37,20 +40,26 @@ def run(arguments: Namespace) -> int:
         raise UsageError(f"Gradescope takes a zip file, so --out must be FILE.zip, not {out}.")
     course = Course(arguments.course, arguments.homework, arguments.only)
     course.definitions()  # a handout cannot be bundled
-    course = course.continuing(_exercises_in(out, platform) or handed_out(course))
+    earlier = _field_of(out, platform, f"grader/{PACKED.name}/{PACKED_FILE}", "selected")
+    course = course.continuing(earlier or handed_out(course))
     if not course.selected:
         raise UsageError("The course has no exercises.")
     require_sound(course, building_progress(), is_exported=True)
     retire_unrecorded(course)
     plan = plan_for(platform, course, arguments.unsafe_no_isolation)
-    plan = plan._replace(is_final=arguments.final)
     own = platform.own_files(course, plan, out)
-    engine = engine_files(platform, course, plan, building_progress())
+    is_private = not platform.is_public
+    with_solutions = is_private and course.settings.prerequisite_credit
+    banks = Banks(course, official=is_private)
+    engine = pack(banks, with_solutions=with_solutions, progress=building_progress())
+    engine[PLAN_FILE] = json.dumps(plan._asdict(), indent=1).encode()
+    # Two platforms take the bundle through Git, which must not touch the banks' line ends.
+    engine[".gitattributes"] = b"* -text\n"
     if is_zip:
         inside = {f"{platform.engine_folder}/{path}": data for path, data in engine.items()}
         write_atomically(out, zipped(own | inside), mode=0o600)
         if plan.is_final:
-            Banks(course, official=True).reveal()
+            banks.reveal()
     else:
         if platform.is_public and len(zipped(own | engine)) > MAX_PUBLIC_BYTES:
             raise UsageError(
@@ -78,30 +87,33 @@ def run(arguments: Namespace) -> int:
     return 0
 
 
-def _exercises_in(out: Path, platform: Platform) -> list[str]:
-    """Those of the bundle that is about to be replaced, if there is one."""
-    inside = f"{platform.engine_folder}/grader/{PACKED.name}/{PACKED_FILE}"
+def plan_for(platform: Platform, course: Course, unsafe: bool) -> Plan:
+    seconds = course.settings.limits.submission_seconds
+    limit = platform.usual_seconds if math.isinf(seconds) else platform.most_seconds
+    names = set[str]().union(*distributions_of(course.settings.allow_imports).values())
+    return Plan(
+        platform.name,
+        min(seconds, limit - SPARE_SECONDS),
+        # Pinned to what is installed here, so that the platform's scores are `grader grade`'s.
+        sorted(f"{name}=={metadata.version(name)}" for name in names),
+        needs_isolation=not (platform.is_public or unsafe),
+        is_final=platform.is_final,
+    )
+
+
+def _field_of(out: Path, platform: Platform, file: str, key: str) -> Any:
+    """From a file in the engine of the bundle that is about to be replaced, if there is one."""
     try:
-        if out.is_dir():
-            return list(json.loads((out / inside).read_bytes())["selected"])
-        with zipfile.ZipFile(out) as earlier:
-            return list(json.loads(earlier.read(inside))["selected"])
+        bundle = out if out.is_dir() else zipfile.Path(out)
+        return json.loads(bundle.joinpath(platform.engine_folder, file).read_bytes())[key]
     except (OSError, ValueError, LookupError, TypeError, zipfile.BadZipFile):
-        return []
+        return None
 
 
 def _require_own_folder(out: Path, platform: Platform) -> None:
     """Another's files must not be overwritten, nor published along with a public bundle."""
-    if not out.exists() or (out.is_dir() and not any(out.iterdir())):
-        return
-    try:
-        is_ours = (
-            json.loads((out / platform.engine_folder / PLAN_FILE).read_bytes())["platform"]
-            == platform.name
-        )
-    except (OSError, ValueError, LookupError, TypeError):
-        is_ours = False
-    if not is_ours:
+    is_free = not out.exists() or (out.is_dir() and not any(out.iterdir()))
+    if not is_free and _field_of(out, platform, PLAN_FILE, "platform") != platform.name:
         raise UsageError(
             f"{out} is neither an empty folder nor an earlier {platform.name} bundle. "
             "Choose another --out."

@@ -28,7 +28,7 @@ def run(arguments: Namespace) -> int:
     if work.course.is_packed:
         raise UsageError("This copy holds no solutions; that needs the full course.")
     files = work.files()
-    report = graded(work.course, files, exercises=[exercise])
+    report = graded(work.course.select([exercise]), files)
     [result] = report.exercises
     if result.status != "passed":
         print(result_text(result, work.reader, paint), end="\n\n")
