@@ -74,15 +74,6 @@ def parser(only_check: bool = False) -> argparse.ArgumentParser:
     return main
 
 
-def _move_to(folder: Path, arguments: argparse.Namespace) -> None:
-    """Work in another folder, where the paths that were typed still mean the same files."""
-    if not folder.samefile("."):
-        for name, value in vars(arguments).items():
-            if isinstance(value, Path):
-                setattr(arguments, name, value.absolute())
-        os.chdir(folder)
-
-
 def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
     """A kit's grade.py passes its own folder, so that it can be run from any other."""
     for stream in (sys.stdout, sys.stderr):
@@ -92,10 +83,16 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
     gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
     atexit.register(gc.freeze)  # or Python would search all objects for cycles as it ends
     words = sys.argv[1:] if argv is None else list(argv)
-    arguments = parser(only_check=words[:1] == ["check"]).parse_args(words)
     try:
         if kit:
-            _move_to(kit, arguments)
+            from grader.kit.start import prepare
+
+            words = prepare(kit, words)
+        arguments = parser(only_check=words[:1] == ["check"]).parse_args(words)
+        if kit and not kit.samefile("."):  # the paths that were typed must mean the same files
+            paths = ((k, v) for k, v in vars(arguments).items() if isinstance(v, Path))
+            vars(arguments).update({name: path.absolute() for name, path in paths})
+            os.chdir(kit)
         module = importlib.import_module(f"{arguments.package}.{arguments.command}")
         code: int = module.run(arguments)
         sys.stdout.flush()
@@ -111,7 +108,7 @@ def main(argv: Sequence[str] | None = None, kit: Path | None = None) -> int:
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and Workspace.find().packed_course:
             lack = f"`{error.name}`, which the full course installs and this ready-made copy lacks"
-            print(f"grader: `grader {arguments.command}` needs {lack}.", file=sys.stderr)
+            print(f"grader: `grader {words[0]}` needs {lack}.", file=sys.stderr)
             return 2
         sys.excepthook(*sys.exc_info())
         print("grader: this is a fault of the grader's, not of the submission.", file=sys.stderr)

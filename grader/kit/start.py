@@ -1,4 +1,4 @@
-"""What a kit's grade.py does before it hands over to the command line."""
+"""What a kit's grade.py does before the command line is parsed."""
 
 import contextlib
 import os
@@ -43,20 +43,14 @@ def prepare(kit: Path, words: list[str]) -> list[str]:
         os.environ[TYPED_COMMAND] = f"{python_command()} {launcher}"
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["check", *words]
-    try:
-        needed = libraries.needed_by(words, open_kit(kit).libraries)
-        if words == ["setup"]:
-            activate = libraries.python_with(needed, kit, "setup").with_name("activate")
-            verb = "" if os.name == "nt" else "source "
-            print(f"For the `grader` and `pytest` commands, run: {verb}{quoted(str(activate))}")
-            sys.exit(0)
-        if libraries.missing(needed):
-            _start_again(libraries.python_with(needed, kit, words[0]), kit, words)
-    except (UsageError, OSError) as error:
-        print(f"grader: {error}", file=sys.stderr)
-        sys.exit(2)
-    except KeyboardInterrupt:
-        sys.exit(130)
+    needed = libraries.needed_by(words, open_kit(kit).libraries)
+    if words == ["setup"]:
+        activate = libraries.python_with(needed, kit, "setup").with_name("activate")
+        verb = "" if os.name == "nt" else "source "
+        print(f"For the `grader` and `pytest` commands, run: {verb}{quoted(str(activate))}")
+        sys.exit(0)
+    if libraries.missing(needed):
+        _start_again(libraries.python_with(needed, kit, words[0]), kit, words)
     if words[0] == "pytest":
         import pytest
 

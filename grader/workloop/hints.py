@@ -104,6 +104,5 @@ def _see_one_more(path: Path, total: int) -> int:
     except (FileNotFoundError, ValueError):
         seen = 0
     count = min(seen + 1, total)
-    if count != seen:
-        write_atomically(path, str(count))
+    write_atomically(path, str(count))
     return count
