@@ -60,7 +60,7 @@ def learn(chosen: str = "", add_modules: bool = False) -> int:
     """The workspace is a kit. Writing it again brings it up to date, and keeps the work."""
     install()
     folder = Path(chosen).resolve() if chosen else workspace()
-    handout = "handout", str(folder), "--notebooks", "--no-zip"
+    handout = "handout", str(folder), "--notebooks", "--no-zip", "--keep-work"
     # A course keeps the cases that it hands out, and those do not belong in this checkout.
     if code := run("grader", *handout, quiet=True, folder=ENVIRONMENT):
         return code

@@ -49,8 +49,8 @@ Exercises marked "Fit"
 
 Points
     * Right on ordinary inputs: 60%. The other checks, such as ties and huge values, share the rest.
-    * Wrong by a slip or two (a factor, a sign, an order, rounding, another convention): half.
-    * Otherwise: up to half, for the ordinary cases that you get right and a mere guess does not.
+    * Wrong on them: by default, half if one slip (a factor, a sign, an order, rounding) or one or
+      two small changes explain it, and 30% for a known mistake or if most cases are right.
 
 Time
     By default an exercise has 2 seconds of CPU time, and all its calls share them: 250 to 500
@@ -59,7 +59,7 @@ Time
     Plain loops need at most a twentieth of the time, or a fifth in `tables`.
 
 Your files
-    * Use the standard library and your own files, and nothing else (no numpy).
+    * By default, use the standard library and your own files, and nothing else (no numpy).
     * Build on your earlier answers. These all work when you are graded:
       `from .logistic import sigmoid`, `from assignments.logistic import sigmoid`,
       `from logistic import sigmoid` and `import logistic`. With the first, run a file of

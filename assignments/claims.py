@@ -12,7 +12,7 @@ A point is a pair of numbers.
 Two distances in the plane that differ only by rounding, in the 15th digit of the coordinates, are
 equal. Each exercise has 10 seconds of CPU time for up to 110 calls.
 
-As everywhere: tuples do for lists, leave arguments unchanged, keep no state between calls, and use
+By default: tuples do for lists, leave arguments unchanged, keep no state between calls, and use
 only the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -8,7 +8,7 @@ Instances share no state. What you call your attributes is up to you. Here `X` h
 
 You may keep the lists that `fit` is given: the caller does not change them afterwards.
 
-As everywhere: leave arguments unchanged, keep no state outside the instance, and use only the
+By default: leave arguments unchanged, keep no state outside the instance, and use only the
 standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -8,7 +8,7 @@ large as 1e8 and still close to each other.
 Strings are compared exactly as given, character by character: case and spaces count. They may be
 empty, and may hold any Unicode character except "$".
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -13,7 +13,7 @@ over the n rows, not a mean, and has no penalty term. Logarithms are natural.
 
 "Stable": also right for scores w.x as large as +1000 and -1000.
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -10,7 +10,7 @@ Points may repeat, even with different labels, and each copy is a neighbour of i
 may equal a point. Exactly k points are the neighbours: where several tie for the k-th place,
 choose any of them.
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

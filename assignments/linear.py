@@ -9,7 +9,7 @@ is a sum over the rows, not a mean, and has no penalty term.
 "Fit": any method will do, if every training row's score is within 0.01 of its score at the
 optimum. There are at most 16 rows and 1 to 3 independent columns, and features lie in [-1, 1].
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -10,7 +10,7 @@ means, and have no penalty term. Logarithms are natural.
 "Stable": also right for scores as large as +1000 and -1000. Elsewhere, a score that gets
 exponentiated is within 15 of zero.
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -11,7 +11,7 @@ length n >= 1. Either list may lack a class. 1 is the positive class, which give
 Ratios are fractions from 0 to 1, not percentages. A ratio whose denominator is 0 is 0.0.
 The examples use the lecture's 50 cases: TP 3, FN 4, FP 6, TN 37.
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -10,7 +10,7 @@ caller passes. Use the points as given, without scaling them.
 each index of X exactly once, in any order. Folds may differ in size. Every k fits the smallest
 training set, and no query meets a tie in distance or in the vote.
 
-As everywhere: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
+By default: be within 1e-6, leave arguments unchanged, keep no state between calls, and use only
 the standard library and your own files. The full rules are in assignments/__init__.py.
 """
 

@@ -7,7 +7,7 @@ Whatever is learned, such as a mean or a list of categories, comes from the trai
 shorter. `None` marks a gap. Labels are all ints or all strings, of any number of classes, except
 in `penalized_nll` and `fit_penalized`, where they are 0 and 1.
 
-As everywhere: leave arguments unchanged, keep no state between calls, and use only the standard
+By default: leave arguments unchanged, keep no state between calls, and use only the standard
 library and your own files. The full rules are in assignments/__init__.py.
 """
 

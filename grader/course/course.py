@@ -124,9 +124,9 @@ class Course:
 
     @property
     def data(self) -> dict[str, Path]:
-        """The data files, by the path at which graded code reads them."""
+        """The data files, by the path at which graded code reads them. A kit may lack some."""
         folder = self.root / PACKED_DATA if self.is_packed else self.root
-        return {name: folder / name for name in self.settings.data}
+        return {name: folder / name for name in self.settings.data if (folder / name).exists()}
 
     def at_home(self) -> contextlib.AbstractContextManager[None]:
         """Around the course's own code in this process, so that it finds the data files."""

@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 
     definitions: list[str]
     stubs: str
-    data: dict[str, str]  # each file's path, and in a full course, its digest
+    data: dict[str, str]  # each path, of any homework too, and in a full course, its digest
     homeworks: dict[str, list[str]]
     points: list[dict[str, int]]  # the course's table, then the homework's
     limits: Limits
@@ -110,7 +110,7 @@ def settings_from(table: dict[str, Any], homework: str | None = None) -> Setting
     return Settings(
         definitions=table.get("definitions", [BUILT_IN]),
         stubs=table.get("stubs", "assignments"),
-        data=dict.fromkeys(table.get("data", []), ""),
+        data={name: "" for each in (table, *homeworks.values()) for name in each.get("data", ())},
         homeworks={name: each["exercises"] for name, each in homeworks.items()},
         points=[_flattened(each.get("points", {})) for each in (table, own)],
         limits=Limits(**table.get("limits", {}) | own.get("limits", {})),

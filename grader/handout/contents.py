@@ -6,7 +6,6 @@ from codecs import BOM_UTF8
 from pathlib import Path
 from posixpath import dirname
 from string import Template
-from typing import NamedTuple
 
 from grader import __version__
 from grader.course.banks import Banks, Progress
@@ -39,7 +38,6 @@ _KIT_FOLDERS = {
     *(package.replace(".", "/") for package in KIT_PACKAGES),
     *("grader/packed", "grader/packed/banks", "grader/views/templates"),
 }
-_PACKED_DATA = f"grader/packed/{PACKED_DATA}/"
 _WORKFLOW = ENGINE / "platforms" / "templates" / "handout-workflow.yml"
 _IGNORED = (
     *("__pycache__/", ".venv/", ".pytest_cache/", ".ipynb_checkpoints/", "labs/pictures/"),
@@ -53,25 +51,15 @@ _ABOUT_NOTEBOOKS = (
 _ABOUT_LAB = "\n| `python grade.py lab {}` | Runs a lab on your own functions, and draws it. |"
 
 
-class Options(NamedTuple):
-    notebooks: bool = False
-    kit_url: str = ""  # where a notebook on Colab fetches the kit
-
-
-class Kit(NamedTuple):
-    files: dict[str, bytes]
-    left_behind: list[str]  # lessons
-
-
 def kit_files(
-    banks: Banks, due: list[ExerciseInfo], options: Options, progress: Progress | None = None
-) -> Kit:
-    """For the course's selected exercises, of which `due` are the latest."""
+    banks: Banks, due: list[ExerciseInfo], notebooks: bool, kit_url: str, progress: Progress | None
+) -> tuple[dict[str, bytes], list[str]]:
+    """The files for the selected exercises, of which `due` are the latest; the lessons left out.
+
+    `kit_url` is where a notebook on Colab fetches the kit.
+    """
     course = banks.course
-    exercises = course.with_needs(course.selected)
-    modules = list(dict.fromkeys(exercise.module for exercise in exercises))
-    stubs = with_rules(_stubs([course.stub_file(module) for module in modules]), course)
-    stubs = {path: marked(text, Path(path).stem, course) for path, text in stubs.items()}
+    modules = list(dict.fromkeys(each.module for each in course.with_needs(course.selected)))
     lessons = lessons_for(course, modules)
     labs = lab_files(course, modules)
     with_lab = [each.module for each in due if f"labs/{lab_name(each.module)}" in labs]
@@ -82,7 +70,7 @@ def kit_files(
         "exercise": due[0].name,
         "due": _due_table(course, due),
         "lessons": f" The lessons are in [{LESSONS}]({LESSONS})." if lessons.files else "",
-        "notebooks": _ABOUT_NOTEBOOKS.format(due[0].module) if options.notebooks else "",
+        "notebooks": _ABOUT_NOTEBOOKS.format(due[0].module) if notebooks else "",
         "lab": _ABOUT_LAB.format(with_lab[0]) if with_lab else "",
         "version": __version__,
         "dependencies": "".join(f"\n    {json.dumps(name)}," for name in sorted({*requirements})),
@@ -92,11 +80,11 @@ def kit_files(
         **{path: data for path, data in engine.items() if dirname(path) in _KIT_FOLDERS},
         # The student's copy is to work with. Grading reads the other.
         **{
-            place + name: engine[_PACKED_DATA + name]
-            for name in course.data
-            for place in ("", _PACKED_DATA)
+            place + name: course.data[name].read_bytes()
+            for name in _data_for(course)
+            for place in ("", f"grader/packed/{PACKED_DATA}/")
         },
-        **stubs,
+        **_stubs(course, modules),
         **lessons.files,
         **labs,
         **{name: _filled(name, words) for name in ("README.md", "pyproject.toml", "grade.py")},
@@ -104,9 +92,9 @@ def kit_files(
         ".gitignore": "".join(f"{line}\n" for line in _IGNORED).encode(),
         ".gitattributes": b"*.bank binary\n",
     }
-    if options.notebooks:
-        files |= notebook_files(files, course, options.kit_url)
-    return Kit(files, lessons.left_behind)
+    if notebooks:
+        files |= notebook_files(files, course, kit_url)
+    return files, lessons.left_behind
 
 
 def edition_of(files: dict[str, bytes], course: Course, earlier: Edition | None) -> Edition:
@@ -174,12 +162,27 @@ def _filled(name: str, words: dict[str, str]) -> bytes:
     return Template(template.read_text(encoding="utf-8")).substitute(words).encode()
 
 
-def _stubs(modules: list[Path]) -> dict[str, bytes]:
-    """These stubs, with the `__init__.py` and the files beside them that they import."""
-    packages = filter(Path.is_file, (path.with_name("__init__.py") for path in modules))
-    paths = with_imported([*modules, *packages], lambda file, name: file.parent.glob(f"{name}.py"))
-    # Of two with one name, the nearer counts.
-    return {f"{PACKAGE}/{path.name}": path.read_bytes() for path in reversed(paths)}
+def _stubs(course: Course, modules: list[str]) -> dict[str, bytes]:
+    """These modules' stubs, the files beside them that they import, the helpers and the rules."""
+    own = [course.stub_file(module) for module in modules]
+    packages = filter(Path.is_file, (path.with_name("__init__.py") for path in own))
+    paths = with_imported([*own, *packages], lambda file, name: file.parent.glob(f"{name}.py"))
+    stubs = {path.stem: path.read_bytes() for path in reversed(paths)}  # the nearer counts
+    for exercise in course.with_needs(course.selected):
+        stubs |= {name: text.encode() for name, text in exercise.helpers.items()}
+    if "__init__" not in stubs and any(map(course.is_built_in, modules)):
+        stubs["__init__"] = course.stub_file("__init__").read_bytes()
+    if rules := with_rules(stubs.get("__init__", b""), course):
+        stubs["__init__"] = rules
+    return {f"{PACKAGE}/{name}.py": marked(text, name, course) for name, text in stubs.items()}
+
+
+def _data_for(course: Course) -> list[str]:
+    """The course's data files, and those of each homework that has an exercise in the kit."""
+    held = course.with_needs(course.selected)
+    homeworks = course.table.get("homeworks", {})
+    begun = [homeworks[name] for name in homeworks if any(e in held for e in course.find(name))]
+    return [name for table in (course.table, *begun) for name in table.get("data", ())]
 
 
 def _allowed_libraries(course: Course) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """Write the kit on the staff's machine: a folder, and a zip that is safe to unpack over work."""
 
+import os
 import time
 from pathlib import Path
 
@@ -10,9 +11,10 @@ from grader.handout.lessons import LESSONS
 from grader.handout.notebooks import NOTEBOOKS
 from grader.kit.folder import EDITION, MANIFEST, Changes, Edition, Folder, is_engine
 from grader.kit.safety_copies import OPENED
-from grader.storage import write_atomically, zipped
+from grader.storage import digest, write_atomically, zipped
 
 _OUR_ZIP = b"Written by grader handout. Unzip it, and run: python grade.py"
+_NOT_HANDED_ON = (".git", "__pycache__")
 
 
 class KitFolder(Folder):
@@ -32,6 +34,20 @@ class KitFolder(Folder):
         if engine.is_symlink() or (engine.exists() and not (path / MANIFEST).exists()):
             raise UsageError(f"{engine} exists, and `grader handout` did not write it.")
         super().__init__(path)
+
+    def foreign_files(self, files: dict[str, bytes]) -> list[str]:
+        """Those that somebody else wrote or edited here, and that writing `files` would keep."""
+        found: list[str] = []
+        for home, folders, names in os.walk(self.path):
+            is_environment = "pyvenv.cfg" in names
+            folders[:] = [f for f in folders if f not in _NOT_HANDED_ON and not is_environment]
+            paths = (Path(home, name) for name in names if not is_environment)
+            found += (path.relative_to(self.path).as_posix() for path in paths if path.is_file())
+        return [
+            name
+            for name in sorted({*found} - {MANIFEST, OPENED})
+            if not (is_engine(name) or self.is_untouched(name, digest(files.get(name, b""))))
+        ]
 
     def update(self, files: dict[str, bytes], edition: Edition) -> Changes:
         files = files | {EDITION: edition.to_bytes()}

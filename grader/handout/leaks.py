@@ -12,7 +12,6 @@ from pathlib import PurePosixPath
 from grader.bank.model import Bank
 from grader.course.banks import OFFICIAL_FOLDER
 from grader.course.course import PACKED_DATA, Course
-from grader.course.settings import BUILT_IN
 from grader.handout.copies import CopyFinder, private_passages
 from grader.handout.lessons import DOCUMENTS, LESSONS, MAX_LESSON_BYTES, PICTURES
 from grader.storage import thaw
@@ -22,7 +21,7 @@ from grader.worker.notebooks import CannotRead, read_cells
 from grader.worker.parsing import parses
 from grader.worker.reach import imports_of
 from grader.worker.starter import is_unchanged, starters_in
-from grader.worker.syntax import IMPORTS, bound_names
+from grader.worker.syntax import bound_names
 
 _RETURN = re.compile(r"(?m)(?:^[ \t#>]*|: )return\b")
 
@@ -50,7 +49,6 @@ def find_leaks(kit: dict[str, bytes], course: Course) -> list[str]:
 
     leaks = [leak for path, data in stubs.items() for leak in _ways_round(path, data, course)]
     texts = {f"{name}, which the banks embed for its laws,": text for name, text in laws.items()}
-    leaks += [leak for name, text in texts.items() for leak in _absent_imports(name, text, course)]
     for path, data in kit.items():
         if path in banks:
             # Functions that are passed as arguments lie in a bank as source text.
@@ -129,17 +127,6 @@ def _answered_in(path: str, text: str, names: set[str], starters: list[str]) -> 
         yield from (
             each[2] for each in re.finditer(function, part + "\n") if _RETURN.search(each[0])
         )
-
-
-def _absent_imports(name: str, text: str, course: Course) -> Iterator[str]:
-    """A law's file that imports the course is one that was never meant for students."""
-    present = {"grader", *sys.stdlib_module_names, *course.settings.allow_imports}
-    for node in ast.parse(text).body:
-        for module in imports_of(node) if isinstance(node, IMPORTS) else ():
-            is_private = module.startswith((BUILT_IN, "grader.authoring"))
-            if is_private or module.partition(".")[0] not in present:
-                yield f"{name} imports `{module}`, which a kit lacks. Give laws their own file."
-                break
 
 
 def _secret_of(course: Course) -> str:

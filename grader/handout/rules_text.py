@@ -1,144 +1,87 @@
 """Tell students the course's own rules, in the kit's `assignments/__init__.py`."""
 
 import ast
-import re
 import sys
 import textwrap
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
 
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
-from grader.course.settings import Limits, Settings
+from grader.course.settings import Limits
 from grader.wording import listed
-from grader.worker.channel import PACKAGE
 
-HEADING = "This course's own rules"
-RULES_FILE = f"{PACKAGE}/__init__.py"
-
-_SEE = f'But see "{HEADING}".'
-_REMINDER = re.compile(rb"As everywhere:[^\"]*?(The full rules are in)")
-_BULLET = re.compile(r"(?m)^    \* .*\n(?:      .*\n)*")
-
-
-class _Rule(NamedTuple):
-    sentence: str
-    overrules: str = ""  # a pattern for the usual rules that must point to this one
-    strikes: str = ""  # a pattern for the words in them that no longer hold
-
-
-def with_rules(stubs: dict[str, bytes], course: Course) -> dict[str, bytes]:
-    """The stubs, by path, with the course's helpers and with rules that agree with its settings."""
-    exercises = course.with_needs(course.selected)
-    helpers = {name: text for each in exercises for name, text in each.helpers.items()}
-    stubs = stubs | {f"{PACKAGE}/{name}.py": text.encode() for name, text in helpers.items()}
-    if RULES_FILE not in stubs and any(course.is_built_in(each.module) for each in exercises):
-        stubs[RULES_FILE] = course.stub_file("__init__").read_bytes()
-    rules = [*_on_names(course, exercises), *_on_calls(course, exercises)]
-    rules += [*_on_points(course.settings), *_on_limits(course.settings.limits)]
-    if not rules:
-        return stubs
-    text = stubs.get(RULES_FILE, b"").decode("utf-8-sig").replace("\r\n", "\n")
-    for rule in rules:
-        text = _BULLET.sub(partial(_amended, rule), text)
-    section = "".join(_bullet(rule.sentence) for rule in rules)
-    stubs = {path: _REMINDER.sub(rb"\1", data) for path, data in stubs.items()}
-    return stubs | {RULES_FILE: _with_section(text, f"{HEADING}\n{section}").encode()}
+_HEADING = "This course's own rules, which go before any that differs, here or in another file"
+_ON_FIELDS = {
+    "arrays": "In {}, vectors and tables come as numpy arrays, and you may return arrays. Code "
+    "that is written for lists is accepted too.",
+    "may_change_arguments": "In {}, you may change the arguments.",
+    "exact_types": "In {}, types must be exact: a tuple does not do for a list, and bools, ints "
+    "and floats do not do for each other.",
+}
+_ON_LIMITS = {
+    "cpu_factor": "Each exercise has {:g} times its default CPU time.",
+    "top_level_seconds": "A top-level statement is stopped after {:g} s of CPU time.",
+    "submission_seconds": "All of your work must be graded within {:g} s.",
+    "memory_mb": "Your code has {} MB of memory.",
+}
 
 
-def _on_names(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
-    imports = "Use the standard library"
+def with_rules(source: bytes, course: Course) -> bytes:
+    """The module, with the rules put into its docstring, after the first paragraph."""
+    if not (rules := list(_rules(course, course.with_needs(course.selected)))):
+        return source
+    bullets = (
+        textwrap.fill(rule, 100, initial_indent="    * ", subsequent_indent=" " * 6)
+        for rule in rules
+    )
+    source = source.removeprefix(BOM_UTF8)
+    tree, lines = ast.parse(source), source.splitlines(keepends=True)
+    docstring = ast.get_docstring(tree) or ""
+    first, last = (tree.body[0].lineno - 1, tree.body[0].end_lineno) if docstring else (0, 0)
+    opening, _, rest = docstring.partition("\n\n")
+    text = "\n\n".join(filter(None, [opening, "\n".join([_HEADING, *bullets]), rest]))
+    text = text.replace("\\", "\\\\").replace('"""', r"\"\"\"")
+    return b"".join([*lines[:first], f'"""{text}\n"""\n'.encode(), *lines[last:]])
+
+
+def _rules(course: Course, exercises: list[ExerciseInfo]) -> Iterator[str]:
+    settings, definitions = course.settings, course.definitions()
+
+    def where(chosen: list[str]) -> str:
+        return "every exercise" if len(chosen) == len(exercises) > 1 else listed(chosen)
+
     forbidden: dict[str, list[str]] = {}
     for name in dict.fromkeys(name for each in exercises for name in each.forbid):
-        chosen = [each for each in exercises if name in each.forbid]
-        forbidden.setdefault(_where(chosen, exercises), []).append(name)
+        chosen = [each.name for each in exercises if name in each.forbid]
+        forbidden.setdefault(where(chosen), []).append(name)
     for place, names in forbidden.items():
-        yield _Rule(f"In {place}, do not use {listed(names, 'or')}.", imports)
+        yield f"In {place}, do not use {listed(names, 'or')}."
     if forbidden:
-        yield _Rule(
+        yield (
             "An answer that calls one of these is wrong, also under another name or through a "
-            "helper of yours. A function of your own may have such a name.",
-            "Only behaviour counts",
+            "helper of yours. A function of your own may have such a name."
         )
-    allowed = {*course.settings.allow_imports, *("numpy" for each in exercises if each.arrays)}
+    allowed = {*settings.allow_imports, *("numpy" for each in exercises if each.arrays)}
     if packages := sorted(allowed - sys.stdlib_module_names):
-        sentence = f"You may also import {listed(packages)}."
-        yield _Rule(sentence, imports, r",? and nothing else( \(no numpy\))?")
+        yield f"You may also import {listed(packages)}."
     if helpers := dict.fromkeys(f"{name}.py" for each in exercises for name in each.helpers):
-        yield _Rule(f"You may import from {listed(helpers)}, which you need not hand in.")
-
-
-def _on_calls(course: Course, exercises: list[ExerciseInfo]) -> Iterator[_Rule]:
-    definitions, unchanged = course.definitions(), "Leave your arguments"
-    if chosen := [each for each in exercises if each.arrays]:
-        yield _Rule(
-            f"In {_where(chosen, exercises)}, vectors and tables come as numpy arrays, and you may "
-            "return arrays. Code that is written for lists is accepted too.",
-            "A vector is a list",
-        )
-    if chosen := [each for each in exercises if definitions[each.id].may_change_arguments]:
-        yield _Rule(f"In {_where(chosen, exercises)}, you may change the arguments.", unchanged)
+        yield f"You may import from {listed(helpers)}, which you need not hand in."
+    for field, sentence in _ON_FIELDS.items():
+        # Where the course file can set a field, the index has the value that holds.
+        ruled = (each if hasattr(each, field) else definitions[each.id] for each in exercises)
+        if chosen := [each.name for each in ruled if getattr(each, field)]:
+            yield sentence.format(where(chosen))
     for each in exercises:
-        if name := definitions[each.id].in_place:
-            sentence = f"`{each.name}` must change `{name}` in place. What it returns is ignored."
-            yield _Rule(sentence, unchanged)
-    if chosen := [each for each in exercises if definitions[each.id].exact_types]:
-        yield _Rule(
-            f"In {_where(chosen, exercises)}, types must be exact: a tuple does not do for a list, "
-            "and bools, ints and floats do not do for each other.",
-            "A tuple does for a list",
-        )
-
-
-def _on_points(settings: Settings) -> Iterator[_Rule]:
+        if changed := definitions[each.id].in_place:
+            yield f"`{each.name}` must change `{changed}` in place. What it returns is ignored."
     if not settings.partial_credit:
-        yield _Rule(
-            "There is no partial credit: an answer that is wrong on ordinary inputs earns nothing.",
-            r"\bslip\b|up to half",
-            ".*",
-        )
+        yield "There is no partial credit: an answer that is wrong on ordinary inputs earns 0."
     if not settings.prerequisite_credit:
-        yield _Rule("An exercise that calls a wrong earlier one can lose points too.")
+        yield "An exercise that calls a wrong earlier one can lose points too."
     if settings.manual:
         questions = ", ".join(f"{name} ({points})" for name, points in settings.manual.items())
-        yield _Rule(f"Staff mark these written questions, whose points count too: {questions}.")
-
-
-def _on_limits(limits: Limits) -> Iterator[_Rule]:
-    sentences = {
-        "cpu_factor": "Each exercise has {:g} times its default CPU time.",
-        "top_level_seconds": "A top-level statement is stopped after {:g} s of CPU time.",
-        "submission_seconds": "All of your work must be graded within {:g} s.",
-        "memory_mb": "Your code has {} MB of memory.",
-    }
-    for name, sentence in sentences.items():
-        if getattr(limits, name) != getattr(Limits(), name):
-            yield _Rule(sentence.format(getattr(limits, name)))
-
-
-def _where(chosen: list[ExerciseInfo], every: list[ExerciseInfo]) -> str:
-    return "every exercise" if len(chosen) == len(every) > 1 else listed(e.name for e in chosen)
-
-
-def _amended(rule: _Rule, bullet: re.Match[str]) -> str:
-    text = " ".join(bullet[0].split()[1:])
-    if not (rule.overrules and re.search(rule.overrules, text)):
-        return bullet[0]
-    if not (text := re.sub(rule.strikes, "", text)):
-        return ""
-    return _bullet(text if text.endswith(_SEE) else f"{text} {_SEE}")
-
-
-def _bullet(text: str) -> str:
-    return textwrap.fill(text, 100, initial_indent="    * ", subsequent_indent="      ") + "\n"
-
-
-def _with_section(source: str, section: str) -> str:
-    """The module's source, with `section` at the end of its docstring."""
-    tree = ast.parse(source)
-    docstring, lines = ast.get_docstring(tree, clean=False), source.split("\n")
-    first, last = (tree.body[0].lineno - 1, tree.body[0].end_lineno) if docstring else (0, 0)
-    text = f"{docstring.rstrip()}\n\n{section}" if docstring else section
-    text = text.replace("\\", "\\\\").replace('"""', r"\"\"\"")
-    return "\n".join([*lines[:first], f'"""{text}"""', *lines[last:]])
+        yield f"Staff mark these written questions, whose points count too: {questions}."
+    for name, sentence in _ON_LIMITS.items():
+        if (limit := getattr(settings.limits, name)) != getattr(Limits(), name):
+            yield sentence.format(limit)

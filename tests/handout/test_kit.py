@@ -201,7 +201,7 @@ def test_a_rerun_updates_and_adds_but_keeps_what_was_edited(kit, cli, editions):
     (kit / ".kit.json").write_text(json.dumps(manifest))
     kit.with_suffix(".zip").write_text("Made by hand")
 
-    result = cli("handout", kit, "--homework", "hw2", cwd=editions)
+    result = cli("handout", kit, "--homework", "hw2", "--keep-work", cwd=editions)
     assert result.returncode == 0 and "  assignments/logistic.py" in result.stdout
     assert (kit / "assignments/logistic.py").read_text() == WRONG
     assert (kit / "README.md").read_text() == "My notes"

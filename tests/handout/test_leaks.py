@@ -13,6 +13,7 @@ import pytest
 
 from grader.bank.model import Bank
 from grader.course.banks import Banks
+from grader.course.course import Course
 from grader.exercises.metrics import mistakes
 from grader.handout.copies import CopyFinder, private_passages
 from grader.handout.leaks import find_leaks
@@ -85,9 +86,7 @@ def test_each_form_is_found_and_named(course):
         "assignments/linear.py": "linear_classify = lambda w, x: 1",
         "assignments/knn.py": "from reference.knn import *",
         "assignments/metrics.py": f"def recall(a, b):\n    # return tp / (tp + fn)\n{blank}",
-        "grader/packed/banks/law.bank": Bank(
-            bank | {"laws": {"my_laws": f"import reference\n{DISGUISED}"}}
-        ).to_bytes(),
+        "grader/packed/banks/law.bank": Bank(bank | {"laws": {"my_laws": DISGUISED}}).to_bytes(),
         "grader/packed/banks/secret.bank": Bank(
             bank | {"batches": [bank["batches"][0] | {"secret": True}]}
         ).to_bytes(),
@@ -102,7 +101,7 @@ def test_each_form_is_found_and_named(course):
     named = {path for path in kit if any(leak.startswith(path) for leak in leaks)}
     assert named == leaky.keys()
     in_laws = " ".join(leak for leak in leaks if leak.startswith("my_laws, which the banks embed"))
-    assert "distances.edit_distance" in in_laws and "imports `reference`" in in_laws
+    assert "distances.edit_distance" in in_laws
 
 
 @pytest.fixture
@@ -147,3 +146,41 @@ def test_a_leak_stops_the_command_before_it_writes(own_course, cli, tmp_path, mo
     notes.unlink()
     assert cli("handout", tmp_path / "kit", cwd=own_course).returncode == 0
     assert [path.name for path in (tmp_path / "kit/docs/lessons").iterdir()] == ["tiny.md"]
+
+
+def test_answers_that_were_tried_in_the_folder_stop_the_next_run(own_course, cli, tmp_path):
+    kit, answer = tmp_path / "kit", "def double(n):\n    return n + n\n"
+    assert cli("handout", kit, cwd=own_course).returncode == 0
+    stub = (kit / "assignments/tiny.py").read_text()
+    (kit / "notes.txt").write_text("Ask about n = 0.")
+    for name in ("assignments/tiny.py", "notebooks/Untitled.ipynb", "tried/mine.py"):
+        (kit / name).parent.mkdir(exist_ok=True)
+        (kit / name).write_text(answer)
+        result = cli("handout", kit, cwd=own_course)
+        assert result.returncode == 2 and name in result.stderr
+        assert (kit / name).read_text() == answer
+        (kit / name).unlink()
+    assert cli("handout", kit, cwd=own_course).returncode == 0
+    assert (kit / "assignments/tiny.py").read_text() == stub and (kit / "notes.txt").exists()
+
+
+def test_a_kit_lacks_the_data_of_a_later_homework(cli, tmp_path):
+    (tmp_path / "course.toml").write_text(
+        'data = ["all.csv"]\n'
+        'homeworks.hw1 = { exercises = ["sigmoid"], data = ["first.csv"] }\n'
+        'homeworks.hw2 = { exercises = ["accuracy"], data = ["second.csv"] }\n'
+    )
+    for name in ("all", "first", "second"):
+        (tmp_path / f"{name}.csv").write_text("1,2")
+    for homework, names in {"hw1": ["all", "first"], "hw2": ["all", "first", "second"]}.items():
+        assert cli("handout", "kit", "--homework", homework, cwd=tmp_path).returncode == 0
+        assert sorted(path.stem for path in (tmp_path / "kit").rglob("*.csv")) == sorted(names * 2)
+        assert sorted(Course(tmp_path / "kit/grader/packed").data) == [f"{n}.csv" for n in names]
+
+
+def test_a_law_file_that_imports_the_course_is_not_handed_out(own_course, cli, tmp_path):
+    (own_course / "laws.py").write_text("import solutions\ndef holds(answers, calls): return True")
+    listing = own_course / "definitions.py"
+    listing.write_text("import laws\n" + listing.read_text().replace("=5", "=5, law=laws.holds"))
+    result = cli("handout", tmp_path / "kit", cwd=own_course)
+    assert result.returncode == 2 and "laws: It imports solutions" in result.stderr

@@ -127,10 +127,8 @@ def test_a_kit_tells_the_rules_and_applies_them(command, options, work, tmp_path
         "essay (5)",
     ]:
         assert words in stubs["__init__.py"]
-    usual = " ".join(p.read_text("utf-8") for p in root.glob("assignments/*.py"))
-    for overruled in ("no numpy", "As everywhere", "up to half", "by a slip"):
-        assert overruled in usual and overruled not in " ".join(stubs.values())
-    assert stubs["__init__.py"].count("But see") == 5
+    rules = stubs["__init__.py"]
+    assert rules.index("own rules, which go before any that differs") < rules.index("no numpy")
     assert "[[TN, FP], [FN, TP]]" in stubs["metrics.py"] and "def recall" in stubs["metrics.py"]
     assert "def largest" in stubs["tools.py"]
     for student in ("keeps", "breaks"):

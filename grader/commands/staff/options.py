@@ -33,6 +33,7 @@ def add_staff_commands(commands: Commands) -> None:
     handout.add_argument("--notebooks", action="store_true", help="add a notebook for each module")
     handout.add_argument("--kit-url", metavar="URL", help="the kit's zip or git URL, for Colab")
     handout.add_argument("--no-zip", action="store_true", help="do not write DIR.zip as well")
+    handout.add_argument("--keep-work", action="store_true", help="DIR is yours, not for students")
 
     grade = command(commands, "grade", "grade a class")
     grade.add_argument(

@@ -27,6 +27,7 @@ _SHARED = _RULES | {
     "prerequisite_credit": _SWITCH,
     "partial_credit": _SWITCH,
     "reveal_fix": _SWITCH,
+    "data": value("array", 'a list of files, such as ["data/t.csv"]', items=_NAME),
 }
 _COURSE_ONLY = {
     "format": value("integer", "a whole number"),
@@ -36,7 +37,6 @@ _COURSE_ONLY = {
         'a list of added modules, such as ["claims", "tables"]',
         items=value("string", '"claims" or "tables"', enum=list(ADDED_MODULES)),
     ),
-    "data": value("array", 'a list of files, such as ["data/t.csv"]', items=_NAME),
     "stubs": value("string", "a folder's name"),
 }
 # In TOML, a line that is added at the end of the file falls under the last heading.
