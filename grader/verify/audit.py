@@ -5,35 +5,45 @@ import io
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from grader.course.banks import Banks, Progress, Undrawable
 from grader.course.course import Course
 from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
+from grader.feedback.points import credit_for
+from grader.grading.run import ExerciseRun
 from grader.parallel import in_parallel
 from grader.report import Result
 from grader.runner import Runner
 from grader.verify import branches, cases, stubs
 from grader.verify.findings import Claim, Flaw
+from grader.verify.local import run_locally
 from grader.verify.solved import solved_stubs
 from grader.views import sentences
 from grader.views.reader import STAFF
 from grader.worker.batches import replay
 from grader.worker.syntax import is_stub
 
+_NEED_A_STUB = (Claim.STUBS, Claim.EXAMPLES)
+_NEED_NO_BANK = (Claim.BANKS, Claim.SIGNATURES, Claim.EXAMPLES, Claim.HINTS)
+
 
 @dataclass
 class Audit:
     flaws: list[Flaw] = field(default_factory=list)
     cases: dict[str, int] = field(default_factory=dict)  # distinct ones, per exercise with a bank
-    examples: int = 0
-    without_stub: set[str] = field(default_factory=set)
-    mistakes: set[str] = field(default_factory=set)  # a line on what each would score
+    examples: dict[str, int] = field(default_factory=dict)  # per exercise with a stub
+    scores: set[str] = field(default_factory=set)  # a line on each known mistake
     arcs: set[branches.Arc] = field(default_factory=set)
 
     @property
     def problems(self) -> list[Flaw]:
         return [flaw for flaw in self.flaws if not flaw.is_warning]
+
+    def has_tried(self, claim: Claim, exercise: str) -> bool:
+        has_stub = exercise in self.examples or claim not in _NEED_A_STUB
+        return has_stub and (exercise in self.cases or claim in _NEED_NO_BANK)
 
 
 def audit(banks: Banks, progress: Progress | None = None, is_quick: bool = False) -> Audit:
@@ -45,17 +55,13 @@ def audit(banks: Banks, progress: Progress | None = None, is_quick: bool = False
     for done, part in enumerate(in_parallel(partial(_audit_part, banks, is_quick), parts), 1):
         whole.flaws += part.flaws
         whole.cases |= part.cases
-        whole.examples += part.examples
-        whole.without_stub |= part.without_stub
-        whole.mistakes |= part.mistakes
+        whole.examples |= part.examples
+        whole.scores |= part.scores
         whole.arcs |= part.arcs
         if progress:
             progress(done, len(parts))
     order = {exercise: position for position, exercise in enumerate(course.exercises)}
-    # An exercise with no bank cannot be graded either, which need not be said twice.
-    echoes = {(Claim.SOLUTIONS, each.subject) for each in whole.flaws if each.claim is Claim.BANKS}
-    distinct = [each for each in dict.fromkeys(whole.flaws) if each[:2] not in echoes]
-    whole.flaws = sorted(distinct, key=lambda flaw: order.get(flaw.subject, -1))
+    whole.flaws = sorted(dict.fromkeys(whole.flaws), key=lambda flaw: order.get(flaw.subject, -1))
     return whole
 
 
@@ -78,7 +84,8 @@ def first_failure(result: Result) -> str:
 
 def _audit_part(banks: Banks, is_quick: bool, info: ExerciseInfo | None) -> Audit:
     if info is None:
-        return Audit(list(_in_the_sandbox(banks, is_quick)))
+        solved = () if is_quick else solved_stubs(banks)
+        return Audit([*_failing_solutions(banks, is_quick), *solved])
     course, definitions = banks.course, banks.course.definitions()
     exercise = definitions[info.id]
     with contextlib.redirect_stdout(io.StringIO()), course.at_home():
@@ -92,20 +99,21 @@ def _audit_part(banks: Banks, is_quick: bool, info: ExerciseInfo | None) -> Audi
             part.flaws.append(Flaw(Claim.BANKS, *fault.args))
             return part
         part.cases[info.id] = cases.distinct_cases(bank)
-        part.flaws += [
-            *cases.too_few_cases(exercise, part.cases[info.id]),
-            *cases.unvaried_inputs(exercise, bank, info.parameters),
-            *cases.passing_constants(exercise, bank),
-            *cases.unshown_working(exercise, bank),
-            *cases.equivalent_prerequisites(bank, [definitions[each] for each in info.needs]),
-            *cases.unportable_laws(exercise, bank),
-        ]
-        if not is_quick:
-            part.flaws += cases.unnamed_mistakes(exercise, info, bank)
-            is_own = info.id in course.solutions or not course.is_built_in(info.module)
+        part.flaws += cases.passing_constants(exercise, bank)
+        part.flaws += cases.equivalent_prerequisites(bank, [definitions[n] for n in info.needs])
+        part.flaws += cases.unportable_laws(exercise, bank)
+        if is_quick:
+            return part
+        part.flaws += cases.too_few_cases(exercise, bank)
+        part.flaws += cases.unvaried_arguments(exercise, bank, info.parameters)
+        part.flaws += cases.unshown_working(exercise, bank)
+        is_own = info.id in course.solutions or not course.is_built_in(info.module)
+        for mistake, known in zip(exercise.mistakes, bank.mistakes):
+            run = run_locally(bank, mistake)
+            part.flaws += cases.unnamed(mistake, known, info, run)
             if is_own or len({each.module for each in course.selected}) == 1:  # or they are many
-                part.mistakes = set(cases.scores_of_mistakes(exercise, course, bank))
-            part.arcs = branches.arcs_taken(exercise, bank, course.solutions.values())
+                part.scores.add(f"{info.id}: {_score(run, info, course)} for “{known.sentence}”")
+        part.arcs = branches.arcs_taken(exercise, bank, course)
     return part
 
 
@@ -115,38 +123,42 @@ def _audit_stub(course: Course, info: ExerciseInfo, is_quick: bool) -> Audit:
         stub = stubs.stub_of(exercise, course.stub_file(info.module))
     except UsageError as error:
         # Grading needs no stub, and `handout` stops by itself where a file is missing.
-        flaw = Flaw(Claim.SIGNATURES, info.id, str(error), is_warning=is_quick)
-        return Audit([flaw], without_stub={info.id})
+        return Audit([Flaw(Claim.SIGNATURES, info.id, str(error), is_warning=is_quick)])
     if is_quick and course.is_built_in(info.module) and not (is_stub(stub) or info.starters):
         return Audit()  # somebody's work on the built-in course: only `handout` minds
     siblings = [each for each in course.definitions().values() if each.module == info.module]
-    examples, contradicted = stubs.run_examples(exercise, stub, siblings)
-    return Audit([*stubs.mismatched_signatures(exercise, stub), *contradicted], examples=examples)
+    count, contradicted = stubs.run_examples(exercise, stub, siblings)
+    flaws = [*stubs.mismatched_signatures(exercise, stub), *contradicted]
+    return Audit(flaws, examples={info.id: count})
 
 
-def _why(result: Result, banks: Banks) -> str:
-    """What makes a solution fail against its own answers, where that can be told."""
+def _score(run: ExerciseRun, info: ExerciseInfo, course: Course) -> str:
+    may_earn = course.settings.partial_credit and not run.main_passed
+    share = credit_for(info, run, search=False).share if may_earn else 0.0
+    status: Any = "passed" if all(run.checks.values()) else "failed"
+    result = Result(info.id, status, course.points[info.id], checks=run.checks, partial_share=share)
+    return f"{result.score} of {course.points[info.id]}"
+
+
+def _failing_solutions(banks: Banks, is_quick: bool) -> Iterator[Flaw]:
     course = banks.course
-    with contextlib.suppress(Undrawable), course.at_home(), contextlib.redirect_stdout(None):
-        solution = course.definitions()[result.id].solution
-        for batch in banks[course.exercises[result.id]].batches if result.failures else ():
-            if list(replay(solution, batch.calls, 0)) != list(replay(solution, batch.calls, 1)):
-                return (
-                    ". Its answer depends on chance, so no one answer is right. Give it a seed as "
-                    "an argument, or have `expect` return `satisfying(...)`."
-                )
-    return ""
-
-
-def _in_the_sandbox(banks: Banks, is_quick: bool) -> Iterator[Flaw]:
     with Runner(banks.for_solutions(), search=False) as runner:
-        report = runner.grade(banks.course.solution_files())
-        for problem in report.problems:
-            advice = ". Solutions import each other as `from .module import name`."
-            text = sentences.cause(problem, STAFF) + (advice if problem.module else "")
-            yield Flaw(Claim.SOLUTIONS, STAFF.where(problem.location), text, is_warning=is_quick)
-        for result in report.exercises:
-            if result.status != "passed":
-                yield Flaw(Claim.SOLUTIONS, result.id, first_failure(result) + _why(result, banks))
-    if not is_quick:
-        yield from solved_stubs(banks)
+        report = runner.grade(course.solution_files())
+    for problem in report.problems:
+        advice = ". Solutions import each other as `from .module import name`."
+        text = sentences.cause(problem, STAFF) + (advice if problem.module else "")
+        yield Flaw(Claim.SOLUTIONS, STAFF.where(problem.location), text, is_warning=is_quick)
+    for result in (each for each in report.exercises if each.status != "passed"):
+        solution, text = course.definitions()[result.id].solution, first_failure(result)
+        try:
+            batches = banks[course.exercises[result.id]].batches
+        except Undrawable:
+            continue  # another audit says so
+        with course.at_home(), contextlib.redirect_stdout(None):
+            runs = [[list(replay(solution, b.calls, seed)) for b in batches] for seed in (0, 1)]
+        if runs[0] != runs[1]:
+            text += (
+                ". Its answer depends on chance, so no one answer is right. Give it a seed as "
+                "an argument, or have `expect` return `satisfying(...)`."
+            )
+        yield Flaw(Claim.SOLUTIONS, result.id, text)

@@ -11,10 +11,10 @@ from grader.errors import UsageError
 from grader.report import escaped
 from grader.storage import cache_folder, digest, write_cached
 from grader.verify.findings import Claim
+from grader.wording import some_of
 
-# Where one of these fails, a right answer can lose points or a wrong one can earn them.
-_VITAL = (Claim.SOLUTIONS, Claim.SIGNATURES, Claim.EXAMPLES, Claim.CONSTANTS, Claim.PREREQUISITES)
-_MAX_LISTED = 10
+# In the course itself, a law may import anything, and an exercise with no bank just gets no score.
+_FOR_EXPORT = (Claim.BANKS, Claim.LAWS)
 
 
 def require_sound(
@@ -26,13 +26,8 @@ def require_sound(
     """
     if course.is_packed:
         return  # it was audited when it was packed
-    claims = (*_VITAL, Claim.BANKS, Claim.LAWS) if is_exported else _VITAL
     marks = {each.id: _mark_of(each, course) for each in course.with_needs(course.selected)}
-    changed = course.select(
-        course.exercises[key]
-        for key, mark in marks.items()
-        if not os.path.exists(mark.with_suffix(".exported" if is_exported else ".graded"))
-    )
+    changed = course.select(course.exercises[k] for k in marks if not os.path.exists(marks[k]))
     if not changed.selected:
         return
     from grader.verify.audit import audit
@@ -40,14 +35,15 @@ def require_sound(
     banks = NextKit(changed)
     banks.prepare(changed.selected, progress)
     found = audit(banks, is_quick=True)
-    if problems := [each for each in found.problems if each.claim in claims]:
-        lines = [f"{each.subject}: {escaped(each.text)}" for each in problems[:_MAX_LISTED]]
-        heading = "The course would give wrong grades, so nothing was done."
-        raise UsageError("\n  ".join([heading, *lines]) + "\nFor more, run: grader verify")
-    is_portable = all(each.claim is not Claim.LAWS for each in found.problems)
-    for key in found.cases:  # a bank that cannot be drawn is reported where it is needed
-        for suffix in (".graded", ".exported") if is_portable else (".graded",):
-            write_cached(marks[key].with_suffix(suffix), b"")
+    problems = [each for each in found.problems if is_exported or each.claim not in _FOR_EXPORT]
+    if problems:
+        lines = some_of([f"{e.subject}: {escaped(e.text)}" for e in problems], separator="\n  ")
+        raise UsageError(
+            f"The course would give wrong grades, so nothing was done.\n  {lines}\n"
+            "For more, run: grader verify"
+        )
+    for exercise in () if found.problems else changed.selected:
+        write_cached(marks[exercise.id], b"")
 
 
 def _mark_of(exercise: ExerciseInfo, course: Course) -> Path:

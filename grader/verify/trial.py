@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import math
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -14,7 +15,6 @@ from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.grading.program import Program, Unloadable
 from grader.grading.run import CheckResult, replay
-from grader.grading.stops import OUT_OF_TIME
 from grader.parallel import in_parallel
 from grader.runner import Runner
 from grader.submission.files import Files
@@ -22,8 +22,8 @@ from grader.verify.audit import first_failure
 from grader.worker.location import Definition, Location
 from grader.worker.syntax import first_line
 
-FRESH_SEEDS = (1, 2)
-SLOWDOWN = 10  # a mutant may take this many times as long as the original
+_FRESH_SEEDS = (1, 2)
+_SLOWDOWN = 10  # a mutant may take this many times as long as the original
 _LEAST_SECONDS = 0.25
 _PER_SANDBOX = 40
 
@@ -55,7 +55,6 @@ class Fate(NamedTuple):
     mutant: Mutant
     caught_by: str = ""  # an exercise's id; empty for a survivor
     check: str = ""
-    timed_out: bool = False
     seed: int = 0  # of the bank that caught it
 
 
@@ -103,16 +102,9 @@ class Trial:
         # Wall time is never below CPU time, so a busy machine only makes the limit more generous.
         started = time.monotonic()
         replayed = list(_replayed(marked, self.banks, exercise, 2 * marked.seconds_for(exercise)))
-        self._seconds[exercise.id] = SLOWDOWN * (time.monotonic() - started)
+        self._seconds[exercise.id] = max(_SLOWDOWN * (time.monotonic() - started), _LEAST_SECONDS)
         printed = " ".join(text for each in replayed for text in each.replies.printed.values())
         self._calls[exercise.id] = {f for n, f in enumerate(self.functions) if f"<{n}>" in printed}
-
-    def _mutants(self) -> list[Mutant]:
-        from grader.verify.mutants import changes_to  # it needs the `mutants` extra
-
-        files = sorted({function.location.file for function in self.called})
-        every = (Mutant(file, *each) for file in files for each in changes_to(self.sources[file]))
-        return [mutant for mutant in dict.fromkeys(every) if self.reaching(mutant)]
 
     def reaching(self, mutant: Mutant) -> list[ExerciseInfo]:
         """The exercises that call the changed function: its own first, then the quickest.
@@ -129,49 +121,42 @@ class Trial:
 
     def run(self, progress: Callable[[str], Progress]) -> list[Fate]:
         """A fate for each mutant that is valid Python. Survivors meet fresh seeds' cases too."""
-        fates = self._round(self.banks, self._mutants(), progress("Grading mutants"))
-        for seed in FRESH_SEEDS:
-            survivors = [mutant for mutant, fate in fates.items() if not fate.caught_by]
-            needed = {
-                exercise.id: exercise for mutant in survivors for exercise in self.reaching(mutant)
-            }
-            fresh = Banks(self.course, seed)
-            fresh.prepare(needed.values(), progress(f"Drawing cases for seed {seed} (once)"))
-            fates |= self._round(fresh, survivors, progress(f"Grading survivors, seed {seed}"))
+        from grader.verify.mutants import changes_to  # it needs the `mutants` extra
+
+        files = sorted({function.location.file for function in self.called})
+        every = (Mutant(file, *each) for file in files for each in changes_to(self.sources[file]))
+        alive = [m for m in dict.fromkeys(every) if self.reaching(m) and _is_python(self._text(m))]
+        fates: dict[Mutant, Fate] = {}
+        for banks in (self.banks, *(Banks(self.course, seed) for seed in _FRESH_SEEDS)):
+            needed = {each.id: each for mutant in alive for each in self.reaching(mutant)}
+            banks.prepare(needed.values(), progress(f"Drawing cases for seed {banks.seed} (once)"))
+            # Dealt out in turn, since neighbours are slow together.
+            count = math.ceil(len(alive) / _PER_SANDBOX)
+            shares = [alive[first::count] for first in range(count)]
+            show, done = progress(f"Grading mutants on seed {banks.seed}"), 0
+            for share in in_parallel(partial(self._try_all, banks), shares):
+                fates |= {fate.mutant: fate for fate in share}
+                show(done := done + len(share), len(alive))
+            alive = [mutant for mutant in alive if not fates[mutant].caught_by]
         return sorted(fates.values())
 
-    def _round(self, banks: Banks, mutants: list[Mutant], progress: Progress) -> dict[Mutant, Fate]:
-        # Dealt out in turn, since neighbours are slow together.
-        count = -(-len(mutants) // _PER_SANDBOX)
-        shares = [mutants[first::count] for first in range(count)]
-        fates: dict[Mutant, Fate] = {}
-        done = 0
-        for share in in_parallel(partial(self._try_all, banks), shares):
-            fates |= {fate.mutant: fate for fate in share if fate}
-            progress(done := done + len(share), len(mutants))
-        return fates
+    def _text(self, mutant: Mutant) -> str:
+        return mutant.applied_to(self.sources[mutant.file])
 
-    def _try_all(self, banks: Banks, mutants: Sequence[Mutant]) -> list[Fate | None]:
+    def _try_all(self, banks: Banks, mutants: Sequence[Mutant]) -> list[Fate]:
         with Runner(banks) as runner:
             return [self._try(runner, mutant) for mutant in mutants]
 
-    def _try(self, runner: Runner, mutant: Mutant) -> Fate | None:
-        source = mutant.applied_to(self.sources[mutant.file])
-        if not _is_python(source):
-            return None
-        program, banks = self._program(runner, {mutant.file: source}), runner.banks
+    def _try(self, runner: Runner, mutant: Mutant) -> Fate:
+        program, banks = self._program(runner, {mutant.file: self._text(mutant)}), runner.banks
         for exercise in self.reaching(mutant):
-            seconds = min(
-                max(self._seconds[exercise.id], _LEAST_SECONDS), program.seconds_for(exercise)
-            )
-            caught = Fate(mutant, exercise.id, seed=banks.seed)
+            seconds = min(self._seconds[exercise.id], program.seconds_for(exercise))
             try:
                 for checked in _replayed(program, banks, exercise, seconds):
                     if not checked.passed or checked.replies.changed:
-                        timed_out = bool(checked.stop and checked.stop.reason in OUT_OF_TIME)
-                        return caught._replace(check=checked.batch.check, timed_out=timed_out)
+                        return Fate(mutant, exercise.id, checked.batch.check, banks.seed)
             except Unloadable:
-                return caught
+                return Fate(mutant, exercise.id, seed=banks.seed)
         return Fate(mutant)
 
     def _program(self, runner: Runner, changed: dict[str, str]) -> Program:

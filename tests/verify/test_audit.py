@@ -202,8 +202,7 @@ def test_every_planted_flaw_is_found_and_nothing_else(flawed):
     assert lines[0].startswith("toy.sound: It has 8 distinct cases. Aim for 200")
     assert not any("toy.total" in line for line in found[Claim.EXAMPLES][1] + lines)
     assert re.search(
-        r"no case reaches: 1\n +solutions/toy.py:\d+: `if x > 1000:` is never true\n"
-        " +Not counted: 1 that refuse bad input, 1 that need a keyword-only extra",
+        r"no case reaches: 1\n +solutions/toy.py:\d+: `if x > 1000:` is never true\n\n",
         flawed.stdout,
     )
 

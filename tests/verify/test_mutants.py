@@ -63,7 +63,6 @@ def test_survivors_are_listed_and_told_apart(cli, write_course):
     assert changes.findall(missed) == [("toy.py:10", "if x >= 50:")]
     assert "toy.capped, seed 1" in missed
     assert re.search(r"\d+ lose points, 1 only on a fresh seed, 4 on none", missed)
-    assert re.search(r"[1-9] take over 10 times as long", missed)
     assert "Not mutated: 1 function that no case calls." in missed
 
 
