@@ -248,7 +248,11 @@ def working(failure: Failure, reader: Reader) -> Working:
             text = "[" + ",\n ".join(map(_figures, values)) + "]"
         yours = f"your `{variable}`" if variable else "yours"
         yours += f" of shape {tuple(shape)}" if shape else ""
-        rows.append((name, text, yours + reader.aside(found, failure.location) if found else ""))
+        where = reader.beside_code(found) if found else ""
+        is_near = found and failure.location and found.at(0) == failure.location.at(0)
+        if found and is_near and where == reader.where(found):  # this reader sees line numbers
+            where = f"line {found.line}"
+        rows.append((name, text, where and f"{yours}, {where}"))
     return Working(rows)
 
 

@@ -37,11 +37,6 @@ class Reader:
         """The place of a line that is itself shown."""
         return self.where(location)
 
-    def aside(self, location: Location, near: Location | None) -> str:
-        """What follows a variable's name, to tell its place to one who is looking at `near`."""
-        is_near = near and near.at(0) == location.at(0)
-        return f", line {location.line}" if is_near else f", {self.beside_code(location)}"
-
     def file(self, name: str) -> str:
         return self.where(Location(name))
 
@@ -74,9 +69,6 @@ class NotebookUser(Reader):
     def beside_code(self, location: Location) -> str:
         """JupyterLab shows no line numbers."""
         return self.where(location.at(0) if self._numbers else location)
-
-    def aside(self, location: Location, near: Location | None) -> str:
-        return super().aside(location, None if self._numbers else near)
 
     def wanted(self, script: str) -> str:
         return f"{script.removesuffix('.py')}.ipynb" if script.endswith(".py") else script

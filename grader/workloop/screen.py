@@ -56,10 +56,11 @@ class Board:
         total = len(self.exercises)
         passed = sum(each.status == "passed" for each in self.results.values())
         words = f"{passed}/{total} pass" if self.is_complete else "checking"
-        if total + len(f"[] {total}/{total} pass") > width:
+        if max(total + len("[]"), len(words)) > width:
             return f"{bar(passed, total)} {words}"[:width]
         marks = (paint(*_MARKS.get(self._status(each), _UNKNOWN)) for each in self.exercises)
-        return f"[{''.join(marks)}] {words}"
+        gap = " " if total + len(f"[] {total}/{total} pass") <= width else "\n"
+        return f"[{''.join(marks)}]{gap}{words}"
 
     def verdict(self) -> list[TextLine]:
         current = self.current
@@ -159,7 +160,7 @@ def screenful(
     verdict = board.verdict()
     if (current := board.current) and current.id not in board.results:
         verdict = [TextLine(f"Checking {current.id}...", "dim"), _GAP, *verdict]
-    top = [board.progress(paint, width), ""]
+    top = [*board.progress(paint, width).split("\n"), ""]
     bottom = rows_of(x._replace(form="aligned") for x in (_GAP, *board.outlook(), TextLine(footer)))
     room = height - len(top) - len(bottom)
     for first in range(len(hints) or 1):

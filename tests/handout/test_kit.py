@@ -114,7 +114,7 @@ def test_pytest_finds_the_kits_own_plugin(kit, grade):
         ("watch", {"numpy"}),
         ("check --html=r.html", {"numpy", "jinja2"}),
         ("pytest -x", {"numpy", "pytest"}),
-        ("lab classifiers", {"numpy", "matplotlib", "sklearn"}),
+        ("lab classifiers", {"numpy", "matplotlib", "sklearn", "bs4"}),
         ("update kit.zip", set()),
         ("check --help", set()),
     ],

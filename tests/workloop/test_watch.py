@@ -145,6 +145,7 @@ def test_the_page_fits_any_screen(course, paint, width, height):
     if height >= 24:
         shown = "\n".join(rows)
         assert "Check the sign." in shown and "Hint 3 of" in shown and "q quit" in shown
+        assert rows[0].startswith("[x??")  # a mark for each exercise
 
 
 @pytest.mark.parametrize(
