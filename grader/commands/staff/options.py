@@ -4,19 +4,17 @@ from argparse import ArgumentTypeError
 from datetime import datetime
 from pathlib import Path
 
-from grader.commands.options import Commands, command, output, submission
+from grader.commands.options import Commands, bare_command, command, exercise_command, flag, output
+
+_UNSAFE = "grade even where student code cannot be confined; stamped on the results"
 
 
 def add_staff_commands(commands: Commands) -> None:
-    purpose = "start a course's folder"
-    init = commands.add_parser("init", help=purpose, description=f"{purpose.capitalize()}.")
+    init = bare_command(commands, "init", "start a course's folder")
     init.add_argument("folder", type=Path, metavar="DIR")
 
-    solution = command(
-        commands, "solution", "show the model answer beside yours, once yours passes", only=False
-    )
-    solution.add_argument("id", metavar="ID")
-    submission(solution)
+    purpose = "show the model answer beside yours, once yours passes"
+    solution = exercise_command(commands, "solution", purpose)
 
     verify = command(commands, "verify", "test the course's own tests")
     verify.add_argument(
@@ -30,10 +28,10 @@ def add_staff_commands(commands: Commands) -> None:
 
     handout = command(commands, "handout", "write the students' kit")
     handout.add_argument("folder", type=Path, metavar="DIR")
-    handout.add_argument("--notebooks", action="store_true", help="add a notebook for each module")
+    flag(handout, "--notebooks", "add a notebook for each module")
     handout.add_argument("--kit-url", metavar="URL", help="the kit's zip or git URL, for Colab")
-    handout.add_argument("--no-zip", action="store_true", help="do not write DIR.zip as well")
-    handout.add_argument("--keep-work", action="store_true", help="DIR is yours, not for students")
+    flag(handout, "--no-zip", "do not write DIR.zip as well")
+    flag(handout, "--keep-work", "DIR is yours, not for students")
 
     grade = command(commands, "grade", "grade a class")
     grade.add_argument(
@@ -51,47 +49,42 @@ def add_staff_commands(commands: Commands) -> None:
         "write the grades to import, matched with this Canvas or Moodle export",
     )
     grade.add_argument("--column", metavar="TITLE", help="the gradebook's column to fill in")
-    grade.add_argument("--scale", action="store_true", help="scale to the gradebook's maximum")
+    flag(grade, "--scale", "scale to the gradebook's maximum")
     grade.add_argument(
         "--since",
         type=_time,
         metavar="TIME",
         help="put into the gradebook only the grades that changed after the last import",
     )
-    grade.add_argument("--final", action="store_true", help="show secret cases in the feedback")
-    grade.add_argument("--practice", action="store_true", help="use the public cases only")
-    grade.add_argument(
-        "--replace",
-        action="store_true",
-        help="let this run drop students from the results, or change their exercises",
-    )
+    flag(grade, "--final", "show secret cases in the feedback")
+    flag(grade, "--practice", "use the public cases only")
+    flag(grade, "--replace", "let this run drop students from the results, or change exercises")
     grade.add_argument(
         "--student", metavar="NAME", help="rerun and show one student, secret cases included"
     )
     grade.add_argument("--jobs", type=int, metavar="N", help="processes (default: all cores)")
-    grade.add_argument(
+    flag(
+        grade,
         "--unsafe-no-isolation",
-        action="store_true",
-        help="go on where student code cannot be confined; stamped on the results",
+        _UNSAFE,
     )
 
-    purpose = "answer, mark and settle a graded class in the browser"
-    review = commands.add_parser("review", help=purpose, description=f"{purpose.capitalize()}.")
+    review = bare_command(commands, "review", "answer, mark and settle a class in the browser")
     review.add_argument("results", type=Path, metavar="RESULTS", help="the --out of `grade`")
-    review.add_argument("--no-browser", action="store_true", help="only print the address")
+    flag(review, "--no-browser", "only print the address")
 
     bundle = command(commands, "bundle", "write a platform's autograder")
     bundle.add_argument("platform", choices=["gradescope", "prairielearn", "classroom50"])
     bundle.add_argument("--out", type=Path, required=True, metavar="PATH")
-    bundle.add_argument(
+    flag(
+        bundle,
         "--final",
-        action="store_true",
-        help="let Gradescope show the secret cases once grades are published, and retire them",
+        "let Gradescope show secret cases with the grades, and retire them",
     )
-    bundle.add_argument(
+    flag(
+        bundle,
         "--unsafe-no-isolation",
-        action="store_true",
-        help="let the bundle grade where student code cannot be confined; stamped on the results",
+        _UNSAFE,
     )
     for each in (init, solution, verify, handout, grade, review, bundle):
         each.set_defaults(package=__package__)
