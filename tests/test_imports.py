@@ -19,7 +19,7 @@ def packages_imported(path, depth):
     ("folder", "exceptions"),
     [
         ("assignments", set()),
-        ("grader/worker", {("arrays.py", "numpy")}),  # only where a course passes arrays
+        ("grader/worker", {("arrays.py", "numpy"), ("batches.py", "numpy")}),  # if it is in use
         ("reference", {("plots.py", "matplotlib"), ("plots.py", "PIL")}),
     ],
 )

@@ -15,6 +15,8 @@ from tests.submissions.samples import (
     title,
 )
 
+FITTED_CLASSES = ("TunedLogisticClassifier", "TableClassifier")
+
 
 def test_the_reference_scores_everything(runner, course, root):
     report = runner.grade(root / "reference")
@@ -62,5 +64,7 @@ def test_a_constant_earns_nothing(grade, course, constant):
 def test_every_exercise_has_enough_distinct_cases(runner):
     for exercise in runner.course.selected:
         distinct = {repr(case) for batch in runner.banks[exercise].batches for case in batch.cases}
-        fits = exercise.name.startswith("fit_") or exercise.name == "TunedLogisticClassifier"
-        assert len(distinct) >= (12 if fits else 200), exercise.id
+        # Fits are dear, and a claim's one argument may have few values, such as the odd k to 21.
+        fits = exercise.name.startswith("fit_") or exercise.name in FITTED_CLASSES
+        least = 10 if runner.banks[exercise].withholds_answers else 12 if fits else 200
+        assert len(distinct) >= least, exercise.id

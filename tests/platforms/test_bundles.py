@@ -292,8 +292,8 @@ def test_other_files_are_neither_overwritten_nor_published(bundle, host_of, tmp_
 
 
 def test_the_plan_follows_the_course_within_the_platforms_limits(tmp_path):
-    from grader.errors import UsageError
     from grader.commands.staff.bundle import plan_for
+    from grader.errors import UsageError
     from grader.platforms.job import PLATFORMS
 
     def plans(settings):

@@ -63,12 +63,16 @@ def minkowski_distance(u, v, p):
     assert not any(result.credited or result.notes for result in report.exercises)
 
 
+HANGS = 59  # as many as 540 s can carry beside one slow exercise
+
+
 @pytest.mark.parametrize("turns_per_hang", [1, 2])
 def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, course, monkeypatch):
     program = SimpleNamespace(deadline=540, slice_seconds=math.inf)
     clock = SimpleNamespace(now=0.0, monotonic=lambda: clock.now)
     monkeypatch.setattr(time_slices, "time", clock)
-    slow, unsettled = course.selected[-1], set()
+    exercises = course.selected[: HANGS + 1]
+    slow, unsettled = exercises[-1], set()
 
     def mark(exercise):
         """The last exercise passes its main check in 1 s and the rest in 10 s; the others hang."""
@@ -84,7 +88,7 @@ def test_a_slow_right_exercise_gets_more_time_than_the_hangs(turns_per_hang, cou
         unsettled=unsettled,
         forget_unsettled=unsettled.clear,
     )
-    results = time_slices.in_time_slices(grading, program, course.selected)
+    results = time_slices.in_time_slices(grading, program, exercises)
     assert [result.score for result in results if result.id == slow.id] == [6, 10]
 
 

@@ -9,8 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import special
 from sklearn.metrics import log_loss
 
-from reference import SeparationWarning, imbalance, linear, logistic, multinomial
-from reference.library import losses
+from reference import SeparationWarning, imbalance, linear, logistic, losses, multinomial
 from reference.objective import Point
 
 pytestmark = pytest.mark.filterwarnings("error::reference.training.ConvergenceWarning")

@@ -106,12 +106,15 @@ def test_a_slow_statement_is_not_skipped_at_a_right_answers_cost(small, prepare,
 
 
 @pytest.mark.parametrize(("factor", "score"), [(1, 10), (2, 5)])
-def test_a_slow_statement_that_feeds_a_needed_variable_is_kept(small, factor, score):
+def test_a_slow_statement_that_feeds_a_needed_variable_is_kept(
+    open_runner, small, tmp_path, factor, score
+):
     source = f"{BURN}{ACCURACY}TABLE = {{}}\npairs = burn(0.05) or [(0, {factor})]\n"
     source += "TABLE.update(pairs)\n" + ERROR_RATE.replace(
         "return", "return TABLE.get(0, 3 - %d) *"
     )
-    assert scores(grade(small, source % factor)) == (10, score)
+    with open_runner(course_with(small, tmp_path, "partial_credit = true"), search=False) as runner:
+        assert scores(grade(runner, source % factor)) == (10, score)
 
 
 def test_a_long_chain_of_top_level_statements_costs_nothing(small):

@@ -24,7 +24,7 @@ def answered(course, style=RIGHT[0]):
 
 
 def entries(folder, kind=None):
-    """The entries of `bugs`, `lazy`, `near_misses` or `variants`; with `kind`, those of that kind."""
+    """The entries of `bugs`, `lazy`, `near_misses` or `variants`, or those of one kind."""
     paths = sorted(SUBMISSIONS.glob(f"{folder}/*.toml"))
     files = [tomllib.loads(path.read_text("utf-8")) for path in paths]
     found = [entry for file in files for tables in file.values() for entry in tables]
