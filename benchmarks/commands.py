@@ -3,10 +3,20 @@
 import json
 import random
 import shutil
+import subprocess
 import tempfile
+import time
 from pathlib import Path
+from urllib.request import urlopen
 
-from benchmarks.timing import ROOT, SOLUTION, compile_as_installed, copy_of_solution, measure
+from benchmarks.timing import (
+    PROGRAMS,
+    ROOT,
+    SOLUTION,
+    compile_as_installed,
+    copy_of_solution,
+    measure,
+)
 from grader.course.course import Course
 from tests.submissions.samples import SUBMISSIONS, entries
 
@@ -54,6 +64,26 @@ def large_notebook(path):
     path.write_text(json.dumps({"cells": cells, "nbformat": 4}))
 
 
+def large_table(path):
+    chance = random.Random(0)
+    kinds = chance.choices("abc", k=20_000)
+    rows = (f"{chance.gauss(ord(k), 1):.2f},{chance.choice([k, 'x', ''])},{k}" for k in kinds)
+    path.write_text("\n".join(["size,mark,kind", *rows]))
+
+
+def first_page(results):
+    """Seconds from starting `grader review` until it has served the class's page."""
+    started = time.perf_counter()
+    command = [PROGRAMS / "grader", "review", results, "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            address = next(w for line in server.stdout for w in line.split() if "127.0.0.1" in w)
+            urlopen(address).close()
+            return time.perf_counter() - started
+        finally:
+            server.terminate()
+
+
 def main(folder):
     compile_as_installed()
     course = Course(ROOT)
@@ -85,33 +115,43 @@ def main(folder):
     row("grader hint nll common", "a wrong answer")
     row("grader solution nll", "")
     row("grader lab logistic", "", runs=1)
+    row("grader lab tables", "the penguins", runs=1)
+    large_table(folder / "large.csv")
+    row("grader lab tables --csv large.csv --label kind", "20,000 rows", runs=1)
     row("grader check stubs", "untouched", 1, runs=10)
     row("grader check --only nll", "right", runs=10)
-    row("grader check", "all 60 right, in plain loops")
+    row("grader check", "all right, in plain loops")
     row("grader check common", "a common bug in every exercise", 1)
     row("grader check subtle", "a subtle bug in every exercise", 1)
     row("grader check slow", "right, with a delay in every call", runs=1)
     row("grader check large.ipynb --only metrics", "501 cells, 20 MB")
     row("pytest -q assignments/metrics.py", "8 right")
-    row("pytest -q assignments", "all 60 right")
+    row("pytest -q assignments", "all right")
     shutil.rmtree(folder / "assignments")  # or it would be taken for the stubs
     row("grader verify --only metrics", "8 exercises")
-    row("grader verify", "all 60", runs=1)
-    row("grader handout kit", "all 60", before=lambda: shutil.rmtree(folder / "kit", True))
-    row("grader handout later --notebooks", "all 60", runs=1)
+    row("grader verify", "the whole course", runs=1)
+    row(
+        "grader handout kit", "the whole course", before=lambda: shutil.rmtree(folder / "kit", True)
+    )
+    row("grader handout later --notebooks", "the whole course", runs=1)
     row("python -S kit/grade.py", "untouched", 1)
     shutil.copytree(SUBMISSIONS / "plain_loops", folder / "kit/assignments", dirs_exist_ok=True)
-    row("python -S kit/grade.py submit", "all 60 right")
-    row("python -S kit/grade.py update later.zip", "all 60, gaining notebooks", runs=1)
-    row("grader bundle gradescope --out a.zip", "all 60, drawing the secret cases", runs=1)
-    row("grader bundle gradescope --out a.zip", "all 60")
-    row("grader bundle prairielearn --out prairielearn", "all 60")
-    row("grader bundle classroom50 --out classroom50", "all 60")
+    row("python -S kit/grade.py submit", "all right")
+    row("python -S kit/grade.py update later.zip", "the whole course, gaining notebooks", runs=1)
+    row(
+        "grader bundle gradescope --out a.zip", "the whole course, drawing the secret cases", runs=1
+    )
+    row("grader bundle gradescope --out a.zip", "the whole course")
+    row("grader bundle prairielearn --out prairielearn", "the whole course")
+    row("grader bundle classroom50 --out classroom50", "the whole course")
     grade = "grader grade class --only metrics --out results"
     row(grade, "500 students", runs=1)
     row(grade, "the same again: pages only")
     row(f"{grade} --student student-7", "one student again")
     row("grader grade wrong --only metrics --out review", "100 students, two bugs each", runs=1)
+    for results, described in ("review", "100 students"), ("results", "500 students"):
+        wall = first_page(folder / results)
+        print(f"| `grader review`, to its first page | {described} | {wall:.2f} | |")
 
 
 if __name__ == "__main__":

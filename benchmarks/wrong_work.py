@@ -65,7 +65,7 @@ def main(folder):
     costs = class_cost(folder, "broken", BROKEN_SIGMOID), class_cost(folder, "right", "")
     row(f"A class of {CLASS_SIZE} with a broken `sigmoid`", *costs)
     alone = measure("python", "-c", SCORE_ALONE, "common", folder=folder, runs=2)[0]
-    row("A common bug in all 60: the score alone", alone, right)
+    row("A common bug in every exercise: the score alone", alone, right)
     explained = measure("grader", "check", "common", folder=folder, code=1, runs=2)[0]
     row("The same, fully explained", explained, right)
     print(f"\nAn endless loop in a fit is located after {seconds_until_located(folder):.1f} s.")
