@@ -1,7 +1,9 @@
 """An exercise as data: its solution, its named checks, its likely mistakes and its hints."""
 
+import inspect
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields
+from functools import cached_property
 from types import ModuleType
 from typing import Any
 
@@ -106,6 +108,11 @@ class Exercise:
     @property
     def id(self) -> str:
         return f"{self.module}.{self.name}"
+
+    @cached_property
+    def parameters(self) -> list[str]:
+        parameters = inspect.signature(self.solution).parameters.values()
+        return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
 
     @property
     def all_checks(self) -> list[Check]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from grader.errors import UsageError
-from grader.storage import digest, freeze, require_format, thaw, write_atomically
+from grader.storage import digest, freeze, require_format, thaw
 from grader.worker.calls import SEEDS_PER_CASE, Step
 from grader.worker.values import decode
 
@@ -153,9 +153,6 @@ class Bank:
     def to_bytes(self) -> bytes:
         body = freeze(self.data)
         return b"%s %d %d\n%s" % (_MAGIC, FORMAT, zlib.crc32(body), body)
-
-    def save(self, path: Path) -> None:
-        write_atomically(path, self.to_bytes(), mode=0o600)
 
     @classmethod
     def load(cls, path: Path) -> "Bank":

@@ -5,6 +5,7 @@ import copy
 import json
 import os
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -51,11 +52,11 @@ class Banks:
         self._loaded: dict[str, Bank] = {}
         self._given: dict[str, Bank | None] = {}
         self._revealed = course.root / OFFICIAL_FOLDER / "revealed"  # an empty file for each draw
-        self._draws: dict[str, int] = {}
+        self._draws: dict[str, int] = defaultdict(int)
         for path in self._revealed.glob("*") if self.is_official else ():
             exercise, _, draw = path.name.rpartition("-")
             if draw.isdecimal():
-                self._draws[exercise] = max(self._draws.get(exercise, 0), int(draw) + 1)
+                self._draws[exercise] = max(self._draws[exercise], int(draw) + 1)
 
     def keep(self, draws: Mapping[str, int]) -> None:
         """Use the draws that `reveal` returned for these same results. Call this before loading."""
@@ -65,20 +66,18 @@ class Banks:
         """Retire the selected exercises' secret cases. Returns the draws in use, for `keep`."""
         if not self.is_official:
             return {}
-        self.retire({exercise.id: self._draw(exercise) for exercise in self.course.selected})
-        return {each.id: self._draw(each) for each in self.course.with_needs(self.course.selected)}
+        self.retire({exercise.id: self._draws[exercise.id] for exercise in self.course.selected})
+        in_use = self.course.with_needs(self.course.selected)
+        return {each.id: self._draws[each.id] for each in in_use}
 
     def retire(self, draws: Mapping[str, int]) -> None:
         """Banks that are opened from now on pass over these draws."""
         for exercise, draw in draws.items():
             write_atomically(self._revealed / f"{exercise}-{draw}", b"")
 
-    def _draw(self, exercise: ExerciseInfo) -> int:
-        return self._draws.get(exercise.id, 0)
-
     def path(self, exercise: ExerciseInfo) -> Path:
         if self.course.is_packed or self.is_official:
-            return self._path_of_draw(exercise, self._draw(exercise))
+            return self._path_of_draw(exercise, self._draws[exercise.id])
         given = self._handed_out(exercise)
         inputs = given.practice_id if given else self.seed
         return self.folder / f"{exercise.id}-{inputs}-{exercise.key}.bank"
@@ -142,7 +141,7 @@ class Banks:
     def _keep_built(self, bank: Bank) -> None:
         path = self.path(self.course.exercises[bank.id])
         if self.is_official:
-            bank.save(path)
+            write_atomically(path, bank.to_bytes(), mode=0o600)
         else:
             write_cached(path, bank.to_bytes())
         self._loaded[bank.id] = bank
@@ -151,7 +150,7 @@ class Banks:
         from grader.bank.staff.build import build_bank
 
         definitions = self.course.definitions()
-        path, draw = self.path(exercise), self._draw(exercise)
+        path, draw = self.path(exercise), self._draws[exercise.id]
         earlier = (self._path_of_draw(exercise, each) for each in range(draw))
         revealed = [Bank.load(each) for each in earlier if each.exists()]
         stored = []
@@ -186,23 +185,20 @@ class Banks:
             return True
         given = self._handed_out(exercise)
         is_ready = given and given.key == exercise.key and not self.is_official
-        bank = given if is_ready else self._stored(exercise)
+        try:
+            bank = given if is_ready else Bank.load(self.path(exercise))
+        except FileNotFoundError:
+            return False
+        except (UsageError, OSError):
+            if self.course.is_packed or self.is_official:
+                raise
+            return False  # the cache can always be made again
         if not bank or bank.key != exercise.key:
             return False
         if given and given.practice_id not in (bank.practice_id, bank.data.get("follows")):
             return False
         self._loaded[exercise.id] = bank
         return True
-
-    def _stored(self, exercise: ExerciseInfo) -> Bank | None:
-        try:
-            return Bank.load(self.path(exercise))
-        except FileNotFoundError:
-            return None
-        except (UsageError, OSError):
-            if self.course.is_packed or self.is_official:
-                raise
-            return None  # the cache can always be made again
 
 
 class NextKit(Banks):

@@ -1,13 +1,15 @@
 """A course, and the exercises and points that one command is about."""
 
 import contextlib
+import copy
 import json
 import math
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any, Final
 
+from grader.course.data import digests_of
 from grader.course.forbid import require_known
 from grader.course.index import CourseIndex, ExerciseInfo, index_of
 from grader.course.rules import Rules
@@ -29,19 +31,6 @@ STARTERS_FILE = "practice-cases/starters.json"  # the starter code that has been
 class Course:
     """It never changes: `select`, `with_settings` and `for_solutions` give another."""
 
-    root: Path
-    is_packed: bool  # whether it holds ready-made cases in place of definitions
-    table: dict[str, Any]  # the course file
-    homework: str | None
-    settings: Settings
-    exercises: Mapping[str, ExerciseInfo]
-    with_banks: Set[str]  # the ids of those that this copy can grade
-    solutions: Mapping[str, Path]  # of each module, and by id, of each replaced exercise
-    points: Mapping[str, int]
-    _selected: Set[str]
-    _is_whole: bool  # whether nothing was named to choose the exercises
-    _rules: Rules
-
     def __init__(
         self, path: Path | None = None, homework: str | None = None, only: Sequence[str] = ()
     ) -> None:
@@ -57,13 +46,16 @@ class Course:
         homework = homework or packed.get("homework")
         settings = settings_from(table, homework)
         if settings.data and not packed:
-            from grader.course.data import digests_of
-
             settings = settings._replace(data=digests_of(settings.data, root))
         index = CourseIndex.from_json(packed) if packed else index_of(root, settings.definitions)
-        solutions = {key: root / file for key, file in index.solutions.items()}
-        _require_importable(settings.allow_imports, solutions.values())
-        rules = Rules(table, index.exercises)
+        self.root: Final = root
+        self.is_packed: Final = bool(packed)  # it holds ready-made cases in place of definitions
+        self.table: Final = table  # the course file
+        self.homework: Final[str | None] = homework
+        # The file of each module, and by id, that of each replaced exercise.
+        self.solutions: Final = {key: root / file for key, file in index.solutions.items()}
+        _require_importable(settings.allow_imports, self.solutions.values())
+        self._rules = rules = Rules(table, index.exercises)
         rules.require_known_names()
         exercises = rules.exercises_in(homework)
         if not packed:
@@ -71,34 +63,25 @@ class Course:
         wanted = rules.of_homework(homework).intersection(packed.get("selected", exercises))
         if homework and not wanted:
             raise UsageError(f"`{homework}` is not part of this handout. Get its update.")
-        if any(exercises[each].arrays for key in wanted for each in (key, *exercises[key].needs)):
-            allowed = list(dict.fromkeys([*settings.allow_imports, "numpy"]))
-            settings = settings._replace(allow_imports=allowed)
         for name in only:
             if not rules.ids([name]) & wanted:
                 raise UsageError(f"`{name}` is not part of {homework or 'this handout'}.")
-        vars(self).update(
-            root=root,
-            is_packed=bool(packed),
-            table=table,
-            homework=homework,
-            settings=settings,
-            exercises=exercises,
-            with_banks=set(packed.get("with_banks", exercises)),
-            solutions=solutions,
-            points=rules.points_in(homework),
-            _selected=wanted & rules.ids(only) if only else wanted,
-            _is_whole=not (packed or homework or only),
-            _rules=rules,
-        )
-        if table and self._is_whole:
-            vars(self).update(_selected=self._whole_with(()))
-        own = {key.partition(".")[0] for key in solutions if not self.is_built_in(key)}
-        exercises = dict(self.with_starters(own).exercises)
+        if any(exercises[each].arrays for key in wanted for each in (key, *exercises[key].needs)):
+            allowed = list(dict.fromkeys([*settings.allow_imports, "numpy"]))
+            settings = settings._replace(allow_imports=allowed)
+        self.settings: Final[Settings] = settings
+        self.points: Final = rules.points_in(homework)
+        self.with_banks: Final[set[str]] = set(packed.get("with_banks", exercises))  # gradable here
+        own = {key.partition(".")[0] for key in self.solutions if not self.is_built_in(key)}
         for key, each in exercises.items() if settings.data and not packed else ():
             if each.module in own:  # its answers may come from the data
                 exercises[key] = each._replace(key=each.key + digest(ascii(settings.data), 8))
-        vars(self).update(exercises=exercises)
+        self.exercises: Mapping[str, ExerciseInfo] = exercises
+        self.exercises = self.with_starters(own).exercises
+        self._is_whole = not (packed or homework or only)  # nothing was named
+        self._selected = wanted & rules.ids(only) if only else wanted
+        if table and self._is_whole:
+            self._selected = self._whole_with(())
 
     def with_starters(self, modules: Collection[str]) -> "Course":
         """With the starter code that was handed out, and that which these modules' stubs hold."""
@@ -154,14 +137,10 @@ class Course:
             f"put `add_modules = {json.dumps(ADDED_MODULES)}` at the top of {COURSE_FILE}."
         ]
 
-    def __setattr__(self, name: str, value: object) -> NoReturn:
-        raise AttributeError("a course never changes; use select or with_settings")
-
     def _with(self, **changes: Any) -> "Course":
-        course = object.__new__(Course)
-        vars(course).update(
-            {name: getattr(self, name) for name in Course.__annotations__} | changes
-        )
+        course = copy.copy(self)
+        vars(course).update(changes)
+        vars(course).pop("selected", None)  # it is worked out anew
         return course
 
     def select(self, exercises: Iterable[ExerciseInfo]) -> "Course":

@@ -1,10 +1,10 @@
 """The files that `data` lists in the course file. Students get them, so none may be private."""
 
-import hashlib
 from collections.abc import Iterable
 from pathlib import Path
 
 from grader.errors import UsageError
+from grader.storage import digest
 from grader.workspace import COURSE_FILE
 
 _TAKEN = {"grader", "practice-cases", "updates", "readme.md"}  # in a course or in a kit
@@ -17,8 +17,7 @@ def digests_of(names: Iterable[str], root: Path) -> dict[str, str]:
     for name in names:
         if why := _objection(name, root):
             raise UsageError(f"{COURSE_FILE}: `data`: {name!r} {why}.")
-        with (root / name).open("rb") as file:
-            digests[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        digests[name] = digest((root / name).read_bytes(), 64)
     return digests
 
 

@@ -38,12 +38,9 @@ class Rules:
             return self.of_homework(name)
         if found:
             return found
-        known = [*self._homeworks, *self._all_names()]
+        known = [*self._homeworks, *(name for e in self._exercises.values() for name in e.names)]
         hint = did_you_mean(name, known) or f" The modules are: {', '.join(self._modules)}."
         raise UsageError(f"There is no exercise or module `{name}`.{hint}")
-
-    def _all_names(self) -> list[str]:
-        return [name for exercise in self._exercises.values() for name in exercise.names]
 
     def require_known_names(self) -> None:
         """A name that means nothing, or two things, would be ignored without a word."""
@@ -63,9 +60,8 @@ class Rules:
                 advice = " Exercises of your own must be listed in `definitions`."
                 is_built_in = "definitions" not in self._table
                 raise UsageError(f"{COURSE_FILE}: `{key}`: {error}{advice * is_built_in}") from None
-        older = {key for key, each in self._exercises.items() if each.module not in ADDED_MODULES}
-        added = (each for each in self._table.get("add_modules", ()) if each in self._modules)
-        usual = older.union(*(self._ids_of(each, False) for each in added))
+        unwanted = {*ADDED_MODULES} - {*self._table.get("add_modules", ())}
+        usual = {key for key, each in self._exercises.items() if each.module not in unwanted}
         for chosen, settings in self._settings.items():
             near = usual | self.of_homework(chosen) if chosen else usual
             taken = {"default", "score", "comment"}.union(*(self._exercises[k].names for k in near))

@@ -45,16 +45,15 @@ class Settings(NamedTuple):
 
 def read_table(path: Path) -> dict[str, Any]:
     """The file's checked contents. They are cached, since the checker is slow to import."""
-    data = _bytes_of(path)
     schema = (Path(__file__).parent / "staff/settings_schema.py").read_bytes()
-    cached = cache_folder() / "settings" / f"{digest(schema + data)}.json"
+    cached = cache_folder() / "settings" / f"{digest(schema + _bytes_of(path))}.json"
     with contextlib.suppress(OSError, ValueError):
         return dict(json.loads(cached.read_bytes()))
 
     from grader.course.staff.schema import require_valid
     from grader.course.staff.settings_schema import COURSE
 
-    table = _parsed(data, path)
+    table = read_toml(path)
     require_format(table.get("format", FORMAT), FORMAT, path)
     require_valid(table, COURSE, path)
     write_cached(cached, json.dumps(table))
@@ -72,21 +71,17 @@ def exercise_tables(table: dict[str, Any]) -> dict[str, Any]:
     return tables
 
 
-def read_toml(path: Path) -> dict[str, Any]:
-    return _parsed(_bytes_of(path), path)
-
-
 def _bytes_of(path: Path) -> bytes:
     if path.stat().st_size > _MAX_BYTES:
         raise UsageError(f"{path} is larger than the limit of 1 MB.")
     return path.read_bytes()
 
 
-def _parsed(data: bytes, path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     import tomllib
 
     try:
-        return tomllib.loads(io.TextIOWrapper(io.BytesIO(data), "utf-8-sig").read())
+        return tomllib.loads(io.TextIOWrapper(io.BytesIO(_bytes_of(path)), "utf-8-sig").read())
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except (ValueError, RecursionError) as error:

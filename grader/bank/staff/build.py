@@ -21,10 +21,10 @@ from grader.bank.model import (
     Batch,
     Judge,
 )
-from grader.bank.slips import is_lookalike, other_exercises, slips
 from grader.bank.staff import conventions
 from grader.bank.staff.conventions import Answered, with_reuse
 from grader.bank.staff.draw import explore
+from grader.bank.staff.slips import is_lookalike, on_its_own_arguments, slips
 from grader.bank.staff.worked import worked_cases
 from grader.errors import GraderFault
 from grader.storage import freeze, thaw
@@ -86,6 +86,7 @@ class Builder:
         self.flags = conventions.flags_of(exercise)
         self.seen: set[tuple[str, bytes]] = set()
         self.laws: dict[str, str] = {}
+        self.ids = _ids_of(exercise.mistakes)
         self.bank = Bank(
             {
                 "id": exercise.id,
@@ -94,8 +95,8 @@ class Builder:
                 "checks": [],
                 "mistakes": [],
                 "listed_mistakes": len(exercise.mistakes),
-                "slips": self._ids(exercise.slips),
-                "misconceptions": self._ids(exercise.misconceptions),
+                "slips": list(map(self._id, exercise.slips)),
+                "misconceptions": list(map(self._id, exercise.misconceptions)),
                 "resemblance": exercise.resemblance,
                 "symptoms": [(self._name(f), text) for f, text in exercise.symptoms.items()],
                 "laws": self.laws,
@@ -153,10 +154,7 @@ class Builder:
         return drawn
 
     def batch(self, check: Check, cases: list[Answered], secret: bool = False) -> Batch:
-        expected = [
-            [(e.kind, e.example, e.detail, self._name(e.judge), e.text) for e in expectations]
-            for _, expectations in cases
-        ]
+        expected = [list(map(self._storable, expectations)) for _, expectations in cases]
         examples = [[_encoded_example(e) for e in expectations] for _, expectations in cases]
         self._require_plain(examples)
         return Batch(
@@ -169,9 +167,14 @@ class Builder:
                 "seed": _number_from(self.exercise.id, check.name, str(secret)) % 2**31,
                 "calls": freeze([steps for steps, _ in cases]),
                 "examples": freeze(with_types(examples) if self.flags & EXACT_TYPES else examples),
-                "expected": freeze([list(map(_storable, case)) for case in expected]),
+                "expected": freeze(expected),
             }
         )
+
+    def _storable(self, expected: Expectation) -> tuple[Any, ...]:
+        kind, judge = expected.kind, self._name(expected.judge)
+        detail = plain(expected.detail) if kind == "judged" else expected.detail
+        return kind, encode(expected.example), detail, judge, expected.text
 
     def _require_plain(self, examples: Any) -> None:
         """Only a description of another kind of answer is kept, so any of its type would pass."""
@@ -196,27 +199,26 @@ class Builder:
         self.bank.batches.append(batch)
 
     def finish(self, siblings: Sequence[Exercise]) -> Bank:
-        batches = self.bank.batches
-        sentences, ids = list(self.exercise.mistakes.values()), _ids_of(self.exercise.mistakes)
+        batches, mistakes = self.bank.batches, self.exercise.mistakes
+        sentences, ids = list(mistakes.values()), list(self.ids.values())
         # Partial credit is confirmed on the secret ordinary cases.
         ordinary = [batch for batch in batches if batch.check == batches[0].check]
 
         def on_the_rest(mistake: Callable[..., Any], tried: list[Batch]) -> list[Any]:
-            return [self._try(mistake, b) if b in tried else ({}, False) for b in batches[1:]]
+            return [self.attempt(mistake, b) if b in tried else ({}, False) for b in batches[1:]]
 
         trials = []
-        for mistake in self.exercise.mistakes:
-            first = self._try(mistake, batches[0])
+        for mistake in mistakes:
+            first = self.attempt(mistake, batches[0])
             # A mistake that is plain on ordinary inputs is diagnosed there.
-            is_plain = len(first[0]) >= _PLAIN_FAILURES
-            tried = ordinary if is_plain else batches
+            tried = ordinary if len(first[0]) >= _PLAIN_FAILURES else batches
             trials.append([first, *on_the_rest(mistake, tried)])
         # These are made from the solution, so their answers are a step away from right ones.
         general = _general_mistakes(self.exercise, siblings, batches[0])
         for id, slip, sentence in () if self.bank.data.get("withholds_answers") else general:
             is_another_exercise = id.startswith(ANOTHER_EXERCISE)
             # Slips show on ordinary inputs. The solution turning an input down is no evidence.
-            wrong, _ = self._try(slip, batches[0])
+            wrong, _ = self.attempt(slip, batches[0])
             wrong = {i: [] if _is_exception(each[-1]) else each for i, each in wrong.items()}
             # Many mistakes lead to one constant answer, so that is no evidence either.
             # Another exercise's answers are kept all the same, since they must earn nothing.
@@ -246,11 +248,10 @@ class Builder:
             }
         )
 
-    def _ids(self, marked: Sequence[Callable[..., Any]]) -> list[str]:
-        ids = dict(zip(self.exercise.mistakes, _ids_of(self.exercise.mistakes)))
-        return [ids.get(each) or self._name(each) for each in marked]
+    def _id(self, marked: Callable[..., Any]) -> str:
+        return self.ids.get(marked) or self._name(marked)  # a mistake's, or a symptom's
 
-    def _try(self, mistake: Callable[..., Any], batch: Batch) -> tuple[dict[int, Any], bool]:
+    def attempt(self, mistake: Callable[..., Any], batch: Batch) -> tuple[dict[int, Any], bool]:
         """The mistake's wrong answers by case, and whether it ever changes an argument."""
         wrong, changes = {}, False
         for index, (answers, changed) in enumerate(replay(mistake, batch.calls, batch.seed)):
@@ -301,11 +302,12 @@ def _general_mistakes(
 ) -> Iterator[tuple[str, Callable[..., Any], str]]:
     """Those that no author lists, each with its id and its sentence."""
     yield from (("convention", *each) for each in conventions.breaches(exercise))
-    if exercise.in_place:
-        return  # the others hand the solution a copy
-    shown = [s for s in siblings if is_lookalike(s, exercise) and not withholds_answers(s)]
-    for other, name in other_exercises(exercise, shown):
-        yield ANOTHER_EXERCISE + name, other, f"That is what `{name}` returns, another exercise."
+    if exercise.in_place or isinstance(exercise.solution, type):
+        return  # the others call the solution once, on a copy
+    for other in siblings:
+        if is_lookalike(other, exercise) and not withholds_answers(other):
+            sentence = f"That is what `{other.name}` returns, another exercise."
+            yield ANOTHER_EXERCISE + other.name, on_its_own_arguments(other), sentence
     yield from ((f"slip {n}", *each) for n, each in enumerate(slips(exercise, main.cases)))
 
 
@@ -313,13 +315,13 @@ def _by_size(cases: list[Answered]) -> list[Answered]:
     return sorted(cases, key=lambda case: len(freeze(case[0])))
 
 
-def _ids_of(mistakes: Mapping[Callable[..., Any], str]) -> list[str]:
+def _ids_of(mistakes: Mapping[Callable[..., Any], str]) -> dict[Callable[..., Any], str]:
     """Implementations that share a sentence are one mistake, named after the first of them."""
     ids: dict[str, str] = {}
     for number, (mistake, sentence) in enumerate(mistakes.items()):
         name = getattr(mistake, "__name__", "mistake")
         ids.setdefault(sentence, f"{name} {number}" if name in ids.values() else name)
-    return [ids[sentence] for sentence in mistakes.values()]
+    return {mistake: ids[sentence] for mistake, sentence in mistakes.items()}
 
 
 def _as_expectation(answer: Any) -> Expectation:
@@ -332,15 +334,6 @@ def _encoded_example(expectation: Expectation) -> Any:
     if expectation.kind == "raises":
         return {"raised": ["", "", "", expectation.detail]}
     return NO_EXAMPLE if expectation.is_withheld else encode(expectation.example)
-
-
-def _storable(expected: tuple[Any, ...]) -> tuple[Any, ...]:
-    kind, example, detail, judge, text = expected
-    if kind in ("any", "exactly"):
-        detail = [decode(encode(option)) for option in detail]
-    elif kind == "judged":
-        detail = plain(detail)
-    return kind, encode(example), detail, judge, text
 
 
 def _without_message(answer: Any) -> Any:

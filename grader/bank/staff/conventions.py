@@ -7,7 +7,6 @@ from typing import Any
 
 from grader.authoring import Exercise, Expectation
 from grader.authoring.cases import WERE_ARRAYS
-from grader.bank.slips import parameters_of
 from grader.errors import GraderFault
 from grader.storage import freeze
 from grader.worker.arrays import taking_arrays
@@ -52,7 +51,7 @@ def flags_of(exercise: Exercise) -> int:
     if exercise.exact_types:
         flags |= EXACT_TYPES
     if exercise.in_place:
-        flags |= IN_PLACE * (1 + parameters_of(exercise).index(exercise.in_place))
+        flags |= IN_PLACE * (1 + exercise.parameters.index(exercise.in_place))
     return flags
 
 

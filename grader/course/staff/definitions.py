@@ -16,9 +16,9 @@ from types import ModuleType
 from typing import NamedTuple
 
 from grader.authoring import Exercise, Replacement
-from grader.bank.slips import is_lookalike, parameters_of
 from grader.bank.staff import build
 from grader.bank.staff.conventions import called_with_lists
+from grader.bank.staff.slips import is_lookalike
 from grader.course import index
 from grader.course.index import CourseIndex, ExerciseInfo
 from grader.course.settings import ADDED_MODULES, BUILT_IN
@@ -70,7 +70,7 @@ def describe(root: Path, entries: list[str]) -> tuple[CourseIndex, list[str]]:
             id=exercise.id,
             module=exercise.module,
             name=exercise.name,
-            parameters=parameters_of(exercise),
+            parameters=exercise.parameters,
             is_class=isinstance(exercise.solution, type),
             cpu_seconds=exercise.cpu_seconds,
             needs=_all_needs(exercise, exercises),
@@ -127,15 +127,13 @@ def _helper(module: ModuleType, exercise: Exercise, modules: Collection[str]) ->
 def _defined(root: Path, entries: tuple[str, ...]) -> dict[str, Defined]:
     if str(root) not in sys.path and not all(entry.startswith("grader.") for entry in entries):
         sys.path.append(str(root))
-    with contextlib.chdir(root):  # a module may read a data file as it is imported
-        homes = _without_displaced([home for entry in entries for home in _modules_of(entry)])
-    require_well_formed(homes)
     defined: dict[str, Defined] = {}
-    for home in homes:
-        for listed in home.EXERCISES:
+    with contextlib.chdir(root):  # the course's code may read a data file
+        homes = _without_displaced([home for entry in entries for home in _modules_of(entry)])
+        require_well_formed(homes)
+        for home, listed in [(each, one) for each in homes for one in each.EXERCISES]:
             if isinstance(listed, Replacement):
-                with contextlib.chdir(root):
-                    one = _replacing(listed, home, defined)
+                one = _replacing(listed, home, defined)
             elif listed.id in defined:
                 raise UsageError(f"{listed.id} is defined twice. To replace it, use Replacement.")
             else:

@@ -8,18 +8,18 @@ from functools import wraps
 from typing import Any, NamedTuple
 
 from grader.answers import close
-from grader.authoring import Check, Exercise, Expectation, Replacement, Unfair, raises, relatively
+from grader.authoring import Exercise, Expectation, Replacement, Unfair, raises, relatively
 from grader.authoring.cases import steps_of
 from grader.bank.judge import LAW, verdict, wrong_step
 from grader.bank.model import Batch
 from grader.bank.staff.build import Builder, right_answers
 from grader.errors import GraderFault, UsageError
-from grader.worker.batches import replay
 from grader.worker.values import Raised, decode
 
 _SAMPLE = 20  # cases drawn for each check, to see what still fits
 _USUAL = "That is another common definition. This course's differs: read the docstring again."
 _HINT = "This course defines it in its own way. Follow the docstring, not the lesson."
+_NEEDS_EXPECT = "more than one answer is right, so give the Replacement an `expect` for them"
 
 
 class Replaced(NamedTuple):
@@ -33,10 +33,14 @@ def replaced(old: Exercise, new: Replacement) -> Replaced:
         raise UsageError(f"{old.id} is a class, so its Replacement needs an `expect` of its own.")
     if new.fields.get("arrays"):
         raise UsageError(f"{old.id}: for a Replacement, set `arrays` in the course file.")
+
+    def anew(expect: Callable[..., Any]) -> Callable[..., Any]:
+        return new.fields.get("expect") or _expecting(new.solution, expect)
+
     kept: dict[str, Any] = {
         "solution": new.solution,
-        "expect": _expecting(new.solution, old.expect),
-        "checks": [_reanswered(check, new) for check in old.checks],
+        "expect": old.expect and anew(old.expect),
+        "checks": [dataclasses.replace(c, expect=c.expect and anew(c.expect)) for c in old.checks],
         "working": None,  # its stages lead to the old answer
         "hints": [_HINT],
         "mistakes": {},
@@ -87,19 +91,8 @@ def _carried(
     return carried
 
 
-def _reanswered(check: Check, new: Replacement) -> Check:
-    if check.expect is None:
-        return check
-    expect = new.fields.get("expect") or _expecting(new.solution, check.expect)
-    return dataclasses.replace(check, expect=expect)
-
-
-def _expecting(
-    solution: Callable[..., Any], old_expect: Callable[..., Any] | None
-) -> Callable[..., Any] | None:
+def _expecting(solution: Callable[..., Any], old_expect: Callable[..., Any]) -> Callable[..., Any]:
     """The new solution's answers, on the inputs that the old exercise found fair."""
-    if old_expect is None:
-        return None
 
     def expect(*args: Any, **kwargs: Any) -> Any:
         old = old_expect(*args, **kwargs)
@@ -115,7 +108,9 @@ def _expecting(
         if old.kind == "relative":
             return relatively(answer)
         if old.kind == "judged":
-            return old if _is_judged_right(old, answer) else _needs_expect()
+            if verdict(old.judge, answer, *old.detail) is not True:
+                raise ValueError(_NEEDS_EXPECT)
+            return old
         if any(close(answer, option) for option in old.detail):
             return old
         if len(old.detail) > 1:
@@ -123,16 +118,6 @@ def _expecting(
         return answer
 
     return expect
-
-
-def _is_judged_right(old: Expectation, answer: Any) -> bool:
-    return old.judge is not None and verdict(old.judge, answer, *old.detail) is True
-
-
-def _needs_expect() -> None:
-    raise ValueError(
-        "more than one answer is right here, so give the Replacement an `expect` that says which"
-    )
 
 
 class _Comparison:
@@ -167,14 +152,12 @@ class _Comparison:
         return bool(failed) and all(_is_no_answer(failed[case]) for case in self.changed & failed)
 
     def _failed_by(self, function: Callable[..., Any]) -> dict[tuple[str, int], Any]:
-        """The wrong answer, by check and case."""
-        failed = {}
-        for batch in self._batches:
-            for index, (encoded, _) in enumerate(replay(function, batch.calls, batch.seed)):
-                answers = list(map(decode, encoded))
-                if (step := wrong_step(self._builder.bank, batch, index, answers)) is not None:
-                    failed[batch.check, index] = answers[step]
-        return failed
+        """The last answer of each case that it gets wrong, by check and case."""
+        return {
+            (batch.check, index): decode(answers[-1])
+            for batch in self._batches
+            for index, answers in self._builder.attempt(function, batch)[0].items()
+        }
 
 
 def _is_no_answer(answer: Any) -> bool:

@@ -10,7 +10,6 @@ from hypothesis.strategies import SearchStrategy
 
 from grader.authoring import Call, Check, Exercise, Replacement, Script
 from grader.bank.model import STATELESS_CHECK, UNCHANGED_CHECK
-from grader.bank.slips import parameters_of
 from grader.errors import UsageError
 
 Rule = tuple[str, Callable[[Any], bool]]  # what a field must be, in words and as a test
@@ -49,8 +48,6 @@ _EXERCISE = _CHECK | {
     "symptoms": _SENTENCES,
     "hints": ('a list of sentences, such as ["First...", "Then..."]', _list_of(str)),
     "needs": ('a list of ids, such as ["module.name"]', _list_of(str)),
-    "slips": ("a list of functions from `mistakes` or `symptoms`", _list_of(Callable)),
-    "misconceptions": ("a list of functions from `mistakes` or `symptoms`", _list_of(Callable)),
     "may_change_arguments": _SWITCH,
     "exact_types": _SWITCH,
     "arrays": _SWITCH,
@@ -96,21 +93,18 @@ def require_fields(exercise: Exercise, where: str) -> None:
 
 def _own_rules(exercise: Exercise) -> dict[str, Rule]:
     """Those that depend on the exercise's other fields."""
-    names = [] if isinstance(exercise.solution, type) else parameters_of(exercise)
+    names = [] if isinstance(exercise.solution, type) else exercise.parameters
+    known, is_list = {*exercise.mistakes, *exercise.symptoms}, _list_of(Callable)
+    marked = "a list of functions from `mistakes` or `symptoms`"
     return {
         "in_place": (
             f"the name of one of a function's parameters ({', '.join(names)})",
             lambda name: name is None or name in names,
         ),
-        "slips": (
-            "a list of functions from `mistakes` or `symptoms`",
-            lambda slips: all(each in {*exercise.mistakes, *exercise.symptoms} for each in slips),
-        ),
+        "slips": (marked, lambda slips: is_list(slips) and {*slips} <= known),
         "misconceptions": (
-            "a list of functions from `mistakes` or `symptoms` that are not in `slips`",
-            lambda marked: (
-                set(marked) <= {*exercise.mistakes, *exercise.symptoms} - {*exercise.slips}
-            ),
+            f"{marked} that are not in `slips`",
+            lambda each: is_list(each) and {*each} <= known - {*exercise.slips},
         ),
     }
 

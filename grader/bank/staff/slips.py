@@ -2,15 +2,12 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache
 from itertools import accumulate, combinations
 from operator import add
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from grader.authoring import Exercise
 from grader.worker.calls import Step
-
-if TYPE_CHECKING:  # grading imports this module, and must not pay for Hypothesis
-    from grader.authoring import Exercise
 
 Change = Callable[[list[Any]], dict[int, Any]]  # from the arguments to new values for some
 Columns = list[tuple[Any, ...]]  # for each parameter, its value in every case
@@ -28,23 +25,33 @@ _PARTS = (
 )
 
 
-def parameters_of(exercise: "Exercise") -> list[str]:
-    return list(_parameters(exercise.solution))
+def is_lookalike(other: Exercise, exercise: Exercise) -> bool:
+    """Whether another exercise has the same parameters, but for one at the end."""
+    is_too_slow = other.cases < _ENOUGH_CASES <= exercise.cases  # as a fit is, for so many cases
+    if other is exercise or isinstance(other.solution, type) or is_too_slow:
+        return False
+    theirs, names = other.parameters, exercise.parameters
+    return theirs in (names, names[:-1]) or theirs[:-1] == names
 
 
-@cache
-def _parameters(solution: Callable[..., Any]) -> list[str]:
-    import inspect
+def on_its_own_arguments(other: Exercise) -> Callable[..., Any]:
+    def answer(*args: Any, **kwargs: Any) -> Any:
+        with warnings.catch_warnings(action="ignore"):  # the input was not made for it
+            known = {name: value for name, value in kwargs.items() if name in other.parameters}
+            return other.solution(*args[: len(other.parameters)], **known)
 
-    parameters = inspect.signature(solution).parameters.values()
-    return [each.name for each in parameters if each.kind is not each.KEYWORD_ONLY]
-
-
-def arguments_in(cases: list[list[Step]]) -> Columns:
-    return list(zip(*(case[0][0] for case in cases)))
+    return answer
 
 
-def is_table(values: Sequence[Any]) -> bool:
+def slips(exercise: Exercise, cases: list[list[Step]]) -> Iterator[tuple[Callable[..., Any], str]]:
+    names = [f"`{name}`" for name in exercise.parameters]
+    columns = list(zip(*(case[0][0] for case in cases)))
+    for kind in (_loop_slips, _pairing_slips, _value_slips) if len(cases) >= _ENOUGH_CASES else ():
+        for change, sentence in kind(names, columns):
+            yield _changed(exercise.solution, change), sentence
+
+
+def _is_table(values: Sequence[Any]) -> bool:
     """Whether every value is a list of equally long lists."""
     return all(
         type(rows) is list
@@ -52,46 +59,6 @@ def is_table(values: Sequence[Any]) -> bool:
         and all(type(row) is list and len(row) == len(rows[0]) for row in rows)
         for rows in values
     )
-
-
-def other_exercises(
-    exercise: "Exercise", siblings: Sequence["Exercise"]
-) -> Iterator[tuple[Callable[..., Any], str]]:
-    """The solution and the name of each exercise that can be taken for this one."""
-    for sibling in () if isinstance(exercise.solution, type) else siblings:
-        if is_lookalike(sibling, exercise):
-            yield _on_its_own_arguments(sibling), sibling.name
-
-
-def slips(
-    exercise: "Exercise", cases: list[list[Step]]
-) -> Iterator[tuple[Callable[..., Any], str]]:
-    if isinstance(exercise.solution, type) or len(cases) < _ENOUGH_CASES:
-        return
-    quoted, columns = [f"`{name}`" for name in parameters_of(exercise)], arguments_in(cases)
-    for kind in (_loop_slips, _pairing_slips, _value_slips):
-        for change, sentence in kind(quoted, columns):
-            yield _changed(exercise.solution, change), sentence
-
-
-def is_lookalike(other: "Exercise", exercise: "Exercise") -> bool:
-    """Whether another exercise has the same parameters, but for one at the end."""
-    is_too_slow = other.cases < _ENOUGH_CASES <= exercise.cases  # as a fit is, for so many cases
-    if other is exercise or isinstance(other.solution, type) or is_too_slow:
-        return False
-    theirs, names = parameters_of(other), parameters_of(exercise)
-    return theirs in (names, names[:-1]) or theirs[:-1] == names
-
-
-def _on_its_own_arguments(sibling: "Exercise") -> Callable[..., Any]:
-    theirs = parameters_of(sibling)
-
-    def answer(*args: Any, **kwargs: Any) -> Any:
-        with warnings.catch_warnings(action="ignore"):  # the input was not made for it
-            known = {name: value for name, value in kwargs.items() if name in theirs}
-            return sibling.solution(*args[: len(theirs)], **known)
-
-    return answer
 
 
 def _changed(solution: Callable[..., Any], change: Change) -> Callable[..., Any]:
@@ -108,7 +75,7 @@ def _axes(columns: Columns) -> list[tuple[list[int], list[int]]]:
     for position, values in enumerate(columns):
         if all(type(value) is list for value in values):
             axes.setdefault(tuple(map(len, values)), ([], []))[0].append(position)
-        if is_table(values):
+        if _is_table(values):
             axes.setdefault(tuple(len(rows[0]) for rows in values), ([], []))[1].append(position)
     return list(axes.values())
 
@@ -129,7 +96,7 @@ def _cut(lists: list[int], tables: list[int], part: slice) -> Change:
 
 def _pairing_slips(names: list[str], columns: Columns) -> Iterator[tuple[Change, str]]:
     for lists, _ in _axes(columns):
-        flat = [i for i in lists if not is_table(columns[i])]
+        flat = [i for i in lists if not _is_table(columns[i])]
         for i, j in combinations(flat, 2):
             yield _swapped(i, j), f"{names[i]} and {names[j]} have changed places."
         for i in lists if len(lists) > 1 else ():
@@ -145,7 +112,7 @@ def _value_slips(names: list[str], columns: Columns) -> Iterator[tuple[Change, s
             advice = "Is a bound or a comparison off by one?"
             yield _of_one(i, lambda n: n - 1), f"This is right for one less than {name}. {advice}"
             yield _of_one(i, lambda n: n + 1), f"This is right for one more than {name}. {advice}"
-        elif is_table(values):
+        elif _is_table(values):
             yield (
                 _of_one(i, lambda rows: list(accumulate(rows, lambda a, b: list(map(add, a, b))))),
                 f"A total runs on from one row of {name} into the next. Start it afresh for each.",
