@@ -21,7 +21,7 @@ from playwright.sync_api import sync_playwright
 
 from grader import cli
 from grader.classroom.batch import Marker
-from grader.classroom.regrading import Stored
+from grader.classroom.graded import Graded
 from grader.course.banks import Banks
 from grader.course.course import Course
 from grader.review.desk import Desk
@@ -107,7 +107,7 @@ def leaks(out):
     calls = set()
     public = set()
     for path in out.glob(".private/work/*.json"):
-        for result in Stored.read(path).report.exercises:
+        for result in Graded.read(path).report.exercises:
             for failure in result.failures:
                 (calls if failure.secret else public).add(failure.call)
     calls -= public | {None}

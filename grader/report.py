@@ -6,6 +6,7 @@ from enum import EnumType
 from types import UnionType
 from typing import Any, Literal, NamedTuple, get_args, get_origin
 
+from grader import migration
 from grader.failure import Failure, Kind, Note, Problem
 from grader.storage import require_format
 from grader.worker.location import Definition
@@ -116,6 +117,11 @@ class Report(NamedTuple):
         kept = [r._replace(max_score=points[r.id]) for r in self.exercises if r.id in points]
         return self._replace(exercises=kept)
 
+    def scored_unlike(self, earlier: "Report") -> list[str]:
+        """The exercises that had another score there."""
+        scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
+        return [r.id for r in self.exercises if scores.get(r.id, r.score) != r.score]
+
     def to_dict(self) -> dict[str, Any]:
         """The stored form. What scripts read is `views/json.py`."""
         stored: dict[str, Any] = {"format": FORMAT} | as_data(self)
@@ -126,6 +132,8 @@ class Report(NamedTuple):
 
     @classmethod
     def from_dict(cls, data: dict[str, Any], what: object = "The report") -> "Report":
+        if data.get("format") == 1:
+            data = migration.report(data)
         require_format(data.get("format"), FORMAT, what)
         report: Report = from_data(cls, data)
         return report

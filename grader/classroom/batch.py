@@ -6,15 +6,14 @@ import multiprocessing.util
 from collections.abc import Iterator, Sequence
 
 from grader import __version__
-from grader.classroom import kept
+from grader.classroom.banks import ClassBanks
 from grader.classroom.code import Code, Originals, named_in
+from grader.classroom.graded import Copy, Graded, Piece, Seen, unreadable_digest, work_digest
 from grader.classroom.groups import pins_kept
 from grader.classroom.names import one_line
 from grader.classroom.overrides import key_of
 from grader.classroom.publishing import Publisher
-from grader.classroom.regrading import ClassBanks, Stored, unreadable_digest, work_digest
 from grader.classroom.roster import Entry
-from grader.classroom.scoring import Graded, Piece, Scorer, Seen, chosen_files, has_changed
 from grader.classroom.summary import Published
 from grader.classroom.written import written_in
 from grader.errors import GraderFault, UsageError
@@ -28,21 +27,16 @@ from grader.views.html import template
 
 
 class Marker:
-    """`graded` is the only step that can run code. `Scorer.grade` and `publish` follow it."""
+    """`graded` is the only step that can run code. `Scorer.case` and `publish` follow it."""
 
-    def __init__(
-        self, entries: Sequence[Entry], banks: ClassBanks, scorer: Scorer, publisher: Publisher
-    ) -> None:
-        self._entries = entries
-        self._banks = banks
-        self._scorer = scorer
-        self._publisher = publisher
-        self._points = {each.id: banks.course.points[each.id] for each in banks.course.selected}
-        self._results = publisher.results
+    def __init__(self, entries: Sequence[Entry], banks: ClassBanks, publisher: Publisher) -> None:
+        self._entries, self._banks, self._publisher = entries, banks, publisher
+        self._results, self._decisions = publisher.results, publisher.scorer.decisions
+        self._points = {each: publisher.run.points[each] for each in publisher.run.exercises}
         self._runner: Runner | None = None
         self.originals = Originals(banks.course)
 
-    def mark_all(self, jobs: int | None = None) -> Iterator[tuple[int, Published]]:
+    def mark_all(self, jobs: int | None) -> Iterator[tuple[int, Published]]:
         """One for each entry's index, in the order of finishing, even if a process is killed."""
         jobs = jobs or cores()
         waiting = dict.fromkeys(range(len(self._entries)))
@@ -52,14 +46,17 @@ class Marker:
         try:
             while waiting:
                 try:
-                    for index, published in in_parallel(self._mark, list(waiting), jobs):
-                        del waiting[index]
-                        yield index, published
+                    for marked in filter(None, in_parallel(self._mark, list(waiting), jobs)):
+                        del waiting[marked[0]]
+                        yield marked
                 except GraderFault:
                     # Entries start in order, so the one to blame, if any, is among the first.
                     for index in list(waiting)[:jobs]:
                         del waiting[index]
-                        yield self._mark_apart(index)
+                        try:  # with one item, `in_parallel` would work in this process
+                            yield from filter(None, in_parallel(self._mark, [index, None], 2))
+                        except GraderFault as fault:
+                            yield index, self._unmarked(self._entries[index], fault)
         finally:
             gc.unfreeze()
             self.close()
@@ -69,129 +66,123 @@ class Marker:
         if runner:
             runner.close()
 
-    def _mark_apart(self, index: int) -> tuple[int, Published]:
-        try:
-            # With one item, `in_parallel` would work in this process.
-            [marked] = filter(None, in_parallel(self._mark_if_any, [index, None], 2))
-        except GraderFault as fault:
-            return index, self._unmarked(self._entries[index], fault)
-        return marked
-
-    def _mark_if_any(self, index: int | None) -> tuple[int, Published] | None:
-        return None if index is None else self._mark(index)
-
-    def _mark(self, index: int) -> tuple[int, Published]:
+    def _mark(self, index: int | None) -> tuple[int, Published] | None:
+        if index is None:
+            return None
         gc.collect(1)  # the last submission's cycles, or they would pile up between collections
         entry = self._entries[index]
         try:
-            work, ran_code, is_rescored = self.graded(entry)
-            grades = [self._scorer.grade(student, work) for student in entry.students]
-            published = self._publisher.publish(entry, work, grades, self._scorer)
-            return index, published._replace(ran_code=ran_code, is_rescored=is_rescored)
+            last = Graded.read(self._results.record_of(entry))
+            now = self.graded(entry, last)
+            published = self._published(entry, now)
         except UsageError:
             raise
         except Exception as error:
             self.close()
             return index, self._unmarked(entry, error)
+        return index, published._replace(
+            ran_code=not (last.is_current(now.basis) or now.report.refused),
+            is_rescored=last.work == now.work and bool(self._rescored(last, now)),
+        )
 
     def _unmarked(self, entry: Entry, error: Exception) -> Published:
-        """What is stored stays as it is, for the next run."""
-        work = Graded("", self._fault(error))
-        grades = [self._scorer.grade(student, work) for student in entry.students]
-        kept.save(kept.path_of(self._results, entry), work)
-        return self._publisher.publish(entry, work, grades, self._scorer)
+        last = Graded.read(self._results.record_of(entry))
+        now = last._replace(report=self._fault(error), before_fault=self._earlier(last))
+        return self._published(entry, now)
 
-    def graded(
-        self, entry: Entry, copy: Files | None = None, is_trial: bool = False
-    ) -> tuple[Graded, bool, bool]:
-        """Also whether any code ran, and whether the same work now has another score."""
-        path = self._results.stored_report(entry.students[0].file)
-        last = Stored.read(path)
-        work, stored = self._current(entry, last, copy)
-        # Canvas gives the last attempt alone, which may be just the code.
-        pieces = work.written or [Piece(*each)._replace(is_earlier=True) for each in last.written]
-        questions = [each for each in self._scorer.points if each not in self._points]
-        keys = dict.fromkeys(questions, " ".join(each.key for each in pieces))
-        work = work._replace(written=pieces, answers={**work.answers, **keys})
-        earlier, report = last.report.rescored(self._points), work.report
-        scores = {each.id: each.score for each in earlier.exercises if each.score is not None}
-        is_rescored = any(scores.get(r.id, r.score) != r.score for r in report.exercises)
-        # Where nothing is known of the last work but its scores, they tell.
-        is_same = last.work == work.digest if last.work else bool(scores) and not is_rescored
-        if not is_same:  # what is noted when work arrives holds for as long as that work does
-            upload = max((part.order for part in entry.parts), default=0)
-            stored = stored._replace(
-                upload=upload,
-                step_back=_step_back(earlier, report, 0 < upload < last.upload),
-                after_final=self._banks.were_revealed and not report.refused,
-                pins=pins_kept(last.pins, earlier, report) if last.pins else {},
-            )
-        judged = self._judged(entry, work, last._replace(work=work.digest) if is_same else last)
-        stored = stored._replace(
-            work=work.digest, answers=work.answers, judged=judged, written=[*map(list, pieces)]
-        )
-        work = work._replace(
-            doubts=[*work.doubts, *stored.step_back],
-            flags=[*work.flags, *[Note("after_final")] * stored.after_final],
-            pins=stored.pins,
-            judged=judged,
-        )
-        if not is_trial:
-            if stored != last:
-                stored.write(path)
-            kept.save(kept.path_of(self._results, entry), work)
-        ran_code = stored.report is not last.report and not report.refused
-        return work, ran_code, is_same and is_rescored
+    def _published(self, entry: Entry, graded: Graded) -> Published:
+        graded.write(self._results.record_of(entry))
+        self._publisher.publish_code(entry, graded.code)
+        return self._publisher.publish(self._publisher.scorer.case(entry, graded))
 
-    def _current(self, entry: Entry, stored: Stored, copy: Files | None) -> tuple[Graded, Stored]:
-        """The stored report serves, unless the work, the choice or the course has changed."""
+    def graded(self, entry: Entry, last: Graded, copy: Files | None = None) -> Graded:
+        """The submission as it is now, with what its `last` record knew of it."""
         try:
-            files = copy or entry.files()
+            now = self._read(entry, last, copy or entry.files())
         except Unreadable as error:
-            blank = [Result(each, "failed", points) for each, points in self._points.items()]
-            reason = one_line(str(error), 500)
-            report = Report(blank, self._banks.is_isolated, refused=reason, version=__version__)
-            unread = Graded(unreadable_digest(entry), report)
-            with contextlib.suppress(Unreadable):  # it may hold an essay and no code
-                unread = unread._replace(written=self._written(entry.files(needs_code=False)))
-            return unread, stored._replace(report=Report([]), basis="")
+            now = self._unread(entry, error)
+        # Canvas gives the last attempt alone, which may be just the code.
+        written = now.written or [each._replace(is_earlier=True) for each in last.written]
+        keys = dict.fromkeys(self._publisher.run.questions, " ".join(each.key for each in written))
+        now = now._replace(written=written, answers={**now.answers, **keys})
+        earlier = self._earlier(last)
+        if earlier.exercises and not last.work and not self._rescored(last, now):
+            last = last._replace(work=now.work)  # nothing is known of that work but its scores
+        if last.work != now.work:
+            upload = max((part.order for part in entry.parts), default=0)
+            last = last._replace(
+                upload=upload,
+                step_back=_step_back(earlier, now.report, 0 < upload < last.upload),
+                after_final=self._banks.were_revealed and not now.report.refused,
+                pins=pins_kept(last.pins, earlier, now.report) if last.pins else {},
+            )
+        return now._replace(
+            upload=last.upload,
+            step_back=last.step_back,
+            after_final=last.after_final,
+            pins=last.pins,
+            judged=self._judged(entry, now, last) if last.work or earlier.exercises else {},
+        )
+
+    def _read(self, entry: Entry, last: Graded, files: Files) -> Graded:
+        """The last report serves, unless the work, the choice or the course has changed."""
         work = work_digest(files)
-        files.use = chosen_files(entry.students, files, work, self._scorer.decisions)
+        files.use = self._decisions.chosen_files(entry.students, files, work)
         orders = [file.order for file in files.sources]
         basis = digest(ascii((self._banks.conditions, work, files.use, orders)))
-        if not stored.is_current(basis):
-            stored = stored._replace(report=self._grade(files), basis=basis)
-        report = stored.report.rescored(self._points)
-        code, named = Code.of(files, report), named_in(report.review, files)
-        damaged = [
-            each.subject[0] for each in report.review if each.kind in ("unreadable", "empty")
-        ]
+        report = self._earlier(last) if last.is_current(basis) else self._grade(files)
+        code = Code.of(files, report)
+        flags, modules = self.originals.compare(code)
+        review = list(report.review)
+        for note in entry.other_students(files, self._banks.course.selected):
+            (review if note.kind == "holds_students" else flags).append(note)
+        named = named_in(review, files)
+        damaged = [each.subject[0] for each in review if each.kind in ("unreadable", "empty")]
         rivals = [file.path for file in named if len(named) > 1 or file in files.others]
         rivals = [path for path in rivals if path not in damaged]
-        answers = {result.id: _answer(result, code) for result in report.exercises}
-        flags, modules = self.originals.compare(code)
-        graded = Graded(work, report, code, answers, rivals, entry.doubts_about(files), flags)
-        kept_copy = kept.Copy.of(files, self._results) if rivals or files.use else None
-        written = self._written(files)
-        return graded._replace(
-            modules=modules, written=written, use=files.use, copy=kept_copy
-        ), stored
+        return Graded(
+            report,
+            work,
+            basis,
+            code=code,
+            answers={result.id: _answer(result, code) for result in report.exercises},
+            modules=modules,
+            written=self._written(files),
+            review=review,
+            rivals=rivals,
+            use=files.use,
+            copy=Copy.of(files, self._results) if rivals or files.use else None,
+            doubts=entry.doubts_about(files),
+            flags=flags,
+        )
+
+    def _unread(self, entry: Entry, error: Unreadable) -> Graded:
+        blank = [Result(each, "failed", points) for each, points in self._points.items()]
+        reason = one_line(str(error), 500)
+        report = Report(blank, self._banks.is_isolated, refused=reason, version=__version__)
+        unread = Graded(report, unreadable_digest(entry))
+        with contextlib.suppress(Unreadable):  # it may hold an essay and no code
+            return unread._replace(written=self._written(entry.files(needs_code=False)))
+        return unread
 
     def _written(self, files: Files) -> list[Piece]:
-        has_questions = self._scorer.points.keys() != self._points.keys()
-        return [
-            Piece(one_line(where), kind, kept.keep(self._results, data))
-            for where, kind, data in (written_in(files) if has_questions else ())
-        ]
+        found = written_in(files) if self._publisher.run.questions else ()
+        return [Piece(one_line(at), kind, self._results.keep(data)) for at, kind, data in found]
 
-    def _judged(self, entry: Entry, work: Graded, last: Stored) -> dict[str, Seen]:
-        """The overrides that were written for other work: that which staff last saw."""
+    def _earlier(self, last: Graded) -> Report:
+        return (last.before_fault or last.report).rescored(self._points)
+
+    def _rescored(self, last: Graded, now: Graded) -> list[str]:
+        return now.report.scored_unlike(self._earlier(last))
+
+    def _judged(self, entry: Entry, now: Graded, last: Graded) -> dict[str, Seen]:
+        """An override that is new since the last run was written for the work of that run."""
         found = {}
-        for student in entry.students if last.work or last.report.exercises else ():
-            for each in self._scorer.decisions.overrides.get(student.name, ()):
+        for student in entry.students:
+            for each in self._decisions.overrides.get(student.name, ()):
                 key = key_of(student.identity, each)
                 seen = last.judged.get(key) or [last.work, last.answers.get(each.exercise or "")]
-                if has_changed(seen, work, each):
+                if now.differs_from(seen, each.exercise):
                     found[key] = seen
         return found
 
@@ -210,7 +201,7 @@ class Marker:
             report = self._fault(error)
         if report.score is None:  # the sandbox may be broken, so the next student gets a new one
             self.close()
-        return report
+        return report.rescored(self._points)
 
     def _fault(self, error: Exception) -> Report:
         cause = str(error) if isinstance(error, GraderFault) else repr(error)

@@ -52,8 +52,7 @@ class Matcher:
 
     def knows(self, name: str, user: str) -> bool:
         """Whether a row has this Canvas id, and this name if one is given."""
-        lines = self._find("canvas", user)
-        return any(not name or _resembles(name, self._names[line]) for line in lines)
+        return any(_agree(name, self._names[line]) for line in self._find("canvas", user))
 
     def match(
         self, students: Sequence[Student], chosen: Mapping[str, Sequence[str]]
@@ -125,22 +124,14 @@ class Matcher:
         return by_id or self._find("name", _spelling(name))
 
     def _agrees(self, student: Student, line: int) -> bool:
-        """Whether the name bears out a match by id."""
+        """Whether the name bears out a match by id. A group's number can equal a stranger's."""
         name, theirs = student.given_name, self._names[line]
-        if student.platform == "moodle" and self._has_identifiers:
-            # A group's number can equal a stranger's. Under blind marking, the name is that of
-            # the identifier, or the worksheet has none.
-            words = {*_words(name), student.id}
-            is_blind = _letters(f"{name}{student.id}") == _letters(self.ids[line])
-            is_named = bool(theirs) and words.issuperset(_words(theirs))
-            return is_blind or is_named or not (theirs or self._groups[line])
-        if not (student.id and theirs) or line in self._find("account", student.email):
+        if not student.id or name in (student.id, student.email):
             return True
-        if name in (student.id, student.email):
-            return True
-        if namesakes := self._find("letters", _letters(name)):
-            return line in namesakes
-        return _resembles(name, theirs)
+        # Under blind marking, the name is that of the identifier.
+        is_blind = _letters(f"{name}{student.id}") == _letters(self.ids[line])
+        is_named = _agree(name, theirs) if theirs else not self._groups[line]
+        return is_blind or is_named or line in self._find("account", student.email)
 
 
 def _as_moodle_saves(name: str) -> str:
@@ -161,10 +152,7 @@ def _letters(name: str) -> str:
     return "".join(_words(name))
 
 
-def _resembles(name: str, other: str) -> bool:
-    """Whether one of the other name's words begins or ends this one, or stands in it."""
-    letters, words = _letters(name), _words(name)
-    return any(
-        word in words or (len(word) > 1 and (letters.startswith(word) or letters.endswith(word)))
-        for word in _words(other)
-    )
+def _agree(name: str, other: str) -> bool:
+    """Whether one holds every word of the other, as "doejane" does of "Jane Doe"."""
+    pairs = ((name, other), (other, name))
+    return any(all(word in _letters(a) for word in _words(b)) for a, b in pairs)

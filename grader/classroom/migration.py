@@ -1,6 +1,6 @@
 """Bring a results folder of format 1, from release 0.1 or 0.2, to today's format.
 
-Only this file knows what those releases stored, and their sentences, of which they made their
+Only this file knows what those folders held, and their sentences, of which they made their
 codes. The user's overrides.toml stays as it is: its codes get aliases, and each student is pinned
 to the groups that they were in.
 """
@@ -20,12 +20,11 @@ from typing import Any
 from grader.classroom.code import with_code
 from grader.classroom.export import Export
 from grader.classroom.gradebook import assignments_in
+from grader.classroom.graded import Graded, unreadable_digest, work_digest
 from grader.classroom.names import file_names, one_line
-from grader.classroom.overrides import Override, key_of
-from grader.classroom.regrading import Stored, unreadable_digest, work_digest
+from grader.classroom.overrides import Override, key_of, token
 from grader.classroom.results import FORMAT, PRIVATE, Results
 from grader.classroom.roster import Entry
-from grader.classroom.scoring import token
 from grader.course.banks import Banks, secret_id
 from grader.course.course import Course
 from grader.errors import UsageError
@@ -37,9 +36,6 @@ from grader.wording import listed, number, some_of
 
 Data = dict[str, Any]
 
-_LOCATION = re.compile(
-    r"(?s)(?P<file>.*?)(?:, cell (?:at line )?(?P<cell>\d+))?(?:(?::|, line )(?P<line>\d+))?"
-)
 _PLACE = re.compile(r"[^\s(]+(?::\d+|, cell \d+(?:, line \d+)?)|\b(?:on )?line \d+")
 _TELLING_ERRORS = (
     "^raised NameError",
@@ -110,7 +106,7 @@ class AnyResults(Results):
                 s: i for s, i in known.items() if i in now or s not in misread
             }
 
-    def converted(self, entries: Sequence[Entry], points: Mapping[str, int]) -> dict[str, Stored]:
+    def converted(self, entries: Sequence[Entry], points: Mapping[str, int]) -> dict[str, Graded]:
         """The old reports of these entries, by stem. Their codes join the aliases."""
         if not self._is_old:
             return {}
@@ -144,7 +140,7 @@ class AnyResults(Results):
             self.remember(format=FORMAT, maxima=maxima, cases={})  # those keys were made otherwise
         shutil.rmtree(self.private / "reports", ignore_errors=True)
 
-    def _stored(self, old: Data, entry: Entry, points: Mapping[str, int], stem: str) -> Stored:
+    def _stored(self, old: Data, entry: Entry, points: Mapping[str, int], stem: str) -> Graded:
         paths = (self.folder / "overrides.toml", self.folder / f"staff/students/{stem}.html")
         mentioned = "".join(path.read_text("utf-8", "replace") for path in paths if path.is_file())
         try:
@@ -175,8 +171,8 @@ class AnyResults(Results):
             for then, now in [*subjects, *_overrides(maxima, who, student.identity, points)]:
                 code = digest(ascii((who, old["work"], then)), 10)
                 self.facts["aliases"][code] = token(student.identity, work, *now)
-        return Stored(
-            Report.from_dict(report(old)),
+        return Graded(
+            Report.from_dict(old),
             work,
             judged=judged,
             pins={each["id"]: [*_groups(old, each, mentioned)] for each in old["exercises"]},
@@ -321,43 +317,3 @@ def _behaviour(result: Data, failure: Data) -> str:
     main_passed = next(iter(result["checks"].values()), False)
     is_mostly_right = result.get("partial_share", 0) >= 0.25 or main_passed
     return f"{failure['check']} {failure['fingerprint']} {is_mostly_right}"
-
-
-def report(old: Data) -> Data:
-    """From format 1, which is also the form that `--json` writes. Its words are kept."""
-    return old | {
-        "format": 2,
-        "exercises": [
-            each | {"failures": [*map(_failure, each["failures"])], "notes": _notes(each, "notes")}
-            for each in old["exercises"]
-        ],
-        "problems": [*map(_located, old.get("problems", []))],
-        "notes": _notes(old, "notes"),
-        "review": _notes(old, "review"),
-    }
-
-
-def _failure(old: Data) -> Data:
-    return _located(old) | {
-        "kind": "worded",
-        "subject": "",
-        "detail": old["summary"],
-        "places": [*map(_location, old.get("places", []))],
-        "marks": [*map(_located, old.get("marks", []))],
-        "listing": [[*map(_located, lines)] for lines in old.get("listing", [])],
-        "working": [_located(stage, "found") for stage in old.get("working") or []] or None,
-    }
-
-
-def _notes(old: Data, key: str) -> list[Data]:
-    return [{"kind": "worded", "detail": sentence} for sentence in old.get(key, [])]
-
-
-def _located(old: Data, key: str = "location") -> Data:
-    return old | {key: _location(old[key]) if old.get(key) else None}
-
-
-def _location(text: str) -> Data:
-    parts = _LOCATION.fullmatch(text)
-    assert parts  # any text is a file's name
-    return {"file": parts["file"], "cell": int(parts["cell"] or 0), "line": int(parts["line"] or 0)}

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from grader.classroom.code import with_code
 from grader.classroom.groups import scope_of
 from grader.classroom.names import one_line
 from grader.classroom.results import Results
@@ -12,6 +13,8 @@ from grader.classroom.roster import Student
 from grader.course.course import Course
 from grader.course.settings import read_toml
 from grader.errors import UsageError, did_you_mean
+from grader.storage import digest
+from grader.submission.files import Files
 
 FILE_NAME = "overrides.toml"
 
@@ -50,6 +53,18 @@ class Decisions(NamedTuple):
     rows: dict[str, list[str]]  # by student's name: the ids of rows in the gradebook
     tokens: set[str]  # of the `accept` and `use` lines
     lines: list[Line]
+
+    def chosen_files(self, students: Sequence[Student], files: Files, work: str) -> list[str]:
+        return [
+            file.path
+            for file in (with_code(files) if self.tokens else ())
+            if any(token(s.identity, work, "use", file.path) in self.tokens for s in students)
+        ]
+
+
+def token(identity: str, work: str, *subject: object) -> str:
+    """Names a decision about this very work, so that it lapses when the work changes."""
+    return digest(ascii((identity, work, *subject)), 10)
 
 
 def names_in(course: Course) -> dict[str, str | None]:

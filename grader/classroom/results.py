@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.classroom.roster import Entry, Student
+from grader.course.banks import handed_out
 from grader.course.course import Course
 from grader.errors import UsageError
 from grader.storage import digest, naming, require_format, write_atomically
@@ -29,6 +30,7 @@ class Results:
         self.private = folder / PRIVATE
         self._record = self.private / "results.json"
         self._ledger = self.private / "ledger"
+        self.last_run = self.private / "run.json"  # there only while every record fits it
         self._ours: set[str] = set()
         self.facts: dict[str, Any] = {}  # what earlier runs left for later ones
 
@@ -72,6 +74,30 @@ class Results:
     def stored_report(self, stem: str) -> Path:
         return self.private / "work" / f"{stem}.json"
 
+    def record_of(self, entry: Entry) -> Path:
+        return self.stored_report(entry.students[0].file)
+
+    def keep(self, data: bytes) -> str:
+        """Copy a student's file. Returns the key by which `kept` finds it."""
+        if not self.kept(key := digest(data)).exists():
+            write_atomically(self.kept(key), data, mode=0o600)
+        return key
+
+    def kept(self, key: str) -> Path:
+        return self.private / "files" / key
+
+    def course(self, path: Path | None, homework: str | None, only: Sequence[str]) -> Course:
+        """With the modules that it had when these results began. Those that began without partial
+        credit go on without it, until it is asked for."""
+        course = Course(path, homework, only)
+        course = course.continuing(self.facts.get("exercises") or handed_out(course))
+        is_whole = self.has_whole_points(course)
+        return course.with_settings(partial_credit=False) if is_whole else course
+
+    def has_whole_points(self, course: Course) -> bool:
+        stated = course.table | course.table.get("homeworks", {}).get(course.homework, {})
+        return bool(self.facts.get("whole_points")) and "partial_credit" not in stated
+
     def require_same_exercises(
         self, course: Course, only: Sequence[str], is_practice: bool
     ) -> None:
@@ -98,17 +124,6 @@ class Results:
                 f"{self.folder} holds results on the secret cases, which --practice would "
                 f"replace. Choose another --out. {_ON_PURPOSE}"
             )
-
-    def as_first_graded(self, course: Course, notices: list[str]) -> Course:
-        """Results that began without partial credit go on without it, until it is asked for."""
-        homework = course.table.get("homeworks", {}).get(course.homework, {})
-        if not self.facts.get("whole_points") or "partial_credit" in course.table | homework:
-            return course
-        notices.append(
-            "These results were first graded without partial credit, and stay so. To give it, set "
-            "`partial_credit = true` in course.toml."
-        )
-        return course.with_settings(partial_credit=False)
 
     def require_everybody(
         self, students: Sequence[Student], may_drop: bool, notices: list[str]

@@ -1,15 +1,17 @@
 """Who handed in what: from one entry per student, or a Canvas, Moodle or Gradescope download."""
 
 import os
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, cast
 
 from grader.classroom import canvas
 from grader.classroom.code import with_code
 from grader.classroom.names import distinct, file_names, one_line
+from grader.course.index import ExerciseInfo
 from grader.errors import UsageError
 from grader.failure import Note
 from grader.submission.files import ARCHIVES, MAX_FILE_BYTES, MEGABYTE, SOURCES, File, Files
@@ -28,6 +30,7 @@ _MOODLE = re.compile(
 # Made by systems, and never by a student. Any other hidden name may be somebody's.
 _LITTER = {".DS_Store", "__MACOSX", "Thumbs.db", "desktop.ini", "__pycache__", ".grader"}
 _LITTER |= {".git", ".gitignore", ".ipynb_checkpoints"}
+_MOST_DRAFTS = 4
 
 
 class Student(NamedTuple):
@@ -90,6 +93,30 @@ class Entry(NamedTuple):
         if len(owners) < (1 if self.lies_in_download else 2):
             return []
         return [Note("holds_download", (self.parts[0].name, *sorted(owners)))]
+
+    def other_students(self, files: Files, exercises: Sequence[ExerciseInfo]) -> list[Note]:
+        """A section's folder would pass for one student, with the score of its best member.
+
+        So one exercise in several places is a doubt. It is only a note where they look like one
+        student's drafts: a few loose files, or work that lies where a kit puts it.
+        """
+        if self.students[0].platform != "folder" or files.use:
+            return []
+        found = []
+        for exercise in exercises:
+            holders = [file for file in files.sources if file.may_hold([exercise.name])]
+            if len(holders) < 2:
+                continue
+            depth = len(PurePosixPath(posixpath.commonpath([f.folder for f in holders])).parts)
+            places = {f.path.removesuffix(f.suffix).split("/")[depth]: f.path for f in holders}
+            own = (exercise.module, PACKAGE, "notebooks")
+            others = tuple(path for place, path in places.items() if place not in own)
+            are_folders = all(path.count("/") > depth for path in others)
+            if len(others) == len(places) > (1 if are_folders else _MOST_DRAFTS):
+                return [Note("holds_students", others[:10])]
+            if len(others) > 1:
+                found = [Note("may_hold_students", others[:10])]
+        return found
 
     def detached(self) -> "Entry":
         """Without its hold on the download, so that it can be stored."""

@@ -20,7 +20,7 @@ from grader.views import staff
 from grader.wording import number, some_of
 from grader.worker.location import Location
 
-_CANDIDATES = 4  # for a sample, of each variety
+_CANDIDATES = 4  # for a sample, of each diagnosis
 # Also after a semicolon, at which spreadsheets split cells in many countries.
 _FORMULA = re.compile(r"(^|;)(?=[\s\"]*[=+\-@＝＋－＠])")
 
@@ -56,13 +56,6 @@ class Published(NamedTuple):
     is_rescored: bool = False  # whether the same work got another score than in the last run
 
 
-class Variety(NamedTuple):
-    """What sets some members of a group apart from the others."""
-
-    diagnosis: str
-    kind_of_input: str
-
-
 class Group:
     """Students whose code fails in the same way."""
 
@@ -72,8 +65,8 @@ class Group:
         self.members: list[Student] = []
         self.costs: dict[str, float] = {}  # by exercise
         self.has_unexplained_zero = False
-        self._varieties: Counter[Variety] = Counter()
-        self._candidates: dict[Variety, list[Excerpt]] = {}
+        self._diagnoses: Counter[str] = Counter()
+        self._candidates: dict[str, list[Excerpt]] = {}
 
     def add(self, excerpt: Excerpt, rows: Sequence[Row], maximum: int) -> None:
         member = excerpt.member
@@ -85,15 +78,15 @@ class Group:
         if self.members[-1:] == [rows[-1].student]:  # another failure of the same submission
             return
         self.members += (row.student for row in rows)
-        variety = Variety((failure and failure.diagnosis) or "", staff.kind_of_input(failure))
-        self._varieties[variety] += len(rows)
-        candidates = [*self._candidates.get(variety, ()), excerpt]
-        self._candidates[variety] = sorted(candidates, key=lambda each: each.rank)[:_CANDIDATES]
+        diagnosis = (failure and failure.diagnosis) or ""
+        self._diagnoses[diagnosis] += len(rows)
+        candidates = [*self._candidates.get(diagnosis, ()), excerpt]
+        self._candidates[diagnosis] = sorted(candidates, key=lambda each: each.rank)[:_CANDIDATES]
 
     @cached_property
     def samples(self) -> list[Excerpt]:
         """Two that are unlike, so that a comment which fits both is likely to fit the rest."""
-        commonest = sorted(self._varieties, key=lambda each: (-self._varieties[each], each))
+        commonest = sorted(self._diagnoses, key=lambda each: (-self._diagnoses[each], each))
         first, *alike = self._candidates[commonest[0]]
         others = [*(self._candidates[each][0] for each in commonest[1:]), *alike]
         texts = [listing.text for listing in first.listings]
@@ -107,25 +100,14 @@ class Group:
     @property
     def title(self) -> str:
         """The diagnosis, if all members were given the same."""
-        diagnosis, *others = {variety.diagnosis for variety in self._varieties}
-        is_shared = diagnosis and not others
-        return (
-            diagnosis if is_shared else staff.group_title(self.example.cause, self.example.failure)
-        )
+        diagnosis, *others = self._diagnoses
+        if diagnosis and not others:
+            return diagnosis
+        return staff.group_title(self.example.cause, self.example.failure)
 
     @property
     def cost(self) -> float:
         return sum(self.costs.values())
-
-    @property
-    def kind_of_input(self) -> str:
-        counts = Counter(each.kind_of_input for each in self._varieties.elements())
-        words, count = max(counts.items(), key=lambda item: (item[1], item[0]))
-        if words and 3 * count >= len(self.members):
-            who = "It fails" if count == len(self.members) else f"For {count} of them it fails"
-            return f"{who} {words}"
-        failure = self.example.failure
-        return f"It fails the check “{failure.check}”." if failure and failure.call else ""
 
 
 class Rate(NamedTuple):

@@ -6,8 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import NamedTuple
 
-from grader.classroom.kept import content_of
-from grader.classroom.scoring import Piece
+from grader.classroom.graded import Piece
 from grader.report import escaped
 from grader.review.desk import Desk
 from grader.review.tasks import Queue
@@ -28,10 +27,10 @@ class Pages(NamedTuple):
     query: Mapping[str, str]
 
     def page(self, folder: str, name: str) -> str:
-        desk, scorer, draw = self.desk, self.desk.now.scorer, self.desk.publisher.page
+        desk, draw = self.desk, self.desk.publisher.page
         match folder, name:
             case "", "index":
-                return desk.publisher.class_page(desk.summary, scorer, desk.now.notices, self)
+                return desk.publisher.class_page(desk.summary, self)
             case "", "todo" | "decisions":
                 return draw(name, self)
             case "", "compare":
@@ -39,46 +38,46 @@ class Pages(NamedTuple):
             case "students", _ if name in desk.rows:
                 return (desk.results.folder / folder / f"{name}.html").read_text("utf-8")
             case "staff/students", _:
-                row, case, grade = desk.rows[name]
-                return desk.publisher.student_page(case.entry, row, case.work, grade, self)
+                row, case = desk.rows[name]
+                return desk.publisher.student_page(case, row, self)
             case "staff/exercises", _:
                 rate = {each.exercise: each for each in desk.summary.rates()}[name]
-                return draw("exercise", self, rate=rate, answers=scorer.decisions.groups)
+                return draw("exercise", self, rate=rate)
             case "staff/written", _ if self.query.get("question") in desk.run.points:
                 return self._written(name, self.query["question"])
         raise LookupError(name)
 
     @property
     def full_names(self) -> dict[str, str]:
-        standings = self.desk.now.scorer.standings
+        standings = self.desk.scorer.standings
         return {name: each.full_name or name for name, each in standings.items()}
 
     def text_of(self, piece: Piece) -> str:
         """Nothing if the browser is to show it."""
-        path = content_of(self.desk.results, piece.key)
+        path = self.desk.results.kept(piece.key)
         is_short = piece.kind == "text/plain" and path.stat().st_size <= _LONGEST_TEXT
         text = path.read_text("utf-8-sig", "replace") if is_short else ""
         return "" if "\0" in text else escaped(text.expandtabs(4), _LONGEST_TEXT)
 
     def _written(self, name: str, question: str) -> str:
-        desk, cases = self.desk, self.desk.now.cases
-        row, case, _ = desk.rows[name]
-        marks = (each for own in desk.now.scorer.decisions.overrides.values() for each in own)
+        desk, cases = self.desk, self.desk.cases
+        row, case = desk.rows[name]
+        marks = (each for own in desk.scorer.decisions.overrides.values() for each in own)
         used = Counter((m.score, m.reason) for m in marks if m.exercise == question and m.reason)
         # What most of the class has was handed out: a notebook's lesson, or the question itself.
-        counts = Counter(key for each in cases for key in {p.key for p in each.work.written})
+        counts = Counter(key for each in cases for key in {p.key for p in each.graded.written})
         given = {key for key, count in counts.items() if count > max(2, len(cases) / 2)}
         values = {"question": question, "used": used.most_common(), "given": given}
-        return desk.publisher.page("written", self, row=row, pieces=case.work.written, **values)
+        return desk.publisher.page("written", self, row=row, pieces=case.graded.written, **values)
 
     def _comparison(self) -> str:
         """Of the files `left` and `right` of the students `a` and `b`."""
         sides: list[dict[str, object]] = []
         texts: list[list[str]] = []
         for who, side in (("a", "left"), ("b", "right")):
-            row, case, _ = self.desk.rows[self.query.get(who, "")]
+            row, case = self.desk.rows[self.query.get(who, "")]
             files: dict[str, list[str]] = {}
-            for listing in (*case.work.code.listings, *case.work.code.rivals):
+            for listing in (*case.graded.code.listings, *case.graded.code.rivals):
                 lines = escaped(listing.text.expandtabs(4), len(listing.text) * 4).split("\n")
                 files.setdefault(listing.part.file, []).extend([*lines, ""])
             is_same = bool(sides) and self.query["a"] == self.query["b"]

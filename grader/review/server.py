@@ -14,7 +14,6 @@ from urllib.parse import quote
 from flask import Flask, Response, abort, g, request, send_file
 from werkzeug.serving import make_server
 
-from grader.classroom.kept import content_of
 from grader.classroom.names import one_line
 from grader.errors import GraderFault, UsageError
 from grader.review.desk import Desk
@@ -72,16 +71,12 @@ class Site:
 
     def _page(self, key: str, path: str) -> str | Response:
         query = "".join(f"?{k}={quote(v, '')}" for k, v in request.args.items())
+        url = f"{quote(path)}.html{query}"
         with self._turn:
             try:
                 self._desk.refresh()
                 self._queue.update()
-                places = (
-                    f"/{key}/",
-                    f"/{self._files_key}/files/",
-                    g.nonce,
-                    f"{quote(path)}.html{query}",
-                )
+                places = f"/{key}/", f"/{self._files_key}/files/", g.nonce, url
                 folder, _, name = path.rpartition("/")
                 return Pages(self._desk, self._queue, *places, request.args).page(folder, name)
             except _TROUBLE as error:
@@ -90,11 +85,9 @@ class Site:
                 abort(404)
 
     def _file(self, key: str, content: str, name: str) -> Response:
-        pieces = (piece for case in self._desk.now.cases for piece in case.work.written)
+        pieces = (piece for case in self._desk.cases for piece in case.graded.written)
         kind = next((each.kind for each in pieces if each.key == content), "") or abort(404)
-        return send_file(
-            content_of(self._desk.results, content).resolve(), kind, download_name=name
-        )
+        return send_file(self._desk.results.kept(content).resolve(), kind, download_name=name)
 
     def _edit(self, key: str) -> tuple[dict[str, Any], int]:
         """Say what an edit would do. It is saved only if that was seen, or is plain: one student,
@@ -108,12 +101,12 @@ class Site:
                 with desk.locked():
                     if asked.get("work", desk.work_version) != desk.work_version:
                         raise UsageError(_NEW_WORK)  # a score must not pass to work that nobody saw
-                    effects, outcome, contents = desk.effects(edit)
+                    effects, outcome = desk.effects(edit)
                     facts = [(e.student, e.before[:3], e.after[:3], e.rows) for e in effects]
                     seen = digest(ascii(facts))
                     is_plain = len(effects) <= 1 and not any(each.lowers for each in effects)
                     if saved := bool(asked.get("save")) and (is_plain or asked.get("seen") == seen):
-                        desk.save(edit, outcome, contents, bool(asked.get("undo")))
+                        desk.save(edit, outcome, bool(asked.get("undo")))
             except _TROUBLE as error:
                 is_stale = asked.get("version", desk.version) != desk.version
                 return {"error": _PLACE.sub("", str(error)) + _STALE * is_stale}, 409

@@ -30,7 +30,7 @@ class Queue:
 
     def update(self) -> None:
         run = self._desk.run
-        questions = [each for each, n in run.points.items() if n and each not in run.exercises]
+        questions = [each for each in run.questions if run.points[each]]
         tasks = {task.url: task._replace(is_done=True) for task in self.tasks}
         for task in self._current(questions):
             tasks[task.url] = task._replace(stage=tasks.get(task.url, task).stage)
@@ -46,10 +46,10 @@ class Queue:
         return self.tasks[at - 1] if at > 0 else None, self.tasks[at] if at >= 0 else None, later
 
     def _current(self, questions: list[str]) -> Iterator[Task]:
-        summary, answers = self._desk.summary, self._desk.now.scorer.decisions.groups
+        summary, answers = self._desk.summary, self._desk.scorer.decisions.groups
         for student, grade, _, _, trouble, _ in summary.rows:
             name, stem = student.full_name or student.name, quote(student.file)
-            results = self._desk.rows[student.file][1].work.report.exercises
+            results = self._desk.rows[student.file][1].graded.report.exercises
             is_zero = not any(grade.scores[each.id] for each in results)
             is_answered = any(each.exercise not in questions for each in grade.applied)
             if grade.doubts or grade.score is None:

@@ -1,7 +1,6 @@
 """The words for a class's facts: groups, doubts and overrides. No code reads them back."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 
 from grader.failure import Failure, Kind, Note
@@ -31,6 +30,8 @@ NOTES = {
     "first. The gradebook would tell.",
     "holds_download": "{0} holds files that Canvas or Moodle named, for {rest}. Put them beside "
     "the other students' submissions.",
+    "holds_students": "This may hold several students' work, such as {all}. If so, name it on "
+    "the command line too, with --replace.",
     "lacks_earlier": "The last run's work earned points for {all}, which this lacks.",
     "older_upload": "The last run graded a later upload, which scored more than this one.",
     "no_row": "No row of the gradebook fits.",
@@ -43,9 +44,10 @@ NOTES = {
     "not_source": "{0} was not read, since only .py and .ipynb files are.",
     # Notes that change no score.
     "solutions_code": "In {0}, this is the solutions' own code: {rest}.",
+    "may_hold_students": "One exercise is in several files, such as {all}. If they are different "
+    "students', name their folder on the command line too, with --replace.",
     "as_if_memorised": "Right on the practice cases, as if memorised: {all}.",
     "after_final": "This work came in after --final showed the secret cases.",
-    "stops_at_maximum": "{0} stops at its maximum. For a bonus, use `add` on the total.",
 }
 _LONGEST_IN_TITLE = 50
 
@@ -90,12 +92,6 @@ def group_title(cause: Sequence[str], failure: Failure | None) -> str:
         if len(got) <= _LONGEST_IN_TITLE:
             return f"`{call}` gives `{got}`."
     return f"{headline.rstrip('.')}."
-
-
-def kind_of_input(failure: Failure | None) -> str:
-    """Such as "only when `seq` is empty.", without one student's counts."""
-    found = re.search(r"only when .*", failure.only_when or "") if failure else None
-    return found[0] if found else ""
 
 
 def trouble(report: Report) -> str:

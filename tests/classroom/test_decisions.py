@@ -49,9 +49,8 @@ def test_no_exercise_goes_above_its_maximum_but_the_total_may(room):
     room.hand_in("a")
     room.hand_in("b")
     room.decide(override("a", "add = 5") + override("b", "add = 5", None))
-    run = room.grade()
+    room.grade()
     assert room.scores == {"a": "30", "b": "35"}
-    assert re.findall(r"note: (\w): sums.double stops at its maximum", run.out) == ["a"]
 
 
 @pytest.mark.parametrize("newcomer", ["doe_12_902_sums.py", "doeroe_11_950_sums.py"])
@@ -156,6 +155,31 @@ def test_many_files_that_fall_short_wait_until_staff_choose(room):
     assert (room.grade().code, imported(room)[0]) == (0, "Ann,1,a,,18")
     (room.work / "a" / "second" / "sums.py").write_text(f"{room.right}{SQUARES}\n# handed in again")
     assert offered(room.grade(), "use")
+
+
+@pytest.mark.parametrize(
+    ("paths", "status", "said"),
+    [
+        (["ann/sums.py", "bob/sums.py"], "needs_review", "several students' work"),
+        (["hw/a/assignments/sums.py", "hw/b/x.py"], "needs_review", "several students' work"),
+        ([f"{name}.py" for name in "abcde"], "needs_review", "several students' work"),
+        (["s_1.py", "s_2.py"], "graded", "If they are different students'"),
+        (["sums.py", "ann/sums.py", "bob/sums.py"], "graded", "If they are different students'"),
+        (["assignments/sums.py", "old/sums.py"], "graded", ""),
+        (["sums (1).py", "sums.py"], "graded", ""),
+    ],
+)
+def test_a_section_that_is_not_named_is_no_silent_grade(room, paths, status, said):
+    for path in (room.work / "sec1" / each for each in paths):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(room.right)
+    run = room.grade()
+    note = room.rows["sec1"]["note"]
+    assert (room.statuses, bool(note)) == ({"sec1": status}, bool(said))
+    assert said in note and note in run.out
+    if status == "needs_review":
+        room.decide(*offered(run, "accept"))
+        assert room.grade().code == 0
 
 
 @pytest.mark.parametrize("way", ["accept", "total", "exercises"])

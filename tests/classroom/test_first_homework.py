@@ -35,12 +35,12 @@ def download(root):
 
 def click_as_the_page_says():
     desk = Desk(Path("results/hw1"))
-    choice = desk.rows["roekim"][2].doubts[0].choices[0]
+    choice = desk.rows["roekim"][0].grade.doubts[0].choices[0]
     [mistake] = [each for each in desk.summary.mistakes() if each.example.cause[0] == "mistake"]
     group = {"id": mistake.id, "comment": "More on Monday.", "score": 4}
     for edit in (Edit("group", None, group), Edit(choice.kind, None, choice.fields)):
         with desk.locked():
-            desk.save(edit, *desk.effects(edit)[1:])
+            desk.save(edit, desk.effects(edit)[1])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")

@@ -94,7 +94,7 @@ def test_canvas_gets_this_homeworks_new_grades_alone(fill, separator, mark, endi
         (student("JANE"), "11"),
         (student("0042"), "11"),
         (student("jorg_doe"), "12"),
-        (student("Janie Doe", "gradescope", "0042", "j@example.org"), "11"),
+        (student("Jane M. Doe", "gradescope", "0042", "j@example.org"), "11"),
         (student("doe", "canvas", "11"), "11"),
     ],
 )
@@ -108,6 +108,7 @@ def test_each_download_finds_its_canvas_row(fill, who, id):
         ([student("jane"), student("0042")], "Another submission fits the same row"),
         ([student("Jane Doe", "gradescope", "11")], "No row"),
         ([student("Jane Doe", "gradescope", "0042", "kim")], "Several rows"),
+        ([student("Janie Doe", "gradescope", "0042")], "0042 belongs to Doe, Jane"),
         ([student("Lee Smith", "gradescope", "0042")], "0042 belongs to Doe, Jane"),
         ([student("doejane", "canvas", "0042")], "No row"),
         ([student("doejane", "canvas", "12")], "12 belongs to Doe, Jörg"),

@@ -151,7 +151,7 @@ def test_a_file_is_chosen_after_the_download_and_the_folders_have_moved(room, tm
     browser = Browser(room.out)
     page = browser.get("compare.html?a=a&b=a")
     assert f'<pre class="gap"> </pre><pre class="differs">{SQUARES.strip()}</pre>' in page
-    choice = browser.desk.rows["a"][2].doubts[0].choices[0].fields
+    choice = browser.desk.rows["a"][0].grade.doubts[0].choices[0].fields
     assert "has moved" in browser.save("use", None, choice)["error"]
     room.course.rename(tmp_path / "new/course")
     assert "a: 0 → 30" in words(browser.ask("use", None, choice)) and room.scores == {"a": "0"}

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from dev import DEMO
-from grader.classroom import migration
 from grader.course.banks import Banks
 from grader.errors import GraderFault
 from grader.exercises.knn.definitions import EXERCISES as KNN
@@ -68,7 +67,7 @@ def test_the_json_report(cli, tmp_path):
     assert all(precision["failures"][0][field] for field in fields)
     # With the keys that format 1 had, it still tells the same.
     assert precision["failures"][0].pop("working")
-    told = report_text(Report.from_dict(migration.report(data)), Reader("grader"))
+    told = report_text(Report.from_dict(data), Reader("grader"))
     assert told == re.sub(r"    working .*\n( {14}.*\n)*", "", done.stdout)
 
 

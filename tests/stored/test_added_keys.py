@@ -23,10 +23,10 @@ LEFT_TO_THE_GRADER = {"sample_answer_a", "sample_answer_b", "sample_use"}
 # The same call, but with every stored report taken to be up to date.
 REPUBLISH = """
 import sys
-from grader.classroom.regrading import Stored
+from grader.classroom.graded import Graded
 from grader.cli import main
 
-Stored.is_current = lambda *arguments: True
+Graded.is_current = lambda *arguments: True
 sys.exit(main(sys.argv[1:]))
 """
 # Killed when the reports have been converted, and the folder's record has not.

@@ -14,7 +14,6 @@ from pathlib import Path
 import pytest
 
 from grader.bank.model import Bank
-from grader.classroom import migration
 from grader.report import Report
 
 
@@ -31,7 +30,7 @@ def inputs_in(folder):
 
 def test_a_stored_report_loses_nothing(stored):
     written = json.loads((stored / "results/.private/reports/wrong.json").read_bytes())
-    report = Report.from_dict(migration.report(written))
+    report = Report.from_dict(written)
     assert (report.score, report.max_score) == (written["score"], written["max_score"]) == (20, 25)
     assert report.exercises[0].failures[0].call == written["exercises"][0]["failures"][0]["call"]
 

@@ -10,8 +10,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from grader.classroom.banks import STILL_IN_BUNDLES
 from grader.classroom.migration import retire_unrecorded
-from grader.classroom.regrading import STILL_IN_BUNDLES
 from grader.course.banks import Banks, handed_out
 from grader.course.course import PACKED_FILE, Course
 from grader.course.staff.pack import distributions_of, pack
