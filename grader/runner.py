@@ -22,7 +22,6 @@ from grader.grading.time_slices import in_time_slices
 from grader.report import Report, Result, escaped
 from grader.sandbox.launcher import Sandbox
 from grader.submission.files import Files, Unreadable
-from grader.submission.names import is_named_in
 from grader.submission.remarks import files_chosen
 from grader.worker.location import Location
 
@@ -200,11 +199,7 @@ class Runner:
         for program in programs:
             notes += program.notes_on_imports(r for r in results if used[r.module] is program)
             notes += (Note("debugger", location=each) for each in sorted(program.debugger_calls))
-        review = [
-            Note("chosen_is_absent", (name,))
-            for name in files.use
-            if not any(is_named_in(file, [name]) for file in (*files.sources, *files.others))
-        ]
+        review: list[Note] = []
         for module in dict.fromkeys(r.module for r in results if r.status != "passed"):
             review += (why for each in chosen.candidates[module] for why in each.review(module))
             review += too_many(module, chosen.candidates[module])

@@ -55,12 +55,13 @@ def zipped(
 def write_atomically(path: Path, content: str | bytes, mode: int = 0o666) -> None:
     """Replace `path` in one step, so that no reader and no crash sees half of it."""
     data = content.encode() if isinstance(content, str) else content
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not os.path.isfile(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
     with naming(path):
-        if path.exists() and not path.is_file():  # /dev/stdout and its like must not be replaced
-            path.write_bytes(data)
-        else:
+        if os.path.isfile(path) or not path.exists():
             _replace(path, data, mode)
+        else:  # /dev/stdout and its like must not be replaced
+            path.write_bytes(data)
 
 
 @contextmanager
@@ -78,8 +79,9 @@ def _replace(path: Path, data: bytes, mode: int) -> None:
         with open(partial, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(data)
         partial.replace(path)
-    finally:
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
 
 
 def require_format(found: object, known: int, what: object) -> None:

@@ -15,7 +15,7 @@ from grader.classroom.overrides import key_of
 from grader.classroom.publishing import Publisher
 from grader.classroom.roster import Entry
 from grader.classroom.summary import Published
-from grader.classroom.written import written_in
+from grader.classroom.written import typed_in, written_in
 from grader.errors import GraderFault, UsageError
 from grader.failure import Failure, Kind, Note
 from grader.parallel import cores, in_parallel
@@ -103,6 +103,7 @@ class Marker:
             now = self._unread(entry, error)
         # Canvas gives the last attempt alone, which may be just the code.
         written = now.written or [each._replace(is_earlier=True) for each in last.written]
+        written = last.written if copy else written  # a copy lacks what was typed
         keys = dict.fromkeys(self._publisher.run.questions, " ".join(each.key for each in written))
         now = now._replace(written=written, answers={**now.answers, **keys})
         earlier = self._earlier(last)
@@ -147,7 +148,7 @@ class Marker:
             code=code,
             answers={result.id: _answer(result, code) for result in report.exercises},
             modules=modules,
-            written=self._written(files),
+            written=self._written(entry, files),
             review=review,
             rivals=rivals,
             use=files.use,
@@ -160,13 +161,15 @@ class Marker:
         blank = [Result(each, "failed", points) for each, points in self._points.items()]
         reason = one_line(str(error), 500)
         report = Report(blank, self._banks.is_isolated, refused=reason, version=__version__)
-        unread = Graded(report, unreadable_digest(entry))
+        files = Files([])
         with contextlib.suppress(Unreadable):  # it may hold an essay and no code
-            return unread._replace(written=self._written(entry.files(needs_code=False)))
-        return unread
+            files = entry.files(needs_code=False)
+        return Graded(report, unreadable_digest(entry), written=self._written(entry, files))
 
-    def _written(self, files: Files) -> list[Piece]:
-        found = written_in(files) if self._publisher.run.questions else ()
+    def _written(self, entry: Entry, files: Files) -> list[Piece]:
+        if not self._publisher.run.questions:
+            return []
+        found = [*typed_in(entry.typed_pages()), *written_in(files)]
         return [Piece(one_line(at), kind, self._results.keep(data)) for at, kind, data in found]
 
     def _earlier(self, last: Graded) -> Report:

@@ -3,7 +3,6 @@
 import contextlib
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -98,7 +97,7 @@ class Code(NamedTuple):
     def _span(self, place: Location, first: int, last: int) -> list[Listing]:
         first, part = max(1, first), place.at(0)
         texts = [each.text for each in self.listings if each.part == part]
-        lines = _lines(texts[0])[first - 1 : last] if texts else []
+        lines = texts[0].split("\n", last)[first - 1 : last] if texts else []
         return [Listing(part, "\n".join(lines), first)] if lines else []
 
 
@@ -155,11 +154,6 @@ def _parts(files: Mapping[str, File]) -> dict[Location, str]:
         for part, text in parts_of(kind, file.data_or_nothing()).items():
             parts[part._replace(file=name)] = text
     return parts
-
-
-@lru_cache(16)
-def _lines(text: str) -> list[str]:
-    return text.split("\n")
 
 
 def _size(parts: Mapping[Location, str]) -> int:

@@ -92,7 +92,9 @@ class Graded(NamedTuple):
 
     def write(self, path: Path) -> None:
         data = as_data(self._replace(report=Report([]))) | {"report": self.report.to_dict()}
-        write_atomically(path, json.dumps(data), mode=0o600)
+        text = json.dumps(data).encode()
+        if not path.exists() or path.read_bytes() != text:
+            write_atomically(path, text, mode=0o600)
 
     def is_current(self, basis: str) -> bool:
         """A report with a fault of the grader's in it never is."""
@@ -101,7 +103,11 @@ class Graded(NamedTuple):
     def differs_from(self, seen: Seen, exercise: str | None) -> bool:
         """An answer has a digest for each of its pieces. To leave some out is no change."""
         then, now = seen[1], self.answers.get(exercise or "", "")
-        return seen[0] != self.work and (then is None or not {*now.split()} <= {*then.split()})
+        if then is None:
+            return seen[0] != self.work
+        is_written = all(each.id != exercise for each in self.report.exercises)
+        # Typed text is no file, so it can change while the work's digest stays.
+        return (is_written or seen[0] != self.work) and not {*now.split()} <= {*then.split()}
 
 
 def work_digest(files: Files) -> str:

@@ -108,20 +108,11 @@ class AnyResults(Results):
 
     def converted(self, entries: Sequence[Entry], points: Mapping[str, int]) -> dict[str, Graded]:
         """The old reports of these entries, by stem. Their codes join the aliases."""
-        if not self._is_old:
-            return {}
-        facts, found = self.facts, {}
-        stems = {who: facts.get("reports", {}).get(s, s) for s, who in facts["students"].items()}
-        for entry in entries:
-            first = entry.students[0]
-            is_settled = facts["students"].get(first.file) == first.identity
-            own = [stems[each.identity] for each in entry.students if each.identity in stems]
-            for stem in (
-                [facts.get("reports", {}).get(first.file, first.file)] if is_settled else own[:1]
-            ):
-                with contextlib.suppress(FileNotFoundError, ValueError, KeyError):  # made again
-                    old = json.loads((self.private / "reports" / f"{stem}.json").read_bytes())
-                    found[stem] = self._stored(old, entry, points, stem)
+        found = {}
+        for entry, stem in self.last_stems(entries) if self._is_old else ():
+            with contextlib.suppress(FileNotFoundError, ValueError, KeyError):  # it is made again
+                old = json.loads((self.private / "reports" / f"{stem}.json").read_bytes())
+                found[stem] = self._stored(old, entry, points, stem)
         return found
 
     def migrate(self, entries: Sequence[Entry], points: Mapping[str, int]) -> None:

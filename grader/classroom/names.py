@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import count
 
 from grader.report import escaped
 from grader.storage import digest
@@ -26,10 +27,13 @@ def distinct(names: Sequence[str], details: Sequence[str]) -> list[str]:
     """Namesakes are told apart by their detail, such as an id, and failing that by a number."""
     counts = Counter(names)
     taken = {name for name in names if counts[name] == 1}
-    return [
-        name if counts[name] == 1 else _claim(f"{name} ({detail})", taken)
-        for name, detail in zip(names, details)
-    ]
+    found = list(names)
+    for index, (name, detail) in enumerate(zip(names, details)):
+        if counts[name] > 1:
+            numbered = (f"{name} ({detail}){f' {n}' if n > 1 else ''}" for n in count(1))
+            found[index] = next(each for each in numbered if each not in taken)
+            taken.add(found[index])
+    return found
 
 
 def file_names(names: Sequence[str]) -> list[str]:
@@ -46,15 +50,6 @@ def file_names(names: Sequence[str]) -> list[str]:
             taken.add(_folded(stem))
             stems[index] = stem
     return stems
-
-
-def _claim(name: str, taken: set[str]) -> str:
-    chosen, number = name, 1
-    while chosen in taken:
-        number += 1
-        chosen = f"{name} {number}"
-    taken.add(chosen)
-    return chosen
 
 
 def _safe(name: str) -> str:

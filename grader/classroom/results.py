@@ -5,6 +5,8 @@ It remembers its homework, its exercises and its students, and a run may not los
 
 import contextlib
 import json
+import os
+import stat
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -143,20 +145,21 @@ class Results:
         if missing:
             notices.append(f"In the last run, but not in this one: {some_of(missing, 50)}.")
 
-    def follow_renamings(self, entries: Sequence[Entry]) -> None:
-        """A student's earlier work stays theirs when their name or team changes."""
-        identities = self.facts.get("students", {})
-        places = {stem: stem for stem in identities} | self.facts.get("reports", {})
-        earlier = {identity: places[stem] for stem, identity in identities.items()}
-        moved = {}
+    def last_stems(self, entries: Sequence[Entry]) -> Iterator[tuple[Entry, str]]:
+        """Where the last run kept each one's work, though a name or a team may have changed."""
+        identities, places = self.facts.get("students", {}), self.facts.get("reports", {})
+        stems = {identity: stem for stem, identity in identities.items()}
         for entry in entries:
-            own = entry.students[0].file
-            known = [earlier[each.identity] for each in entry.students if each.identity in earlier]
-            is_settled = (
-                places.get(own) == own and identities.get(own) == entry.students[0].identity
-            )
-            if known and not is_settled and self.stored_report(known[0]).exists():
-                moved[own] = self.stored_report(known[0]).read_bytes()
+            own = [s.file for s in entry.students[:1] if identities.get(s.file) == s.identity]
+            own += (stems[each.identity] for each in entry.students if each.identity in stems)
+            yield from ((entry, places.get(stem, stem)) for stem in own[:1])
+
+    def follow_renamings(self, entries: Sequence[Entry]) -> None:
+        moved = {
+            entry.students[0].file: self.stored_report(stem).read_bytes()
+            for entry, stem in self.last_stems(entries)
+            if stem != entry.students[0].file and self.stored_report(stem).exists()
+        }
         for stem, data in moved.items():
             write_atomically(self.stored_report(stem), data, mode=0o600)
         self.remember(
@@ -208,10 +211,14 @@ class Results:
         write_atomically(self.folder / name, data)
 
     def _line_on_disk(self, name: str) -> str:
-        path = self.folder / name
-        if path.is_file() and not path.is_symlink():
-            return _line(name, path.read_bytes())
-        return "not a file" if path.is_symlink() or path.exists() else ""
+        path = os.path.join(self.folder, name)  # a save comes here thousands of times
+        try:
+            if not stat.S_ISREG(os.lstat(path).st_mode):
+                return "not a file"
+        except (FileNotFoundError, NotADirectoryError):
+            return ""
+        with open(path, "rb", buffering=0) as file:
+            return _line(name, file.read())
 
 
 def _line(name: str, data: bytes) -> str:

@@ -65,6 +65,7 @@ class Entry(NamedTuple):
     doubts: Sequence[Note] = ()  # about whose work this is
     prefix: str = ""  # by which the platform knows a file of feedback for it
     lies_in_download: bool = False  # though the platform did not name it
+    typed: Sequence[Node] = ()  # web pages that hold what was typed into the platform
     source: str = ""  # the name of the folder or zip that holds it
 
     def files(self, needs_code: bool = True) -> Files:
@@ -84,6 +85,10 @@ class Entry(NamedTuple):
             found += (sentences.note(each, STAFF) for each in files.notes)
             raise Unreadable(" ".join(["It holds no .py or .ipynb file.", *found]))
         return files
+
+    def typed_pages(self) -> list[File]:
+        pages = (each for each in self.typed if each.is_file and not each.refusal)
+        return [File("typed.html", page.size, page.open) for page in pages]
 
     def doubts_about(self, files: Files) -> Sequence[Note]:
         """A folder or zip of the instructor's own may be a whole download, and no one student's."""
@@ -120,7 +125,8 @@ class Entry(NamedTuple):
 
     def detached(self) -> "Entry":
         """Without its hold on the download, so that it can be stored."""
-        return self._replace(parts=[Part(p.name, cast(Node, None), p.order) for p in self.parts])
+        parts = [Part(part.name, cast(Node, None), part.order) for part in self.parts]
+        return self._replace(parts=parts, typed=())
 
     def _loose_files(self) -> Files:
         return Files([File(p.name, p.item.size, p.item.open, p.order) for p in self.parts])
@@ -288,6 +294,10 @@ def _from_moodle(items: Sequence[Node]) -> list[Entry]:
         entry = entries.setdefault(student, Entry([student], [], prefix=prefix))
         if match["kind"] == "file" and "_assignsubmission_" in item.name:
             entry.parts.append(Part(match["file"], item))
+        elif "_assignsubmission_onlinetext" in item.name and not item.refusal:
+            pages = item.children() if item.is_folder else [item]
+            typed = [*entry.typed, *(each for each in pages if each.name.endswith(".html"))]
+            entries[student] = entry._replace(typed=typed)
     return list(entries.values())
 
 
@@ -308,7 +318,9 @@ def _from_canvas(readings: Iterable[tuple[Node, list[canvas.Upload]]]) -> list[E
         name = re.sub(r"(?<![^_])(?=\d+(?![^_]))", "n", student.name)
         prefix = f"{name}_{student.id}" if student.id else student.name
         is_late = any(found[0].late for _, found in files)
-        entries.append(Entry([student], parts, is_late, doubts[:1], prefix if parts else ""))
+        typed = [item for item, found in files if not found[0].file]
+        prefix = prefix if parts else ""
+        entries.append(Entry([student], parts, is_late, doubts[:1], prefix, typed=typed))
     return entries
 
 

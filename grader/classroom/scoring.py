@@ -12,6 +12,7 @@ from grader.classroom.groups import Membership, memberships
 from grader.classroom.names import one_line
 from grader.classroom.overrides import Decisions, Line, Override, key_of, token
 from grader.classroom.roster import Entry, Student
+from grader.classroom.written import TYPED
 from grader.failure import Note
 from grader.report import Report
 from grader.views import staff
@@ -68,13 +69,15 @@ class Scorer(NamedTuple):
 
         def holds(owner: str, override: Override) -> bool:
             key, now = key_of(owner, override), override.out_of(self.points)
-            reasons, what = [], override.exercise
-            if key in graded.judged and graded.differs_from(graded.judged[key], what):
+            reasons, what, seen = [], override.exercise, graded.judged.get(key)
+            if seen and graded.differs_from(seen, what):
                 reasons = [Note("work_changed", (what or "",), detail=staff.override(*override))]
             elif (then := self.maxima.get(key, now)) != now:
                 figures = map(number, (override.score, then, now))
                 reasons = [Note("maximum_changed", (what or "The total", *figures))]
-            return not is_doubted(reasons, "override", key, now)
+            # Typed text is no part of the work's digest, so an `accept` must name it too.
+            typed = [p.key for p in graded.written if p.where == TYPED and seen and seen[1]]
+            return not is_doubted(reasons, "override", key, now, *typed)
 
         written = self.points.keys() - {result.id for result in report.exercises}
         # A penalty or a written answer's points stay in the provisional score.

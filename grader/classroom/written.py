@@ -1,13 +1,16 @@
 """What a student hands in besides code: texts, documents, pictures, and a notebook's prose."""
 
 import base64
+import html
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 from grader.submission.files import MAX_FILE_BYTES, MEGABYTE, SOURCES, File, Files
 from grader.worker.notebooks import CannotRead, read_cells
 
+TYPED = "Typed text"  # where such a piece is said to be
 PICTURES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".gif": "image/gif"}
 PICTURES |= {".webp": "image/webp", ".svg": "image/svg+xml"}
 _DOCUMENTS = dict.fromkeys((".txt", ".md", ".tex", ".rst"), "text/plain")
@@ -46,6 +49,15 @@ def written_in(files: Files) -> Iterator[Found]:
         else:
             left_out.append(file)
     yield from ((file.path, "", b"%d" % file.size) for file in left_out[:_MOST_FILES])
+
+
+def typed_in(pages: Iterable[File]) -> Iterator[Found]:
+    """Only the words of what was typed into Canvas or Moodle."""
+    for page in within_limits(pages):
+        body = page.data_or_nothing().decode(errors="replace").rpartition("</head>")[2]
+        body = re.sub(r"<(?=br|/p>|/div>|/li>|/tr>|/h\d>)", "\n<", body)
+        lines = html.unescape(re.sub("<[^<>]*>", "", body)).splitlines()
+        yield TYPED, "text/plain", "\n".join(filter(str.strip, lines)).encode()
 
 
 def _in_notebook(file: File) -> Iterator[Found]:

@@ -1,6 +1,7 @@
 """A graded class in memory. It follows overrides.toml, and the results follow it."""
 
 import contextlib
+import gc
 import json
 import tomllib
 from collections.abc import Iterator
@@ -62,6 +63,7 @@ class Desk:
         self._run_read: object = None
         self._file_read: bytes | None = None
         self.refresh()
+        gc.freeze()  # or a large save would search the whole class for garbage
 
     def refresh(self) -> None:
         """Take in what an editor, a `grade` or another review has done since."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from grader.errors import did_you_mean, nearest
 from grader.submission.files import File, Files
-from grader.submission.names import import_map, in_play, is_named_in, module_named_by, names_of
+from grader.submission.names import import_map, in_play, module_named_by, names_of
 from grader.submission.summary import Read
 from grader.worker.channel import DYNAMIC_IMPORTS
 from grader.worker.import_map import ImportMap
@@ -59,7 +59,7 @@ class Candidates:
         self, files: Files, modules: Mapping[str, Sequence[str]], given: dict[str, File], read: Read
     ) -> None:
         self.files, self.modules, self.read = files, modules, read
-        sources = files.sources + [file for file in files.others if is_named_in(file, files.use)]
+        sources = files.sources + [file for file in files.others if file.path in files.use]
         writers = [f for f in sources if f.may_hold(["writefile", "file"])]
         sources += [file.written_as(name) for file in writers for name in read(file).writes]
         self.named = {file: module_named_by(file, modules, files.is_exact) for file in sources}

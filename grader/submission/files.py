@@ -114,7 +114,7 @@ class Files:
         self.notes = notes or []
         self.preferred = preferred
         self.is_exact = False  # whether each file is simply the module that its path names
-        self.use: list[str] = []  # paths or names that staff chose among competing files
+        self.use: list[str] = []  # the paths that staff chose among competing files
         self.broken_zips: list[Note] = []
         own = _without_the_course(self._with_zips_opened(found, MAX_ZIP_DEPTH))
         self.sources = _within_limits([file for file in own if file.suffix in SOURCES])

@@ -61,21 +61,12 @@ def module_named_by(file: File, modules: Collection[str], is_exact: bool) -> str
     return next((module for module in modules if module.lower() == stem), "")
 
 
-def is_named_in(file: File, names: Collection[str]) -> bool:
-    """A whole path counts, and so do its last parts."""
-    return any(f"/{file.path}".endswith(f"/{name}") for name in names)
-
-
 def in_play(versions: Sequence[File], use: Collection[str]) -> list[File]:
     """Of several files that could be meant, those that are graded.
 
     The staff's choice decides, a later upload replaces an earlier one, and copies count once.
     """
-    files = (
-        [file for file in versions if file.path in use]
-        or [file for file in versions if is_named_in(file, use)]
-        or versions
-    )
+    files = [file for file in versions if file.path in use] or versions
     latest = {_upload_name(file): file.order for file in sorted(files, key=lambda f: f.order)}
     different: dict[object, File] = {}
     for file in files:

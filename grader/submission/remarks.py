@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator
 from grader.failure import Note
 from grader.submission.candidates import Candidates, Lineup
 from grader.submission.files import ARCHIVES, SOURCES, File
-from grader.submission.names import is_named_in
 from grader.worker.channel import PACKAGE
 
 _DOCUMENTS = (".txt", ".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".html")
@@ -21,9 +20,9 @@ def files_chosen(module: str, lineup: Lineup, found: Candidates) -> Iterator[Not
     imported, paths = found.read(main).imported_words, {file.path for file in homes.values()}
     rivals = [f for f in found.rivals.get(module, ()) if found.named[f] or f.stem not in imported]
     others = [file.path for file in rivals if file.path not in paths]
-    usual = [f"{PACKAGE}/{module}.py", f"notebooks/{module}.ipynb"]
+    usual = (f"/{PACKAGE}/{module}.py", f"/notebooks/{module}.ipynb")
     is_only = main.name == f"{module}.py" and found.files_named(module) == [main]
-    if main is not preferred and (others or not (is_only or is_named_in(main, usual))):
+    if main is not preferred and (others or not (is_only or f"/{main.path}".endswith(usual))):
         yield Note("used_instead" if others else "used", (main.path, f"{module}.py", *others[:3]))
     for file in dict.fromkeys(homes.values()):
         if file.path != main.path and file is not preferred and file.stem not in imported:
@@ -34,7 +33,7 @@ def unread_for(module: str, found: Candidates) -> list[Note]:
     """The files that may hold the module itself."""
     files, named = found.files, found.files_named(module)
     work = [file for way in found.ways[module] for file in (way.main, *way.homes.values())]
-    if any(is_named_in(file, files.use) for file in (*named, *work)):
+    if any(file.path in files.use for file in (*named, *work)):
         return []
     suspects = [file for file in found.files_named("") if _may_be_unreadable(file)]
     suspects += (file for file in named if file not in work)

@@ -74,7 +74,6 @@ NOTES = {
     "other_python": "{where}: {detail}",
     "too_many_files": "{1} different files could be {0}: {rest}.",
     "too_many_versions": "{0} and its imports have so many versions that not all were graded.",
-    "chosen_is_absent": "The file {0}, which staff chose, is not in the submission.",
     # An earlier release stored it.
     "worded": "{detail}",
 }

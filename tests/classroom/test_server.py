@@ -246,6 +246,29 @@ def test_a_mark_stays_until_the_written_answer_changes(room):
         assert shown in browser.get(url)
 
 
+@pytest.mark.parametrize(
+    ("code", "typed"),
+    [
+        ("a_11_901_sums.py", "a_11_text.html"),
+        ("a_1_assignsubmission_file_sums.py", "a_1_assignsubmission_onlinetext/onlinetext.html"),
+    ],
+)
+def test_what_was_typed_into_the_platform_is_marked_as_text(room, code, typed):
+    room.settings("manual = { essay = 5 }")
+    (room.work / code).write_text(room.right)
+    (path := room.work / typed).parent.mkdir(exist_ok=True)
+    path.write_text("<head><title>x</title></head><p>1 &lt; <b>2</b>.</p><p>Rare.<br>So.</p>")
+    room.grade()
+    browser = Browser(room.out)
+    assert ">1 < 2.\nRare.\nSo.</div>" in browser.get("staff/written/a.html?question=essay")
+    browser.save("override", None, {"student": "a", "exercise": "essay", "score": 4})
+    assert room.grade().code == 0
+    for text in ("Skew.", "Noise."):
+        path.write_text(text)
+        room.decide(re.search(r"accept\..*", room.grade().out)[0])
+        assert room.grade().code == 0
+
+
 HAND_WRITTEN = '''# Week 3.
 row."a" = "1"  # asked the office
 

@@ -9,7 +9,6 @@ from unittest.mock import Mock
 
 import pytest
 
-from grader.failure import Note
 from grader.submission.candidates import Candidates
 from grader.submission.files import File, Files
 from grader.submission.summary import FileSummary
@@ -366,7 +365,7 @@ def test_a_later_upload_beats_an_earlier_one(small, pairs, expected, is_reviewed
     [
         ({"a/metrics.py": OLD, "b/metrics.py": RIGHT}, "b/metrics.py"),
         ({"metrics.py": OLD, "hw.ipynb": notebook(RIGHT)}, "hw.ipynb"),
-        ({"x/metrics.py": OLD, "x/metrics-1.py": RIGHT}, "metrics-1.py"),
+        ({"x/metrics.py": OLD, "x/metrics-1.py": RIGHT}, "x/metrics-1.py"),
         ({"q1a.py": WRONG, "q1b.py": ACCURACY, "q2.py": ERROR_RATE}, "q1b.py"),
         ({"metrics.py": STUBS, "metrics.py.txt": RIGHT}, "metrics.py.txt"),
         ({"metrics.py": USES_HELPER, "helpers.txt": RATIO}, "helpers.txt"),
@@ -376,13 +375,10 @@ def test_a_later_upload_beats_an_earlier_one(small, pairs, expected, is_reviewed
     ],
 )  # fmt: skip
 def test_staff_settle_it_by_naming_a_file(small, files, use):
-    def graded(*names):
-        submission = Files.of(as_bytes(files))
-        submission.use = list(names)
-        return small.grade(submission, small.course.find("metrics"))
-
-    assert (graded(use).score, graded(use).review) == (20, [])
-    assert graded("nope.py").review[0] == Note("chosen_is_absent", ("nope.py",))
+    submission = Files.of(as_bytes(files))
+    submission.use = [use]
+    report = small.grade(submission, small.course.find("metrics"))
+    assert (report.score, report.review) == (20, [])
 
 
 @pytest.mark.parametrize(
