@@ -25,11 +25,11 @@ from grader.failure import Failure, Kind, Note
 from grader.report import Report
 from grader.storage import digest, zipped
 from grader.views import staff
-from grader.views.html import report_page, template
+from grader.views.html import template
 from grader.views.json import report_data
-from grader.views.layout import Heading
+from grader.views.layout import Heading, report_blocks
 from grader.views.reader import KIT_USER, STAFF
-from grader.views.text import remarks, report_text
+from grader.views.text import blocks_text, remarks
 from grader.worker.location import Location
 
 GRADES = "grades.csv"
@@ -109,11 +109,13 @@ class Publisher:
         for student, grade in zip(entry.students, grades):
             row, heading = self._row(case, student, grade), self._heading(entry, student, grade)
             write(DATA.format(student.file), self._json(row, shown))
-            write(FEEDBACK.format(student.file), report_page(shown, KIT_USER, heading))
+            blocks = report_blocks(shown, KIT_USER, heading)
+            page = template("report").render(heading=heading, blocks=blocks)
+            write(FEEDBACK.format(student.file), page)
             write(STAFF_PAGE.format(student.file), self.student_page(case, row))
             rows.append(row)
             if student.platform == "canvas":
-                text = report_text(shown, KIT_USER, heading=heading)
+                text = blocks_text(blocks) + "\n"
         excerpts = [_excerpt(each, graded.code, rows[0].student) for each in grades[0].groups]
         statuses = {} if report.refused else {each.id: each.status for each in report.exercises}
         return Published(rows, statuses, excerpts, graded.modules, text)

@@ -7,6 +7,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from grader.classroom.graded import Piece
+from grader.classroom.scoring import Case
 from grader.report import escaped
 from grader.review.desk import Desk
 from grader.review.tasks import Queue
@@ -60,13 +61,14 @@ class Pages(NamedTuple):
         return "" if "\0" in text else escaped(text.expandtabs(4), _LONGEST_TEXT)
 
     def _written(self, name: str, question: str) -> str:
-        desk, cases = self.desk, self.desk.cases
+        desk = self.desk
         row, case = desk.rows[name]
         marks = (each for own in desk.scorer.decisions.overrides.values() for each in own)
         used = Counter((m.score, m.reason) for m in marks if m.exercise == question and m.reason)
-        # What most of the class has was handed out: a notebook's lesson, or the question itself.
-        counts = Counter(key for each in cases for key in {p.key for p in each.graded.written})
-        given = {key for key, count in counts.items() if count > max(2, len(cases) / 2)}
+        # What most students have was handed out: the question itself, or a notebook's lesson.
+        peers = [each for each in desk.cases if _has_notebook(each) == _has_notebook(case)]
+        counts = Counter(key for each in peers for key in {p.key for p in each.graded.written})
+        given = {key for key, count in counts.items() if count > max(2, len(peers) / 2)}
         values = {"question": question, "used": used.most_common(), "given": given}
         return desk.publisher.page("written", self, row=row, pieces=case.graded.written, **values)
 
@@ -89,6 +91,10 @@ class Pages(NamedTuple):
         is_cut = max(map(len, texts)) > _MOST_COMPARED
         rows = list(_aligned(*(text[:_MOST_COMPARED] for text in texts)))
         return self.desk.publisher.page("compare", self, sides=sides, rows=rows, is_cut=is_cut)
+
+
+def _has_notebook(case: Case) -> bool:
+    return any(".ipynb, cell" in piece.where for piece in case.graded.written)
 
 
 def _aligned(left: list[str], right: list[str]) -> Iterator[tuple[bool, str | None, str | None]]:

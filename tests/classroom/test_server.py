@@ -269,6 +269,17 @@ def test_what_was_typed_into_the_platform_is_marked_as_text(room, code, typed):
         assert room.grade().code == 0
 
 
+def test_a_lesson_is_folded_though_few_students_work_in_notebooks(room):
+    room.settings("manual = { essay = 5 }")
+    for name in "abcdefg":
+        room.hand_in(name)
+    for name in "abc":
+        (room.work / name / "essay.ipynb").write_text(notebook(f"By {name}."))
+    room.grade()
+    page = Browser(room.out).get("staff/written/a.html?question=essay")
+    assert "<summary>Why can a high" in page and "<summary>By a." not in page
+
+
 HAND_WRITTEN = '''# Week 3.
 row."a" = "1"  # asked the office
 
