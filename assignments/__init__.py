@@ -4,9 +4,9 @@ Replace each `raise NotImplementedError` with your code. Keep the names, the par
 defaults. The course's order is logistic, linear, multinomial, metrics, imbalance, distances, knn,
 selection, classifiers, claims, tables; each has a lesson in docs/lessons.
 
-    grader check --only logistic    grade one module
-    grader watch                    grade again whenever you save
-    grader hint sigmoid             get a hint
+    grader check --only MODULE    grade one module
+    grader watch                  grade again whenever you save
+    grader hint EXERCISE          get a hint
 
 Three docstrings say everything that is graded: this one, the module's and the exercise's.
 

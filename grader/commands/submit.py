@@ -16,6 +16,7 @@ from grader.submission.files import MAX_FILE_BYTES, MEGABYTE
 from grader.views.reader import Reader
 from grader.views.terminal import paint_for
 from grader.views.text import report_text, score_text
+from grader.wording import listed
 from grader.workspace import Workspace
 
 
@@ -31,6 +32,8 @@ def run(arguments: Namespace) -> int:
     print(*(f"  {escaped(name)}" for name in paths), sep="\n")
     cases = f"the practice cases of {course.homework}" if course.homework else "the practice cases"
     print(f"That zip was graded on {cases}.", paint("bold", score_text(report)))
+    if written := course.settings.manual:
+        print(f"Staff also mark {listed(written)}. See that the zip holds what you wrote.")
     return report.exit_code
 
 

@@ -46,7 +46,8 @@ _IGNORED = (
 _ABOUT_NOTEBOOKS = (
     "\n\nYou can work in notebooks instead. Open `notebooks/{}.ipynb` in Jupyter or Colab, and "
     "run its first cell.\nIt holds the lesson, the exercises and their checks. The commands "
-    'below grade saved notebooks too. The section "Your score" says how to hand in from Colab.'
+    'below grade saved notebooks too.\nThe notebook\'s section "Your score" says how to hand in '
+    "from Colab."
 )
 _ABOUT_LAB = "\n| `python grade.py lab {}` | Runs a lab on your own functions, and draws it. |"
 
@@ -145,7 +146,11 @@ def _due_table(course: Course, due: list[ExerciseInfo]) -> str:
         own = [exercise for exercise in due if exercise.module == module]
         points = sum(course.points[exercise.id] for exercise in own)
         rows.append(f"| `assignments/{module}.py` | {_names(own)} | {points} |")
+    written = course.settings.manual
+    rows += (f"| Written answer | {name} | {points} |" for name, points in written.items())
     parts = ["\n".join(rows)]
+    if written:
+        parts.append("Staff mark written answers. Put each in `assignments/`, as text or a PDF.")
     if needed := [exercise for exercise in course.with_needs(due) if exercise not in due]:
         parts.append(f"These are not due now, but the ones above can use them: {_names(needed)}.")
     if len(due) < len(course.exercises):

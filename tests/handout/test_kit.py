@@ -145,6 +145,14 @@ def test_it_marks_what_is_due(editions):
     assert "| `linear_classify` | 10 |" in second and "| `predict_proba`" not in second
 
 
+def test_students_are_told_of_written_questions(cli, grade, tmp_path):
+    settings = '[homeworks.hw1]\nexercises = ["sigmoid"]\nmanual = { essay = 5 }\n'
+    (tmp_path / "course.toml").write_text(settings)
+    assert cli("handout", "kit", "--homework", "hw1", cwd=tmp_path).returncode == 0
+    assert "| Written answer | essay | 5 |" in (tmp_path / "kit/README.md").read_text()
+    assert "Staff also mark `essay`." in grade(tmp_path / "kit", "submit")
+
+
 def test_marks_without_homeworks(course, root):
     stub = course.stub_file("metrics").read_bytes()
     assert marked(stub, "metrics", course) == stub
