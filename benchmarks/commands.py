@@ -138,9 +138,7 @@ def main(folder):
     shutil.copytree(SUBMISSIONS / "plain_loops", folder / "kit/assignments", dirs_exist_ok=True)
     row("python -S kit/grade.py submit", "all right")
     row("python -S kit/grade.py update later.zip", "the whole course, gaining notebooks", runs=1)
-    row(
-        "grader bundle gradescope --out a.zip", "the whole course, drawing the secret cases", runs=1
-    )
+    row("grader bundle gradescope --out a.zip", "drawing the secret cases", runs=1)
     row("grader bundle gradescope --out a.zip", "the whole course")
     row("grader bundle prairielearn --out prairielearn", "the whole course")
     row("grader bundle classroom50 --out classroom50", "the whole course")

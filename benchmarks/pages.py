@@ -24,7 +24,7 @@ from grader.classroom.batch import Marker
 from grader.classroom.graded import Graded
 from grader.course.banks import Banks
 from grader.course.course import Course
-from grader.review.desk import Desk
+from grader.review.desk import ClassDesk
 from grader.review.server import Site
 from tests.classroom.tour import PDF, SCRIPT, notebook, serving, tour
 from tests.submissions.samples import RIGHT, SUBMISSIONS, entries
@@ -164,11 +164,11 @@ def click_through(page, out, width):
 
 def slowest_save(out):
     """In seconds of CPU, with every written answer but one marked, and all files written."""
-    names = [s.name for entry in Desk(out).run.entries for s in entry.students]
+    names = [s.name for entry in ClassDesk(out).run.entries for s in entry.students]
     mark = '[[override]]\nstudent = "{}"\nexercise = "essay"\nscore = 4\nreason = "Good."\n'
     (out / "overrides.toml").write_text("".join(map(mark.format, names[1:])), "utf-8")
     started = time.process_time()
-    site = Site(desk := Desk(out))
+    site = Site(desk := ClassDesk(out))
     print(f"Opening, with {len(names) - 1} new marks: {time.process_time() - started:.2f} s.")
     largest, own = desk.summary.mistakes()[0], {"student": names[0], "exercise": "essay"}
     group = {"id": largest.id, "comment": "See the lesson.", "score": 4}

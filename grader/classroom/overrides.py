@@ -38,7 +38,7 @@ class Override(NamedTuple):
         return (self.score, self.add) != (None, None)
 
 
-class Line(NamedTuple):
+class DecisionLine(NamedTuple):
     """One decision as the file has it. An `accept`, `use` or `row` has one field."""
 
     kind: str
@@ -52,7 +52,7 @@ class Decisions(NamedTuple):
     groups: dict[str, Override]  # by group's id; the exercise is filled in for each member
     rows: dict[str, list[str]]  # by student's name: the ids of rows in the gradebook
     tokens: set[str]  # of the `accept` and `use` lines
-    lines: list[Line]
+    lines: list[DecisionLine]
 
     def chosen_files(self, students: Sequence[Student], files: Files, work: str) -> list[str]:
         return [
@@ -116,18 +116,18 @@ def decisions_in(
             for kind in ("accept", "use"):
                 for code, text in fields.get(kind, {}).items():
                     decisions.tokens.add(aliases.get(code, code))
-                    decisions.lines.append(Line(kind, {code: text}))
+                    decisions.lines.append(DecisionLine(kind, {code: text}))
             for wanted, value in fields.get("row", {}).items():
                 if (name := named(wanted)) in decisions.rows:
                     raise UsageError(f"{name}'s row is named twice.")
                 ids = value if type(value) is list else [value]
                 decisions.rows[name] = [one_line(str(each)) for each in ids]
-                decisions.lines.append(Line("row", {wanted: value}, name))
+                decisions.lines.append(DecisionLine("row", {wanted: value}, name))
     for position, fields in enumerate(table.get("override", []), 1):
         with _naming(f"{path}: override {position}"):
             override = _override(fields, names)
             name = named(fields["student"])
-            decisions.lines.append(Line("override", own_fields(fields), name, override))
+            decisions.lines.append(DecisionLine("override", own_fields(fields), name, override))
             if override.exercise and override.exercise not in points:
                 notices.append(f"{name}'s override is unused: {override.exercise} is not graded.")
                 continue
@@ -232,7 +232,7 @@ def _add_group(decisions: Decisions, fields: dict[str, Any], points: Mapping[str
     decisions.groups[group] = entry = Override(
         None, fields.get("score"), fields.get("add"), comment
     )
-    decisions.lines.append(Line("group", own_fields(fields), group, entry))
+    decisions.lines.append(DecisionLine("group", own_fields(fields), group, entry))
     for exercise in _reached(group, points):
         _check_range(entry._replace(exercise=exercise), points[exercise])
 

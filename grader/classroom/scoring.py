@@ -10,7 +10,7 @@ from grader.classroom.gradebook import Standing
 from grader.classroom.graded import Graded
 from grader.classroom.groups import Membership, memberships
 from grader.classroom.names import one_line
-from grader.classroom.overrides import Decisions, Line, Override, key_of, token
+from grader.classroom.overrides import DecisionLine, Decisions, Override, key_of, token
 from grader.classroom.roster import Entry, Student
 from grader.classroom.written import TYPED
 from grader.failure import Note
@@ -23,7 +23,7 @@ Status = Literal["graded", "overridden", "needs_review", "unreadable", "error"]
 
 class Doubt(NamedTuple):
     reasons: Sequence[Note]
-    choices: list[Line]  # any one of them settles it
+    choices: list[DecisionLine]  # any one of them settles it
 
 
 class Grade(NamedTuple):
@@ -61,10 +61,12 @@ class Scorer(NamedTuple):
             return Grade("error", None, dict.fromkeys(self.points), standing=standing)
         doubts: list[Doubt] = []
 
-        def is_doubted(reasons: Sequence[Note], *subject: object, use: Sequence[Line] = ()) -> bool:
+        def is_doubted(
+            reasons: Sequence[Note], *subject: object, use: Sequence[DecisionLine] = ()
+        ) -> bool:
             code = token(student.identity, graded.work, *subject)
             if is_open := bool(reasons) and code not in self.decisions.tokens:
-                doubts.append(Doubt(reasons, [*use, Line("accept", {code: name})]))
+                doubts.append(Doubt(reasons, [*use, DecisionLine("accept", {code: name})]))
             return is_open
 
         def holds(owner: str, override: Override) -> bool:
@@ -97,7 +99,7 @@ class Scorer(NamedTuple):
         if not (None in decided or (lost and decided >= lost)):
             codes = {token(student.identity, graded.work, "use", p): p for p in graded.rivals}
             choices = [
-                Line("use", {c: one_line(f"{name}: {p}", 500)}, one_line(p))
+                DecisionLine("use", {c: one_line(f"{name}: {p}", 500)}, one_line(p))
                 for c, p in codes.items()
             ]
             is_doubted(graded.review, "files", use=choices)
@@ -105,7 +107,10 @@ class Scorer(NamedTuple):
             is_whose = each.kind in ("two_readings", "holds_download")
             is_doubted([] if is_whose and name in self.decisions.rows else [each], each.kind)
         if (match := standing.match).doubt:
-            rows = [Line("row", {name: match.guess or "ID"}), Line("row", {name: []})]
+            rows = [
+                DecisionLine("row", {name: match.guess or "ID"}),
+                DecisionLine("row", {name: []}),
+            ]
             doubts.append(Doubt([match.doubt], rows))
 
         worth = [each for each, points in self.points.items() if each in written and points]

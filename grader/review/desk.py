@@ -20,7 +20,7 @@ from grader.classroom.scoring import Case, Grade
 from grader.classroom.summary import Published, Summary
 from grader.errors import UsageError
 from grader.report import from_data
-from grader.review.editing import Edit
+from grader.review.editing import TomlEdit
 from grader.storage import digest, write_atomically
 
 _WAIT_SECONDS = 30  # for a `grade` that runs beside this
@@ -50,7 +50,7 @@ class Effect(NamedTuple):
         return any((after or 0) < (before or 0) for before, after in pairs)
 
 
-class Desk:
+class ClassDesk:
     """One request at a time may use it."""
 
     def __init__(self, folder: Path) -> None:
@@ -58,7 +58,7 @@ class Desk:
         self.results.read()
         if not self.results.facts:
             raise UsageError(f"{folder} holds no results. Name the --out folder of `grader grade`.")
-        self.history: list[Edit] = []
+        self.history: list[TomlEdit] = []
         self._file = folder / overrides.FILE_NAME
         self._run_read: object = None
         self._file_read: bytes | None = None
@@ -80,7 +80,7 @@ class Desk:
                 self._publish(self._outcome(contents, overrides.read_table(self.results)))
             yield
 
-    def effects(self, edit: Edit) -> tuple[list[Effect], Outcome]:
+    def effects(self, edit: TomlEdit) -> tuple[list[Effect], Outcome]:
         """Also the class as it would be. Nothing is written."""
         contents = edit.applied_to(self._file_read or b"")
         if len(contents) > _MAX_BYTES:
@@ -97,7 +97,7 @@ class Desk:
                     effects.append(Effect(student, before, after, rows if is_moved else None))
         return effects, outcome
 
-    def save(self, edit: Edit, outcome: Outcome, is_undo: bool = False) -> None:
+    def save(self, edit: TomlEdit, outcome: Outcome, is_undo: bool = False) -> None:
         """Call this under the lock. The record comes first, and all else can be made from it."""
         if self._contents() != self._file_read:
             raise UsageError("overrides.toml was edited just now. Try again.")

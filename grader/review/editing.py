@@ -16,7 +16,7 @@ ENTRIES = ("override", "group")  # the other kinds are single lines
 Fields = dict[str, Any]
 
 
-class Edit(NamedTuple):
+class TomlEdit(NamedTuple):
     """`old` is the decision as the page had it, so that nobody's later change is overwritten."""
 
     kind: str
@@ -24,8 +24,8 @@ class Edit(NamedTuple):
     new: Fields | None
 
     @property
-    def undone(self) -> "Edit":
-        return Edit(self.kind, self.new, self.old)
+    def undone(self) -> "TomlEdit":
+        return TomlEdit(self.kind, self.new, self.old)
 
     def applied_to(self, data: bytes) -> bytes:
         text = re.sub("\r\n?", "\n", data.decode("utf-8-sig"))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from grader.classroom.graded import Piece
 from grader.classroom.scoring import Case
 from grader.report import escaped
-from grader.review.desk import Desk
+from grader.review.desk import ClassDesk
 from grader.review.tasks import Queue
 
 _MOST_COMPARED = 3000  # lines of each file
@@ -19,7 +19,7 @@ _LONGEST_TEXT = 100_000  # bytes; a longer one gets a frame of its own
 class Pages(NamedTuple):
     """A name that is not the class's raises LookupError."""
 
-    desk: Desk
+    desk: ClassDesk
     queue: Queue
     root: str  # the address of the class page's folder, with the key
     files: str  # that of the students' attachments, without it

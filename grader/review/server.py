@@ -16,8 +16,8 @@ from werkzeug.serving import make_server
 
 from grader.classroom.names import one_line
 from grader.errors import GraderFault, UsageError
-from grader.review.desk import Desk
-from grader.review.editing import ENTRIES, Edit
+from grader.review.desk import ClassDesk
+from grader.review.editing import ENTRIES, TomlEdit
 from grader.review.pages import Pages
 from grader.review.tasks import Queue
 from grader.storage import digest
@@ -37,7 +37,7 @@ _TROUBLE = (UsageError, GraderFault, OSError)
 
 
 class Site:
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: ClassDesk) -> None:
         self._desk, self._queue, self._turn = desk, Queue(desk), threading.Lock()
         self._key, self._files_key = secrets.token_urlsafe(24), secrets.token_urlsafe(24)
         self.app = app = Flask(__name__, static_folder=None)
@@ -114,9 +114,9 @@ class Site:
             return {"html": html, "seen": seen, "saved": saved}, 200
 
 
-def _edit_in(asked: dict[str, Any]) -> Edit:
+def _edit_in(asked: dict[str, Any]) -> TomlEdit:
     """The fields' values are checked as those of a hand-written entry are."""
-    edit = Edit(asked.get("kind", ""), asked.get("old"), asked.get("new"))
+    edit = TomlEdit(asked.get("kind", ""), asked.get("old"), asked.get("new"))
     sides = [side for side in (edit.old, edit.new) if side is not None]
     if edit.kind not in (*ENTRIES, "accept", "use", "row") or not sides:
         abort(400)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from grader.classroom.groups import scope_of
-from grader.review.desk import Desk
+from grader.review.desk import ClassDesk
 from grader.views import staff
 
 STAGES = ("Doubts", "Zeros that nothing explains", "Mistakes")  # and then each written question
@@ -23,7 +23,7 @@ class Task(NamedTuple):
 class Queue:
     """A task keeps its place once it is done, so that Previous leads back to it."""
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: ClassDesk) -> None:
         self._desk = desk
         self.stages: list[str] = []
         self.tasks: list[Task] = []

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from grader.cli import main
-from grader.review.desk import Desk
+from grader.review.desk import ClassDesk
 from grader.review.editing import Edit
 from tests.submissions.samples import METRICS
 
@@ -34,7 +34,7 @@ def download(root):
 
 
 def click_as_the_page_says():
-    desk = Desk(Path("results/hw1"))
+    desk = ClassDesk(Path("results/hw1"))
     choice = desk.rows["roekim"][0].grade.doubts[0].choices[0]
     [mistake] = [each for each in desk.summary.mistakes() if each.example.cause[0] == "mistake"]
     group = {"id": mistake.id, "comment": "More on Monday.", "score": 4}

@@ -13,8 +13,8 @@ import pytest
 
 from grader.classroom.publishing import Publisher
 from grader.cli import main
-from grader.review.desk import Desk
-from grader.review.editing import Edit
+from grader.review.desk import ClassDesk
+from grader.review.editing import TomlEdit
 from grader.review.server import Site
 from tests.classroom.tour import notebook
 
@@ -26,7 +26,7 @@ BONUS = {"student": "a", "add": 1, "reason": "A typo found."}
 
 class Browser:
     def __init__(self, results):
-        self.desk = Desk(results)
+        self.desk = ClassDesk(results)
         self.site = Site(self.desk)
         self.site.server.server_close()
         self.client, self.address = self.site.app.test_client(), self.site.address
@@ -336,19 +336,19 @@ def decisions(data):
 @pytest.mark.parametrize(
     "edit",
     [
-        Edit("override", {"student": "a", "add": 1, "reason": "Why."}, None),
-        Edit(
+        TomlEdit("override", {"student": "a", "add": 1, "reason": "Why."}, None),
+        TomlEdit(
             "override",
             {"student": "a", "add": 1, "reason": "Why."},
             {"student": "a", "reason": '"Ø" \\', "score": 2.5},
         ),
-        Edit("override", None, BONUS),
-        Edit("group", {"id": "sums.double/2", "comment": "Last."}, None),
-        Edit("accept", {"abc": "a"}, None),
-        Edit("accept", None, {"123": "c"}),
-        Edit("row", {"a": "1"}, {"a": ["2", "3"]}),
-        Edit("row", {"a": "1"}, None),
-        Edit("row", None, {'b. "B"': []}),
+        TomlEdit("override", None, BONUS),
+        TomlEdit("group", {"id": "sums.double/2", "comment": "Last."}, None),
+        TomlEdit("accept", {"abc": "a"}, None),
+        TomlEdit("accept", None, {"123": "c"}),
+        TomlEdit("row", {"a": "1"}, {"a": ["2", "3"]}),
+        TomlEdit("row", {"a": "1"}, None),
+        TomlEdit("row", None, {'b. "B"': []}),
     ],
 )
 def test_an_edit_leaves_the_rest_of_the_file_alone(data, edit):

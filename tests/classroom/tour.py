@@ -5,7 +5,7 @@ import contextlib
 import json
 import threading
 
-from grader.review.desk import Desk
+from grader.review.desk import ClassDesk
 from grader.review.server import Site
 
 COMMENT = 'Say "twice", not <b>squared</b> \\ é'
@@ -40,7 +40,7 @@ def notebook(prose, code="x = 1"):
 
 @contextlib.contextmanager
 def serving(results):
-    site = Site(Desk(results))
+    site = Site(ClassDesk(results))
     thread = threading.Thread(target=site.server.serve_forever, args=[0.01])
     thread.start()
     try:

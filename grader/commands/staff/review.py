@@ -5,13 +5,13 @@ import threading
 import webbrowser
 from argparse import Namespace
 
-from grader.review.desk import Desk
+from grader.review.desk import ClassDesk
 from grader.review.server import Site
 from grader.storage import write_atomically
 
 
 def run(arguments: Namespace) -> int:
-    desk = Desk(arguments.results)
+    desk = ClassDesk(arguments.results)
     site = Site(desk)
     print(
         f"Open {site.address}\nIt holds the key, so keep it to yourself. Ctrl-C stops.", flush=True
