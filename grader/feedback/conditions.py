@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import permutations
+from itertools import permutations, product
 from typing import Any, NamedTuple
 
 from grader.bank.judge import WRONG_SHAPE
@@ -85,6 +85,8 @@ def _score(condition: Condition, failing: int, passing: list[Arguments]) -> floa
     included = sum(map(condition.holds, passing))
     # If few of the cases that meet it fail, another seed would soon find a failure outside it.
     least_share = 0.25 if condition.cost <= 1 else 0.5
+    if condition.cost >= 1 and passing and len(passing[0]) > 2:
+        least_share = 1  # the cause may lie between the arguments, where few properties look
     # What holds of most inputs only goes along with the cause.
     is_telling = len(passing) - included >= max(_FEWEST_OTHERS, failing + included)
     if not is_telling or failing < least_share * (failing + included):
@@ -103,6 +105,9 @@ def _conditions(calls: list[Arguments]) -> Iterator[Condition]:
     for one, other in permutations(names) if len(names) == 2 else ():
         for cost, words, test in _of_two(columns[one], columns[other]):
             yield Condition(cost, words.format(f"`{one}`", f"`{other}`"), (one, other), test)
+    for count, rows in product(names, list(names)[:1]):
+        words = f"`{count}` equals the length of `{rows}`"
+        yield Condition(0.5, words, (count, rows), lambda n, xs: type(n) is int and n == len(xs))
 
 
 def _of_one(values: list[Any]) -> Properties:

@@ -46,11 +46,14 @@ class Examination:
         mistake, agreement = nearest_mistake(self._run, self._comparison)
         if mistake and mistake.is_listed and agreement >= AGREEMENT:
             return mistake
+        symptom = None if mistake else self._of_symptom()
+        is_broad = symptom and symptom.mistake in self._run.bank.misconceptions
         return (
             self._of_signature()
+            or (None if is_broad else symptom)
             or self._of_form()
             or mistake
-            or self._of_symptom()
+            or symptom
             or self._of_values()
         )
 

@@ -71,7 +71,16 @@ def _traced(failure: Failure, finder: Finder, case: Batch, listings: list[list[L
     if failure.working:
         seen = finder.inspector.ask(SIGHTINGS, "sightings", SHOWN, steps, allowed)["series"]
         arguments = [each for step in case.cases[0] for each in arguments_of(step)]
-        failure = failure._replace(working=ticked(failure.working, seen, arguments))
+        second, batch = (
+            ([each.values for each in failure.working], seen),
+            finder.inspector.batches[1],
+        )
+        for n, (*_, stages) in batch.working.items():
+            if len(stages) == len(second[0]) and batch.cases[n][-1] not in case.cases[0]:
+                request = "sightings", (1, n), len(batch.cases[n]), 2 * allowed
+                second = [*stages.values()], finder.inspector.ask(SIGHTINGS, *request)["series"]
+                break
+        failure = failure._replace(working=ticked(failure.working, seen, arguments, second))
     listing = listings[max(0, traced["function"]) :][:1]
     return failure._replace(trace=_trace(traced["rows"]), listing=listing)
 

@@ -87,7 +87,8 @@ def of_slip(wrong: list[AnswerPair], right: list[AnswerPair], names: list[str]) 
 
 def _is_borne_out(slip: Slip, wrong: list[AnswerPair], right: list[AnswerPair]) -> bool:
     """Whether the slip is more than chance, and leaves the right answers as they are."""
-    if slip.is_approximate and any(type(sample.want) is int for sample in wrong):
+    # Where the numbers are exact, something else is wrong, such as a dict's keys.
+    if slip.is_approximate and any(type(s.want) is int or Slip().explains(s) for s in wrong):
         return False
     if slip.factor or slip.digits is not None:
         if len(wrong) < ENOUGH_FAILURES:

@@ -30,7 +30,8 @@ _ON_SECRET_CASES = {CLOSE: 2 / 3, ON_THE_WAY: 1 / 3}  # less, to leave room for 
 
 # A change is small if the function has this many tokens for each that it adds, or is no mere line.
 _TOKENS_PER_ADDED, _MORE_THAN_A_LINE = 8, 30
-_NO_CODE = re.compile(r"(?m)^ *(def|class) .*|(?s:\"\"\".*?\"\"\")")  # as `ast.unparse` writes
+# As `ast.unparse` writes them.
+_NO_CODE = re.compile(r"(?m)^ *(def|class|import|from) .*|(?s:\"\"\".*?\"\"\")")
 
 
 def _right(checked: CheckResult) -> int:
@@ -74,6 +75,9 @@ def _reason(exercise: ExerciseInfo, run: ExerciseRun, search: bool) -> Reason:
 
     if is_another_exercise(bank, main, wrong):
         return _OTHER_TASK
+    if mistake in bank.misconceptions and mistake in dict(bank.symptoms):
+        # Junk has this symptom, but so has real work. Only the code tells them apart.
+        return (search and _by_fix(exercise, run)) or Reason(0.0)
     if mistake in bank.misconceptions:  # unless one slip of the pen made it look like one
         return (search and _by_fix(exercise, run, most_edits=1)) or _OTHER_TASK
 

@@ -190,7 +190,8 @@ def _progress(before: CaseResult, after: CaseResult, right: Any) -> float | None
     was, now = before.answers[before.step], after.answers[after.step]
     if was is None or is_sequence(now) == is_sequence(right) != is_sequence(was):
         return 1.5
-    return 0.7 if _distance(now, right) < _distance(was, right) else 0.0
+    (extra, gap), former = _distance(now, right), _distance(was, right)
+    return 1.4 if (extra, 3 * gap) < former else 0.7 if (extra, gap) < former else 0.0
 
 
 def _distance(answer: Any, right: Any) -> tuple[int, float]:

@@ -27,7 +27,25 @@ class _Series(NamedTuple):
     values: list[Any]
 
 
-def ticked(stages: list[Stage], sightings: list[Any], arguments: list[Any]) -> list[Stage]:
+def ticked(
+    stages: list[Stage],
+    sightings: list[Any],
+    arguments: list[Any],
+    second: tuple[list[Any], list[Any]],
+) -> list[Stage]:
+    """A match can be chance, so it must recur in a `second` case's stages and sightings."""
+    seen, seen_again = _series(sightings), _series(second[1])
+    result, given = list[Stage](), as_lists(arguments)
+    for stage, values in zip(stages, second[0]):
+        # One number that an earlier stage holds is met there, whether or not it is then chosen.
+        earlier = [] if type(stage.values) is list else [each.values for each in result]
+        again = {each.variable for each in _finds(stage._replace(values=values), seen_again, None)}
+        finds = (each for each in _finds(stage, seen, given + earlier) if each.variable in again)
+        result.append(min(finds, key=lambda each: not each.variable, default=stage))
+    return result
+
+
+def _series(sightings: list[Any]) -> list[_Series]:
     """`sightings` is the worker's reply, in the order in which the variables were first set."""
     seen: list[_Series] = []
     with contextlib.suppress(Malformed):
@@ -35,13 +53,7 @@ def ticked(stages: list[Stage], sightings: list[Any], arguments: list[Any]) -> l
             locations = [Location(*at) for at in places]
             whole = _Series(one_line(name), locations, as_lists(decode(values)))
             seen += [whole, *_columns(whole)] if len(places) == len(values) > 0 else []
-    result, given = list[Stage](), as_lists(arguments)
-    for stage in stages:
-        # One number that an earlier stage holds is met there, whether or not it is then chosen.
-        earlier = [] if type(stage.values) is list else [each.values for each in result]
-        finds = _finds(stage, seen, given + earlier)
-        result.append(min(finds, key=lambda each: not each.variable, default=stage))
-    return result
+    return seen
 
 
 def _columns(series: _Series) -> Iterator[_Series]:
@@ -58,8 +70,9 @@ def _columns(series: _Series) -> Iterator[_Series]:
         yield series._replace(values=[part(value, column) for value in series.values])
 
 
-def _finds(stage: Stage, seen: list[_Series], given: list[Any]) -> Iterator[Stage]:
-    wanted, telling = stage.values, is_telling(stage.values, given)
+def _finds(stage: Stage, seen: list[_Series], given: list[Any] | None) -> Iterator[Stage]:
+    """With no `given` values, any match counts, however commonplace."""
+    wanted, telling = stage.values, given is None or is_telling(stage.values, given)
     items = wanted if type(wanted) is list else [wanted]
     for variable, places, values in seen:
         # A count, or 0s and 1s, can be anywhere. It takes the variable's name to vouch for those.
@@ -71,8 +84,8 @@ def _finds(stage: Stage, seen: list[_Series], given: list[Any]) -> Iterator[Stag
             if len(values) == len(items) and all(map(_same, values, items)):
                 yield stage._replace(found=places[-1], variable=variable)
     # Among other values, such as partial sums: row by row, or number by number.
-    has_rows = any(type(row) is list and is_telling(row, given) for row in items)
-    has_numbers = len(rare_numbers(wanted, given)) > 1
+    has_rows = given is None or any(type(row) is list and is_telling(row, given) for row in items)
+    has_numbers = given is None or len(rare_numbers(wanted, given)) > 1
     for parts in [items] * has_rows + [leaves(wanted)] * has_numbers:
         for variable, places, values in seen:
             rest = zip(places, values)

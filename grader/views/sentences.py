@@ -46,7 +46,7 @@ NOTES = {
     "slip": "It earns half of the points, because a slip explains every wrong answer.",
     "small_fix": "It earns half of the points, because a small change makes it right.",
     "listed_mistake": "It earns part of the points, because it is on the way to a right answer.",
-    "other_task": "It earns nothing, because it answers an easier or a different question.",
+    "other_task": "It earns nothing, because its answers are those of a different question.",
     "partly_right": "It earns part of the points, because it is right on {0} of the {1} ordinary "
     "cases.",
     "right_on_secret": "It earns part of the points, for the secret cases that are right.",

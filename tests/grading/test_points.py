@@ -49,11 +49,28 @@ def knn_classify(X, y, query, k, distance):
     labels = [y[i] for i in nearest_neighbors(X, query, k, distance)]
     return {}
 """
+FIT = """
+def fit_least_squares(X, y, rate={}, steps=300):
+    w = [0.0] * len(X[0])
+    for _ in range(steps):
+        errors = [dot(w, x) - target for x, target in zip(X, y)]
+        w = [v - rate * dot(errors, column) for v, column in zip(w, zip(*X))]
+    return w
+"""
 
 
 @pytest.mark.parametrize(
     ("exercise", "code", "score"),
     [
+        ("sigmoid", "import math\ndef sigmoid(z): return 1 / (1 + math.epx(-z))", 5),
+        ("fit_least_squares", FIT.format(1.0), 5),
+        ("l2_distance", "def l2_distance(a, b): return math.dist(a, b)", 0),
+        ("fit_least_squares", "def fit_least_squares(X, y): return [v / 99 for v in X[0]]", 0),
+        (
+            "l2_distance",
+            "def l2_distance(a, b): return sqrt(sum((p - q) ** 2 for p, q in zip(a, b)))",
+            5,
+        ),
         ("knn_classify", VOTE.format("max(labels, key=lables.count)"), 5),
         ("knn_classify", VOTE.format("max(labels, key=labels.count)").replace("return ", ""), 5),
         ("knn_classify", "def knn_classify(X, y, *rest): return max(y, key=y.count)", 0),

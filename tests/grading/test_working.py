@@ -90,7 +90,10 @@ def test_every_view_has_it_in_place_of_the_variables(report):
 
 def found(values, seen, name="found", arguments=()):
     places = [["a.py", 0, 1]] * len(seen)
-    return bool(ticked([Stage("TP", values)], [[name, places, seen]], list(arguments))[0].found)
+    sightings = [[name, places, seen]]
+    return bool(
+        ticked([Stage("TP", values)], sightings, list(arguments), ([values], sightings))[0].found
+    )
 
 
 @pytest.mark.parametrize(
@@ -155,8 +158,16 @@ def test_lines_stay_right_after_a_long_loop(searching):
 
 def test_a_number_chosen_from_an_earlier_stage_needs_its_name():
     stages, at = [Stage("scores", [0.25, 0.75]), Stage("tau", 0.75)], [["a.py", 0, 1]]
-    assert not ticked(stages, [["last", at, [0.75]]], [])[1].found
-    assert ticked(stages, [["self.tau_", at, [0.75]]], [])[1].found
+    for name, is_ticked in ("last", False), ("self.tau_", True):
+        seen, values = [[name, at, [0.75]]], [each.values for each in stages]
+        assert bool(ticked(stages, seen, [], (values, seen))[1].found) == is_ticked
+
+
+@pytest.mark.parametrize(("again", "is_ticked"), [(0.25, True), (0.4, False)])
+def test_a_tick_must_hold_on_a_second_case(again, is_ticked):
+    first, second = ([["recall", [["a.py", 0, 1]], [each]]] for each in (0.6, again))
+    [stage] = ticked([Stage("precision", 0.6)], first, [], ([0.25], second))
+    assert bool(stage.found) == is_ticked
 
 
 def test_a_fit_is_told_how_far_off_it_is(runner):

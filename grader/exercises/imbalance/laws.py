@@ -18,6 +18,12 @@ def breaks_ties(answer: Any, right: float, y_true: list[int], scores: list[float
     return bool(tied and is_number(answer) and abs(answer - right) <= reach + TOLERANCE)
 
 
+def lies_on_the_curve(answer: Any, right: Any, *_: Any) -> bool:
+    """Every point is on the curve, and they are more than the two ends that any curve has."""
+    points, on_curve = ({(round(x, 6), round(y, 6)) for x, y in each} for each in (answer, right))
+    return points <= on_curve and len(points) >= min(3, len(on_curve) - 1)
+
+
 def follows_a_grid(answer: Any, right: Any, y_true: list[int], scores: list[float]) -> bool:
     """There are many points, all on the curve, and none is missing that even steps must meet."""
     points = {(round(x, 6), round(y, 6)) for x, y in answer}

@@ -215,7 +215,11 @@ _TIED_RANKS = (
     "ranks, so that a tie between a 0 and a 1 counts half."
 )
 
-ROC_CURVE_SYMPTOMS: Symptoms = {laws.follows_a_grid: _GRID}
+ROC_CURVE_SYMPTOMS: Symptoms = {
+    laws.follows_a_grid: _GRID,
+    laws.lies_on_the_curve: "Each of your points is on the curve, but some are missing, repeated "
+    "or out of order. After (0, 0), each distinct score gives one, from the highest down.",
+}
 ROC_AUC_SYMPTOMS: Symptoms = {
     laws.breaks_ties: (
         "Your area is off only where a 0 and a 1 have the same score. Sorting puts one of them "

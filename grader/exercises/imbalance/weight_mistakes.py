@@ -7,7 +7,7 @@ from typing import Any
 
 from grader.exercises.shared import Misconception, Mistakes, Slip
 from grader.exercises.shared.fits import descend
-from grader.exercises.shared.model_mistakes import UNMOVED, gradient_slips, sigmoids
+from grader.exercises.shared.model_mistakes import gradient_slips, sigmoids
 from grader.exercises.shared.numbers import Vector
 from reference import imbalance, logistic
 from reference.linalg import dot
@@ -234,7 +234,6 @@ FIT_WEIGHTED_LOGISTIC: Mistakes = {
     lambda X, y, weights: imbalance.fit_weighted_logistic(
         X, y, imbalance.balanced_class_weights(y)
     ): "This fit uses the balanced class weights. Use the weights that the caller gives.",
-    lambda X, y, weights: [0.0] * len(X[0]): UNMOVED,
     _at_the_unweighted_rate: (
         "The learning rate is 1 / n, whatever the class weights. They scale the gradient, so the "
         "rate must scale the other way."

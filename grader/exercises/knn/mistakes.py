@@ -189,6 +189,10 @@ def _softened(epsilon: float) -> Summary:
     return lambda votes, gaps, y: _shares(votes, [1 / (gap + epsilon) for gap in gaps])
 
 
+def _softened_mean(values: list[float], gaps: list[float], y: list[float]) -> float:
+    return float(sum(value * share for value, share in _softened(1e-5)(values, gaps, y).items()))
+
+
 def _first_exact_match(votes: list[Any], gaps: list[float], y: list[Any]) -> dict[Any, float]:
     return {votes[0]: 1.0} if gaps[0] == 0 else _weighted_shares(votes, gaps, y)
 
@@ -291,8 +295,10 @@ KNN_REGRESS = _mistakes(
         lambda values, gaps, y: sum(y) / len(y): Misconception(
             "This is the mean of all of y. Only the k nearest points count."
         ),
-        _weighted_mean: "This weights each value by 1 / distance. "
-        "Here all k neighbours count equally.",
+        **dict.fromkeys(
+            [_weighted_mean, _softened_mean],
+            "This weights each value by 1 / distance. Here all k neighbours count equally.",
+        ),
         lambda values, gaps, y: median(values): "This is the median of the neighbours' values, "
         "not their mean.",
         lambda values, gaps, y: values[-1] / len(values): "Only the k-th neighbour's value is "

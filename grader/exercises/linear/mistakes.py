@@ -10,7 +10,6 @@ from grader.exercises.shared.fits import descend
 from grader.exercises.shared.model_mistakes import (
     EXTRA_BIAS,
     SKIPS_LAST_ROW,
-    UNMOVED,
     of_score,
     over_rows,
     slips_in_adding_up,
@@ -69,7 +68,6 @@ FIT_LEAST_SQUARES: Mistakes = {
     lambda X, y: [dot(column, y) for column in zip(*X)]: Misconception(
         "This is Xᵀy, the right-hand side of the normal equations. They have yet to be solved."
     ),
-    lambda X, y: [0.0] * len(X[0]): UNMOVED,
     lambda X, y: _fit_by_descent(X[-1:], y[-1:]): (
         "Only the last row is fitted. Each row should add to the gradient, not replace it."
     ),
@@ -149,5 +147,4 @@ FIT_ONE_VS_REST: Mistakes = {
     _per_class(lambda label, c: label * (label == c)): (
         "The rows of class c keep their label as the target. Their target is 1."
     ),
-    lambda X, y, n_classes: [[0.0] * len(X[0]) for _ in range(n_classes)]: UNMOVED,
 }

@@ -15,7 +15,6 @@ from grader.exercises.shared.model_mistakes import (
     MEAN,
     SKIPS_LAST_ROW,
     TOO_FAST,
-    UNMOVED,
     RowTerm,
     gradient_slips,
     of_score,
@@ -431,7 +430,6 @@ FIT_LOGISTIC: Mistakes = {
     lambda X, y: [-v for v in fit_logistic(X, y)]: Slip(
         "These weights predict class 0 where they should predict class 1. Check the score's sign."
     ),
-    lambda X, y: [0.0] * len(X[0]): UNMOVED,
     lambda X, y: _fit_by_descent(X[-1:], y[-1:], probability_error, 1 / len(X)): LAST_ROW,
     lambda X, y: _fit_by_descent(X, y, probability_error, 1.0): TOO_FAST,
 }

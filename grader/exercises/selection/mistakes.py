@@ -172,8 +172,10 @@ SPLIT_SYMPTOMS: Symptoms = {
     laws.loses_indices: Misconception(
         "Some index is in none of the three lists. Check where each slice starts and stops."
     ),
-    laws.repeats_for_the_same_arguments: "The same seed gives different splits. All the "
-    "randomness must come from `seed`, and 0 is a seed like any other.",
+    laws.repeats_for_the_same_arguments: Slip(
+        "The same seed gives different splits. All the "
+        "randomness must come from `seed`, and 0 is a seed like any other."
+    ),
     laws.varies_with_the_seed: "A held-out list has the same members whatever the seed. "
     "Shuffle all the indices, with a generator that starts from `seed`.",
     laws.has_held_out_overlap: Misconception(
@@ -194,14 +196,21 @@ FOLD_SYMPTOMS: Symptoms = {
     laws.repeats_one_fold: "Every fold holds every index, as happens when the folds are one "
     "and the same list. Give each fold a list of its own.",
     laws.counts_from_one: _FROM_ONE,
-    laws.drops_the_remainder: "Every fold has n // n_folds indices, and the rest are in no "
-    "fold. Those rows would never be validated.",
-    laws.piles_up_the_remainder: "All the leftover indices go into one fold. "
-    "Spread them out, at most one to a fold.",
-    laws.rounds_the_size_up: "The fold size is rounded up, so the indices run out before the "
-    "last fold is full. Only some of the folds get the larger size.",
-    laws.makes_extra_folds: "The leftover indices form extra folds. "
-    "There must be exactly n_folds, so some folds take one index more.",
+    laws.drops_the_remainder: Slip(
+        "Every fold has n // n_folds indices, and the rest are in no "
+        "fold. Those rows would never be validated."
+    ),
+    laws.piles_up_the_remainder: Slip(
+        "All the leftover indices go into one fold. Spread them out, at most one to a fold."
+    ),
+    laws.rounds_the_size_up: Slip(
+        "The fold size is rounded up, so the indices run out before the "
+        "last fold is full. Only some of the folds get the larger size."
+    ),
+    laws.makes_extra_folds: Slip(
+        "The leftover indices form extra folds. "
+        "There must be exactly n_folds, so some folds take one index more."
+    ),
     laws.takes_the_count_for_the_size: "This makes folds of n_folds indices each. "
     "n_folds is how many folds there are.",
     laws.pairs_folds_with_training_rows: Slip(
@@ -238,6 +247,10 @@ def _mean_over_folds(hits: Hits) -> float:
     return fmean(map(fmean, hits))
 
 
+def _pooled(hits: Hits) -> float:
+    return sum(map(sum, hits)) / sum(map(len, hits))
+
+
 def _scoring(
     combine: Callable[[Hits], float] = _mean_over_folds,
     train_on: Callable[[int, list[int]], list[int]] = _other_rows,
@@ -267,7 +280,7 @@ def _trained_on_each_fold(
 
 
 _RIGHT = _scoring()
-_POOLED = _scoring(lambda hits: sum(map(sum, hits)) / sum(map(len, hits)))
+_POOLED = _scoring(_pooled)
 _LEAKING = _scoring(train_on=lambda n, fold: list(range(n)))
 _EUCLIDEAN = _scoring(measure=math.dist)
 _LEAK = (
@@ -283,6 +296,7 @@ CROSS_VAL_ACCURACY: Mistakes = {
         "Take each fold's accuracy first, then their mean."
     ),
     _LEAKING: _LEAK,
+    _scoring(_pooled, train_on=lambda n, fold: list(range(n))): _LEAK,
     _EUCLIDEAN: _OWN_DISTANCE,
     _scoring(lambda hits: fmean(hits[-1])): "This is the last fold's accuracy alone. "
     "Keep every fold's, and average them.",

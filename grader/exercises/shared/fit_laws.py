@@ -83,8 +83,46 @@ def gaps_ended_nearby(answer: Any, best: Matrix, X: Matrix, *_: Any) -> bool:
     )
 
 
+def came_nearer(answer: Any, best: Any, X: Matrix, *_: Any) -> bool:
+    """The scores are clearly nearer to the optimum's than zeros are."""
+    answer, best = _as_rows(answer, best)
+    return _is_shaped_like(answer, best) and _is_nearer(scores(answer, X), scores(best, X))
+
+
+def gaps_came_nearer(answer: Any, best: Matrix, X: Matrix, *_: Any) -> bool:
+    return _is_shaped_like(answer, best) and _is_nearer(
+        _centred(scores(answer, X)), _centred(scores(best, X))
+    )
+
+
+def went_away(answer: Any, best: Any, X: Matrix, *_: Any) -> bool:
+    """With their signs changed, the weights would be on the way."""
+    answer, best = _as_rows(answer, best)
+    return _is_shaped_like(answer, best) and fell_short([[-v for v in w] for w in answer], best, X)
+
+
+def has_own_bias(answer: Any, best: Any, X: Matrix, *_: Any) -> bool:
+    """With a column of ones at either end of X, the scores come nearer than zeros."""
+    answer, best = _as_rows(answer, best)
+    return _is_shaped_like(answer, [[*w, 0.0] for w in best]) and any(
+        _is_nearer(scores(answer, rows), scores(best, X))
+        for rows in ([[1.0, *x] for x in X], [[*x, 1.0] for x in X])
+    )
+
+
+def stayed(answer: Any, best: Any, *_: Any) -> bool:
+    answer, best = _as_rows(answer, best)
+    return _is_shaped_like(answer, best) and max(map(abs, _flat(answer))) <= 0.03
+
+
 def _is_nearby(got: Matrix, want: Matrix) -> bool:
     return math.dist(_flat(got), _flat(want)) <= math.hypot(*_flat(want)) / 2
+
+
+def _is_nearer(got: Matrix, want: Matrix) -> bool:
+    """Than zeros are. Where the optimum is itself next to zeros, a small miss will do."""
+    here, goal = _flat(got), _flat(want)
+    return math.dist(here, goal) <= max(0.9 * math.hypot(*goal), 0.2 * math.sqrt(len(goal)))
 
 
 def _on_the_way(got: Matrix, want: Matrix) -> bool:
@@ -92,7 +130,7 @@ def _on_the_way(got: Matrix, want: Matrix) -> bool:
     here, goal = _flat(got), _flat(want)
     off_centre = math.dist(here, [z / 2 for z in goal])
     # Weights near zeros are in that ball whatever they are, so they must also have set off.
-    has_set_off = sum(map(mul, here, goal)) > 0.001 * sum(map(mul, goal, goal))
+    has_set_off = sum(map(mul, here, goal)) > 0.0001 * sum(map(mul, goal, goal))
     return has_set_off and off_centre <= 0.501 * math.hypot(*goal)
 
 

@@ -12,7 +12,7 @@ from random import Random
 from typing import Any
 
 from grader.authoring import Expectation, Unfair, require, satisfying
-from grader.exercises.shared import Slip, Symptoms
+from grader.exercises.shared import Misconception, Slip, Symptoms
 from grader.exercises.shared import fit_laws as judges
 from grader.exercises.shared.numbers import SMALL, Matrix, Vector, require_in_range, vector
 from reference.imbalance import fit_weighted_logistic
@@ -34,27 +34,37 @@ _FEATURES = (1.0, -1.0, 0.5, -0.5, 0.0, 0.8, -0.8, 0.3, -0.3, 0.9, -0.9, 0.65, -
 _CORNERS = ((1, 1, 1), (-1, 1, 1), (1, -1, 1))  # independent, whichever columns are kept from 0
 
 # `SYMPTOMS` suits one w, or a W whose rows are fitted apart. `SOFTMAX_SYMPTOMS` suits the rest.
-_DIVERGED = (
-    "Your weights have blown up instead of settling. That happens when steps go uphill, when "
-    "the gradient is never recomputed, or when the learning rate is too large for a summed loss."
+# Weights do not show their cause, so each sentence says what is seen, and how to find out more.
+_WATCH_THE_LOSS = "Print the loss after each of the first steps: a right step lowers it."
+_WATCH_THE_GRADIENT = (
+    "Print your gradient at the end. If it is near 0, it is not the gradient of this loss; if it "
+    "is not, the steps have not settled."
 )
-_SHORT = Slip(
-    "Your weights head for the optimum but stop short of it. Look for too few steps, a "
-    "small learning rate, an early stop, or a penalty term that holds them back."
-)
-_NEARBY = Slip(
-    "Your weights end near the optimum, but not at it. Check that every step uses the whole "
-    "gradient of this loss, over all the rows, and that the steps are small enough to settle."
+_DIVERGED = f"Your weights have blown up instead of settling. {_WATCH_THE_LOSS}"
+_SHORT = Slip(f"Your weights head for the optimum but stop short of it. {_WATCH_THE_GRADIENT}")
+_NEARBY = Slip(f"Your weights end near the optimum, but not at it. {_WATCH_THE_GRADIENT}")
+_NEARER = f"Your weights end in the region of the optimum, but miss it. {_WATCH_THE_GRADIENT}"
+_AWAY = f"Your weights lie on the far side of zeros from the optimum. {_WATCH_THE_LOSS}"
+_UNMOVED = Misconception(
+    "Your weights are still at or next to zeros. Print the first gradient, and the weights after "
+    "the first and the last step, to see where the movement is lost."
 )
 SYMPTOMS: Symptoms = {
     judges.diverged: _DIVERGED,
     judges.fell_short: _SHORT,
     judges.ended_nearby: _NEARBY,
+    judges.came_nearer: _NEARER,
+    judges.went_away: _AWAY,
+    judges.has_own_bias: "There is one weight too many, which acts as a bias. If there is to be "
+    "a bias, its column is already in X.",
+    judges.stayed: _UNMOVED,
 }
 SOFTMAX_SYMPTOMS: Symptoms = {
     judges.diverged: _DIVERGED,
     judges.gaps_fell_short: _SHORT,
     judges.gaps_ended_nearby: _NEARBY,
+    judges.gaps_came_nearer: _NEARER,
+    judges.stayed: _UNMOVED,
 }
 
 

@@ -137,10 +137,6 @@ TOO_FAST = (
     "Your weights swing about the optimum instead of settling. The gradient is a sum over the "
     "rows, so the learning rate must shrink as their number grows."
 )
-UNMOVED = Misconception(
-    "Your weights are still at or next to zeros. Check that each update is kept, that the learning "
-    "rate is not tiny, and that you return the weights from after the loop."
-)
 _CAPPED = Slip(
     "Your loss is too small, and only where some score is far from zero, as happens when a value "
     "is clipped or a small constant is added inside the logarithm. A confident error must cost "

@@ -7,7 +7,6 @@ from statistics import fmean, median
 from typing import Any, Self
 
 from grader.exercises.shared import Misconception, Mistakes, Slip, Symptoms
-from grader.exercises.shared.model_mistakes import UNMOVED
 from grader.exercises.shared.numbers import Matrix, Vector
 from grader.exercises.tables import laws, table_inputs
 from grader.exercises.tables.inputs import but_the_last, descend, safe_rate
@@ -246,7 +245,6 @@ FIT_PENALIZED: Mistakes = {
         "These are the weights after 500 steps, and this input needs more. Go on until no entry "
         "of the gradient is above 1e-4 in size."
     ),
-    lambda X, y, penalty: [0.0] * len(X[0]): UNMOVED,
 }
 
 

@@ -44,7 +44,7 @@ RULES: dict[str, tuple[float, float, str]] = {
     "transpose": (1.2, 0.3, "transpose"),
     "add axis": (1.1, 0.2, "axis"),
     "total": (2.2, 0.4, "missing_step"),
-    "other size": (2.2, 0.2, "constant"),
+    "other size": (1.5, 0.1, "constant"),
     # Another value in its place. These add one of the costs below, for what is replaced.
     "other variable": (0, 0.03, "name"),
     "length instead": (0, 0.3, "name"),
@@ -102,6 +102,7 @@ RULES: dict[str, tuple[float, float, str]] = {
     "move down": (2.4, 0, "order"),
     "move up": (3.2, 0, "order"),
     "sibling throughout": (0.5, 0, "name"),
+    "add import": (0.1, 0, "name"),
     "respell": (0.1, 0, "name"),
 }
 

@@ -75,6 +75,7 @@ class Context:
         self.function = function
         self.text, self.atom, self.parents = function.text, function.atom, function.parents
         self.first_bound = dict.fromkeys(function.parameters, 0)
+        self.has_loop = any(isinstance(node, LOOPS) for node in function.nodes)
         self.reads: Counter[str] = Counter()
         self.counters: set[str] = set()  # the variables of loops and comprehensions
         for node in function.nodes:

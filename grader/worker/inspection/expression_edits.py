@@ -85,7 +85,8 @@ def _of_arrays(node: Any, context: Context) -> Options:
             start = text(node)[:-1] + (", " if node.args or node.keywords else "")
             axes = "axis=0", "axis=1", "axis=1, keepdims=True"
             added = ["keepdims=True"] if "axis" in start else axes
-            yield from options("add axis", *(f"{start}{each})" for each in added))
+            across = f"{start.replace('axis=0', 'axis=1')}keepdims=True)"
+            yield from options("add axis", *(f"{start}{each})" for each in added), across)
     is_whole = isinstance(context.parents[node], ast.stmt)
     is_computed = is_whole and isinstance(node, (ast.Call, ast.BinOp))
     if context.shape(node).startswith("LL") or is_computed:
@@ -126,7 +127,7 @@ def _own_parts(node: Any, context: Context) -> Options:
             form = "[{}]" if isinstance(node, ast.List) else "({})"
             orders = swaps(list(map(text, items)))
             yield from options("swap items", *(form.format(", ".join(each)) for each in orders))
-            if len(items) == 1:
+            if len(items) == 1 or text(node).endswith(", 1)"):  # or the shape of a column
                 yield from options("drop item", text(items[0]), "[]")
         case ast.SetComp():
             yield from options("other brackets", f"[{text(node)[1:-1]}]")
@@ -149,8 +150,18 @@ def _constants(value: Any, context: Context) -> Options:
     elif value is None:
         others = [0, []]
     yield from options("other constant", *map(repr, others[:6]))
-    if type(value) in (int, float) and (value >= 10 or 0 < value < 0.5):  # steps, or a rate
-        yield from options("other size", repr(value * 10), repr(value * 100), repr(value / 10))
+    yield from other_sizes(value, context)
+
+
+def other_sizes(value: Any, context: Context) -> Options:
+    """For a number of steps; or for a rate on a mean or on a sum, or a tolerance."""
+    if type(value) is int and value >= 10:
+        yield from options("other size", repr(value * 10), repr(value * 100))
+    elif type(value) is float and 0 < value <= 1 and context.has_loop:
+        per_row = (f"0.5 / len({name})" for name in context.function.parameters[:1])
+        yield from options(
+            "other size", "0.5", *per_row, "1e-10", repr(value * 10), repr(value / 10)
+        )
 
 
 def _arithmetic(node: ast.BinOp, context: Context) -> Options:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from difflib import get_close_matches
 from typing import Any, NamedTuple
 
 from . import costs, edits
@@ -18,6 +19,7 @@ from .watching import Survey
 MAX_EDITS = 1500
 _MOST_NODES_EDITED = 900
 _MOST_TWINNED = 400
+_METHODS = sorted({*dir(list), *dir(dict), *dir(set), "shape", "mean", "sum", "dot", "reshape"})
 # An expression that holds one of these cannot be copied or wrapped freely.
 _FRAGILE = (ast.NamedExpr, ast.Yield, ast.YieldFrom, ast.Await)
 _NOT_VALUES = (ast.Starred, ast.Slice, ast.JoinedStr, ast.Lambda)
@@ -54,7 +56,7 @@ class Suspects:
                 found += [self._ranked(function, each, extra) for each in self._edits(function)]
         for name in forbidden:
             call = f"{name.rpartition('.')[2]}("
-            found = [each for each in found if call not in str(each.edit.changes[0].new)]
+            found = [each for each in found if call not in f"{each.edit.changes[0].new}("]
         self.edits = sorted(found, key=lambda each: each.cost)[:MAX_EDITS]
 
     def twins(self) -> list[tuple[int, int]]:
@@ -93,7 +95,7 @@ class Suspects:
             for outer in (node, *function.ancestors(node))
         }
         yield from missing_statements(context, raising)
-        yield from _misspellings(context)
+        yield from _misspellings(context, self._raised[2] if self._raised else "")
         for node in function.nodes:
             if node in fragile or not _is_editable(node, context):
                 continue
@@ -146,22 +148,28 @@ def _is_editable(node: Any, context: Context) -> bool:
     return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and not context.is_called(node)
 
 
-def _misspellings(context: Context) -> Iterator[Edit]:
-    """A name that is wrong wherever it stands is one slip."""
-    uses: dict[str, list[ast.Name]] = {}
+def _misspellings(context: Context, error: str) -> Iterator[Edit]:
+    """A name that is wrong wherever it stands is one slip. `error` is the shown call's."""
+    uses: dict[str, list[Any]] = {}
     for node in context.function.nodes:
-        if isinstance(node, ast.Name) and type(node.ctx) is ast.Load:
-            uses.setdefault(node.id, []).append(node)
+        if isinstance(node, (ast.Name, ast.Attribute)) and type(node.ctx) is ast.Load:
+            uses.setdefault(context.text(node), []).append(node)
     namespace = context.function.live.__globals__
     for wrong, every in uses.items():
-        nodes = list(filter(context.is_undefined, every))
+        home, _, last = wrong.rpartition(".")
+        nodes = every if home else list(filter(context.is_undefined, every))
         rule, first = "respell" if nodes else "sibling throughout", (nodes or every)[0]
         names = context.visible(first) if nodes else context.siblings(first)
-        if is_called := nodes and context.is_called(first):
+        if home:
+            known = dir(namespace[home]) if home in namespace else _METHODS
+            near = get_close_matches(last, known, 5) if f"no attribute '{last}'" in error else []
+            names = [f"{home}.{each}" for each in near]
+        elif is_called := nodes and context.is_called(first):
             names = [name for name in namespace if name[:3] == wrong[:3] or name[-3:] == wrong[-3:]]
             names += [f"math.{wrong}"] if "math" in namespace else []
+            names += get_close_matches(wrong, context.function.live.__builtins__)
         nodes = nodes or every
-        for name in names[:12] if is_called or len(nodes) > 1 else ():
+        for name in names[:12] if home or is_called or len(nodes) > 1 else ():
             where = edits.THROUGHOUT if len(nodes) > 1 else edits.REPLACE
             changes = tuple(Change(node, name) for node in nodes)
             yield Edit(*costs.cost_of(rule), first, changes, where)

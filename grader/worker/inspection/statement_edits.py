@@ -22,12 +22,15 @@ from .edits import (
     options,
     replacing,
 )
-from .expression_edits import MISTAKEN_FOR, SYMBOLS, swaps
+from .expression_edits import MISTAKEN_FOR, SYMBOLS, other_sizes, swaps
 from .source import LOOPS
 
 _JUMPS = (ast.Break, ast.Continue)
 _MOVABLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Return, ast.If, ast.Raise, *_JUMPS)
 _MOST_LINES_MOVED = 5
+_IMPORTS = {"np": "import numpy as np", "math": "import math", "random": "import random"}
+_IMPORTS |= {name: f"from math import {name}" for name in ("sqrt", "exp", "log", "log1p", "inf")}
+_IMPORTS |= {name: f"from collections import {name}" for name in ("Counter", "defaultdict")}
 
 
 def statement_edits(node: Any, context: Context) -> Iterator[Edit]:
@@ -173,6 +176,10 @@ def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
             guards = options("add guard", *(f"if {test}: {action}" for action in actions))
             yield from _added(guards, first, BEFORE, marked)
     yield from _copies(first, context)
+    for parameter, default in zip(function.node.args.args[::-1], function.node.args.defaults[::-1]):
+        # A default is no part of the code that is replaced, so it is overruled.
+        for cost, kind, new in other_sizes(getattr(default, "value", None), context):
+            yield Edit(cost, kind, default, (Change(first, f"{parameter.arg} = {new}", BEFORE),))
     sized = [name for name in function.parameters if is_sized(function.shapes.get(name, "o"))]
     if len(sized) > 1:
         guards = options("add guard", f"if len({sized[0]}) != len({sized[1]}): raise ValueError")
@@ -183,6 +190,9 @@ def missing_statements(context: Context, raising: Any) -> Iterator[Edit]:
                 if context.is_undefined(used):
                     starts = options("first value", f"{used.id} = 0", f"{used.id} = []")
                     yield from _added(starts, first, BEFORE, used)
+            case ast.Name(name) if name in _IMPORTS and context.is_undefined(node):
+                if name != "np" or function.has_arrays:  # too large to load within a search
+                    yield from _added(options("add import", _IMPORTS[name]), first, BEFORE, node)
 
 
 def _copies(first: Any, context: Context) -> Iterator[Edit]:
