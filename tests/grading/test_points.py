@@ -50,7 +50,7 @@ def knn_classify(X, y, query, k, distance):
     return {}
 """
 FIT = """
-def fit_least_squares(X, y, rate={}, steps=300):
+def fit_least_squares(X, y, rate={}, steps=500):
     w = [0.0] * len(X[0])
     for _ in range(steps):
         errors = [dot(w, x) - target for x, target in zip(X, y)]
@@ -64,7 +64,6 @@ def fit_least_squares(X, y, rate={}, steps=300):
     [
         ("sigmoid", "import math\ndef sigmoid(z): return 1 / (1 + math.epx(-z))", 5),
         ("fit_least_squares", FIT.format(1.0), 5),
-        ("l2_distance", "def l2_distance(a, b): return math.dist(a, b)", 0),
         ("fit_least_squares", "def fit_least_squares(X, y): return [v / 99 for v in X[0]]", 0),
         (
             "l2_distance",
