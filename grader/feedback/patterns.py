@@ -87,8 +87,8 @@ def of_slip(wrong: list[AnswerPair], right: list[AnswerPair], names: list[str]) 
 
 def _is_borne_out(slip: Slip, wrong: list[AnswerPair], right: list[AnswerPair]) -> bool:
     """Whether the slip is more than chance, and leaves the right answers as they are."""
-    # Where the numbers are exact, something else is wrong, such as a dict's keys.
-    if slip.is_approximate and any(type(s.want) is int or Slip().explains(s) for s in wrong):
+    other_keys = any(type(s.got) is type(s.want) is dict and {*s.got} != {*s.want} for s in wrong)
+    if slip.is_approximate and (other_keys or any(type(s.want) is int for s in wrong)):
         return False
     if slip.factor or slip.digits is not None:
         if len(wrong) < ENOUGH_FAILURES:

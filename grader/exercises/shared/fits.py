@@ -37,8 +37,8 @@ _CORNERS = ((1, 1, 1), (-1, 1, 1), (1, -1, 1))  # independent, whichever columns
 # Weights do not show their cause, so each sentence says what is seen, and how to find out more.
 _WATCH_THE_LOSS = "Print the loss after each of the first steps: a right step lowers it."
 _WATCH_THE_GRADIENT = (
-    "Print your gradient at the end. If it is near 0, it is not the gradient of this loss; if it "
-    "is not, the steps have not settled."
+    "Print your gradient at the end. If it is below 1e-6, it is not the gradient of this loss; "
+    "otherwise the steps have not settled."
 )
 _DIVERGED = f"Your weights have blown up instead of settling. {_WATCH_THE_LOSS}"
 _SHORT = Slip(f"Your weights head for the optimum but stop short of it. {_WATCH_THE_GRADIENT}")
