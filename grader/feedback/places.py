@@ -34,8 +34,8 @@ _CASES_TO_START_FROM = 12
 # An exercise whose author allows it more time than this fits a model, and gets more work too.
 _USUAL_SECONDS = 2.0
 _TIMES_FOR_A_FIT = 4
-_EDITS_OF_A_FIT = 250  # tried alone; more would leave no work for pairs
-_WORK_OF_A_FIT = 400_000  # a fit that raises at once will need about this much when it is mended
+_EDITS_OF_A_FIT, _LONG_CALL = 250, 50_000  # more edits of such a call leave no work for pairs
+_WORK_OF_A_FIT = 200_000  # a fit that raises at once will need about this much when it is mended
 
 _PIECES = (LOCATION, str, str, str)
 _SOURCE = (str, int, str, str, str)
@@ -143,7 +143,8 @@ class Finder:
             return None
         edits, found = self._suspects["edits"], None
         reached = [number for number, (_, is_reached) in enumerate(edits) if is_reached]
-        reached = reached[:_EDITS_OF_A_FIT] if self._is_fit else reached
+        if self._is_fit and self.shown_work > _LONG_CALL:
+            reached = reached[:_EDITS_OF_A_FIT]
         self.inspector.work_left = work * self._times
         with contextlib.suppress(OutOfWork):
             costs = [cost for cost, _ in edits]
