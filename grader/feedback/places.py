@@ -35,7 +35,7 @@ _CASES_TO_START_FROM = 12
 _USUAL_SECONDS = 2.0
 _TIMES_FOR_A_FIT = 4
 _EDITS_OF_A_FIT, _LONG_CALL = 250, 50_000  # more edits of such a call leave no work for pairs
-_WORK_OF_A_FIT = 200_000  # a fit that raises at once will need about this much when it is mended
+_WORK_OF_A_FIT = 400_000  # a fit that raises at once will need about this much when it is mended
 
 _PIECES = (LOCATION, str, str, str)
 _SOURCE = (str, int, str, str, str)
