@@ -10,7 +10,7 @@ import pytest
 
 from grader.cli import main
 from grader.review.desk import ClassDesk
-from grader.review.editing import Edit
+from grader.review.editing import TomlEdit
 from tests.submissions.samples import METRICS
 
 EXPORT = """Student,ID,Section,hw1 (71),Quiz (72)
@@ -38,7 +38,7 @@ def click_as_the_page_says():
     choice = desk.rows["roekim"][0].grade.doubts[0].choices[0]
     [mistake] = [each for each in desk.summary.mistakes() if each.example.cause[0] == "mistake"]
     group = {"id": mistake.id, "comment": "More on Monday.", "score": 4}
-    for edit in (Edit("group", None, group), Edit(choice.kind, None, choice.fields)):
+    for edit in (TomlEdit("group", None, group), TomlEdit(choice.kind, None, choice.fields)):
         with desk.locked():
             desk.save(edit, desk.effects(edit)[1])
 
