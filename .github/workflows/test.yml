@@ -30,7 +30,7 @@ jobs:
       - uses: actions/setup-python@v7
         with:
           python-version: ${{ matrix.python }}
-      - run: python dev.py test
+      - run: python dev.py test -m "long or not long"
 
   # While this passes, the upper bound on Hypothesis in pyproject.toml can be raised.
   newest-hypothesis:
@@ -45,7 +45,7 @@ jobs:
           python-version: "3.11"
       - run: python -m pip install -e ".[test]"
       - run: python -m pip install --upgrade hypothesis
-      - run: python -m pytest tests/verify
+      - run: python -m pytest tests/verify -m "long or not long"
 
   lint:
     runs-on: ubuntu-latest

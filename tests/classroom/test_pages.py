@@ -152,6 +152,7 @@ def class_to_review(room):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="isolation needs Linux")
+@pytest.mark.long
 def test_a_class_is_reviewed_by_clicking(browser, room):
     class_to_review(room)
     width = 390  # benchmarks/pages.py takes the same tour at 1,280 too

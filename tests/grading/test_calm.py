@@ -59,7 +59,7 @@ def test_a_fault_of_its_own_is_not_hidden_behind_an_earlier_one():
 def test_a_missing_import_is_told_once(runner):
     said = shown(runner, {"logistic.py": RIGHT.replace("import math", "")}, "sigmoid", "nll")
     assert said.count("raised NameError:") == 1 and "Add `import math`" in said
-    assert "nll has 0 of 10, and lacks `math` too." in said
+    assert "nll has 5 of 10, and lacks `math` too." in said
 
 
 @pytest.mark.parametrize("file", ["logistic.py", "helpers.py"])

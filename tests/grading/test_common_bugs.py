@@ -6,5 +6,6 @@ from tests.submissions.samples import assert_is_caught_as_recorded, entries, tit
 
 
 @pytest.mark.parametrize("bug", entries("bugs", "common"), ids=title)
+@pytest.mark.long
 def test_a_common_bug_loses_points_and_keeps_its_diagnosis(runner, bug):
     assert_is_caught_as_recorded(runner, bug)

@@ -84,6 +84,7 @@ def descent(name, start, rate, steps):
         ("fit_weighted_logistic", "random.random()", "1 / sum(weights[t] for t in y)", 3000),
     ],
 )
+@pytest.mark.long
 def test_a_fit_from_a_random_start_that_stops_short_loses_points(
     result_of, name, start, rate, steps
 ):
@@ -206,6 +207,7 @@ def test_a_long_curve_that_goes_nowhere_earns_nothing(result_of):
     assert result_of("roc_curve", code).score == 0
 
 
+@pytest.mark.long
 def test_every_mistake_marked_as_a_slip_earns_half_or_passes_the_main_check(runner, course):
     short = []
     for exercise in course.definitions().values():

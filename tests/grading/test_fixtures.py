@@ -42,17 +42,20 @@ def test_a_right_solution_gets_full_marks_and_no_remark(runner, style):
 
 
 @pytest.mark.parametrize("variant", entries("variants"), ids=title)
+@pytest.mark.long
 def test_a_right_variant_passes(runner, variant):
     result = graded(runner, variant)
     assert (result.status, result.failures) == ("passed", [])
 
 
 @pytest.mark.parametrize("bug", entries("bugs", "subtle"), ids=title)
+@pytest.mark.long
 def test_a_subtle_bug_loses_points_and_keeps_its_diagnosis(runner, bug):
     assert_is_caught_as_recorded(runner, bug)
 
 
 @pytest.mark.parametrize("constant", ["0", "1.0", "[]", "None"])
+@pytest.mark.long
 def test_a_constant_earns_nothing(grade, course, constant):
     modules = {
         module: "\n".join(f"def {name}(*args, **kwargs): return {constant}" for name in names)

@@ -89,12 +89,14 @@ def commonest(batch):
 
 
 @on_every_exercise
+@pytest.mark.long
 def test_a_constant_earns_nothing(exercise):
     for constant in (0, 1, 0.5, [], None, commonest(main_check(exercise.id).batches[0])):
         assert earned(exercise, lambda *_, constant=constant: constant)[0] == 0, constant
 
 
 @on_every_exercise
+@pytest.mark.long
 def test_an_argument_handed_back_earns_nothing(exercise):
     batch = main_check(exercise.id).batches[0]
     for position in range(min(len(arguments(batch, case)) for case in range(batch.size))):
@@ -102,6 +104,7 @@ def test_an_argument_handed_back_earns_nothing(exercise):
 
 
 @on_every_exercise
+@pytest.mark.long
 def test_random_answers_earn_nothing(exercise):
     rng = Random(exercise.id)
 
@@ -123,6 +126,7 @@ def test_random_answers_earn_nothing(exercise):
 
 
 @pytest.mark.parametrize("name", ["predict", "linear_classify"])
+@pytest.mark.long
 def test_a_lucky_run_of_coin_tosses_earns_nothing(name):
     exercise, rng = COURSE.find_one(name), Random(0)
     assert not any(earned(exercise, lambda *_: rng.randrange(2))[0] for _ in range(200))
@@ -130,6 +134,7 @@ def test_a_lucky_run_of_coin_tosses_earns_nothing(name):
 
 @on_every_exercise
 @pytest.mark.filterwarnings("ignore")  # a fit warns of inputs that were not made for it
+@pytest.mark.long
 def test_the_answer_to_another_exercise_earns_nothing(exercise):
     bank = main_check(exercise.id)
     for other in COURSE.selected:
@@ -144,6 +149,7 @@ def test_the_answer_to_another_exercise_earns_nothing(exercise):
 
 
 @on_every_exercise
+@pytest.mark.long
 def test_a_table_of_the_practice_cases_earns_nothing(exercise):
     rng = Random(exercise.id)
     practice = main_check(exercise.id, True).batches[0]

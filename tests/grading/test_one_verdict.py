@@ -92,6 +92,7 @@ def in_kit(kit, contents, name, **added):
 
 
 @pytest.mark.parametrize("submission", SUBMISSIONS)
+@pytest.mark.long
 def test_a_score_depends_on_neither_company_order_nor_sharing(
     open_runner, chosen, contents, submission
 ):
@@ -112,6 +113,7 @@ def test_a_score_depends_on_neither_company_order_nor_sharing(
     assert (set(together.values()) == {10}) == is_right
 
 
+@pytest.mark.long
 def test_a_kit_check_and_grade_give_the_same_feedback(
     open_runner, kit, chosen, contents, cli, tmp_path
 ):

@@ -30,12 +30,14 @@ def official(open_runner, tmp_path_factory):
         yield runner
 
 
+@pytest.mark.long
 def test_near_misses_earn_points_and_none_earns_everything(near_misses):
     single = [near_misses[title(each)].score for each in NEAR_MISSES if each["kind"] != "two slips"]
     assert len(single) >= 35 and max(result.score for result in near_misses.values()) < 10
     assert sum(score >= 5 for score in single) >= 0.9 * len(single)
 
 
+@pytest.mark.long
 def test_lazy_lines_earn_nothing_or_next_to_nothing(runner):
     """`python -m benchmarks.scores lazy` grades them all."""
     lazy = entries("lazy")
@@ -94,6 +96,7 @@ def test_the_search_sets_points_under_a_deadline_too(open_runner, tmp_path):
         assert result_of(runner, "predict_proba", code).score == 5
 
 
+@pytest.mark.long
 def test_an_honest_slip_earns_the_same_under_every_secret(open_runner, tmp_path_factory):
     code = "def linear_classify(w, x): return int(dot(w, x) >= 0.5)"
     for _ in range(3):
@@ -111,6 +114,7 @@ def test_an_honest_slip_earns_the_same_under_every_secret(open_runner, tmp_path_
         ("a fixed grid", ("grid", "fixed")),
     ],
 )
+@pytest.mark.long
 def test_each_kind_of_near_miss_is_named_and_earns_points(near_misses, kind, words):
     for entry in entries("near_misses", kind):
         result = near_misses[title(entry)]
@@ -142,6 +146,7 @@ def test_the_rule_where_no_change_is_found(runner, monkeypatch, answer, score):
     assert (result.score, len(result.notes)) == (score, int(score > 0))
 
 
+@pytest.mark.long
 def test_without_partial_credit_the_main_check_is_all_or_nothing(
     open_runner, tmp_path, near_misses
 ):

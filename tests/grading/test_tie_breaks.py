@@ -60,6 +60,7 @@ def score(runner, exercise, rule):
 
 
 @pytest.mark.parametrize("exercise", CHOOSERS)
+@pytest.mark.long
 def test_only_a_choice_among_the_tied_passes(runner, exercise):
     assert score(runner, exercise, "max(tied)") == 10
     rules = ANYWHERE + IN_A_VOTE * (exercise == "knn.knn_classify")

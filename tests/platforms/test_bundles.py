@@ -92,6 +92,7 @@ def rows_of(cli, home, uploads, tmp_path_factory):
 
 
 @pytest.mark.parametrize("platform", HOSTS)
+@pytest.mark.long
 def test_scores_are_those_of_grader_grade(platform, host_of, uploads, rows_of, tmp_path):
     host = host_of(platform)
     scores = {name: host.grade(each) for name, each in uploads.items()}

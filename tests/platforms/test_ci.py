@@ -88,6 +88,7 @@ def test_junit_tells_a_graders_fault_from_a_failure():
 @pytest.mark.parametrize(
     "text", ['"' * 9000, "𝕩" * 9000, "\\\n" * 2000], ids=["quote", "wide", "lines"]
 )
+@pytest.mark.long
 def test_the_largest_feedback_fits_every_platform(text):
     results = [
         Result(

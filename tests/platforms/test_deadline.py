@@ -29,6 +29,7 @@ def scores_within(open_runner, seconds, folder, code):
     return [result.score for result in report.exercises], report
 
 
+@pytest.mark.long
 def test_right_exercises_after_hanging_ones_earn_their_points(open_runner, tmp_path):
     code = """
 import time

@@ -31,6 +31,7 @@ def exact(l2=0.0, **options):
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize("n_classes", [2, 4])
 @pytest.mark.parametrize(("l2", "weight"), [(0, None), (2, None), (0, "balanced"), (1, {1: 4})])
+@pytest.mark.long
 def test_agrees_with_scikit_learn(solver, n_classes, l2, weight):
     X, y = noisy(100, n_classes=n_classes)
     X = X * [0.1, 1, 30] + 2

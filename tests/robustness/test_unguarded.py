@@ -43,6 +43,7 @@ def test_only_guarded_workers_pass_the_self_test(small, unguarded):
 
 
 @pytest.mark.parametrize("name", TIDY_OR_NOT)
+@pytest.mark.long
 def test_scores_and_messages_are_the_same(name, unguarded, tmp_path):
     report = grade(unguarded, write(tmp_path, TIDY_OR_NOT[name].files))
     verify(report, TIDY_OR_NOT[name])

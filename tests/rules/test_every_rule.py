@@ -138,6 +138,7 @@ def test_a_kit_tells_the_rules_and_applies_them(command, options, work, tmp_path
         assert_graded(report, student)
 
 
+@pytest.mark.long
 def test_grade_and_a_bundle(command, options, work, tmp_path, runner):
     if not runner.isolation.holds:
         pytest.skip("student code cannot be isolated on this machine")

@@ -20,6 +20,7 @@ def nll(w, X, y):
 """
 
 
+@pytest.mark.long
 def test_the_documented_mean_loss(open_runner, own_course, course, root, command):
     page = (root / "docs/writing-exercises.md").read_text(encoding="utf-8")
     solution, stub, definitions = re.findall(r"(?s)```python\n# \w+/\w+\.py\n(.*?)```", page)

@@ -140,6 +140,7 @@ def flawed(cli, write_course):
     return cli("verify", "--course", write_course(SOLUTIONS, STUBS, EXERCISES))
 
 
+@pytest.mark.long
 def test_our_course_is_sound(cli, course):
     run = cli("verify")
     assert run.returncode == 0, run.stdout + run.stderr
