@@ -100,13 +100,13 @@ for student in os.scandir("class"):
     os.waitpid(child, 0)
 """
 HYPOTHESIS = """
-import importlib, os, sys, pytest
+import importlib, os, pathlib, sys, pytest
 from hypothesis import HealthCheck, given, settings, strategies as st
 from grader.authoring import Expectation, Script, Unfair
 from grader.course.staff.definitions import load
 from replay import close
 sys.path.insert(0, os.environ["SUBMISSION"])
-EXERCISES = load(None, ["grader.exercises"])
+EXERCISES = load(pathlib.Path(), ["grader.exercises"])
 
 @pytest.mark.parametrize(("id", "count"), %r)
 def test_exercise(id, count):
