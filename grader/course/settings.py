@@ -15,7 +15,7 @@ FORMAT = 1
 BUILT_IN = "grader.exercises"
 # Built in, but younger than many courses, whose exercises, names and maximum they must not change.
 ADDED_MODULES = ("claims", "tables")
-_MAX_BYTES = 1 << 20
+MAX_TOML_BYTES = 1 << 20
 
 
 class Limits(NamedTuple):
@@ -72,7 +72,7 @@ def exercise_tables(table: dict[str, Any]) -> dict[str, Any]:
 
 
 def _bytes_of(path: Path) -> bytes:
-    if path.stat().st_size > _MAX_BYTES:
+    if path.stat().st_size > MAX_TOML_BYTES:
         raise UsageError(f"{path} is larger than the limit of 1 MB.")
     return path.read_bytes()
 

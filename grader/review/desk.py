@@ -18,13 +18,13 @@ from grader.classroom.publishing import Publisher, Run
 from grader.classroom.roster import Entry, Student
 from grader.classroom.scoring import Case, Grade
 from grader.classroom.summary import Published, Summary
+from grader.course.settings import MAX_TOML_BYTES
 from grader.errors import UsageError
 from grader.report import from_data
 from grader.review.editing import TomlEdit
 from grader.storage import digest, write_atomically
 
 _WAIT_SECONDS = 30  # for a `grade` that runs beside this
-_MAX_BYTES = 1 << 20  # as `grade` reads
 
 
 class Outcome(NamedTuple):
@@ -74,7 +74,7 @@ class ClassDesk:
     @contextlib.contextmanager
     def locked(self) -> Iterator[None]:
         with self.results.locked(_WAIT_SECONDS):
-            if self._run_version() != self._run_read or not self._run_read:
+            if self._run_version() != self._run_read:
                 self._load()
             if (contents := self._contents()) != self._file_read:
                 self._publish(self._outcome(contents, overrides.read_table(self.results)))
@@ -83,7 +83,7 @@ class ClassDesk:
     def effects(self, edit: TomlEdit) -> tuple[list[Effect], Outcome]:
         """Also the class as it would be. Nothing is written."""
         contents = edit.applied_to(self._file_read or b"")
-        if len(contents) > _MAX_BYTES:
+        if len(contents) > MAX_TOML_BYTES:
             raise UsageError("overrides.toml would be larger than the limit of 1 MB.")
         table = overrides.checked(tomllib.loads(contents.decode("utf-8-sig")), self._file)
         outcome, effects = self._outcome(contents, table), []
